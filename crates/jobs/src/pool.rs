@@ -1,0 +1,157 @@
+//! The worker threads and the order in which they take jobs.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BinaryHeap;
+use std::num::NonZeroUsize;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
+
+use crossbeam::channel::{Receiver, Sender, unbounded};
+
+use crate::{JobPanic, Queue, Scratch};
+
+/// How urgent a job is. Larger runs first; equals run in the order of submission.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Priority(pub f32);
+
+pub(crate) type Work = Box<dyn FnOnce(&mut Scratch) + Send>;
+
+/// A set of threads named `worker-0`, `worker-1` and so on. Clones share them.
+///
+/// When the last clone and its queues are dropped, waiting jobs are discarded and the threads
+/// are joined.
+#[derive(Clone)]
+pub struct Pool(Arc<Workers>);
+
+struct Workers {
+    backlog: Arc<Backlog>,
+    /// One message for each job in the backlog. Closing it ends the workers.
+    wake: Option<Sender<()>>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+impl Pool {
+    /// Starts `threads` workers.
+    pub fn new(threads: NonZeroUsize) -> std::io::Result<Self> {
+        let (wake, woken) = unbounded();
+        let mut workers = Workers { backlog: Arc::default(), wake: Some(wake), threads: vec![] };
+        for index in 0..threads.get() {
+            let (backlog, woken) = (Arc::clone(&workers.backlog), woken.clone());
+            let name = format!("worker-{index}");
+            let thread = std::thread::Builder::new().name(name.clone());
+            workers.threads.push(thread.spawn(move || work(&name, &backlog, &woken))?);
+        }
+        Ok(Self(Arc::new(workers)))
+    }
+
+    /// One worker for each core.
+    pub fn default_threads() -> NonZeroUsize {
+        std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
+    }
+
+    /// The number of workers.
+    pub fn threads(&self) -> usize {
+        self.0.threads.len()
+    }
+
+    /// A queue for jobs that return `T`.
+    pub fn queue<T: Send + 'static>(&self) -> Queue<T> {
+        Queue::new(self.clone())
+    }
+
+    /// Runs `job` on every item, and gives each result to `collect` on the calling thread, in
+    /// the order in which they finish. Only a few items for each worker are in flight at once.
+    /// The first error from `collect` cancels the rest.
+    pub fn for_each<I: Send + 'static, T: Send + 'static, E: From<JobPanic>>(
+        &self,
+        items: impl IntoIterator<Item = I>,
+        job: impl Fn(I, &mut Scratch) -> T + Send + Sync + 'static,
+        mut collect: impl FnMut(T) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (job, mut items, mut queue) = (Arc::new(job), items.into_iter().fuse(), self.queue());
+        loop {
+            for item in items.by_ref().take(8 * self.threads() - queue.outstanding()) {
+                let job = Arc::clone(&job);
+                queue.submit(Priority::default(), move |scratch| job(item, scratch));
+            }
+            match queue.wait()? {
+                Some(result) => collect(result)?,
+                None => return Ok(()),
+            }
+        }
+    }
+
+    pub(crate) fn push(&self, priority: Priority, work: Work) {
+        let mut waiting = self.0.backlog.lock();
+        waiting.submitted += 1;
+        let order = Reverse(waiting.submitted);
+        waiting.jobs.push(Job { priority, order, work });
+        drop(waiting);
+        let wake = self.0.wake.as_ref().expect("the channel is open until the pool drops");
+        wake.send(()).expect("workers outlive the pool's handles");
+    }
+}
+
+impl Drop for Workers {
+    fn drop(&mut self) {
+        self.backlog.lock().jobs.clear();
+        self.wake = None;
+        for thread in self.threads.drain(..) {
+            // Jobs catch their own panics, so there is nothing to report.
+            let _ = thread.join();
+        }
+    }
+}
+
+fn work(name: &str, backlog: &Backlog, woken: &Receiver<()>) {
+    farfield_profile::name_thread(name);
+    let mut scratch = Scratch::default();
+    for () in woken {
+        let job = backlog.lock().jobs.pop();
+        if let Some(job) = job {
+            (job.work)(&mut scratch);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Backlog(Mutex<Waiting>);
+
+#[derive(Default)]
+struct Waiting {
+    jobs: BinaryHeap<Job>,
+    submitted: u64,
+}
+
+impl Backlog {
+    fn lock(&self) -> MutexGuard<'_, Waiting> {
+        // No job runs under the lock, so a panic cannot leave the heap half changed.
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+struct Job {
+    priority: Priority,
+    order: Reverse<u64>,
+    work: Work,
+}
+
+impl Ord for Job {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.priority.0.total_cmp(&other.priority.0).then(self.order.cmp(&other.order))
+    }
+}
+
+impl PartialOrd for Job {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Job {
+    fn eq(&self, other: &Self) -> bool {
+        self.order == other.order
+    }
+}
+
+impl Eq for Job {}

@@ -1,0 +1,118 @@
+//! Submitting jobs, cancelling them and collecting their results.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crossbeam::channel::{Receiver, Sender, unbounded};
+use farfield_profile::zone;
+
+use crate::{Pool, Priority, Scratch};
+
+/// A job panicked. Its worker lives on, with fresh scratch.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("a job on a worker thread panicked, which is a bug in farfield: {0}")]
+pub struct JobPanic(String);
+
+/// The means to cancel one job. Dropping it lets the job run.
+#[derive(Clone, Debug, Default)]
+pub struct Ticket(Arc<AtomicBool>);
+
+impl Ticket {
+    /// Keeps the job from starting, and its result from being delivered if it already has.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// Every job reports exactly once, even if it was cancelled or panicked, so no wait can hang.
+struct Report<T> {
+    ticket: Ticket,
+    outcome: Option<Result<T, JobPanic>>,
+}
+
+/// Jobs that return `T`, and their results. Dropping the queue cancels those not yet started.
+pub struct Queue<T> {
+    pool: Pool,
+    sender: Sender<Report<T>>,
+    reports: Receiver<Report<T>>,
+    outstanding: usize,
+    all: Ticket,
+}
+
+impl<T: Send + 'static> Queue<T> {
+    pub(crate) fn new(pool: Pool) -> Self {
+        let (sender, reports) = unbounded();
+        Self { pool, sender, reports, outstanding: 0, all: Ticket::default() }
+    }
+
+    /// Hands a job to the workers.
+    pub fn submit(
+        &mut self,
+        priority: Priority,
+        job: impl FnOnce(&mut Scratch) -> T + Send + 'static,
+    ) -> Ticket {
+        let own = Ticket::default();
+        let (ticket, all, sender) = (own.clone(), self.all.clone(), self.sender.clone());
+        let work = move |scratch: &mut Scratch| {
+            let wanted = !ticket.is_cancelled() && !all.is_cancelled();
+            let outcome = wanted.then(|| run(job, scratch));
+            // The queue may be gone, and then nobody wants the result.
+            let _ = sender.send(Report { ticket, outcome });
+        };
+        self.outstanding += 1;
+        self.pool.push(priority, Box::new(work));
+        own
+    }
+
+    /// Jobs whose reports have not been taken yet, cancelled ones included.
+    pub fn outstanding(&self) -> usize {
+        self.outstanding
+    }
+
+    /// A finished job's result, if one is ready.
+    pub fn poll(&mut self) -> Result<Option<T>, JobPanic> {
+        self.take(|reports| reports.try_recv().ok())
+    }
+
+    /// Waits for the next result. `None` once no job is outstanding.
+    pub fn wait(&mut self) -> Result<Option<T>, JobPanic> {
+        self.take(|reports| reports.recv().ok())
+    }
+
+    fn take(
+        &mut self,
+        receive: impl Fn(&Receiver<Report<T>>) -> Option<Report<T>>,
+    ) -> Result<Option<T>, JobPanic> {
+        while self.outstanding > 0 {
+            let Some(report) = receive(&self.reports) else { break };
+            self.outstanding -= 1;
+            let result = report.outcome.transpose()?;
+            if result.is_some() && !report.ticket.is_cancelled() {
+                return Ok(result);
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl<T> Drop for Queue<T> {
+    fn drop(&mut self) {
+        self.all.cancel();
+    }
+}
+
+fn run<T>(job: impl FnOnce(&mut Scratch) -> T, scratch: &mut Scratch) -> Result<T, JobPanic> {
+    let _zone = zone!("job");
+    catch_unwind(AssertUnwindSafe(|| job(scratch))).map_err(|payload| {
+        // The job may have left its scratch half written.
+        *scratch = Scratch::default();
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let text = text.or_else(|| payload.downcast_ref::<&str>().copied());
+        JobPanic(text.unwrap_or("no message").to_owned())
+    })
+}

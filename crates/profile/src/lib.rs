@@ -1,0 +1,14 @@
+//! Zones, plots and frame marks for the Tracy profiler.
+//!
+//! Until a [`Session`] starts, each of them costs one relaxed load and no port is open.
+
+mod gpu;
+mod session;
+mod zone;
+
+pub use gpu::{GpuTimeline, GpuZone};
+pub use session::{Session, TRACY_RELEASE, is_connected};
+pub use zone::{Zone, frame_mark, name_thread, plot};
+
+#[doc(hidden)]
+pub use tracy_client as tracy;

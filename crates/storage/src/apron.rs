@@ -1,0 +1,120 @@
+//! The one-cell shell around a chunk: all that a mesher needs to know of its neighbours.
+
+use glam::IVec3;
+
+use crate::{Chunk, Class, EDGE, Facing, Slice};
+
+/// Cells along each side of a chunk with its apron.
+pub(crate) const PADDED: usize = EDGE + 2;
+
+/// What lies just outside a chunk, as six walls, each in the frame of its axis.
+///
+/// Opaque cells darken corners, so their walls include the shell's edges and corners. Glass and
+/// liquid only hide the faces that they touch. Cut-outs do neither, and count as air.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Apron {
+    pub(crate) opaque: [[u64; PADDED]; 6],
+    pub(crate) glass: [Slice; 6],
+    pub(crate) liquid: [Slice; 6],
+}
+
+impl Apron {
+    /// Air all around.
+    pub const AIR: Self =
+        Self { opaque: [[0; PADDED]; 6], glass: [[0; EDGE]; 6], liquid: [[0; EDGE]; 6] };
+
+    /// One class all around, or air.
+    pub fn uniform(class: Option<Class>) -> Self {
+        match class {
+            Some(Class::Opaque) => Self { opaque: [[(1 << PADDED) - 1; PADDED]; 6], ..Self::AIR },
+            Some(Class::Glass) => Self { glass: [[!0; EDGE]; 6], ..Self::AIR },
+            Some(Class::Liquid) => Self { liquid: [[!0; EDGE]; 6], ..Self::AIR },
+            Some(Class::Cutout) | None => Self::AIR,
+        }
+    }
+
+    /// Asks `class` for each cell of the shell, at coordinates from −1 to 32. Slow and simple.
+    pub fn from_fn(class: impl Fn(IVec3) -> Option<Class>) -> Self {
+        let mut apron = Self::AIR;
+        for side in Facing::ALL {
+            let (wall, w) = (side as usize, if side.is_positive() { EDGE as i32 } else { -1 });
+            for (v, u) in (0..PADDED).flat_map(|v| (0..PADDED).map(move |u| (v, u))) {
+                let cell = side.axis().to_xyz([u as i32 - 1, v as i32 - 1, w]);
+                let touches = (1..=EDGE).contains(&u) && (1..=EDGE).contains(&v);
+                match class(IVec3::from_array(cell)) {
+                    Some(Class::Opaque) => apron.opaque[wall][v] |= 1 << u,
+                    Some(Class::Glass) if touches => apron.glass[wall][v - 1] |= 1 << (u - 1),
+                    Some(Class::Liquid) if touches => apron.liquid[wall][v - 1] |= 1 << (u - 1),
+                    _ => {}
+                }
+            }
+        }
+        apron
+    }
+
+    /// Gathers the shell from the 26 chunks around. `neighbour` takes steps of −1, 0 or 1.
+    pub fn gather<'a>(neighbour: impl Fn(IVec3) -> &'a Chunk) -> Self {
+        let around: [&Chunk; 27] = std::array::from_fn(|n| match n as i32 {
+            13 => &Chunk::AIR,
+            n => neighbour(IVec3::new(n % 3, n / 3 % 3, n / 9) - 1),
+        });
+        let mut apron = Self::AIR;
+        for side in Facing::ALL {
+            let (wall, w) = (side as usize, if side.is_positive() { 2 } else { 0 });
+            let slice = |class, u: usize, v: usize| {
+                let [x, y, z] = side.axis().to_xyz([u, v, w]);
+                around[x + 3 * y + 9 * z].side(class, side.opposite())
+            };
+            let strip = |v| [0, 1, 2].map(|u| slice(Class::Opaque, u, v));
+            let join = |[before, row, after]: [&Slice; 3], v: usize| {
+                u64::from(before[v] >> 31) | u64::from(row[v]) << 1 | u64::from(after[v] & 1) << 33
+            };
+            let (rows, middle) = (&mut apron.opaque[wall], strip(1));
+            rows[0] = join(strip(0), EDGE - 1);
+            (0..EDGE).for_each(|v| rows[v + 1] = join(middle, v));
+            rows[EDGE + 1] = join(strip(2), 0);
+            apron.glass[wall] = *slice(Class::Glass, 1, 1);
+            apron.liquid[wall] = *slice(Class::Liquid, 1, 1);
+        }
+        apron
+    }
+
+    /// The opaque cells beyond one side: cell `(u, v)` is bit `u + 1` of row `v + 1`.
+    #[inline]
+    pub fn opaque(&self, side: Facing) -> &[u64; PADDED] {
+        &self.opaque[side as usize]
+    }
+
+    /// The cells beyond one side that hide faces of `class`.
+    #[inline(always)]
+    pub fn hiding(&self, class: Class, side: Facing) -> Slice {
+        let mut rows = match class {
+            Class::Glass => self.glass[side as usize],
+            Class::Liquid => self.liquid[side as usize],
+            Class::Opaque | Class::Cutout => [0; EDGE],
+        };
+        for (row, opaque) in rows.iter_mut().zip(&self.opaque(side)[1..]) {
+            *row |= (opaque >> 1) as u32;
+        }
+        rows
+    }
+
+    /// The class recorded for a cell of the shell. Panics on any other cell.
+    pub fn class(&self, cell: IVec3) -> Option<Class> {
+        let outside = |side: &Facing| {
+            cell[side.axis() as usize] == if side.is_positive() { EDGE as i32 } else { -1 }
+        };
+        let side = Facing::ALL.into_iter().find(outside).expect("the cell is in the shell");
+        let [u, v, _] = side.axis().to_uvw(cell.to_array());
+        let holds = |walls: &[Slice; 6]| {
+            (u | v) as usize <= 31 && walls[side as usize][v as usize] >> u & 1 == 1
+        };
+        if self.opaque(side)[(v + 1) as usize] >> (u + 1) & 1 == 1 {
+            Some(Class::Opaque)
+        } else if holds(&self.glass) {
+            Some(Class::Glass)
+        } else {
+            holds(&self.liquid).then_some(Class::Liquid)
+        }
+    }
+}

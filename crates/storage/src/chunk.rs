@@ -1,0 +1,404 @@
+//! The cells of one node, as a palette and bit planes.
+
+use std::ops::{Index, IndexMut, Range};
+use std::sync::Arc;
+
+use farfield_profile::zone;
+use glam::I64Vec3;
+
+use crate::{
+    BlockBox, BlockPos, CellPos, Class, EDGE, Facing, MaterialId, MaterialTable, NodeKey, Plane,
+    Slice,
+};
+
+/// A node's cells, unpacked: the form in which to read or change many of them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cells(Box<[[MaterialId; EDGE]]>);
+
+impl Cells {
+    /// Every cell of one material.
+    pub fn filled(material: MaterialId) -> Self {
+        Self(vec![[material; EDGE]; EDGE * EDGE].into())
+    }
+
+    /// Each cell as `material` says.
+    pub fn from_fn(mut material: impl FnMut(CellPos) -> MaterialId) -> Self {
+        let mut cells = Self::default();
+        CellPos::all().for_each(|cell| cells[cell] = material(cell));
+        cells
+    }
+
+    /// The cells along x at `y` and `z`.
+    #[inline]
+    pub fn row(&self, y: usize, z: usize) -> &[MaterialId; EDGE] {
+        &self.0[y * EDGE + z]
+    }
+
+    /// The cells along x at `y` and `z`, to change.
+    #[inline]
+    pub fn row_mut(&mut self, y: usize, z: usize) -> &mut [MaterialId; EDGE] {
+        &mut self.0[y * EDGE + z]
+    }
+}
+
+impl Default for Cells {
+    fn default() -> Self {
+        Self::filled(MaterialId::AIR)
+    }
+}
+
+impl Index<CellPos> for Cells {
+    type Output = MaterialId;
+
+    #[inline]
+    fn index(&self, cell: CellPos) -> &MaterialId {
+        let [x, y, z] = cell.xyz();
+        &self.row(y, z)[x]
+    }
+}
+
+impl IndexMut<CellPos> for Cells {
+    #[inline]
+    fn index_mut(&mut self, cell: CellPos) -> &mut MaterialId {
+        let [x, y, z] = cell.xyz();
+        &mut self.row_mut(y, z)[x]
+    }
+}
+
+/// An immutable snapshot of 32³ cells. Cloning it copies no cell.
+///
+/// A chunk of one material is 16 bytes. Any other has an opaque mask and *index planes*: plane
+/// `k` holds bit `k` of each cell's index into a palette. Opaque cells and the others have a
+/// palette each, so the mask doubles as one more index bit.
+///
+/// Palettes are sorted and hold only what is in use, so equal cells make equal chunks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Chunk(Form);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Form {
+    Uniform(MaterialId, Option<Class>),
+    Packed(Arc<Packed>),
+}
+
+#[derive(Debug, PartialEq, Eq)]
+struct Packed {
+    palette: Palette,
+    planes: Box<[Plane]>,
+    /// Absent when all cells are opaque, or none.
+    opaque: Option<Box<Plane>>,
+    /// The opaque mask's six sides, so that neighbours gather their aprons without a transpose.
+    opaque_sides: [Slice; 6],
+    /// The same for glass and for liquid, where there is any.
+    clear_sides: [Option<Box<[Slice; 6]>>; 2],
+}
+
+/// The materials in use: air, then each class in turn, by id.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Palette {
+    /// The materials that are not opaque, then the opaque ones.
+    ids: Box<[MaterialId]>,
+    /// Where air, cut-outs, glass and liquids end.
+    ends: [usize; 4],
+}
+
+impl Palette {
+    pub(crate) fn new(mut used: Vec<MaterialId>, materials: &MaterialTable, level: u8) -> Self {
+        let rank = |id| Self::rank(materials.class(id, level));
+        used.sort_unstable_by_key(|&id| (rank(id), id));
+        let ends = [0, 1, 2, 3].map(|group| used.partition_point(|&id| rank(id) <= group));
+        Self { ids: used.into(), ends }
+    }
+
+    fn rank(class: Option<Class>) -> usize {
+        match class {
+            None => 0,
+            Some(Class::Opaque) => 4,
+            Some(class) => class as usize,
+        }
+    }
+
+    #[inline]
+    fn range(&self, class: Class) -> Range<usize> {
+        match class {
+            Class::Opaque => self.ends[3]..self.ids.len(),
+            class => self.ends[class as usize - 1]..self.ends[class as usize],
+        }
+    }
+
+    /// Each material, with whether it is opaque and its index.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (MaterialId, bool, usize)> {
+        self.ids.iter().enumerate().map(|(at, &id)| match at.checked_sub(self.ends[3]) {
+            Some(index) => (id, true, index),
+            None => (id, false, at),
+        })
+    }
+
+    pub(crate) fn plane_count(&self) -> usize {
+        let longer = self.ends[3].max(self.range(Class::Opaque).len());
+        longer.next_power_of_two().ilog2() as usize
+    }
+
+    fn class_at(&self, at: usize) -> Option<Class> {
+        Class::ALL.into_iter().find(|&class| self.range(class).contains(&at))
+    }
+}
+
+impl Chunk {
+    /// All air.
+    pub const AIR: Self = Self(Form::Uniform(MaterialId::AIR, None));
+
+    /// A chunk of `level` that is all one material.
+    pub fn uniform(material: MaterialId, materials: &MaterialTable, level: u8) -> Self {
+        Self(Form::Uniform(material, materials.class(material, level)))
+    }
+
+    /// Packs the cells of a node of `level`.
+    pub fn pack(cells: &Cells, materials: &MaterialTable, level: u8) -> Self {
+        let _zone = zone!("pack chunk");
+        const OPAQUE: u32 = 1 << 16;
+        const UNUSED: u32 = !0;
+        let mut codes = vec![UNUSED; materials.iter().len() + 1];
+        for id in cells.0.as_flattened() {
+            codes[usize::from(id.0)] = 0;
+        }
+        let used = codes.iter().enumerate().filter(|(_, code)| **code != UNUSED);
+        let used: Vec<_> = used.map(|(id, _)| MaterialId(id as u16)).collect();
+        if let [only] = used[..] {
+            return Self::uniform(only, materials, level);
+        }
+        let palette = Palette::new(used, materials, level);
+        for (id, opaque, index) in palette.entries() {
+            codes[usize::from(id.0)] = index as u32 | if opaque { OPAQUE } else { 0 };
+        }
+        let mut opaque = Box::new(Plane::EMPTY);
+        let mut planes = vec![Plane::EMPTY; palette.plane_count()];
+        for (row, ids) in cells.0.iter().enumerate() {
+            let codes = ids.map(|id| codes[usize::from(id.0)]);
+            let bits_where = |flag: u32| {
+                let bits = codes.iter().enumerate();
+                bits.fold(0, |bits, (x, code)| bits | if code & flag != 0 { 1 << x } else { 0 })
+            };
+            opaque.rows_mut()[row] = bits_where(OPAQUE);
+            for (k, plane) in planes.iter_mut().enumerate() {
+                plane.rows_mut()[row] = bits_where(1 << k);
+            }
+        }
+        Self::from_planes(palette, planes, opaque)
+    }
+
+    pub(crate) fn from_planes(palette: Palette, planes: Vec<Plane>, opaque: Box<Plane>) -> Self {
+        let opaque_sides = Facing::ALL.map(|side| opaque.side(side));
+        let opaque = (1..palette.ids.len()).contains(&palette.ends[3]).then_some(opaque);
+        let clear_sides = [None, None];
+        let mut packed =
+            Packed { palette, planes: planes.into(), opaque, opaque_sides, clear_sides };
+        packed.clear_sides = [Class::Glass, Class::Liquid].map(|class| {
+            (!packed.palette.range(class).is_empty()).then(|| {
+                let mut mask = Plane::EMPTY;
+                packed.write_mask(class, &mut mask);
+                Box::new(Facing::ALL.map(|side| mask.side(side)))
+            })
+        });
+        Self(Form::Packed(Arc::new(packed)))
+    }
+
+    /// Unpacks every cell.
+    pub fn cells(&self) -> Cells {
+        let packed = match &self.0 {
+            Form::Uniform(material, _) => return Cells::filled(*material),
+            Form::Packed(packed) => packed,
+        };
+        let mut cells = Cells::default();
+        let first_opaque = packed.palette.ends[3] as u32;
+        for (row, ids) in cells.0.iter_mut().enumerate() {
+            let mut places = [0; EDGE];
+            let mut add_where = |bits: u32, amount: u32| {
+                for (x, place) in places.iter_mut().enumerate() {
+                    *place += if bits & 1 << x != 0 { amount } else { 0 };
+                }
+            };
+            add_where(packed.opaque().rows()[row], first_opaque);
+            for (k, plane) in packed.planes.iter().enumerate() {
+                add_where(plane.rows()[row], 1 << k);
+            }
+            *ids = places.map(|place| packed.palette.ids[place as usize]);
+        }
+        cells
+    }
+
+    /// One cell's material.
+    pub fn material(&self, cell: CellPos) -> MaterialId {
+        match &self.0 {
+            Form::Uniform(material, _) => *material,
+            Form::Packed(packed) => packed.palette.ids[packed.place(cell)],
+        }
+    }
+
+    /// One cell's class, or `None` for air.
+    pub fn class(&self, cell: CellPos) -> Option<Class> {
+        match &self.0 {
+            Form::Uniform(_, class) => *class,
+            Form::Packed(packed) => packed.palette.class_at(packed.place(cell)),
+        }
+    }
+
+    /// Every material in use, air included.
+    pub fn materials(&self) -> &[MaterialId] {
+        match &self.0 {
+            Form::Uniform(material, _) => std::slice::from_ref(material),
+            Form::Packed(packed) => &packed.palette.ids,
+        }
+    }
+
+    /// The materials of one class that are in use.
+    #[inline]
+    pub fn materials_of(&self, class: Class) -> &[MaterialId] {
+        match &self.0 {
+            Form::Uniform(_, own) => &self.materials()[..usize::from(*own == Some(class))],
+            Form::Packed(packed) => &packed.palette.ids[packed.palette.range(class)],
+        }
+    }
+
+    /// Whether any cell is of this class.
+    #[inline]
+    pub fn has(&self, class: Class) -> bool {
+        !self.materials_of(class).is_empty()
+    }
+
+    /// Whether every cell is of this class.
+    #[inline]
+    pub fn is_all(&self, class: Class) -> bool {
+        self.materials_of(class).len() == self.materials().len()
+    }
+
+    /// The palette that the index planes refer to in cells of this class.
+    #[inline]
+    pub fn palette(&self, class: Class) -> &[MaterialId] {
+        match class {
+            Class::Opaque => self.materials_of(class),
+            _ => self.materials(),
+        }
+    }
+
+    /// The index planes, lowest bit first. There are 0 to 15.
+    #[inline]
+    pub fn planes(&self) -> &[Plane] {
+        match &self.0 {
+            Form::Uniform(..) => &[],
+            Form::Packed(packed) => &packed.planes,
+        }
+    }
+
+    /// Which cells are opaque.
+    #[inline]
+    pub fn opaque(&self) -> &Plane {
+        match &self.0 {
+            Form::Uniform(_, Some(Class::Opaque)) => &Plane::FULL,
+            Form::Uniform(..) => &Plane::EMPTY,
+            Form::Packed(packed) => packed.opaque(),
+        }
+    }
+
+    /// Writes which cells are of `class`.
+    #[inline(always)]
+    pub fn write_mask(&self, class: Class, mask: &mut Plane) {
+        match &self.0 {
+            Form::Uniform(_, own) if *own == Some(class) => *mask = Plane::FULL,
+            Form::Uniform(..) => *mask = Plane::EMPTY,
+            Form::Packed(packed) => packed.write_mask(class, mask),
+        }
+    }
+
+    /// The number of cells that are not air, and the blocks that they span as the node `key`.
+    pub fn occupancy(&self, key: NodeKey) -> (u32, BlockBox) {
+        if *self == Self::AIR {
+            return (0, BlockBox::default());
+        } else if self.materials()[0] != MaterialId::AIR {
+            return (EDGE.pow(3) as u32, key.blocks());
+        }
+        // Air is index 0 among the cells that are not opaque.
+        let mut occupied = self.opaque().clone();
+        self.planes().iter().for_each(|plane| occupied.combine(plane, |a, b| a | b));
+        let (mut count, mut seen) = (0, [0_u32; 3]);
+        for (n, &row) in occupied.rows().iter().enumerate().filter(|(_, row)| **row != 0) {
+            count += row.count_ones();
+            seen = [seen[0] | row, seen[1] | 1 << (n / EDGE), seen[2] | 1 << (n % EDGE)];
+        }
+        let corner = |cell: fn(u32) -> u32| {
+            let cell = I64Vec3::from_array(seen.map(|bits| i64::from(cell(bits))));
+            BlockPos(key.origin().0 + (cell << key.level))
+        };
+        (count, BlockBox::new(corner(u32::trailing_zeros), corner(|bits| bits.ilog2() + 1)))
+    }
+
+    /// The memory that the chunk holds.
+    pub fn bytes(&self) -> usize {
+        let Form::Packed(packed) = &self.0 else { return size_of::<Self>() };
+        size_of::<(Self, Packed)>()
+            + size_of_val(&*packed.palette.ids)
+            + size_of::<Plane>() * (packed.planes.len() + usize::from(packed.opaque.is_some()))
+            + size_of::<[Slice; 6]>() * packed.clear_sides.iter().flatten().count()
+    }
+
+    /// Which cells of the outermost slice on `side` are of `class`, which is not cut-out.
+    #[inline]
+    pub(crate) fn side(&self, class: Class, side: Facing) -> &Slice {
+        match &self.0 {
+            Form::Uniform(_, own) if *own == Some(class) => &[!0; EDGE],
+            Form::Uniform(..) => &[0; EDGE],
+            Form::Packed(packed) if class == Class::Opaque => &packed.opaque_sides[side as usize],
+            Form::Packed(packed) => packed.clear_sides[class as usize - Class::Glass as usize]
+                .as_ref()
+                .map_or(&[0; EDGE], |sides| &sides[side as usize]),
+        }
+    }
+}
+
+impl Packed {
+    #[inline]
+    fn opaque(&self) -> &Plane {
+        match &self.opaque {
+            Some(mask) => mask,
+            None if self.palette.ends[3] == 0 => &Plane::FULL,
+            None => &Plane::EMPTY,
+        }
+    }
+
+    /// A cell's place in the joined palette.
+    fn place(&self, cell: CellPos) -> usize {
+        let bits = self.planes.iter().rev();
+        let index = bits.fold(0, |index, plane| index << 1 | usize::from(plane.get(cell)));
+        index + if self.opaque().get(cell) { self.palette.ends[3] } else { 0 }
+    }
+
+    #[inline(always)]
+    fn write_mask(&self, class: Class, mask: &mut Plane) {
+        if class == Class::Opaque {
+            return mask.clone_from(self.opaque());
+        }
+        let Range { start, end } = self.palette.range(class);
+        for y in 0..EDGE {
+            let (from, beyond) = (self.at_least(start, y), self.at_least(end, y));
+            let opaque = &self.opaque()[y];
+            for z in 0..EDGE {
+                mask[y][z] = from[z] & !beyond[z] & !opaque[z];
+            }
+        }
+    }
+
+    /// The cells of slice `y` whose index is `index` or more: a bit-sliced comparison.
+    #[inline(always)]
+    fn at_least(&self, index: usize, y: usize) -> Slice {
+        if index >> self.planes.len() != 0 {
+            return [0; EDGE];
+        }
+        let mut rows = [!0; EDGE];
+        for (k, plane) in self.planes.iter().enumerate() {
+            for (row, bits) in rows.iter_mut().zip(&plane[y]) {
+                *row = if index >> k & 1 == 1 { *row & bits } else { *row | bits };
+            }
+        }
+        rows
+    }
+}

@@ -1,0 +1,28 @@
+//! What a world is made of: coordinates, materials, chunks and the sources that supply them.
+//!
+//! Space is an octree of 32³ nodes. At level 0 a cell is one block; at level *n* it is 2ⁿ blocks
+//! wide. A [`VoxelSource`] gives any node as a [`Chunk`] of cells and the [`Apron`] around it.
+#![forbid(unsafe_code)]
+
+mod apron;
+mod chunk;
+mod columns;
+mod coords;
+mod cropped;
+mod downsample;
+mod facing;
+mod material;
+mod plane;
+mod source;
+mod stored;
+
+pub use apron::Apron;
+pub use chunk::{Cells, Chunk};
+pub use columns::{Brush, ColumnPainter};
+pub use coords::{BlockBox, BlockPos, CellPos, EDGE, NodeKey};
+pub use cropped::Cropped;
+pub use facing::{Axis, Facing};
+pub use material::{Class, Material, MaterialId, MaterialTable, Srgb, TooManyMaterials};
+pub use plane::{Plane, Slice};
+pub use source::{Fill, Node, VoxelSource, occupied_nodes};
+pub use stored::{StoredWorld, WorldBuilder};

@@ -1,0 +1,89 @@
+//! The one interface between a world and everything that reads it.
+
+use glam::{DVec3, IVec3};
+
+use crate::{Apron, BlockBox, CellPos, Chunk, Class, MaterialId, MaterialTable, NodeKey};
+
+/// A chunk and the shell around it: a mesher's whole input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Node {
+    /// The node's own cells.
+    pub chunk: Chunk,
+    /// The cells of the same level that surround them.
+    pub apron: Apron,
+}
+
+impl Node {
+    /// Air, within and around.
+    pub const AIR: Self = Self { chunk: Chunk::AIR, apron: Apron::AIR };
+
+    /// A node of `level` that is one material, within and around.
+    pub fn uniform(material: MaterialId, materials: &MaterialTable, level: u8) -> Self {
+        let apron = Apron::uniform(materials.class(material, level));
+        Self { chunk: Chunk::uniform(material, materials, level), apron }
+    }
+
+    /// The class of a cell of the chunk or of the apron, at coordinates from −1 to 32.
+    pub fn class(&self, cell: IVec3) -> Option<Class> {
+        match CellPos::checked(cell) {
+            Some(cell) => self.chunk.class(cell),
+            None => self.apron.class(cell),
+        }
+    }
+}
+
+/// What is known of a node without making it. It holds for the node and all its descendants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fill {
+    /// Every cell is air.
+    Air,
+    /// Every cell is opaque, and so is every cell that shares a face with one.
+    Solid,
+    /// Every cell is liquid, and every cell that shares a face with one is liquid or opaque.
+    Submerged,
+    /// There may be faces. This answer is never wrong, only slow.
+    Mixed,
+}
+
+/// A world that can be read at any level up to [`NodeKey::MAX_LEVEL`], from many threads at once.
+/// The same question always gets the same answer.
+pub trait VoxelSource: Send + Sync {
+    /// What the ids in its chunks mean.
+    fn materials(&self) -> &MaterialTable;
+
+    /// A box outside which all is air, or `None` for an endless world.
+    fn bounds(&self) -> Option<BlockBox>;
+
+    /// A cheap and conservative summary of a node.
+    fn fill(&self, key: NodeKey) -> Fill;
+
+    /// A node's exact cells, whatever its [`Fill`]. The apron agrees with the neighbours' chunks,
+    /// except that it may be anything around a chunk of air.
+    fn node(&self, key: NodeKey) -> Node;
+
+    /// The memory that the source holds once every level has been read.
+    fn resident_bytes(&self) -> usize;
+
+    /// An eye and its target that show an endless world well, from within 200 blocks of the ground.
+    fn viewpoint(&self) -> Option<[DVec3; 2]> {
+        None
+    }
+}
+
+/// The full-detail nodes within `bounds` that may hold anything but air, in a fixed order.
+pub fn occupied_nodes(source: &dyn VoxelSource, bounds: BlockBox) -> impl Iterator<Item = NodeKey> {
+    let mut stack = NodeKey::roots().to_vec();
+    std::iter::from_fn(move || {
+        loop {
+            let key = stack.pop()?;
+            if key.blocks().intersection(bounds).is_empty()
+                || (key.level <= NodeKey::MAX_LEVEL && source.fill(key) == Fill::Air)
+            {
+                continue;
+            } else if key.level == 0 {
+                return Some(key);
+            }
+            stack.extend(key.children());
+        }
+    })
+}
