@@ -8,6 +8,10 @@ macro_rules! blocks {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum Block { $($block),* }
 
+        impl Block {
+            pub(crate) const ALL: [Self; DEFINITIONS.len()] = [$(Self::$block),*];
+        }
+
         const DEFINITIONS: &[(&str, Class, u32, &str)] =
             &[$(($name, Class::$class, $colour, $texture)),*];
     };
@@ -22,6 +26,24 @@ blocks! {
     IronOre: "iron_ore", Opaque, 0x8c857e, "iron_ore";
     GoldOre: "gold_ore", Opaque, 0x948b79, "gold_ore";
     CopperOre: "copper_ore", Opaque, 0x888179, "copper_ore";
+    Water: "water", Liquid, 0x35699a, "water";
+    Silt: "silt", Opaque, 0x9c9678, "sand";
+    Snow: "snow", Opaque, 0xeef2f7, "snow";
+    Scree: "scree", Opaque, 0x8b867a, "gravel";
+    Crag: "crag", Opaque, 0x706e6d, "stone";
+    Steppe: "steppe", Opaque, 0xa39f62, "turf";
+    Prairie: "prairie", Opaque, 0x8e9a55, "turf";
+    Pasture: "pasture", Opaque, 0x79944a, "turf";
+    Meadow: "meadow", Opaque, 0x668d43, "turf";
+    Heath: "heath", Opaque, 0x767f52, "turf";
+    OakFloor: "oak_floor", Opaque, 0x4c7036, "turf";
+    PineFloor: "pine_floor", Opaque, 0x3e5f38, "turf";
+    Log: "log", Opaque, 0x8c6e46, "log";
+    OakLeaves: "oak_leaves", Cutout, 0x467034, "leaves";
+    BirchLeaves: "birch_leaves", Cutout, 0x587c38, "leaves";
+    PineNeedles: "pine_needles", Cutout, 0x335a38, "leaves";
+    OakCanopy: "oak_canopy", Opaque, 0x466b33, "turf";
+    PineCanopy: "pine_canopy", Opaque, 0x365836, "turf";
 }
 
 impl Block {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use farfield_storage::VoxelSource;
 
 use crate::flat::Flat;
+use crate::terrain::Terrain;
 use crate::{blocks, volumes};
 
 /// The names that [`builtin`] knows.
@@ -16,6 +17,7 @@ pub const NAMES: [&str; 6] = ["terrain", "flat", "caves", "sphere", "random", "c
 pub fn builtin(name: &str, seed: u64, solid: bool) -> Option<Arc<dyn VoxelSource>> {
     let materials = if solid { blocks::table().all_opaque() } else { blocks::table() };
     Some(match name {
+        "terrain" => Arc::new(Terrain::new(materials, seed)),
         "flat" => Arc::new(Flat::new(materials)),
         "caves" => Arc::new(volumes::caves(materials)),
         "sphere" => Arc::new(volumes::sphere(materials)),

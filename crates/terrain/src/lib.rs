@@ -1,9 +1,25 @@
 //! The built-in worlds: endless generated terrain, a plain, and volumes that stress a mesher.
+//!
+//! `terrain` is made in steps: `noise` over a `field` of cells gives the `continents`, `relief`
+//! erodes them, `cover` chooses what grows, a `survey` holds the result for a column of nodes,
+//! and `paint` turns it into cells, with `trees` and what lies `underground`.
+#![forbid(unsafe_code)]
 
 mod blocks;
 mod builtin;
+mod continents;
+mod cover;
+mod field;
 mod flat;
 mod hash;
+mod noise;
+mod paint;
+mod relief;
+mod survey;
+mod terrain;
+mod trees;
+mod underground;
+mod viewpoint;
 mod volumes;
 
 pub use builtin::{NAMES, builtin};

@@ -1,0 +1,135 @@
+//! The ground under one column of nodes, which all the nodes of the column share.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use farfield_profile::zone;
+use farfield_storage::{EDGE, NodeKey};
+use glam::I64Vec2;
+
+use crate::blocks::Block;
+use crate::cover::{TREE_LIMIT, cover};
+use crate::field::Window;
+use crate::relief::Relief;
+use crate::trees::{self, Tree};
+use crate::underground::{self, Tunnels};
+
+/// Surveys that each thread remembers: the four under a parent node, twice over.
+const REMEMBERED: usize = 8;
+
+pub(crate) struct Survey {
+    seed: u64,
+    /// The node's cells and a margin.
+    pub(crate) window: Window,
+    /// For each cell of the window, the y of its first cell above the ground.
+    pub(crate) tops: Vec<i32>,
+    pub(crate) cover: Vec<Block>,
+    pub(crate) trees: Vec<Tree>,
+    pub(crate) tunnels: Option<Tunnels>,
+    /// At this level and all finer ones, in the column and a cell around it, every cell is opaque
+    /// that lies wholly below the first of these heights, and is air or water if wholly above the second.
+    pub(crate) span_blocks: [f32; 2],
+}
+
+impl Survey {
+    /// The survey of the column that holds a node.
+    pub(crate) fn of(seed: u64, key: NodeKey) -> Rc<Self> {
+        thread_local!(static RECENT: RefCell<VecDeque<Rc<Survey>>> = RefCell::default());
+        let margin = margin(key.level);
+        let first = I64Vec2::new(key.index.x.into(), key.index.z.into()) * EDGE as i64;
+        let window = Window::around(key.level, first - margin as i64, EDGE + 2 * margin);
+        RECENT.with_borrow_mut(|recent| {
+            if let Some(known) =
+                recent.iter().find(|known| (known.seed, known.window) == (seed, window))
+            {
+                return known.clone();
+            }
+            recent.truncate(REMEMBERED - 1);
+            recent.push_front(Rc::new(Self::new(seed, window)));
+            recent[0].clone()
+        })
+    }
+
+    fn new(seed: u64, window: Window) -> Self {
+        let _zone = zone!("survey ground");
+        let relief = Relief::sample(seed, window);
+        let (heights, per_block) = (relief.height.values(), 1.0 / window.cell_blocks());
+        let mut survey = Self {
+            seed,
+            window,
+            tops: heights.iter().map(|height| top(height * per_block)).collect(),
+            cover: cover(seed, &relief),
+            trees: Vec::new(),
+            tunnels: None,
+            span_blocks: [0.0; 2],
+        };
+        if window.level == 0 {
+            survey.tunnels = Tunnels::dig(seed, &survey);
+        }
+        if window.level <= trees::COARSEST_LEVEL {
+            survey.trees = trees::plant(seed, &survey);
+        } else {
+            trees::raise_canopy(seed, &mut survey, heights);
+        }
+        survey.span_blocks =
+            if window.level == 0 { survey.exact_span() } else { span_with_finer(&relief) };
+        survey
+    }
+
+    /// The node's lowest cell, as x and z.
+    pub(crate) fn origin(&self) -> I64Vec2 {
+        self.window.first + margin(self.window.level) as i64
+    }
+
+    /// The place in the survey of the painter's column `x`, `z`.
+    #[inline]
+    pub(crate) fn column(&self, x: usize, z: usize) -> usize {
+        let skipped = margin(self.window.level) - 1;
+        (z + skipped) * self.window.side + x + skipped
+    }
+
+    /// The lowest and the highest top of the painter's columns.
+    pub(crate) fn top_range(&self) -> [i32; 2] {
+        let rows = (0..EDGE + 2).map(|z| &self.tops[self.column(0, z)..][..EDGE + 2]);
+        rows.fold([i32::MAX, i32::MIN], |range, row| {
+            row.iter().fold(range, |[low, high], &top| [low.min(top), high.max(top)])
+        })
+    }
+
+    fn exact_span(&self) -> [f32; 2] {
+        let [low, high] = self.top_range();
+        let low = self.tunnels.as_ref().map_or(low, |tunnels| low.min(tunnels.lowest()));
+        [low, self.trees.iter().map(Tree::top).fold(high, i32::max)].map(|y| y as f32)
+    }
+}
+
+/// Cells around the node: the apron, the roots of trees that reach it, and one for their slope.
+fn margin(level: u8) -> usize {
+    if level == 0 { 8 } else { 4 }
+}
+
+/// A height in cells, rounded. The sea keeps one cell of water, however shallow it is.
+#[inline]
+pub(crate) fn top(height_cells: f32) -> i32 {
+    if height_cells < 0.0 {
+        ((height_cells - 0.5) as i32).min(-1)
+    } else {
+        (height_cells + 0.5) as i32
+    }
+}
+
+fn span_with_finer(relief: &Relief) -> [f32; 2] {
+    let window = relief.height.window;
+    // Finer cells in the apron, and finer roots of trees, are averages of these.
+    let skipped = if window.level <= trees::COARSEST_LEVEL { 0 } else { 2 };
+    let rows = relief.height.values().chunks(window.side).take(window.side - skipped).skip(skipped);
+    let heights = rows.flat_map(|row| &row[skipped..window.side - skipped]);
+    let range = heights.fold([f32::MAX, f32::MIN], |[low, high], &h| [low.min(h), high.max(h)]);
+    let [low, high] = relief.bound_finer(range);
+    let has_land = high >= 0.0;
+    [
+        low.min((low - underground::DEEPEST_BLOCKS).max(0.0)),
+        if has_land && low < TREE_LIMIT { high + trees::TALLEST_BLOCKS } else { high },
+    ]
+}

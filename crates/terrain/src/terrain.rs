@@ -1,0 +1,88 @@
+//! Endless generated land and sea, as a source of nodes.
+
+use farfield_storage::{BlockBox, Class, Fill, MaterialTable, Node, NodeKey, VoxelSource};
+use glam::DVec3;
+
+use crate::blocks::Block;
+use crate::paint::paint;
+use crate::relief::{HIGHEST, LOWEST};
+use crate::survey::Survey;
+use crate::underground::ORE_DEPTH_BLOCKS;
+use crate::viewpoint::viewpoint;
+
+pub(crate) struct Terrain {
+    materials: MaterialTable,
+    seed: u64,
+}
+
+impl Terrain {
+    pub(crate) fn new(materials: MaterialTable, seed: u64) -> Self {
+        Self { materials, seed }
+    }
+
+    /// What a node holds, with water as itself even in a solid world.
+    fn natural_fill(&self, key: NodeKey) -> Fill {
+        match fill_between(key, [LOWEST, HIGHEST]) {
+            Fill::Mixed => fill_between(key, Survey::of(self.seed, key).span_blocks),
+            known => known,
+        }
+    }
+
+    fn has_ore(&self, key: NodeKey) -> bool {
+        let reach = key.blocks().max.0.y + ORE_DEPTH_BLOCKS;
+        key.level == 0
+            && reach > LOWEST as i64
+            && reach > Survey::of(self.seed, key).span_blocks[0] as i64
+    }
+}
+
+/// What a node holds if the surface is between two heights.
+fn fill_between(key: NodeKey, [low, high]: [f32; 2]) -> Fill {
+    let (floor, ceiling) = (key.blocks().min.0.y, key.blocks().max.0.y);
+    let is_clear = floor as f32 >= high;
+    if (ceiling + key.cell_blocks()) as f32 <= low {
+        Fill::Solid
+    } else if is_clear && floor >= 0 {
+        Fill::Air
+    } else if is_clear && ceiling < 0 {
+        Fill::Submerged
+    } else {
+        Fill::Mixed
+    }
+}
+
+impl VoxelSource for Terrain {
+    fn materials(&self) -> &MaterialTable {
+        &self.materials
+    }
+
+    fn bounds(&self) -> Option<BlockBox> {
+        None
+    }
+
+    fn fill(&self, key: NodeKey) -> Fill {
+        let is_solid = self.materials.class(Block::Water.id(), 0) == Some(Class::Opaque);
+        match self.natural_fill(key) {
+            Fill::Submerged if is_solid => Fill::Solid,
+            fill => fill,
+        }
+    }
+
+    fn node(&self, key: NodeKey) -> Node {
+        match self.natural_fill(key) {
+            Fill::Air => Node::AIR,
+            Fill::Solid if !self.has_ore(key) => {
+                Node::uniform(Block::Stone.id(), &self.materials, key.level)
+            }
+            _ => paint(self.seed, &Survey::of(self.seed, key), key, &self.materials),
+        }
+    }
+
+    fn resident_bytes(&self) -> usize {
+        size_of::<Self>()
+    }
+
+    fn viewpoint(&self) -> Option<[DVec3; 2]> {
+        Some(viewpoint(self.seed))
+    }
+}

@@ -1,0 +1,148 @@
+//! Forests: single trees at the finest levels, and a canopy in their place at the others.
+//!
+//! Leaves keep their inner faces, so a crown is a few boxes, whose faces merge well.
+
+use farfield_storage::{Brush, ColumnPainter, EDGE};
+use glam::I64Vec2;
+
+use crate::blocks::Block;
+use crate::hash::hash;
+use crate::noise::{Stream, signed};
+use crate::survey::{Survey, top};
+
+/// The coarsest level with single trees.
+pub(crate) const COARSEST_LEVEL: u8 = 2;
+/// No tree or canopy stands higher above the ground's height, rounding included.
+pub(crate) const TALLEST_BLOCKS: f32 = 24.0;
+
+/// A forest has a tree in each square plot of this width.
+const PLOT_BLOCKS: i64 = 11;
+/// The farthest that leaves are from their trunk.
+const REACH_BLOCKS: i64 = 4;
+/// The average height of a forest's top, gaps included, and how far clumps of it differ.
+const CANOPY_BLOCKS: f32 = 7.0;
+const CLUMP_BLOCKS: f32 = 6.0;
+
+/// A box of leaves: its reach from the trunk along x and z, and its heights above the crown's base.
+type Bough = ([i64; 2], [i32; 2]);
+
+const BROAD: &[Bough] = &[([4, 3], [1, 5]), ([3, 4], [1, 5]), ([2, 2], [0, 7])];
+const ROUND: &[Bough] = &[([3, 3], [0, 5]), ([2, 2], [5, 7])];
+const SLIM: &[Bough] = &[([3, 2], [1, 7]), ([2, 3], [1, 7]), ([1, 1], [0, 9])];
+const FIR: &[Bough] = &[([3, 3], [0, 3]), ([2, 2], [3, 7]), ([1, 1], [7, 11]), ([0, 0], [11, 13])];
+const SPRUCE: &[Bough] = &[([3, 3], [0, 2]), ([2, 2], [2, 5]), ([1, 1], [5, 8]), ([0, 0], [8, 10])];
+
+pub(crate) struct Tree {
+    /// Blocks from the node's origin, as x and z.
+    root: I64Vec2,
+    /// The y of the first cell above the ground.
+    ground: i32,
+    trunk_blocks: i32,
+    crown: &'static [Bough],
+    leaves: Block,
+}
+
+/// The trees that reach into a survey's node or its apron, in an order that all surveys share.
+pub(crate) fn plant(seed: u64, survey: &Survey) -> Vec<Tree> {
+    let (seed, level) = (Stream::Trees.seed(seed, 0), survey.window.level);
+    let low = ((survey.origin() - 1) << level) - REACH_BLOCKS;
+    let high = ((survey.origin() + EDGE as i64 + 1) << level) + REACH_BLOCKS;
+    let [first, last] = [low, high - 1].map(|block| block.div_euclid(I64Vec2::splat(PLOT_BLOCKS)));
+    let plots =
+        (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| I64Vec2::new(x, z)));
+    let tree = |plot: I64Vec2| {
+        let dice = hash(seed, plot.to_array()).to_le_bytes();
+        let root = plot * PLOT_BLOCKS
+            + I64Vec2::new(dice[0].into(), dice[1].into()) * (PLOT_BLOCKS - 2) / 256;
+        if root.cmplt(low).any() || root.cmpge(high).any() {
+            return None;
+        }
+        let at = survey.window.index(root >> level);
+        let (crown, leaves, shortest) = match (survey.cover[at], dice[2]) {
+            (Block::OakFloor, 0..110) => (BROAD, Block::OakLeaves, 4),
+            (Block::OakFloor, 110..190) => (ROUND, Block::OakLeaves, 3),
+            (Block::OakFloor, _) => (SLIM, Block::BirchLeaves, 4),
+            (Block::PineFloor, 0..150) => (FIR, Block::PineNeedles, 2),
+            (Block::PineFloor, _) => (SPRUCE, Block::PineNeedles, 2),
+            (Block::Meadow, 0..3) if survey.tops[at] > 0 => (BROAD, Block::OakLeaves, 3),
+            _ => return None,
+        };
+        let ground = survey.tops[at];
+        if survey.tunnels.as_ref().is_some_and(|tunnels| tunnels.hollow(at).contains(&(ground - 1)))
+        {
+            return None;
+        }
+        let trunk_blocks = shortest + i32::from(dice[3] % 5);
+        Some(Tree { root: root - (survey.origin() << level), ground, trunk_blocks, crown, leaves })
+    };
+    plots.filter_map(tree).collect()
+}
+
+impl Tree {
+    /// The y of the first block above the tree, at full detail.
+    pub(crate) fn top(&self) -> i32 {
+        self.ground
+            + self.trunk_blocks
+            + self.crown.iter().fold(0, |top, (_, [_, end])| top.max(*end))
+    }
+
+    /// Paints the tree into the node whose lowest cells are at y = `floor`.
+    pub(crate) fn paint(
+        &self,
+        painter: &mut ColumnPainter,
+        brush: &mut impl FnMut(&mut ColumnPainter, Block) -> Brush,
+        level: u8,
+        floor: i64,
+    ) {
+        let cells = |blocks: i64| (blocks + (1 << level >> 1)) >> level;
+        let y = |blocks: i32| i64::from(self.ground) - floor + cells(blocks.into());
+        let mut fill = |block, low: I64Vec2, high: I64Vec2, bits: u64| {
+            let columns =
+                |low: i64, high: i64| (low + 1).max(0)..(high + 1).min(ColumnPainter::SIDE as i64);
+            if bits != 0 {
+                let brush = brush(painter, block);
+                for x in columns(low.x, high.x) {
+                    columns(low.y, high.y)
+                        .for_each(|z| painter.paint(brush, x as usize, z as usize, bits));
+                }
+            }
+        };
+        // At the coarsest level a trunk would be as wide as its crown, which is lowered instead.
+        let has_trunk = level < COARSEST_LEVEL;
+        if has_trunk {
+            let trunk = ColumnPainter::run(y(0)..y(self.trunk_blocks));
+            fill(Block::Log, self.root >> level, (self.root >> level) + 1, trunk);
+        }
+        for &(reach, [start, end]) in self.crown {
+            let reach = I64Vec2::from(reach);
+            let start = if has_trunk { self.trunk_blocks + start } else { 0 };
+            let bits = ColumnPainter::run(y(start)..y(self.trunk_blocks + end));
+            fill(
+                self.leaves,
+                (self.root - reach).map(cells),
+                (self.root + reach + 1).map(cells),
+                bits,
+            );
+        }
+    }
+}
+
+/// Raises the forests of a coarse survey to the height of their trees, in clumps of 2 × 2 cells.
+pub(crate) fn raise_canopy(seed: u64, survey: &mut Survey, heights: &[f32]) {
+    let window = survey.window;
+    let (seed, per_block) = (Stream::Trees.seed(seed, window.level), 1.0 / window.cell_blocks());
+    let clump_blocks = CLUMP_BLOCKS * (8.0 * per_block).sqrt();
+    for z in 0..window.side {
+        for x in 0..window.side {
+            let at = z * window.side + x;
+            survey.cover[at] = match survey.cover[at] {
+                Block::OakFloor => Block::OakCanopy,
+                Block::PineFloor => Block::PineCanopy,
+                _ => continue,
+            };
+            let clump = (window.first + I64Vec2::new(x as i64, z as i64)) >> 1_u8;
+            let trees = CANOPY_BLOCKS + clump_blocks * signed(hash(seed, clump.to_array()), 0);
+            survey.tops[at] = top((heights[at] + trees) * per_block);
+        }
+    }
+}
