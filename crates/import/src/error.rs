@@ -1,0 +1,65 @@
+//! Why a world could not be opened.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use farfield_jobs::JobPanic;
+
+/// Why a world could not be opened. The message names the file, the cause and what to do.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ImportError {
+    /// The system could not open or read a file or folder.
+    #[error("cannot read {path}: {cause}; check the path and its permissions")]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The path holds something other than a world that farfield reads.
+    #[error("cannot open {path}: {cause}")]
+    Unsupported {
+        /// The file or folder.
+        path: PathBuf,
+        /// What it is instead, and what to do.
+        cause: String,
+    },
+    /// A file is cut short or breaks the rules of its format.
+    #[error("{path} is damaged: {cause}; copy or export it again")]
+    Damaged {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// Part of a Minecraft world cannot be read. `skip_damaged` makes this a warning.
+    #[error("cannot read {path}: {cause}; use --skip-damaged to go on without it")]
+    DamagedRegion {
+        /// The region file.
+        path: PathBuf,
+        /// Which chunk is wrong, and how.
+        cause: String,
+    },
+    /// The world passes a stated limit, or would not fit in memory.
+    #[error("{path} is too large: {cause}")]
+    TooLarge {
+        /// The file or folder.
+        path: PathBuf,
+        /// Which limit it passes, and what to do.
+        cause: String,
+    },
+    /// An option has a value that no world could use.
+    #[error("{0}")]
+    InvalidOption(String),
+    /// A worker panicked.
+    #[error(transparent)]
+    Job(#[from] JobPanic),
+}
+
+impl ImportError {
+    /// The conversion for `map_err` on an operation on `path`.
+    pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Io { path: path.to_owned(), cause }
+    }
+}

@@ -1,0 +1,169 @@
+//! A heightmap's nodes, painted column by column at any level.
+
+use std::array::from_fn;
+
+use farfield_profile::zone;
+use farfield_storage::{
+    BlockBox, BlockPos, ColumnPainter, EDGE, Fill, MaterialTable, Node, NodeKey, VoxelSource,
+};
+use glam::I64Vec3;
+
+use super::cover::{self, ROCK};
+use super::pyramid::{Grid, Pyramid, Tap};
+
+const SIDE: usize = ColumnPainter::SIDE;
+/// Cells of surface material below the lowest that a slope exposes.
+const SOIL_CELLS: i64 = 2;
+
+pub(crate) struct Heightmap {
+    pyramid: Pyramid,
+    materials: MaterialTable,
+    pixel_blocks: f64,
+    height_scale: f64,
+    size_blocks: I64Vec3,
+}
+
+impl Heightmap {
+    pub(super) fn new(values: Grid<u16>, pixel_blocks: f64, height_scale: f64) -> Self {
+        let [width, depth] = values.size.map(|side| (side as f64 * pixel_blocks).round() as i64);
+        let pyramid = Pyramid::new(values, (height_scale / pixel_blocks) as f32);
+        let height = column_cells(pyramid.range()[1] * height_scale, 0);
+        let size_blocks = I64Vec3::new(width.max(1), height, depth.max(1));
+        Self { pyramid, materials: cover::materials(), pixel_blocks, height_scale, size_blocks }
+    }
+
+    pub(super) fn size_blocks(&self) -> I64Vec3 {
+        self.size_blocks
+    }
+
+    fn mip(&self, key: NodeKey) -> usize {
+        self.pyramid.mip_for(key.cell_blocks() as f64 / self.pixel_blocks)
+    }
+
+    /// The tap at the centre of one of the painter's columns, along x (0) or z (1).
+    fn tap(&self, key: NodeKey, mip: usize, axis: usize, column: usize) -> Tap {
+        let cell = first_cell(key)[2 * axis] + column as i64 - 1;
+        let centre_blocks = (cell as f64 + 0.5) * key.cell_blocks() as f64;
+        self.pyramid.tap(mip, axis, centre_blocks / self.pixel_blocks)
+    }
+
+    /// The node's [`Fill`], and a bound on its lowest column, in cells above its floor.
+    fn survey(&self, key: NodeKey) -> (Fill, i64) {
+        let blocks = key.blocks();
+        let (min, max) = (blocks.min.0, blocks.max.0);
+        if min.min_element() < 0 || min.cmpge(self.size_blocks).any() {
+            return (Fill::Air, 0);
+        }
+        let mip = self.mip(key);
+        let [x, z] = [0, 1].map(|axis| [0, SIDE - 1].map(|end| self.tap(key, mip, axis, end)));
+        let [low, high] = self.pyramid.range_between(mip, x, z).map(|v| v * self.height_scale);
+        let lowest = column_cells(low, key.level) - first_cell(key).y;
+        // The map's underside and its four walls have faces too.
+        let inland =
+            min.min_element() > 0 && max.x < self.size_blocks.x && max.z < self.size_blocks.z;
+        // No level has a cell whose floor is at or above the height in blocks.
+        let fill = if min.y >= column_cells(high, 0) {
+            Fill::Air
+        } else if inland && lowest > EDGE as i64 {
+            Fill::Solid
+        } else {
+            Fill::Mixed
+        };
+        (fill, lowest)
+    }
+
+    fn paint(&self, key: NodeKey) -> Node {
+        let _zone = zone!("heightmap node");
+        let (mip, first) = (self.mip(key), first_cell(key));
+        let [xs, zs] = [0, 1].map(|axis| from_fn::<_, SIDE, _>(|n| self.tap(key, mip, axis, n)));
+        let values = xs.map(|x| zs.map(|z| self.pyramid.value(mip, x, z)));
+        let top = |value| column_cells(value * self.height_scale, key.level) - first.y;
+        let tops = values.map(|row| row.map(top));
+        // The columns that overlap the map. The others have its edge's height, but stay air.
+        let on_map = |axis: usize| {
+            let column = |cell: i64| (cell - first[axis] + 1).clamp(0, SIDE as i64) as usize;
+            column(0)..column(((self.size_blocks[axis] - 1) >> key.level) + 1)
+        };
+        let [lowest_value, highest_value] = self.pyramid.range();
+        let per_value = (highest_value - lowest_value).max(1.0).recip();
+        let span_blocks = self.size_blocks.x.max(self.size_blocks.z) as f64;
+        let mut ripples = None;
+
+        let mut painter = ColumnPainter::new(&self.materials, key.level);
+        let rock = painter.brush(ROCK);
+        for x in on_map(0) {
+            for z in on_map(2) {
+                let top = tops[x][z];
+                let ground = ColumnPainter::run(-first.y..top);
+                if top > 0 && (1..=EDGE).contains(&x) && (1..=EDGE).contains(&z) {
+                    let beside = [tops[x - 1][z], tops[x + 1][z], tops[x][z - 1], tops[x][z + 1]];
+                    let soil = beside.into_iter().fold(top - 1, i64::min) - SOIL_CELLS;
+                    if soil < EDGE as i64 {
+                        let ripples =
+                            ripples.get_or_insert_with(|| cover::ripples(key, span_blocks));
+                        let surface = painter.brush(cover::surface(
+                            ((values[x][z] - lowest_value) * per_value) as f32,
+                            self.pyramid.steepness(mip, xs[x], zs[z]),
+                            ripples[x - 1][z - 1],
+                        ));
+                        painter.paint(surface, x, z, ground & ColumnPainter::run(soil..top));
+                    }
+                }
+                painter.paint(rock, x, z, ground);
+            }
+        }
+        painter.finish()
+    }
+}
+
+/// The node's lowest cell, counted among the cells of its level.
+fn first_cell(key: NodeKey) -> I64Vec3 {
+    key.index.as_i64vec3() * EDGE as i64
+}
+
+/// The cells in a column: every block below the height, or the nearest number of coarse cells,
+/// and at least one wherever there is ground.
+#[inline]
+fn column_cells(height_blocks: f64, level: u8) -> i64 {
+    /// Keeps a product such as 30 × 0.1 from counting as more than 3.
+    const ROUNDING_BLOCKS: f64 = 1e-6;
+    if height_blocks <= ROUNDING_BLOCKS {
+        0
+    } else if level == 0 {
+        (height_blocks - ROUNDING_BLOCKS) as i64 + 1
+    } else {
+        ((height_blocks as i64 + (1 << (level - 1))) >> level).max(1)
+    }
+}
+
+impl VoxelSource for Heightmap {
+    fn materials(&self) -> &MaterialTable {
+        &self.materials
+    }
+
+    fn bounds(&self) -> Option<BlockBox> {
+        Some(BlockBox::new(BlockPos::default(), BlockPos(self.size_blocks)))
+    }
+
+    fn fill(&self, key: NodeKey) -> Fill {
+        self.survey(key).0
+    }
+
+    fn node(&self, key: NodeKey) -> Node {
+        match self.survey(key) {
+            (Fill::Air, _) => Node::AIR,
+            (Fill::Solid, lowest) if lowest > EDGE as i64 + SOIL_CELLS => {
+                Node::uniform(ROCK, &self.materials, key.level)
+            }
+            _ => self.paint(key),
+        }
+    }
+
+    fn resident_bytes(&self) -> usize {
+        // The table holds each name twice: in its material, and as a key.
+        let material_bytes = self.materials.iter().map(|(_, material)| {
+            size_of_val(material) + size_of::<(String, usize)>() + 2 * material.name.len()
+        });
+        size_of::<Self>() + self.pyramid.bytes() + material_bytes.sum::<usize>()
+    }
+}

@@ -1,0 +1,105 @@
+//! What the tests share: opening a world, reading it back, and building files to open.
+#![allow(dead_code, reason = "each test binary uses its own part")]
+
+use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use farfield_import::{ImportError, ImportOptions, Imported};
+use farfield_jobs::Pool;
+use farfield_storage::{
+    Axis, BlockBox, BlockPos, Class, EDGE, Facing, Fill, Material, MaterialId, Node, occupied_nodes,
+};
+
+pub(crate) fn options(change: impl FnOnce(&mut ImportOptions)) -> ImportOptions {
+    let mut options = ImportOptions::default();
+    change(&mut options);
+    options
+}
+
+pub(crate) fn pool(threads: usize) -> Pool {
+    Pool::new(NonZeroUsize::new(threads).unwrap()).unwrap()
+}
+
+pub(crate) fn open(path: &Path, options: &ImportOptions) -> Result<Imported, ImportError> {
+    farfield_import::open(path, options, &pool(2), &mut |done, total| assert!(done <= total))
+}
+
+/// Opens a temporary file of this name and content.
+pub(crate) fn open_bytes(
+    name: &str,
+    bytes: &[u8],
+    options: &ImportOptions,
+) -> Result<Imported, ImportError> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    open(&folder.path().join(name), options)
+}
+
+/// Asserts an error, other than a worker's panic, whose message has all these words.
+#[track_caller]
+pub(crate) fn assert_refused(result: Result<Imported, ImportError>, words: &[&str]) {
+    let error = result.expect_err("the world must be refused");
+    assert!(!matches!(error, ImportError::Job(_)), "{error}");
+    assert!(words.iter().all(|word| error.to_string().contains(word)), "{words:?}: {error}");
+}
+
+#[track_caller]
+pub(crate) fn assert_warns(world: &Imported, words: &[&str]) {
+    let fits = |warning: &&String| words.iter().all(|word| warning.contains(word));
+    assert_eq!(world.warnings.iter().filter(fits).count(), 1, "{words:?}: {:?}", world.warnings);
+}
+
+pub(crate) fn material_at(world: &Imported, [x, y, z]: [i64; 3]) -> Option<&Material> {
+    let (key, cell) = BlockPos::new(x, y, z).locate(0);
+    world.source.materials().get(world.source.node(key).chunk.material(cell))
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Figures {
+    pub(crate) voxels: u64,
+    pub(crate) bounds: BlockBox,
+    pub(crate) materials: BTreeSet<MaterialId>,
+    /// Faces of opaque cells that no opaque cell hides.
+    pub(crate) faces: u64,
+}
+
+pub(crate) fn figures(world: &Imported) -> Figures {
+    let (source, mut figures) = (&*world.source, Figures::default());
+    for key in occupied_nodes(source, source.bounds().unwrap()) {
+        let node = source.node(key);
+        let (voxels, bounds) = node.chunk.occupancy(key);
+        figures.voxels += u64::from(voxels);
+        figures.bounds = figures.bounds.union(bounds);
+        figures
+            .materials
+            .extend(node.chunk.materials().iter().filter(|id| **id != MaterialId::AIR));
+        if source.fill(key) != Fill::Solid {
+            figures.faces += exposed_faces(&node);
+        }
+    }
+    figures
+}
+
+fn exposed_faces(node: &Node) -> u64 {
+    let mask = node.chunk.opaque();
+    let mut faces = 0;
+    for (y, z) in (0..EDGE).flat_map(|y| (0..EDGE).map(move |z| (y, z))) {
+        let row = mask[y][z];
+        faces += ((row ^ row >> 1) << 1).count_ones();
+        faces += if y > 0 { (row ^ mask[y - 1][z]).count_ones() } else { 0 };
+        faces += if z > 0 { (row ^ mask[y][z - 1]).count_ones() } else { 0 };
+    }
+    for side in Facing::ALL {
+        let w = if side.is_positive() { EDGE - 1 } else { 0 };
+        for (v, beyond) in node.apron.hiding(Class::Opaque, side).into_iter().enumerate() {
+            let own = match side.axis() {
+                Axis::X => (0..EDGE).fold(0, |bits, y| bits | (mask[y][v] >> w & 1) << y),
+                Axis::Y => mask[w][v],
+                Axis::Z => mask[v][w],
+            };
+            faces += (own & !beyond).count_ones();
+        }
+    }
+    faces.into()
+}
