@@ -1,0 +1,80 @@
+//! Planes turned into the frame of each axis, so that one kernel serves all six facings.
+
+use farfield_storage::{Axis, EDGE, Plane};
+
+use super::isa::Isa;
+
+/// A stored plane in the frames of X and Z. That of Y is the stored one.
+#[derive(Default)]
+pub(super) struct Frames {
+    x: Plane,
+    z: Plane,
+}
+
+impl Frames {
+    #[inline(always)]
+    pub(super) fn turn(&mut self, isa: impl Isa, stored: &Plane) {
+        isa.swap_bits_and_slices(stored, &mut self.x);
+        isa.swap_rows_and_slices(stored, &mut self.z);
+    }
+
+    #[inline(always)]
+    pub(super) fn get<'a>(&'a self, axis: Axis, stored: &'a Plane) -> &'a Plane {
+        match axis {
+            Axis::X => &self.x,
+            Axis::Y => stored,
+            Axis::Z => &self.z,
+        }
+    }
+}
+
+/// The cells whose palette index differs from that of the cell before, along each axis.
+/// The first cell of each line has no meaning.
+#[derive(Default)]
+pub(super) struct MaterialEdges {
+    along: [Plane; 3],
+    turned: [Plane; 2],
+}
+
+impl MaterialEdges {
+    /// An index differs where any of its bits does, so no cell is ever looked up.
+    #[inline(always)]
+    pub(super) fn find(&mut self, planes: &[Plane]) {
+        let [along_x, along_y, along_z] = &mut self.along;
+        for y in 0..EDGE {
+            let [mut dx, mut dy, mut dz] = [[0; EDGE]; 3];
+            for plane in planes {
+                // The very first row has none before it, so slice 0 is compared further down.
+                let before = &plane.rows()[(y * EDGE).max(1) - 1..][..EDGE];
+                let (rows, below) = (&plane[y], &plane[y.max(1) - 1]);
+                for z in 0..EDGE {
+                    dx[z] |= rows[z] ^ rows[z] << 1;
+                    dy[z] |= rows[z] ^ below[z];
+                    dz[z] |= rows[z] ^ before[z];
+                }
+            }
+            (along_x[y], along_y[y], along_z[y]) = (dx, dy, dz);
+        }
+        for plane in planes {
+            for z in 1..EDGE {
+                along_z[0][z] |= plane[0][z] ^ plane[0][z - 1];
+            }
+        }
+    }
+
+    /// The edges along `u` and along `v`, in the frame of `axis`.
+    #[inline(always)]
+    pub(super) fn across(&mut self, isa: impl Isa, axis: Axis) -> [&Plane; 2] {
+        let [u, v, _] = axis.to_uvw(self.along.each_ref());
+        if axis == Axis::Y {
+            return [u, v];
+        }
+        for (stored, turned) in [u, v].into_iter().zip(&mut self.turned) {
+            match axis {
+                Axis::X => isa.swap_bits_and_slices(stored, turned),
+                _ => isa.swap_rows_and_slices(stored, turned),
+            }
+        }
+        self.turned.each_ref()
+    }
+}

@@ -1,0 +1,130 @@
+//! The bit-plane greedy mesher.
+//!
+//! It works on rows of 32 cells at a time, and looks at a single cell only to emit its quad:
+//!
+//! 1. `frames` turns the chunk so that the faces across each axis lie in slices of rows.
+//! 2. `occlusion` finds where the shading changes along a row or from row to row.
+//! 3. `runs` finds the exposed faces, their runs, and which runs repeat the row before.
+//! 4. `emit` writes a quad for each run that does not.
+//!
+//! Every step is a plain loop over fixed arrays, compiled once for each instruction set.
+//! `isa` lists the few that need intrinsics.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod emit;
+mod frames;
+mod isa;
+mod occlusion;
+mod runs;
+
+use farfield_storage::{Axis, Class, EDGE, Facing, Node, Plane};
+
+use self::emit::{Emitter, Group};
+use self::frames::{Frames, MaterialEdges};
+pub use self::isa::CpuPath;
+use self::isa::{Isa, compiled};
+use self::occlusion::Fronts;
+use self::runs::{Faces, Runs, Slices};
+use crate::{Layer, Mesh, MeshOptions};
+
+/// The mesher's working memory.
+#[derive(Default)]
+pub(crate) struct Greedy {
+    opaque: Frames,
+    /// The cells of the class at hand, when that is not opaque.
+    clear: Frames,
+    clear_mask: Plane,
+    edges: MaterialEdges,
+    fronts: Fronts,
+    /// The negative and the positive faces across the axis at hand.
+    faces: [Faces; 2],
+    runs: Runs,
+    emitter: Emitter,
+    /// Caps are found with the opaque faces of each axis, but stored after them all.
+    caps: Mesh,
+}
+
+impl Greedy {
+    fn mesh(&mut self, isa: impl Isa, node: &Node, options: MeshOptions, mesh: &mut Mesh) {
+        let chunk = &node.chunk;
+        if !options.caps && is_buried(node) {
+            return;
+        }
+        self.opaque.turn(isa, chunk.opaque());
+        if Class::ALL.into_iter().any(|class| chunk.materials_of(class).len() > 1) {
+            compiled!(isa, self.edges.find(chunk.planes()));
+        }
+        for layer in [Layer::Opaque, Layer::Cutout, Layer::Glass, Layer::Liquid] {
+            if !chunk.has(layer.class()) {
+                continue;
+            }
+            if layer != Layer::Opaque {
+                compiled!(isa, chunk.write_mask(layer.class(), &mut self.clear_mask));
+                self.clear.turn(isa, &self.clear_mask);
+            }
+            self.caps.clear();
+            for axis in Axis::ALL {
+                self.mesh_axis(isa, node, options, layer, axis, mesh);
+            }
+            if layer == Layer::Opaque {
+                mesh.quads.extend_from_slice(&self.caps.quads);
+                mesh.counts.0[Layer::Cap as usize] = self.caps.counts.0[Layer::Cap as usize];
+            }
+        }
+    }
+
+    fn mesh_axis(
+        &mut self,
+        isa: impl Isa,
+        node: &Node,
+        options: MeshOptions,
+        layer: Layer,
+        axis: Axis,
+        mesh: &mut Mesh,
+    ) {
+        let (chunk, class) = (&node.chunk, layer.class());
+        let opaque = self.opaque.get(axis, chunk.opaque());
+        let own =
+            if layer == Layer::Opaque { opaque } else { self.clear.get(axis, &self.clear_mask) };
+        let also_hiding = if class == Class::Cutout { opaque } else { own };
+        let walls = axis.facings().map(|side| node.apron.hiding(class, side));
+        compiled!(isa, Faces::find_exposed(&mut self.faces, own, [opaque, also_hiding], &walls));
+
+        let capped = options.caps && layer == Layer::Opaque;
+        let [negative, positive] = [self.faces[0].slices, self.faces[1].slices];
+        if (negative.0 | positive.0) == 0 && !capped {
+            return;
+        }
+        let one_material = chunk.materials_of(class).len() == 1;
+        let edges = if one_material { [&Plane::EMPTY; 2] } else { self.edges.across(isa, axis) };
+        let shaded = options.ao && layer.takes_occlusion();
+        if shaded {
+            let wanted = Slices(negative.0 | positive.0 << 2);
+            compiled!(isa, self.fronts.prepare(axis, opaque, &node.apron, wanted));
+        }
+        for (side, facing) in axis.facings().into_iter().enumerate() {
+            // A second round finds the cap, which is one more slice of faces.
+            for layer in [layer, Layer::Cap].into_iter().take(1 + usize::from(capped)) {
+                let (faces, mut mesh) = (&mut self.faces[side], &mut *mesh);
+                if layer == Layer::Cap {
+                    faces.find_cap(own, side * (EDGE - 1), &walls[side]);
+                    mesh = &mut self.caps;
+                }
+                let fronts = (shaded && layer != Layer::Cap).then(|| self.fronts.of(facing));
+                compiled!(isa, self.runs.find(faces, edges, fronts));
+                let group = Group { chunk, layer, facing, runs: &self.runs, fronts };
+                compiled!(isa, self.emitter.emit(isa, &group, faces.slices, mesh));
+            }
+        }
+    }
+}
+
+/// Whether the chunk is all one class that hides itself, and is hidden on all six sides.
+#[inline(always)]
+fn is_buried(node: &Node) -> bool {
+    [Class::Opaque, Class::Liquid].into_iter().any(|class| {
+        node.chunk.is_all(class)
+            && Facing::ALL.into_iter().all(|side| node.apron.hiding(class, side) == [!0; EDGE])
+    })
+}

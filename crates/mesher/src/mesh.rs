@@ -1,0 +1,104 @@
+//! A node's quads, in groups that can be drawn or culled whole.
+
+use std::ops::Range;
+
+use farfield_storage::{Class, Facing};
+
+use crate::Quad;
+
+/// The part of a mesh that a quad belongs to. Each has six groups, one for each facing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Layer {
+    /// Exposed faces of opaque cells.
+    Opaque,
+    /// Opaque faces on the node's boundary that the apron hid. A side's cap closes the seam
+    /// when the space across it is drawn at another level.
+    Cap,
+    /// Faces of cut-out cells.
+    Cutout,
+    /// Faces of glass.
+    Glass,
+    /// Faces of liquid.
+    Liquid,
+}
+
+impl Layer {
+    /// All five, in the order in which a mesh holds them.
+    pub const ALL: [Self; 5] = [Self::Opaque, Self::Cap, Self::Cutout, Self::Glass, Self::Liquid];
+
+    /// The class of the cells whose faces it holds.
+    pub fn class(self) -> Class {
+        match self {
+            Self::Opaque | Self::Cap => Class::Opaque,
+            Self::Cutout => Class::Cutout,
+            Self::Glass => Class::Glass,
+            Self::Liquid => Class::Liquid,
+        }
+    }
+
+    /// Whether its corners are darkened. Blended faces and caps are left plain.
+    pub fn takes_occlusion(self) -> bool {
+        matches!(self, Self::Opaque | Self::Cutout)
+    }
+}
+
+/// The quads in each group, by layer and then by facing. A group holds at most 32,768.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct QuadCounts(pub [[u16; 6]; 5]);
+
+impl QuadCounts {
+    /// The most quads that two neighbouring layers can hold together.
+    pub const MAX_ADJACENT: u32 = 6 * (32 * 32 * 32 + 32 * 32);
+
+    /// The quads in all groups.
+    pub fn total(&self) -> usize {
+        self.0.as_flattened().iter().map(|&count| usize::from(count)).sum()
+    }
+
+    fn range(&self, layer: Layer, facing: Facing) -> Range<usize> {
+        let group = layer as usize * 6 + facing as usize;
+        let start = self.0.as_flattened()[..group].iter().map(|&count| usize::from(count)).sum();
+        start..start + usize::from(self.0[layer as usize][facing as usize])
+    }
+}
+
+/// The quads of one node, group after group.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Mesh {
+    pub(crate) quads: Vec<Quad>,
+    pub(crate) counts: QuadCounts,
+}
+
+impl Mesh {
+    /// A mesh of quads that are already in their groups. Panics if the counts do not add up.
+    pub fn from_groups(quads: Vec<Quad>, counts: QuadCounts) -> Self {
+        assert_eq!(quads.len(), counts.total());
+        Self { quads, counts }
+    }
+
+    /// Every quad.
+    pub fn quads(&self) -> &[Quad] {
+        &self.quads
+    }
+
+    /// The size of each group.
+    pub fn counts(&self) -> &QuadCounts {
+        &self.counts
+    }
+
+    /// The quads of one group.
+    pub fn group(&self, layer: Layer, facing: Facing) -> &[Quad] {
+        &self.quads[self.counts.range(layer, facing)]
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.quads.clear();
+        self.counts = QuadCounts::default();
+    }
+
+    /// Makes a group of the quads from `start` on.
+    #[inline]
+    pub(crate) fn end_group(&mut self, layer: Layer, facing: Facing, start: usize) {
+        self.counts.0[layer as usize][facing as usize] = (self.quads.len() - start) as u16;
+    }
+}

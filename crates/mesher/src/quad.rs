@@ -1,0 +1,118 @@
+//! The 8-byte quad, as the vertex shader reads it.
+
+use bytemuck::{Pod, Zeroable};
+use farfield_storage::{CellPos, Facing, MaterialId};
+
+/// How dark each corner of a face is, from 0 (open) to 3, in two bits each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Occlusion(pub u8);
+
+impl Occlusion {
+    /// The corners of a face, from the opaque cells in the 3 × 3 window in front of it.
+    /// The cell at `(du, dv)`, each from 0 to 2, is bit `du + 3 * dv`.
+    pub const fn of_window(window: u16) -> Self {
+        const fn corner(window: u16, du: u16, dv: u16) -> u16 {
+            let (beside_u, beside_v) = (window >> (3 + du) & 1, window >> (1 + 3 * dv) & 1);
+            // Two sides close the corner, whatever lies behind them.
+            if beside_u & beside_v == 1 {
+                3
+            } else {
+                beside_u + beside_v + (window >> (du + 3 * dv) & 1)
+            }
+        }
+        let low = corner(window, 0, 0) | corner(window, 2, 0) << 2;
+        let high = corner(window, 0, 2) | corner(window, 2, 2) << 2;
+        Self((low | high << 4) as u8)
+    }
+
+    /// The corner at `du` and `dv`, each 0 or 1.
+    pub fn corner(self, du: u8, dv: u8) -> u8 {
+        self.0 >> (2 * du + 4 * dv) & 3
+    }
+}
+
+/// A rectangle of equal faces, placed in the `(u, v, w)` frame of its facing's axis.
+///
+/// | bits | field |
+/// | --- | --- |
+/// | 0–14 | `u`, `v` and `w` of its first cell, 5 bits each |
+/// | 15–24 | cells along `u` and along `v`, less one, 5 bits each |
+/// | 25–27 | facing |
+/// | 28 | set on a seam cap |
+/// | 32–47 | material |
+/// | 48–55 | occlusion |
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Quad(pub(crate) u64);
+
+impl Quad {
+    pub(crate) const WIDTH_SHIFT: u32 = 15;
+    pub(crate) const HEIGHT_SHIFT: u32 = 20;
+    pub(crate) const FACING_SHIFT: u32 = 25;
+    pub(crate) const CAP: u64 = 1 << 28;
+    pub(crate) const MATERIAL_SHIFT: u32 = 32;
+    pub(crate) const OCCLUSION_SHIFT: u32 = 48;
+
+    /// The faces of `size` cells along `u` and `v`, starting at `first`.
+    /// Panics if they do not fit in the node.
+    pub fn new(
+        first: CellPos,
+        size: [usize; 2],
+        facing: Facing,
+        material: MaterialId,
+        occlusion: Occlusion,
+    ) -> Self {
+        let [u, v, w] = facing.axis().to_uvw(first.xyz());
+        assert!((1..=32 - u).contains(&size[0]) && (1..=32 - v).contains(&size[1]));
+        let shape = (size[0] - 1) << Self::WIDTH_SHIFT | (size[1] - 1) << Self::HEIGHT_SHIFT;
+        Self(
+            (u | v << 5 | w << 10 | shape) as u64
+                | (facing as u64) << Self::FACING_SHIFT
+                | u64::from(material.0) << Self::MATERIAL_SHIFT
+                | u64::from(occlusion.0) << Self::OCCLUSION_SHIFT,
+        )
+    }
+
+    fn five_bits(self, shift: u32) -> usize {
+        (self.0 >> shift & 31) as usize
+    }
+
+    /// The cells along `u` and along `v`.
+    pub fn size(self) -> [usize; 2] {
+        [Self::WIDTH_SHIFT, Self::HEIGHT_SHIFT].map(|shift| self.five_bits(shift) + 1)
+    }
+
+    /// The number of faces that it stands for.
+    pub fn area(self) -> usize {
+        self.size().into_iter().product()
+    }
+
+    /// The cells whose faces it covers, the first one first.
+    pub fn cells(self) -> impl Iterator<Item = CellPos> {
+        let ([u, v, w], [width, _]) = ([0, 5, 10].map(|at| self.five_bits(at)), self.size());
+        (0..self.area()).map(move |n| {
+            let [x, y, z] = self.facing().axis().to_xyz([u + n % width, v + n / width, w]);
+            CellPos::new(x, y, z)
+        })
+    }
+
+    /// The way it looks.
+    pub fn facing(self) -> Facing {
+        Facing::ALL[(self.0 >> Self::FACING_SHIFT & 7) as usize]
+    }
+
+    /// Whether it belongs to [`Layer::Cap`](crate::Layer::Cap).
+    pub fn is_cap(self) -> bool {
+        self.0 & Self::CAP != 0
+    }
+
+    /// What its cells are made of.
+    pub fn material(self) -> MaterialId {
+        MaterialId((self.0 >> Self::MATERIAL_SHIFT) as u16)
+    }
+
+    /// Its four corners, which are also those of each of its faces.
+    pub fn occlusion(self) -> Occlusion {
+        Occlusion((self.0 >> Self::OCCLUSION_SHIFT) as u8)
+    }
+}
