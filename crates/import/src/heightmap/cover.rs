@@ -14,15 +14,16 @@ const BELTS: [(&str, f32, u32); 13] = [
     ("open woodland", 0.18, 0x548038),
     ("broadleaf forest", 0.26, 0x487534),
     ("upland forest", 0.35, 0x3e6a32),
-    ("mixed forest", 0.44, 0x355f31),
-    ("conifer forest", 0.55, 0x2e5531),
-    ("mountain forest", 0.61, 0x395c36),
-    ("scrub", 0.66, 0x516d3f),
-    ("alpine meadow", 0.71, 0x72834c),
-    ("tundra", 0.75, 0x87875f),
+    ("mixed forest", 0.42, 0x355f31),
+    ("conifer forest", 0.50, 0x2e5531),
+    ("mountain forest", 0.55, 0x395c36),
+    ("scrub", TREE_LINE, 0x516d3f),
+    ("alpine meadow", 0.645, 0x72834c),
+    ("tundra", 0.685, 0x87875f),
     ("fell field", SNOW_LINE, 0x8c8878),
 ];
-const SNOW_LINE: f32 = 0.79;
+const TREE_LINE: f32 = 0.6;
+const SNOW_LINE: f32 = 0.73;
 
 /// The materials after the belts: name, texture, model-labelled colour.
 const BARE: [(&str, &str, u32); 5] = [
@@ -54,16 +55,16 @@ pub(super) fn materials() -> MaterialTable {
 #[inline]
 pub(super) fn surface(altitude: f32, steepness: f32, ripple: f32) -> MaterialId {
     // Woods and fields make a patchwork, where the tree line and the snow line only waver.
-    let altitude = altitude + ripple * (0.075 - 0.055 * altitude);
+    let altitude = altitude + ripple * (0.075 - 0.045 * altitude);
     // Soil is thinner higher up.
-    let steepness = steepness * (0.85 + 0.35 * altitude) * (1.0 + 0.12 * ripple);
+    let steepness = steepness * (0.85 + 0.35 * altitude) * (1.0 + 0.18 * ripple);
     if steepness > 1.2 {
         ROCK
     } else if altitude > SNOW_LINE {
         if altitude > SNOW_LINE + 0.025 && steepness < 1.0 { SNOW } else { THIN_SNOW }
     } else if steepness > 1.05 {
         SCREE
-    } else if steepness > 0.93 {
+    } else if steepness > 0.93 && altitude < TREE_LINE {
         STONY_SLOPE
     } else {
         MaterialId(1 + BELTS.iter().map(|belt| u16::from(altitude > belt.1)).sum::<u16>())
@@ -78,7 +79,7 @@ pub(super) fn ripples(key: NodeKey, span_blocks: f64) -> [[f32; EDGE]; EDGE] {
     const LATTICE: usize = EDGE / SHORTEST_CELLS as usize + 2;
     let mut sum = [[0.0; EDGE]; EDGE];
     let mut wavelength_cells = (span_blocks / 40.0).max(24.0) / key.cell_blocks() as f64;
-    let mut amplitude = 0.75;
+    let mut amplitude = 0.6;
     for octave in 0..6 {
         if wavelength_cells < SHORTEST_CELLS {
             break;
@@ -109,7 +110,7 @@ pub(super) fn ripples(key: NodeKey, span_blocks: f64) -> [[f32; EDGE]; EDGE] {
             }
         }
         wavelength_cells /= 2.9;
-        amplitude *= 0.68;
+        amplitude *= 0.85;
     }
     sum
 }

@@ -205,8 +205,8 @@ impl Pyramid {
 
 /// Each pixel's true slope, as a share of the slope at which ground is bare.
 fn steepness(values: &Grid<u16>, slope_scale: f32) -> Grid<u8> {
-    /// Rise over run: about 33°.
-    const BARE_SLOPE: f32 = 0.65;
+    /// Rise over run: about 31°.
+    const BARE_SLOPE: f32 = 0.6;
     let [width, depth] = values.size;
     let slope = |x: usize, z: usize| {
         let around = |at: usize, side: usize| (at.saturating_sub(1), (at + 1).min(side - 1));

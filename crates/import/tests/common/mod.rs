@@ -1,6 +1,9 @@
 //! What the tests share: opening a world, reading it back, and building files to open.
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
+pub(crate) mod anvil;
+pub(crate) mod vox;
+
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -102,4 +105,27 @@ fn exposed_faces(node: &Node) -> u64 {
         }
     }
     faces.into()
+}
+
+/// A PNG of these bytes, with a palette if it is indexed.
+pub(crate) fn png(
+    [width, depth]: [u32; 2],
+    (colour, bits): (png::ColorType, png::BitDepth),
+    palette: &[u8],
+    data: &[u8],
+) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, depth);
+    encoder.set_color(colour);
+    encoder.set_depth(bits);
+    if colour == png::ColorType::Indexed {
+        encoder.set_palette(palette);
+    }
+    encoder.write_header().unwrap().write_image_data(data).unwrap();
+    bytes
+}
+
+pub(crate) fn grey_png(size: [u32; 2], values: &[u16]) -> Vec<u8> {
+    let data: Vec<_> = values.iter().flat_map(|value| value.to_be_bytes()).collect();
+    png(size, (png::ColorType::Grayscale, png::BitDepth::Sixteen), &[], &data)
 }
