@@ -183,7 +183,7 @@ fn water(x: i32, y: i32) -> Texel {
 
 fn ore(x: i32, y: i32, rgb: u32, salt: u32) -> Texel {
     let (tone, inside) = stones(x, y, 4, 3 * salt);
-    if tone > -20 && inside > 13 { shade(rgb, white(x, y, salt), 4) } else { stone(x, y) }
+    if tone > -60 && inside > 11 { shade(rgb, white(x, y, salt), 4) } else { stone(x, y) }
 }
 
 #[test]
