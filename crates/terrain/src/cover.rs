@@ -16,56 +16,64 @@ const MOISTURE: Fractal = Fractal {
 const WOODS: Fractal = Fractal {
     stream: Stream::Woods,
     top_level: 12,
-    amplitudes: &[0.3, 0.35, 0.4, 0.4, 0.4, 0.38, 0.34, 0.26, 0.18, 0.12, 0.07],
+    amplitudes: &[0.22, 0.25, 0.3, 0.36, 0.42, 0.4, 0.4, 0.36, 0.26, 0.15, 0.07],
 };
 
 /// No tree stands on higher ground.
-pub(crate) const TREE_LIMIT: f32 = 1900.0;
+pub(crate) const TREE_LIMIT: f32 = 1700.0;
 
 /// The top block of each cell of the relief's window. Forests are given as their floor.
 pub(crate) fn cover(seed: u64, relief: &Relief) -> Vec<Block> {
     let window = relief.height.window;
     let [moisture, woods] = [MOISTURE, WOODS].map(|noise| noise.sample(seed, window));
-    let ground = relief.height.vectors.iter().zip(&relief.steepness.vectors);
+    let ground =
+        relief.height.vectors.iter().zip(&relief.steepness.vectors).zip(&relief.ribs.vectors);
     let climate = moisture.vectors.iter().zip(&woods.vectors);
-    let blocks = ground.zip(climate).map(|((&height, &steepness), (&moisture, &woods))| {
-        choose(height, steepness, moisture, woods).to_array().map(|n| Block::ALL[n as usize])
-    });
-    blocks.collect::<Vec<_>>().into_flattened()
+    let mut blocks = Vec::with_capacity(window.side * window.side);
+    for (((&height, &steepness), &ribs), (&moisture, &woods)) in ground.zip(climate) {
+        let numbers = choose(height, steepness, ribs, moisture, woods).to_array();
+        blocks.extend(numbers.iter().map(|number| Block::ALL[number.to_bits() as usize]));
+    }
+    blocks
 }
 
-/// The numbers of four cells' blocks. Each rule covers those before it.
+/// Four cells' blocks, as the bits of each lane. Each rule covers those before it.
 #[inline]
-fn choose(height: Vec4, steepness: Vec4, moisture: Vec4, woods: Vec4) -> Vec4 {
+fn choose(height: Vec4, steepness: Vec4, ribs: Vec4, moisture: Vec4, woods: Vec4) -> Vec4 {
     let above = |value: Vec4, limit: f32| value.cmpgt(Vec4::splat(limit));
     let below = |value: Vec4, limit: f32| value.cmplt(Vec4::splat(limit));
-    let mut blocks = Vec4::splat(f32::from(Block::Steppe as u8));
+    let number = |block: Block| Vec4::splat(f32::from_bits(block as u32));
+    let mut blocks = number(Block::Steppe);
     let mut lay = |block: Block, place: BVec4A| {
-        blocks = Vec4::select(place, Vec4::splat(f32::from(block as u8)), blocks);
+        blocks = Vec4::select(place, number(block), blocks);
     };
     // The height at which the climate would be the same on ordinary ground.
     let altitude = height + 260.0 * moisture - 220.0 * woods;
-    let damp = moisture + 0.25 * woods + 0.3 * ramp(steepness, 0.0, 0.4);
+    let damp = moisture + 0.25 * woods + 0.22 * ramp(steepness, 0.0, 0.4) - 0.5 * ribs;
     lay(Block::Prairie, above(damp, -0.42));
     lay(Block::Pasture, above(damp, -0.18));
     lay(Block::Meadow, above(damp, 0.1));
-    lay(Block::Heath, above(altitude + 400.0 * steepness, 1500.0));
+    lay(Block::Fen, above(damp, 0.38));
+    lay(Block::Heath, above(altitude + 400.0 * steepness, 1350.0));
 
-    let vigour = woods + 0.75 * damp - 1.3 * ramp(altitude, 850.0, 1650.0);
-    let forest = above(vigour, 0.1) & above(height, 4.0) & below(height, TREE_LIMIT);
+    let vigour = woods + 0.6 * damp.min(Vec4::splat(0.2)) - 1.3 * ramp(altitude, 800.0, 1450.0);
+    let forest = above(vigour, 0.05) & above(height, 4.0) & below(height, TREE_LIMIT);
     lay(Block::OakFloor, forest);
     lay(Block::PineFloor, forest & above(altitude + 500.0 * moisture, 520.0));
 
-    let bareness = steepness + 0.9 * ramp(altitude, 700.0, 2300.0);
-    lay(Block::Scree, above(bareness, 1.15));
-    lay(Block::Stone, above(bareness, 1.1) & above(steepness, 0.66));
-    lay(Block::Crag, above(steepness, 1.0));
+    let bareness = steepness + 1.1 * ramp(altitude, 550.0, 1950.0);
+    // Pale ribs and dark beds show the shape of a cliff whose faces are all lit alike.
+    let (rock, paleness) = (above(bareness, 1.22), ribs + 0.12 * woods);
+    lay(Block::Shale, rock);
+    lay(Block::Crag, rock & above(paleness, -0.2));
+    lay(Block::Stone, rock & above(paleness, 0.0));
+    lay(Block::Granite, rock & above(paleness, 0.2));
+    lay(Block::Scree, rock & below(steepness, 0.62));
     // Snow holds on steeper ground the higher it lies.
-    lay(
-        Block::Snow,
-        above(altitude, 1750.0)
-            & above(0.3 + 0.72 * ramp(altitude, 1600.0, 3200.0) - steepness, 0.0),
-    );
+    let hold = 1.22 * Vec4::sqrt(ramp(altitude, 1100.0, 2200.0));
+    let snow = above(altitude, 1350.0) & hold.cmpgt(steepness);
+    lay(Block::Firn, snow);
+    lay(Block::Snow, snow & above(ribs, -0.12));
 
     lay(Block::Sand, below(height + 2.5 * woods, 2.2) | below(height, 0.0));
     lay(Block::Silt, below(height, -14.0));

@@ -31,6 +31,11 @@ impl Window {
         Self::around(self.level + 1, (self.first >> 1_u8) - 2, self.side / 2 + 4)
     }
 
+    /// Whether it is as small as ancestors get. Many nodes have such a window in common.
+    pub(crate) fn is_shared(self) -> bool {
+        self.side <= 3 * TILE
+    }
+
     pub(crate) fn cell_blocks(self) -> f32 {
         (1_u32 << self.level) as f32
     }
@@ -64,7 +69,12 @@ impl Field {
     pub(crate) fn zip<const N: usize>(fields: [&Self; N], f: impl Fn([Vec4; N]) -> Vec4) -> Self {
         let count = fields[0].vectors.len();
         let inputs = fields.map(|field| &field.vectors[..count]);
-        let vectors = (0..count).map(|n| f(std::array::from_fn(|k| inputs[k][n]))).collect();
+        let at = |n: usize| {
+            let mut values = [Vec4::ZERO; N];
+            (0..N).for_each(|k| values[k] = inputs[k][n]);
+            f(values)
+        };
+        let vectors = (0..count).map(at).collect();
         Self { window: fields[0].window, vectors }
     }
 
@@ -75,62 +85,55 @@ impl Field {
     pub(crate) fn refined(&self, child: Window) -> Self {
         let (stride, tiles) = (self.window.side, child.side / TILE);
         let start = self.window.index((child.first >> 1_u8) - 1);
-        let mut rows = self.values()[start..].chunks(stride);
-        let mut widened = || {
-            let row = rows.next().expect("the parent window has a margin");
-            row[..2 * tiles + 2].array_windows().step_by(2).map(|four| {
-                let four = Vec4::from_array(*four);
-                four.yyzz() * 0.75 + four.xzyw() * 0.25
-            })
-        };
-        // Each pair of coarse rows gives the two fine rows between them. The second of those
-        // holds the last coarse row until the next one is known.
-        let mut vectors = vec![Vec4::ZERO; (child.side + 1) * tiles];
-        let (first, rest) = vectors.split_at_mut(tiles);
-        for (((out, held), before), after) in
-            first.iter_mut().zip(&mut *rest).zip(widened()).zip(widened())
-        {
-            (*out, *held) = (before * 0.25 + after * 0.75, after);
-        }
-        for pair in 0..child.side / 2 {
-            let (near, rest) = rest[2 * pair * tiles..].split_at_mut(tiles);
-            let (far, next) = rest.split_at_mut(tiles);
-            for (n, after) in widened().enumerate() {
-                let before = near[n];
-                (near[n], far[n]) = (before * 0.75 + after * 0.25, before * 0.25 + after * 0.75);
-                if let Some(held) = next.get_mut(n) {
-                    *held = after;
-                }
+        let coarse = &self.values()[start..];
+        let mut fine = Self::zero(child);
+        for x in 0..tiles {
+            let widened = |row: &[f32]| {
+                let four = Vec4::from_slice(&row[..TILE]);
+                let middle = four.yyzz();
+                middle + (four.xzyw() - middle) * 0.25
+            };
+            let strip = &coarse[2 * x..];
+            let (mut before, mut middle) = (widened(strip), widened(&strip[stride..]));
+            for z in 0..child.side / 2 {
+                let after = widened(&strip[(z + 2) * stride..]);
+                let (at, kept) = (2 * z * tiles + x, middle * 0.75);
+                fine.vectors[at] = kept + before * 0.25;
+                fine.vectors[at + tiles] = kept + after * 0.25;
+                (before, middle) = (middle, after);
             }
         }
-        vectors.truncate(child.side * tiles);
-        Self { window: child, vectors }
+        fine
     }
 
     /// The change for each block along x and along z. It is meaningless in the outermost cells.
     pub(crate) fn slopes(&self) -> [Self; 2] {
         let (values, side) = (self.values(), self.window.side);
         let per_block = 0.5 / self.window.cell_blocks();
-        [1, side].map(|step| {
+        let slope = |step: usize| {
             let mut slope = Self::zero(self.window);
-            let fours = |from: usize| values[from..].as_chunks().0.iter().map(|v| Vec4::from(*v));
-            let pairs = fours(side + step).zip(fours(side - step));
-            for (out, (after, before)) in slope.vectors[side / TILE..].iter_mut().zip(pairs) {
-                *out = (after - before) * per_block;
+            let (after, before) =
+                (values[side + step..].as_chunks().0, values[side - step..].as_chunks().0);
+            for ((out, after), before) in
+                slope.vectors[side / TILE..].iter_mut().zip(after).zip(before)
+            {
+                *out = (Vec4::from(*after) - Vec4::from(*before)) * per_block;
             }
             slope
-        })
+        };
+        [slope(1), slope(side)]
     }
 
     /// The largest step between neighbours along x, plus the largest along z.
     pub(crate) fn largest_steps(&self) -> f32 {
         let tiles = self.window.side / TILE;
         let (mut along_x, mut along_z) = (Vec4::ZERO, Vec4::ZERO);
-        for (row, below) in self.values().chunks(self.window.side).zip(self.vectors.chunks(tiles)) {
-            for (four, next) in below.iter().zip(row[1..].as_chunks().0) {
-                along_x = along_x.max((*four - Vec4::from(*next)).abs());
-            }
-            along_x = along_x.max((below[tiles - 1] - below[tiles - 1].yzww()).abs());
+        for row in self.vectors.chunks_exact(tiles) {
+            let values: &[f32] = bytemuck::cast_slice(row);
+            let (shifted, last) = (values[1..].as_chunks().0, row[tiles - 1]);
+            let steps = row.iter().zip(shifted).map(|(four, next)| *four - Vec4::from(*next));
+            along_x = along_x
+                .max(steps.fold((last - last.yzww()).abs(), |most, step| most.max(step.abs())));
         }
         for (four, next) in self.vectors.iter().zip(&self.vectors[tiles..]) {
             along_z = along_z.max((*four - *next).abs());
@@ -150,9 +153,4 @@ pub(crate) fn ramp(value: Vec4, from: f32, to: f32) -> Vec4 {
 pub(crate) fn smooth_ramp(value: Vec4, from: f32, to: f32) -> Vec4 {
     let t = ramp(value, from, to);
     t * t * (3.0 - 2.0 * t)
-}
-
-#[inline]
-pub(crate) fn sqrt(value: Vec4) -> Vec4 {
-    value.map(f32::sqrt)
 }

@@ -14,6 +14,7 @@ mod flat;
 mod hash;
 mod noise;
 mod paint;
+mod recent;
 mod relief;
 mod survey;
 mod terrain;

@@ -6,8 +6,9 @@
 
 use glam::Vec4;
 
-use crate::field::{Field, TILE, Window, sqrt};
+use crate::field::{Field, TILE, Window};
 use crate::hash::hash;
+use crate::recent::Recent;
 
 /// The centres of a tile's cells, as fractions of the lattice spacing.
 const CENTRES: [f32; TILE] = [0.125, 0.375, 0.625, 0.875];
@@ -26,8 +27,7 @@ pub(crate) enum Stream {
     Continents,
     Belts,
     Uplift,
-    Valleys,
-    Crests,
+
     Hills,
     Gullies,
     Moisture,
@@ -65,9 +65,17 @@ impl Fractal {
         let Some(octave) = self.top_level.checked_sub(window.level) else {
             return Field::zero(window);
         };
-        let mut sum = match octave {
-            0 => Field::zero(window),
-            _ => self.sample(seed, window.parent()).refined(window),
+        thread_local!(static ANCESTORS: Recent<Field, 64> = const { Recent::new() });
+        let parent = window.parent();
+        let coarser = || self.sample(seed, parent);
+        let mut sum = if octave == 0 {
+            Field::zero(window)
+        } else if parent.is_shared() {
+            ANCESTORS
+                .with(|known| known.get(self.stream.seed(seed, 0), parent, coarser))
+                .refined(window)
+        } else {
+            coarser().refined(window)
         };
         if let Some(&amplitude) = self.amplitudes.get(usize::from(octave)) {
             add_octave(&mut sum, self.stream.seed(seed, window.level), |_| Vec4::splat(amplitude));
@@ -76,35 +84,47 @@ impl Fractal {
     }
 }
 
+/// Random bits for the lattice points at the corners of a window's tiles, in columns along z.
+fn lattice(seed: u64, window: Window) -> Vec<u64> {
+    let (first, points) = (window.first / TILE as i64, (window.side / TILE + 1) as i64);
+    let mut bits = Vec::with_capacity((points * points) as usize);
+    for x in first.x..first.x + points {
+        bits.extend((first.y..first.y + points).map(|z| hash(seed, [x, z])));
+    }
+    bits
+}
+
 /// Adds an octave of gradient noise. `amplitude` is asked for each of the field's vectors.
 #[inline]
 pub(crate) fn add_octave(sum: &mut Field, seed: u64, amplitude: impl Fn(usize) -> Vec4) {
-    let (first, tiles) = (sum.window.first / TILE as i64, sum.window.side / TILE);
-    let (centres, fades) = (Vec4::from(CENTRES), Vec4::from(FADES));
-    let rests = 1.0 - fades;
+    let (points, tiles) = (lattice(seed, sum.window), sum.window.side / TILE);
     for x in 0..tiles {
-        // Along one edge of a tile: the noise, and its gradient across the edge.
-        let edge = |z: usize| {
-            let [a, b] = [x, x + 1].map(|x| hash(seed, [first.x + x as i64, first.y + z as i64]));
-            let plane =
-                |bits, dx: Vec4| signed(bits, 0) * MAX_VALUE + signed(bits, 1) * MAX_GRADIENT * dx;
-            (
-                plane(a, centres) * rests + plane(b, centres - 1.0) * fades,
-                (signed(a, 2) * rests + signed(b, 2) * fades) * MAX_GRADIENT,
-            )
-        };
-        let mut near = edge(0);
+        let edge = |z: usize| (x * (tiles + 1) + z, (x + 1) * (tiles + 1) + z);
+        let (mut near, mut near_gradient) = noise_along(points[edge(0).0], points[edge(0).1]);
         for z in 0..tiles {
-            let far = edge(z + 1);
-            for (row, (dz, fade)) in CENTRES.into_iter().zip(FADES).enumerate() {
-                let noise =
-                    (near.0 + near.1 * dz) * (1.0 - fade) + (far.0 + far.1 * (dz - 1.0)) * fade;
+            let (far, far_gradient) = noise_along(points[edge(z + 1).0], points[edge(z + 1).1]);
+            for row in 0..TILE {
+                let (from_near, from_far) = (
+                    near + near_gradient * CENTRES[row],
+                    far + far_gradient * (CENTRES[row] - 1.0),
+                );
                 let at = (z * TILE + row) * tiles + x;
-                sum.vectors[at] += noise * amplitude(at);
+                sum.vectors[at] +=
+                    (from_near + (from_far - from_near) * FADES[row]) * amplitude(at);
             }
-            near = far;
+            (near, near_gradient) = (far, far_gradient);
         }
     }
+}
+
+/// The noise along x between two lattice points, and its gradient along z.
+#[inline(always)]
+fn noise_along(a: u64, b: u64) -> (Vec4, Vec4) {
+    let (centres, fades) = (Vec4::from(CENTRES), Vec4::from(FADES));
+    let from_a = signed(a, 0) * MAX_VALUE + signed(a, 1) * MAX_GRADIENT * centres;
+    let from_b = signed(b, 0) * MAX_VALUE + signed(b, 1) * MAX_GRADIENT * (centres - 1.0);
+    let gradient = signed(a, 2) + (signed(b, 2) - signed(a, 2)) * fades;
+    (from_a + (from_b - from_a) * fades, gradient * MAX_GRADIENT)
 }
 
 /// Turns of the gullies' wave in one lattice spacing.
@@ -121,46 +141,58 @@ pub(crate) fn gullies(
     [slope_x, slope_z]: &[Field; 2],
     amplitude: impl Fn(usize, Vec4) -> Vec4,
 ) -> [Field; 2] {
-    let window = slope_x.window;
-    let (first, tiles) = (window.first / TILE as i64, window.side / TILE);
+    let (window, tiles) = (slope_x.window, slope_x.window.side / TILE);
+    let points = lattice(seed, window);
+    let phase = |x: usize, z: usize| 0.5 * signed(points[x * (tiles + 1) + z], 0);
     let (centres, fades) = (Vec4::from(CENTRES), Vec4::from(FADES));
-    let mut parts = [Field::zero(window), Field::zero(window)];
-    for x in 0..tiles {
-        let phases = |z: usize| {
-            [x, x + 1]
-                .map(|x| 0.5 * signed(hash(seed, [first.x + x as i64, first.y + z as i64]), 0))
-        };
-        let mut near = phases(0);
-        for z in 0..tiles {
-            let far = phases(z + 1);
-            for (row, (dz, fade)) in CENTRES.into_iter().zip(FADES).enumerate() {
+    let (mut cosines, mut sines) = (Field::zero(window), Field::zero(window));
+    for z in 0..tiles {
+        for x in 0..tiles {
+            let phases = [phase(x, z), phase(x + 1, z), phase(x, z + 1), phase(x + 1, z + 1)];
+            for row in 0..TILE {
                 let at = (z * TILE + row) * tiles + x;
                 let (gx, gz) = (slope_x.vectors[at], slope_z.vectors[at]);
-                let steepness = sqrt(gx * gx + gz * gz);
+                let steepness = Vec4::sqrt(gx * gx + gz * gz);
                 let scale = TURNS / (steepness + 0.002);
                 let (turns_x, turns_z) = (gz * scale, -gx * scale);
-                let edge = |phases: [f32; 2], turns: Vec4| {
-                    let [a, b] = [wave(turns + phases[0]), wave(turns - turns_x + phases[1])];
-                    [0, 1].map(|part| a[part] + (b[part] - a[part]) * fades)
-                };
-                let turns = turns_x * centres + turns_z * dz;
-                let (a, b) = (edge(near, turns), edge(far, turns - turns_z));
-                let [cos, sin] = [0, 1].map(|part| a[part] + (b[part] - a[part]) * fade);
+                let near = turns_x * centres + turns_z * CENTRES[row];
+                let far = near - turns_z;
+                let near =
+                    Wave::at(near + phases[0]).blend(Wave::at(near - turns_x + phases[1]), fades);
+                let far =
+                    Wave::at(far + phases[2]).blend(Wave::at(far - turns_x + phases[3]), fades);
+                let Wave { cos, sin } = near.blend(far, Vec4::splat(FADES[row]));
                 // Where the waves cancel, what is left is raised, so that a gully carries on.
-                let gain = amplitude(at, steepness) / sqrt(cos * cos + sin * sin + 0.15);
-                (parts[0].vectors[at], parts[1].vectors[at]) = (cos * gain, sin * gain);
+                let gain =
+                    amplitude(at, steepness) / Vec4::sqrt(cos * cos + sin * sin + 0.15 / 256.0);
+                (cosines.vectors[at], sines.vectors[at]) = (cos * gain, sin * gain);
             }
-            near = far;
         }
     }
-    parts
+    [cosines, sines]
 }
 
-/// The cosine and sine of an angle in turns, roughly, from parabolas.
-#[inline(always)]
-fn wave(turns: Vec4) -> [Vec4; 2] {
-    // Adding 1.5 × 2²³ leaves no bits for a fraction, so it rounds to a whole number.
-    const ROUNDER: f32 = 12_582_912.0;
-    let angle = turns - ((turns + ROUNDER) - ROUNDER);
-    [0.25 - angle.abs(), angle].map(|angle| angle * (8.0 - 16.0 * angle.abs()))
+/// A sixteenth of the cosine and sine of an angle, roughly, from parabolas.
+struct Wave {
+    cos: Vec4,
+    sin: Vec4,
+}
+
+impl Wave {
+    #[inline(always)]
+    fn at(turns: Vec4) -> Self {
+        // Adding 1.5 × 2²³ leaves no bits for a fraction, so it rounds to a whole number.
+        const ROUNDER: f32 = 12_582_912.0;
+        let angle = turns - ((turns + ROUNDER) - ROUNDER);
+        let complement = 0.25 - angle.abs();
+        Self { cos: complement * (0.5 - complement.abs()), sin: angle * (0.5 - angle.abs()) }
+    }
+
+    #[inline(always)]
+    fn blend(self, other: Self, share: Vec4) -> Self {
+        Self {
+            cos: self.cos + (other.cos - self.cos) * share,
+            sin: self.sin + (other.sin - self.sin) * share,
+        }
+    }
 }

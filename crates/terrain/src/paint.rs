@@ -71,7 +71,8 @@ pub(crate) fn paint(seed: u64, survey: &Survey, key: NodeKey, materials: &Materi
 fn soil_under(cover: Block) -> Block {
     match cover {
         Block::Sand | Block::Silt => cover,
-        Block::Stone | Block::Crag | Block::Scree | Block::Snow => Block::Stone,
+        Block::Granite | Block::Stone | Block::Crag | Block::Shale => cover,
+        Block::Scree | Block::Snow | Block::Firn => Block::Stone,
         _ => Block::Dirt,
     }
 }

@@ -8,15 +8,19 @@
 use glam::Vec4;
 
 use crate::continents::{self, Continents};
-use crate::field::{Field, Window, ramp, sqrt};
+use crate::field::{Field, Window, ramp};
 use crate::noise::{OCTAVE_BOUND, Stream, add_octave, gullies};
+use crate::recent::Recent;
 
 /// The ground is always between these heights.
 pub(crate) const LOWEST: f32 = -900.0;
 pub(crate) const HIGHEST: f32 = 4950.0;
 
 /// Octaves of gullies whose creases are still sharp.
-const SHARP_OCTAVES: usize = 3;
+const SHARP_OCTAVES: usize = 4;
+
+/// Ribs count as steeper than they are and beds as gentler, so snow and trees gather in gullies.
+const RIB_STEEPNESS: f32 = 0.9;
 
 /// What one level adds. Amplitudes are in its cells.
 struct Octave {
@@ -35,16 +39,18 @@ const fn octave(hills: f32, crags: f32, gullies: f32, steepening: f32) -> Octave
 
 /// By level.
 const OCTAVES: [Octave; continents::LEVEL as usize] = [
-    octave(0.10, 0.10, 0.00, 1.00),
-    octave(0.12, 0.12, 0.10, 1.00),
-    octave(0.15, 0.12, 0.14, 1.01),
-    octave(0.20, 0.10, 0.18, 1.02),
-    octave(0.26, 0.10, 0.22, 1.04),
-    octave(0.32, 0.10, 0.26, 1.07),
-    octave(0.34, 0.15, 0.30, 1.12),
-    octave(0.30, 0.25, 0.35, 1.20),
-    octave(0.22, 0.45, 0.42, 1.35),
-    octave(0.14, 0.75, 0.50, 1.60),
+    octave(0.05, 0.05, 0.00, 1.00),
+    octave(0.10, 0.08, 0.10, 1.00),
+    octave(0.12, 0.12, 0.17, 1.01),
+    octave(0.15, 0.10, 0.21, 1.03),
+    octave(0.18, 0.08, 0.24, 1.06),
+    octave(0.21, 0.06, 0.26, 1.10),
+    octave(0.22, 0.05, 0.29, 1.16),
+    octave(0.20, 0.05, 0.31, 1.25),
+    octave(0.17, 0.10, 0.34, 1.40),
+    octave(0.12, 0.18, 0.40, 1.65),
+    octave(0.08, 0.30, 0.46, 2.10),
+    octave(0.05, 0.50, 0.54, 3.00),
 ];
 
 /// The ground over one window.
@@ -53,6 +59,8 @@ pub(crate) struct Relief {
     pub(crate) height: Field,
     /// The slope that full detail is expected to have. Meaningless in the outermost cells.
     pub(crate) steepness: Field,
+    /// Positive on ribs and negative in the beds of gullies, about ±0.3 in a range.
+    pub(crate) ribs: Field,
     slopes: [Field; 2],
     ruggedness: Field,
     /// The elevation is this plus the gullies of `waves`, coarsest first.
@@ -62,44 +70,77 @@ pub(crate) struct Relief {
 
 impl Relief {
     pub(crate) fn sample(seed: u64, window: Window) -> Self {
-        if window.level < continents::LEVEL {
-            return Self::sample(seed, window.parent()).refined(seed, window);
+        thread_local!(static ANCESTORS: Recent<Relief, 32> = const { Recent::new() });
+        let parent = window.parent();
+        let coarser = || Self::sample(seed, parent);
+        if window.level >= continents::LEVEL {
+            Self::uneroded(seed, window)
+        } else if parent.is_shared() {
+            ANCESTORS.with(|known| known.get(seed, parent, coarser)).refined(seed, window)
+        } else {
+            coarser().refined(seed, window)
         }
-        let Continents { elevation, ruggedness } = Continents::sample(seed, window);
-        let height = Field::zip([&elevation], |[elevation]| height_at(elevation));
-        let steepness = Field::zip([&ruggedness], |[ruggedness]| 0.05 + 0.75 * ruggedness);
-        let slopes = height.slopes();
-        Self { height, steepness, slopes, ruggedness, smooth: elevation, waves: Vec::new() }
     }
 
-    fn refined(mut self, seed: u64, window: Window) -> Self {
+    fn uneroded(seed: u64, window: Window) -> Self {
+        let Continents { elevation, ruggedness } = Continents::sample(seed, window);
+        let height = Field::zip([&elevation], |[elevation]| height_at(elevation));
+        let steepness = Field::zip([&ruggedness], |[ruggedness]| 0.04 + 0.88 * ruggedness);
+        let slopes = height.slopes();
+        let ribs = Field::zero(window);
+        Self { height, steepness, ribs, slopes, ruggedness, smooth: elevation, waves: Vec::new() }
+    }
+
+    fn refined(&self, seed: u64, window: Window) -> Self {
         let (octave, cell) = (&OCTAVES[usize::from(window.level)], window.cell_blocks());
-        if self.waves.len() == SHARP_OCTAVES {
-            add_gullies(&mut self.smooth, &self.waves.remove(0));
-        }
-        let [mut smooth, ruggedness, inherited] =
-            [&self.smooth, &self.ruggedness, &self.steepness].map(|field| field.refined(window));
+        let (blunt, sharp) = self.waves.split_at(usize::from(self.waves.len() == SHARP_OCTAVES));
+        let mut smooth = self.smooth.clone();
+        blunt.iter().for_each(|wave| add_gullies(&mut smooth, wave, 1.0));
+        let (mut smooth, mut ruggedness) =
+            (smooth.refined(window), self.ruggedness.refined(window));
+        let inherited = self.steepness.refined(window);
         add_octave(&mut smooth, Stream::Hills.seed(seed, window.level), |at| {
             (octave.hills + octave.crags * ruggedness.vectors[at]) * cell
         });
-        let mut waves = self.waves;
-        waves.iter_mut().flatten().for_each(|part| *part = part.refined(window));
+        let refined = |[a, b]: &[Field; 2]| [a.refined(window), b.refined(window)];
+        let mut waves = Vec::with_capacity(SHARP_OCTAVES);
+        waves.extend(sharp.iter().map(refined));
         if octave.gullies > 0.0 {
-            let slopes = self.slopes.each_ref().map(|slope| slope.refined(window));
+            let slopes = refined(&self.slopes);
             waves.push(gullies(Stream::Gullies.seed(seed, window.level), &slopes, |at, slope| {
-                ramp(slope + 0.12 * ruggedness.vectors[at], 0.0, 0.45) * (octave.gullies * cell)
+                ramp(
+                    slope * octave.steepening
+                        + 0.5 * ruggedness.vectors[at] * ruggedness.vectors[at],
+                    0.0,
+                    0.65,
+                ) * (octave.gullies * cell)
             }));
         }
         let mut height = smooth.clone();
-        waves.iter().for_each(|wave| add_gullies(&mut height, wave));
+        waves.iter().for_each(|wave| add_gullies(&mut height, wave, 1.0));
         height.vectors.iter_mut().for_each(|elevation| *elevation = height_at(*elevation));
+        // Valley floors are smoother than the range around them.
+        for (rugged, height) in ruggedness.vectors.iter_mut().zip(&height.vectors) {
+            *rugged = rugged.min(0.1 + ramp(*height, 0.0, 1300.0));
+        }
         let slopes = height.slopes();
         // Fine levels have little say, so that rock and snow lie in patches and not in specks.
-        let say = if window.level < 2 { 0.2 } else { 0.5 };
-        let steepness = Field::zip([&inherited, &slopes[0], &slopes[1]], |[inherited, x, z]| {
-            inherited + (sqrt(x * x + z * z) * octave.steepening - inherited) * say
-        });
-        Self { height, steepness, slopes, ruggedness, smooth, waves }
+        let say = if window.level < 2 { 0.15 } else { 0.35 };
+        let mut steepness =
+            Field::zip([&inherited, &slopes[0], &slopes[1]], |[inherited, x, z]| {
+                inherited + (Vec4::sqrt(x * x + z * z) * octave.steepening - inherited) * say
+            });
+        let mut ribs = self.ribs.refined(window);
+        if octave.gullies > 0.0
+            && let Some(newest) = waves.last()
+        {
+            add_gullies(&mut steepness, newest, RIB_STEEPNESS / cell);
+            if window.level >= 2 {
+                ribs.vectors.iter_mut().for_each(|coarser| *coarser *= 0.82);
+                add_gullies(&mut ribs, newest, 1.0 / cell);
+            }
+        }
+        Self { height, steepness, ribs, slopes, ruggedness, smooth, waves }
     }
 
     /// Widens a range of this level's heights to hold the heights that every finer level has
@@ -124,9 +165,9 @@ impl Relief {
     }
 }
 
-fn add_gullies(elevation: &mut Field, [cos, sin]: &[Field; 2]) {
-    for ((sum, cos), sin) in elevation.vectors.iter_mut().zip(&cos.vectors).zip(&sin.vectors) {
-        *sum += sin.abs() - cos.abs();
+fn add_gullies(field: &mut Field, [cos, sin]: &[Field; 2], scale: f32) {
+    for ((sum, cos), sin) in field.vectors.iter_mut().zip(&cos.vectors).zip(&sin.vectors) {
+        *sum += (sin.abs() - cos.abs()) * scale;
     }
 }
 
@@ -142,4 +183,45 @@ fn height_at(elevation: Vec4) -> Vec4 {
         height.clamp(Vec4::splat(LOWEST + EASED_BLOCKS), Vec4::splat(HIGHEST - EASED_BLOCKS));
     let excess = height - plain;
     plain + excess * EASED_BLOCKS / (excess.abs() + EASED_BLOCKS)
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::I64Vec2;
+
+    use super::*;
+
+    fn range(relief: &Relief) -> [f32; 2] {
+        let heights = relief.height.values().iter();
+        heights
+            .fold([f32::MAX, f32::MIN], |[low, high], &height| [low.min(height), high.max(height)])
+    }
+
+    /// A node's 32 cells hide a loose bound, so this takes the smallest windows.
+    #[test]
+    fn bounds_hold_three_levels_down() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..4000 {
+            let (seed, level) = (rng.u64(..), rng.u8(3..=continents::LEVEL));
+            let coarse = Relief::sample(seed, Window::around(level, I64Vec2::ZERO, 4));
+            let fine = Relief::sample(seed, Window::around(level - 3, I64Vec2::splat(8), 16));
+            let ([low, high], [lowest, highest]) =
+                (coarse.bound_finer(range(&coarse)), range(&fine));
+            assert!(low <= lowest && highest <= high, "seed {seed}, level {level}");
+        }
+    }
+
+    #[test]
+    fn a_height_does_not_depend_on_its_window() {
+        for level in 0..=20 {
+            let cell = I64Vec2::new(-1_000_000_007, 999_999_937) >> level;
+            let [small, large] = [1, 50].map(|radius| {
+                let window = Window::around(level, cell - radius, 2 * radius as usize + 1);
+                let relief = Relief::sample(9, window);
+                [relief.height, relief.steepness]
+                    .map(|field| field.values()[window.index(cell)].to_bits())
+            });
+            assert_eq!(small, large, "level {level}");
+        }
+    }
 }

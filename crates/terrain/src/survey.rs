@@ -1,25 +1,25 @@
 //! The ground under one column of nodes, which all the nodes of the column share.
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::rc::Rc;
 
 use farfield_profile::zone;
 use farfield_storage::{EDGE, NodeKey};
-use glam::I64Vec2;
+use glam::{I64Vec2, Vec4};
 
 use crate::blocks::Block;
 use crate::cover::{TREE_LIMIT, cover};
 use crate::field::Window;
+use crate::recent::Recent;
 use crate::relief::Relief;
 use crate::trees::{self, Tree};
 use crate::underground::{self, Tunnels};
 
 /// Surveys that each thread remembers: the four under a parent node, twice over.
 const REMEMBERED: usize = 8;
+/// Cells around the node: the apron, the roots of trees that reach it, and one for their slope.
+const MARGIN: usize = 4;
 
 pub(crate) struct Survey {
-    seed: u64,
     /// The node's cells and a margin.
     pub(crate) window: Window,
     /// For each cell of the window, the y of its first cell above the ground.
@@ -35,20 +35,10 @@ pub(crate) struct Survey {
 impl Survey {
     /// The survey of the column that holds a node.
     pub(crate) fn of(seed: u64, key: NodeKey) -> Rc<Self> {
-        thread_local!(static RECENT: RefCell<VecDeque<Rc<Survey>>> = RefCell::default());
-        let margin = margin(key.level);
+        thread_local!(static SURVEYS: Recent<Survey, REMEMBERED> = const { Recent::new() });
         let first = I64Vec2::new(key.index.x.into(), key.index.z.into()) * EDGE as i64;
-        let window = Window::around(key.level, first - margin as i64, EDGE + 2 * margin);
-        RECENT.with_borrow_mut(|recent| {
-            if let Some(known) =
-                recent.iter().find(|known| (known.seed, known.window) == (seed, window))
-            {
-                return known.clone();
-            }
-            recent.truncate(REMEMBERED - 1);
-            recent.push_front(Rc::new(Self::new(seed, window)));
-            recent[0].clone()
-        })
+        let window = Window::around(key.level, first - MARGIN as i64, EDGE + 2 * MARGIN);
+        SURVEYS.with(|known| known.get(seed, window, || Self::new(seed, window)))
     }
 
     fn new(seed: u64, window: Window) -> Self {
@@ -56,7 +46,6 @@ impl Survey {
         let relief = Relief::sample(seed, window);
         let (heights, per_block) = (relief.height.values(), 1.0 / window.cell_blocks());
         let mut survey = Self {
-            seed,
             window,
             tops: heights.iter().map(|height| top(height * per_block)).collect(),
             cover: cover(seed, &relief),
@@ -79,18 +68,17 @@ impl Survey {
 
     /// The node's lowest cell, as x and z.
     pub(crate) fn origin(&self) -> I64Vec2 {
-        self.window.first + margin(self.window.level) as i64
+        self.window.first + MARGIN as i64
     }
 
     /// The place in the survey of the painter's column `x`, `z`.
     #[inline]
     pub(crate) fn column(&self, x: usize, z: usize) -> usize {
-        let skipped = margin(self.window.level) - 1;
-        (z + skipped) * self.window.side + x + skipped
+        (z + MARGIN - 1) * self.window.side + x + MARGIN - 1
     }
 
     /// The lowest and the highest top of the painter's columns.
-    pub(crate) fn top_range(&self) -> [i32; 2] {
+    fn top_range(&self) -> [i32; 2] {
         let rows = (0..EDGE + 2).map(|z| &self.tops[self.column(0, z)..][..EDGE + 2]);
         rows.fold([i32::MAX, i32::MIN], |range, row| {
             row.iter().fold(range, |[low, high], &top| [low.min(top), high.max(top)])
@@ -102,11 +90,6 @@ impl Survey {
         let low = self.tunnels.as_ref().map_or(low, |tunnels| low.min(tunnels.lowest()));
         [low, self.trees.iter().map(Tree::top).fold(high, i32::max)].map(|y| y as f32)
     }
-}
-
-/// Cells around the node: the apron, the roots of trees that reach it, and one for their slope.
-fn margin(level: u8) -> usize {
-    if level == 0 { 8 } else { 4 }
 }
 
 /// A height in cells, rounded. The sea keeps one cell of water, however shallow it is.
@@ -124,8 +107,11 @@ fn span_with_finer(relief: &Relief) -> [f32; 2] {
     // Finer cells in the apron, and finer roots of trees, are averages of these.
     let skipped = if window.level <= trees::COARSEST_LEVEL { 0 } else { 2 };
     let rows = relief.height.values().chunks(window.side).take(window.side - skipped).skip(skipped);
-    let heights = rows.flat_map(|row| &row[skipped..window.side - skipped]);
-    let range = heights.fold([f32::MAX, f32::MIN], |[low, high], &h| [low.min(h), high.max(h)]);
+    let fours = rows.flat_map(|row| row[skipped..window.side - skipped].as_chunks().0);
+    let (lows, highs) = fours.fold((Vec4::MAX, Vec4::MIN), |(lows, highs), &four| {
+        (lows.min(four.into()), highs.max(four.into()))
+    });
+    let range = [lows.min_element(), highs.max_element()];
     let [low, high] = relief.bound_finer(range);
     let has_land = high >= 0.0;
     [

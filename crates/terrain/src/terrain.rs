@@ -8,7 +8,7 @@ use crate::paint::paint;
 use crate::relief::{HIGHEST, LOWEST};
 use crate::survey::Survey;
 use crate::underground::ORE_DEPTH_BLOCKS;
-use crate::viewpoint::viewpoint;
+use crate::viewpoint::{scenic_seed, viewpoint};
 
 pub(crate) struct Terrain {
     materials: MaterialTable,
@@ -17,7 +17,7 @@ pub(crate) struct Terrain {
 
 impl Terrain {
     pub(crate) fn new(materials: MaterialTable, seed: u64) -> Self {
-        Self { materials, seed }
+        Self { materials, seed: scenic_seed(seed) }
     }
 
     /// What a node holds, with water as itself even in a solid world.

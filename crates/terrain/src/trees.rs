@@ -16,19 +16,19 @@ pub(crate) const COARSEST_LEVEL: u8 = 2;
 pub(crate) const TALLEST_BLOCKS: f32 = 24.0;
 
 /// A forest has a tree in each square plot of this width.
-const PLOT_BLOCKS: i64 = 11;
+const PLOT_BLOCKS: i64 = 12;
 /// The farthest that leaves are from their trunk.
 const REACH_BLOCKS: i64 = 4;
 /// The average height of a forest's top, gaps included, and how far clumps of it differ.
-const CANOPY_BLOCKS: f32 = 7.0;
+const CANOPY_BLOCKS: f32 = 6.0;
 const CLUMP_BLOCKS: f32 = 6.0;
 
 /// A box of leaves: its reach from the trunk along x and z, and its heights above the crown's base.
 type Bough = ([i64; 2], [i32; 2]);
 
-const BROAD: &[Bough] = &[([4, 3], [1, 5]), ([3, 4], [1, 5]), ([2, 2], [0, 7])];
+const BROAD: &[Bough] = &[([4, 4], [1, 5]), ([3, 3], [0, 7])];
 const ROUND: &[Bough] = &[([3, 3], [0, 5]), ([2, 2], [5, 7])];
-const SLIM: &[Bough] = &[([3, 2], [1, 7]), ([2, 3], [1, 7]), ([1, 1], [0, 9])];
+const SLIM: &[Bough] = &[([2, 2], [0, 7]), ([1, 1], [7, 9])];
 const FIR: &[Bough] = &[([3, 3], [0, 3]), ([2, 2], [3, 7]), ([1, 1], [7, 11]), ([0, 0], [11, 13])];
 const SPRUCE: &[Bough] = &[([3, 3], [0, 2]), ([2, 2], [2, 5]), ([1, 1], [5, 8]), ([0, 0], [8, 10])];
 
@@ -54,6 +54,12 @@ pub(crate) fn plant(seed: u64, survey: &Survey) -> Vec<Tree> {
         let dice = hash(seed, plot.to_array()).to_le_bytes();
         let root = plot * PLOT_BLOCKS
             + I64Vec2::new(dice[0].into(), dice[1].into()) * (PLOT_BLOCKS - 2) / 256;
+        // From these places leaves would reach a node whose survey does not hold their root.
+        let root = root.map(|c| match c & 31 {
+            3 | 27 => c - 1,
+            4 | 28 => c + 1,
+            _ => c,
+        });
         if root.cmplt(low).any() || root.cmpge(high).any() {
             return None;
         }
@@ -64,7 +70,9 @@ pub(crate) fn plant(seed: u64, survey: &Survey) -> Vec<Tree> {
             (Block::OakFloor, _) => (SLIM, Block::BirchLeaves, 4),
             (Block::PineFloor, 0..150) => (FIR, Block::PineNeedles, 2),
             (Block::PineFloor, _) => (SPRUCE, Block::PineNeedles, 2),
-            (Block::Meadow, 0..3) if survey.tops[at] > 0 => (BROAD, Block::OakLeaves, 3),
+            (Block::Meadow | Block::Pasture, 0..3) if survey.tops[at] > 0 => {
+                (BROAD, Block::OakLeaves, 3)
+            }
             _ => return None,
         };
         let ground = survey.tops[at];
@@ -81,9 +89,11 @@ pub(crate) fn plant(seed: u64, survey: &Survey) -> Vec<Tree> {
 impl Tree {
     /// The y of the first block above the tree, at full detail.
     pub(crate) fn top(&self) -> i32 {
-        self.ground
-            + self.trunk_blocks
-            + self.crown.iter().fold(0, |top, (_, [_, end])| top.max(*end))
+        self.ground + self.trunk_blocks + self.crown_blocks()
+    }
+
+    fn crown_blocks(&self) -> i32 {
+        self.crown.iter().fold(0, |top, (_, [_, end])| top.max(*end))
     }
 
     /// Paints the tree into the node whose lowest cells are at y = `floor`.
@@ -107,13 +117,15 @@ impl Tree {
                 }
             }
         };
-        // At the coarsest level a trunk would be as wide as its crown, which is lowered instead.
-        let has_trunk = level < COARSEST_LEVEL;
+        // A coarse trunk is too thick, so fewer trees have one. The others' crowns are lowered.
+        let has_trunk = level == 0 || (level == 1 && self.trunk_blocks % 2 == 0);
         if has_trunk {
             let trunk = ColumnPainter::run(y(0)..y(self.trunk_blocks));
             fill(Block::Log, self.root >> level, (self.root >> level) + 1, trunk);
         }
-        for &(reach, [start, end]) in self.crown {
+        // At the coarsest level a crown is its first and widest box, at three quarters of its height.
+        let lump = [(self.crown[0].0, [0, self.crown_blocks() * 3 / 4])];
+        for &(reach, [start, end]) in if level < COARSEST_LEVEL { self.crown } else { &lump } {
             let reach = I64Vec2::from(reach);
             let start = if has_trunk { self.trunk_blocks + start } else { 0 };
             let bits = ColumnPainter::run(y(start)..y(self.trunk_blocks + end));

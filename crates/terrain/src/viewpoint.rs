@@ -6,12 +6,14 @@ use glam::{DVec2, DVec3, I64Vec2};
 use crate::blocks::Block;
 use crate::cover::cover;
 use crate::field::Window;
+use crate::hash::hash;
 use crate::relief::Relief;
 
 /// The eye's height above the ground or the sea.
 const EYE_BLOCKS: f32 = 110.0;
+const CANDIDATE_SEEDS: i64 = 192;
 /// How many promising districts are searched closely.
-const DISTRICTS: usize = 8;
+const DISTRICTS: usize = 5;
 /// Lines of sight around each place. A view is five neighbouring ones, a quarter of a turn.
 const BEARINGS: usize = 16;
 /// The length of a line of sight, in cells of a district.
@@ -53,7 +55,7 @@ impl Map {
                 shares += f64::from(rise - horizon)
                     * match self.cover[at] {
                         _ if self.heights[at] < 0.0 => DVec3::Z,
-                        Block::Snow if step > 16 => DVec3::X,
+                        Block::Snow | Block::Firn if step > 16 => DVec3::X,
                         Block::OakFloor | Block::PineFloor if step < 8 => DVec3::Y,
                         _ => DVec3::ZERO,
                     };
@@ -61,7 +63,7 @@ impl Map {
             }
         }
         // A wall that hides the sky spoils the view.
-        shares * f64::from((3.0 - 5.0 * horizon).clamp(0.0, 1.0))
+        shares * f64::from((2.6 - 5.0 * horizon).clamp(0.0, 1.0))
     }
 }
 
@@ -71,14 +73,26 @@ fn grid(centre: I64Vec2, radius: i64, step: usize) -> impl Iterator<Item = I64Ve
     line().flat_map(move |z| line().map(move |x| centre + I64Vec2::new(x, z)))
 }
 
+/// The seed for a world's noise: of many that follow from the user's, the one that best puts high
+/// mountains beside water at the origin. Otherwise the origin would often be in open ocean.
+pub(crate) fn scenic_seed(seed: u64) -> u64 {
+    let _zone = zone!("choose seed");
+    let promise = |seed: &u64| {
+        let relief = Relief::sample(*seed, Window::around(11, I64Vec2::splat(-8), 16));
+        let count = |is: fn(&&f32) -> bool| relief.height.values().iter().filter(is).count();
+        count(|height| **height > 2200.0) * count(|height| **height < 0.0).min(24)
+    };
+    (0..CANDIDATE_SEEDS).map(|n| hash(seed, [n])).max_by_key(promise).expect("there are candidates")
+}
+
 /// Blocks on low ground with high mountains near, the most promising first.
 fn districts(seed: u64) -> Vec<I64Vec2> {
-    let map = Map::around(seed, 10, I64Vec2::ZERO, 296);
+    let map = Map::around(seed, 10, I64Vec2::ZERO, 36);
     let promise = |cell: I64Vec2| {
         let peak = grid(cell, 4, 2).map(|near| map.surface(near)).fold(0.0, f32::max);
         peak - 4.0 * map.surface(cell) - 2.0 * cell.as_vec2().length()
     };
-    let low = grid(I64Vec2::ZERO, 288, 2)
+    let low = grid(I64Vec2::ZERO, 32, 1)
         .filter(|&cell| map.heights[map.window.index(cell)].abs() < 400.0);
     let mut cells: Vec<_> = low.chain([I64Vec2::ZERO]).map(|cell| (promise(cell), cell)).collect();
     let mut chosen = Vec::new();
@@ -109,7 +123,9 @@ fn best_view(seed: u64, district: I64Vec2) -> (f64, I64Vec2, DVec2) {
                 .map(|(k, weight)| sights[(n + BEARINGS + k - 2) % BEARINGS] * weight / 9.0)
                 .sum();
             // A product asks for some of each.
-            let merit = (seen.x + 0.001) * (seen.y.min(0.3) + 0.02) * (seen.z.min(0.2) + 0.03);
+            let merit = (seen.x * seen.x.sqrt() + 0.0001)
+                * (seen.y.min(0.3) + 0.02)
+                * (seen.z.min(0.2) + 0.01);
             if merit > best.0 {
                 best = (merit, map.centre_block(cell), direction);
             }
@@ -127,5 +143,5 @@ pub(crate) fn viewpoint(seed: u64) -> [DVec3; 2] {
     let ground = Map::around(seed, 0, block, 1).surface(block).round();
     let eye =
         DVec3::new(block.x as f64 + 0.5, f64::from(ground + EYE_BLOCKS), block.y as f64 + 0.5);
-    [eye, eye + (DVec3::new(direction.x, 0.04, direction.y) * 1000.0).round()]
+    [eye, eye + (DVec3::new(direction.x, 0.08, direction.y) * 1000.0).round()]
 }
