@@ -1,0 +1,42 @@
+//! What the benchmarks share: interleaved timing, and where results go.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+/// The best time of each task, taking turns for `rounds` rounds so that noise from the machine
+/// falls on all alike. Each timed run follows an untimed one of the same task, to warm the caches.
+pub fn interleaved_best(rounds: usize, tasks: &mut [&mut dyn FnMut()]) -> Vec<Duration> {
+    let mut best = vec![Duration::MAX; tasks.len()];
+    for _ in 0..rounds {
+        for (task, best) in tasks.iter_mut().zip(&mut best) {
+            task();
+            let start = Instant::now();
+            task();
+            *best = start.elapsed().min(*best);
+        }
+    }
+    best
+}
+
+/// The geometric mean.
+pub fn geometric_mean(values: &[f64]) -> f64 {
+    values.iter().product::<f64>().powf(1.0 / values.len() as f64)
+}
+
+/// A path under `FARFIELD_SAMPLES`, if that is set. A relative one starts at the workspace.
+pub fn sample(path: &str) -> Option<PathBuf> {
+    Some(workspace().join(std::env::var_os("FARFIELD_SAMPLES")?).join(path))
+}
+
+/// Writes `target/NAME.json` in the workspace, and says so.
+pub fn write_results(name: &str, results: &serde_json::Value) -> std::io::Result<()> {
+    let folder = workspace().join("target");
+    std::fs::create_dir_all(&folder)?;
+    std::fs::write(folder.join(format!("{name}.json")), format!("{results:#}\n"))?;
+    println!("\nwritten to target/{name}.json");
+    Ok(())
+}
+
+fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("benches/ is in the workspace")
+}
