@@ -20,10 +20,12 @@ mod greedy;
 mod mesh;
 mod mesher;
 mod quad;
+mod resident;
 mod survey;
 
 pub use greedy::CpuPath;
 pub use mesh::{Layer, Mesh, QuadCounts};
 pub use mesher::{Algorithm, MeshOptions, Mesher};
 pub use quad::{Occlusion, Quad};
+pub use resident::{DrawItem, MeshSlot};
 pub use survey::Survey;

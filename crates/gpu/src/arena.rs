@@ -1,0 +1,161 @@
+//! The quad arena: one logical heap of device memory, in pages that are made on demand.
+//!
+//! Shaders reach a range by its address, so pages need no binding and are never copied.
+
+use std::sync::Arc;
+
+use ash::vk;
+use bytemuck::Pod;
+use offset_allocator::{Allocation, Allocator};
+
+use crate::{Account, Budget, Buffer, Charge, Gpu, Memory, Staging, Transfer};
+
+/// Ranges start at multiples of this: one quad.
+const UNIT_BYTES: u64 = 8;
+/// A new page is a quarter of the arena so far, within these sizes.
+const PAGE_BYTES: [u64; 2] = [1 << 20, 64 << 20];
+/// The allocator of a page can track one range for each this many bytes of it.
+const BYTES_PER_RANGE: u64 = 2048;
+/// What the allocator keeps on the heap for each range that it can track.
+const TRACKING_BYTES: u64 = 32;
+
+/// A part of the arena. It must be given back with [`Arena::free`].
+pub struct ArenaRange {
+    page: usize,
+    allocation: Allocation,
+    address: u64,
+    bytes: u64,
+}
+
+impl ArenaRange {
+    /// Where shaders find it.
+    pub fn address(&self) -> u64 {
+        self.address
+    }
+
+    /// Its size.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+}
+
+struct Page {
+    buffer: Buffer,
+    allocator: Allocator,
+    ranges: usize,
+    uploads: Vec<vk::BufferCopy>,
+    _tracking: Charge,
+}
+
+/// The arena.
+pub struct Arena {
+    gpu: Arc<Gpu>,
+    budget: Budget,
+    pages: Vec<Option<Page>>,
+    page_bytes: u64,
+    used_bytes: u64,
+}
+
+impl Arena {
+    /// An arena of no pages, which will charge them to `budget`.
+    pub fn new(gpu: &Arc<Gpu>, budget: &Budget) -> Self {
+        Self {
+            gpu: Arc::clone(gpu),
+            budget: budget.clone(),
+            pages: vec![],
+            page_bytes: 0,
+            used_bytes: 0,
+        }
+    }
+
+    /// The size of all ranges.
+    pub fn used_bytes(&self) -> u64 {
+        self.used_bytes
+    }
+
+    /// What is unused in the pages, and what the budget has left for more. Gaps may be too
+    /// small to use.
+    pub fn room_bytes(&self) -> u64 {
+        (self.page_bytes - self.used_bytes).saturating_add(self.budget.room_bytes(Account::Gpu))
+    }
+
+    /// A range of `bytes`, or `None` if neither the budget nor the device has room for it.
+    pub fn allocate(&mut self, bytes: u64) -> Option<ArenaRange> {
+        assert!(bytes > 0 && bytes.is_multiple_of(UNIT_BYTES));
+        let old = (0..self.pages.len()).find_map(|page| self.allocate_in(page, bytes));
+        old.or_else(|| {
+            let page = self.add_page(bytes)?;
+            self.allocate_in(page, bytes)
+        })
+    }
+
+    fn allocate_in(&mut self, index: usize, bytes: u64) -> Option<ArenaRange> {
+        let page = self.pages[index].as_mut()?;
+        let allocation = page.allocator.allocate(u32::try_from(bytes / UNIT_BYTES).ok()?)?;
+        page.ranges += 1;
+        self.used_bytes += bytes;
+        let address = page.buffer.address() + u64::from(allocation.offset) * UNIT_BYTES;
+        Some(ArenaRange { page: index, allocation, address, bytes })
+    }
+
+    fn add_page(&mut self, range_bytes: u64) -> Option<usize> {
+        // The allocator rounds a request up to its bin, by at most an eighth.
+        let least = (range_bytes + range_bytes / 4).max(PAGE_BYTES[0] / 16);
+        let room = self.budget.room_bytes(Account::Gpu);
+        let wanted =
+            (self.page_bytes / 4).clamp(PAGE_BYTES[0], PAGE_BYTES[1]).min(room - room / 32);
+        // A device that has no room for a large page may still have it for a smaller one.
+        let page = [wanted, wanted / 4, least].into_iter().find_map(|bytes| {
+            let bytes = bytes.max(least).next_multiple_of(UNIT_BYTES);
+            let ranges = bytes / BYTES_PER_RANGE + 256;
+            let tracking = self.budget.charge(Account::Cpu, ranges * TRACKING_BYTES)?;
+            let buffer =
+                Buffer::charged(&self.gpu, &self.budget, "quads", bytes, Memory::Device).ok()?;
+            let allocator = Allocator::with_max_allocs((bytes / UNIT_BYTES) as u32, ranges as u32);
+            Some(Page { buffer, allocator, ranges: 0, uploads: vec![], _tracking: tracking })
+        })?;
+        self.page_bytes += page.buffer.bytes();
+        let index = self.pages.iter().position(Option::is_none).unwrap_or_else(|| {
+            self.pages.push(None);
+            self.pages.len() - 1
+        });
+        self.pages[index] = Some(page);
+        Some(index)
+    }
+
+    /// Frees a range that no unfinished submission uses. An emptied page is given back.
+    pub fn free(&mut self, range: ArenaRange) {
+        let page = self.page(&range);
+        page.allocator.free(range.allocation);
+        page.ranges -= 1;
+        if let Some(page) = self.pages[range.page].take_if(|page| page.ranges == 0) {
+            self.page_bytes -= page.buffer.bytes();
+        }
+        self.used_bytes -= range.bytes;
+    }
+
+    /// Stages `data` for the place `offset_bytes` into `range`.
+    pub fn write<T: Pod>(
+        &mut self,
+        staging: &mut Staging,
+        range: &ArenaRange,
+        offset_bytes: u64,
+        data: &[T],
+    ) {
+        assert!(offset_bytes + size_of_val(data) as u64 <= range.bytes);
+        let start = u64::from(range.allocation.offset) * UNIT_BYTES + offset_bytes;
+        self.page(range).uploads.push(staging.stage(data, start));
+    }
+
+    /// Records the copies of all that was written in this submission.
+    pub fn flush(&mut self, staging: &Staging, pass: &Transfer<'_>) {
+        for page in self.pages.iter_mut().flatten() {
+            pass.copy(staging.buffer(), &page.buffer, &page.uploads);
+            page.uploads.clear();
+        }
+    }
+
+    fn page(&mut self, range: &ArenaRange) -> &mut Page {
+        self.pages[range.page].as_mut().expect("a page stays while it has ranges")
+    }
+}

@@ -1,0 +1,199 @@
+//! The logical device, its queue, and the timeline against which everything retires.
+
+use std::collections::VecDeque;
+use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ash::{ext, vk};
+use farfield_profile::zone;
+use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, Allocator, AllocatorCreateDesc};
+use gpu_allocator::{AllocationSizes, AllocatorDebugSettings};
+
+use crate::adapter::Features;
+use crate::instance::Instance;
+use crate::{Adapter, GpuError};
+
+/// Which device to open, and how.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct GpuOptions {
+    /// An index or part of a name. By default, the best that has every feature.
+    pub device: Option<String>,
+    /// Runs the validation layer, with its synchronization checks.
+    pub validate: bool,
+}
+
+/// What is left to do for an object once the GPU is done with it.
+type Destructor = Box<dyn FnOnce(&Gpu) + Send>;
+
+/// An open device. One submission is recorded at a time.
+pub struct Gpu {
+    pub(crate) device: ash::Device,
+    pub(crate) labels: Option<ext::debug_utils::Device>,
+    adapter: Adapter,
+    queue: Mutex<vk::Queue>,
+    /// Counts finished submissions.
+    timeline: vk::Semaphore,
+    submitted: AtomicU64,
+    retired: Mutex<VecDeque<(u64, Destructor)>>,
+    allocator: ManuallyDrop<Mutex<Allocator>>,
+    instance: Instance,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Gpu {
+    /// Opens a device.
+    pub fn new(options: &GpuOptions) -> Result<Arc<Self>, GpuError> {
+        let _zone = zone!("open device");
+        let instance = Instance::new(options.validate)?;
+        let adapter =
+            Adapter::choose(&Adapter::all(&instance)?, options.device.as_deref())?.clone();
+
+        let mut features = Features::default();
+        features.needed().into_iter().for_each(|(_, enabled)| *enabled = vk::TRUE);
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(adapter.queue_family)
+            .queue_priorities(&[1.0])];
+        let device = features.chained(|features| {
+            let info =
+                vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(features);
+            // SAFETY: the adapter has this queue family and every feature asked for.
+            unsafe { instance.raw.create_device(adapter.physical, &info, None) }
+        })?;
+        let mut kind =
+            vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let timeline = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
+        // SAFETY: the device was made with this queue and with timeline semaphores.
+        let (queue, timeline) = unsafe {
+            (
+                device.get_device_queue(adapter.queue_family, 0),
+                device.create_semaphore(&timeline, None)?,
+            )
+        };
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.raw.clone(),
+            device: device.clone(),
+            physical_device: adapter.physical,
+            debug_settings: AllocatorDebugSettings::default(),
+            buffer_device_address: true,
+            // Large resources get memory of their own, so shared blocks can be small.
+            allocation_sizes: AllocationSizes::new(4 << 20, 4 << 20),
+        });
+        let allocator = allocator.or(Err(GpuError::OutOfMemory("the allocator")))?;
+        Ok(Arc::new(Self {
+            labels: instance
+                .debug
+                .as_ref()
+                .map(|_| ext::debug_utils::Device::new(&instance.raw, &device)),
+            device,
+            adapter,
+            queue: Mutex::new(queue),
+            timeline,
+            submitted: AtomicU64::new(0),
+            retired: Mutex::default(),
+            allocator: ManuallyDrop::new(Mutex::new(allocator)),
+            instance,
+        }))
+    }
+
+    /// The device that was opened.
+    pub fn adapter(&self) -> &Adapter {
+        &self.adapter
+    }
+
+    /// The device's limits.
+    pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
+        &self.adapter.limits
+    }
+
+    /// Fails if the validation layer has said anything so far.
+    pub fn check_validation(&self) -> Result<(), GpuError> {
+        self.instance.check_validation()
+    }
+
+    /// The number of the submission being recorded, or else of the next one.
+    pub fn next_submission(&self) -> u64 {
+        self.submitted.load(Ordering::Relaxed) + 1
+    }
+
+    /// The number of the last submission that the GPU has finished.
+    pub fn finished_submission(&self) -> Result<u64, GpuError> {
+        // SAFETY: the semaphore lives as long as the device.
+        Ok(unsafe { self.device.get_semaphore_counter_value(self.timeline) }?)
+    }
+
+    /// Blocks until the GPU has finished `submission`, which must have been submitted.
+    pub fn wait_for(&self, submission: u64) -> Result<(), GpuError> {
+        let _zone = zone!("wait for GPU");
+        assert!(submission < self.next_submission(), "waiting for what was never submitted");
+        let (semaphores, values) = ([self.timeline], [submission]);
+        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        // SAFETY: the semaphore lives as long as the device.
+        Ok(unsafe { self.device.wait_semaphores(&info, u64::MAX) }?)
+    }
+
+    /// Blocks until the GPU has finished all that was submitted.
+    pub fn wait_idle(&self) -> Result<(), GpuError> {
+        self.wait_for(self.next_submission() - 1)
+    }
+
+    pub(crate) fn submit(&self, commands: vk::CommandBuffer) -> Result<u64, GpuError> {
+        let _zone = zone!("submit");
+        let (queue, submission) = (lock(&self.queue), self.next_submission());
+        let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(commands)];
+        let signals = [vk::SemaphoreSubmitInfo::default()
+            .semaphore(self.timeline)
+            .value(submission)
+            .stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)];
+        let info = vk::SubmitInfo2::default()
+            .command_buffer_infos(&commands)
+            .signal_semaphore_infos(&signals);
+        // SAFETY: the queue is locked, and the command buffer has ended.
+        unsafe { self.device.queue_submit2(*queue, &[info], vk::Fence::null()) }?;
+        self.submitted.store(submission, Ordering::Relaxed);
+        Ok(submission)
+    }
+
+    /// Runs `destroy` once no submission, not even the one being recorded, can use its object.
+    pub(crate) fn retire(&self, destroy: impl FnOnce(&Self) + Send + 'static) {
+        lock(&self.retired).push_back((self.next_submission(), Box::new(destroy)));
+    }
+
+    pub(crate) fn destroy_retired(&self, finished: u64) {
+        while let Some((_, destroy)) = {
+            let mut retired = lock(&self.retired);
+            retired.pop_front_if(|(after, _)| *after <= finished)
+        } {
+            destroy(self);
+        }
+    }
+
+    pub(crate) fn allocate(
+        &self,
+        what: &AllocationCreateDesc<'static>,
+    ) -> Result<Allocation, GpuError> {
+        lock(&self.allocator).allocate(what).or(Err(GpuError::OutOfMemory(what.name)))
+    }
+
+    pub(crate) fn free(&self, allocation: Allocation) {
+        lock(&self.allocator).free(allocation).expect("the allocation came from this allocator");
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // SAFETY: every owner of an object holds the device, so all have been retired. A lost
+        // device fails the wait, and has stopped working just the same.
+        unsafe {
+            let _ = self.device.device_wait_idle();
+            self.destroy_retired(u64::MAX);
+            ManuallyDrop::drop(&mut self.allocator);
+            self.device.destroy_semaphore(self.timeline, None);
+            self.device.destroy_device(None);
+        }
+    }
+}

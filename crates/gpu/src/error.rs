@@ -1,0 +1,51 @@
+//! What can go wrong with a driver or a device.
+
+use ash::vk;
+
+const INSTALL: &str = "Install your GPU's Vulkan driver. On Debian and Ubuntu, \
+    `apt install libvulkan1 mesa-vulkan-drivers` covers AMD, Intel and a software driver";
+
+/// A failure of Vulkan, in words that say what to do.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum GpuError {
+    /// There is no loader, no driver or no device.
+    #[error("no Vulkan driver was found ({0}). {INSTALL}")]
+    NoDriver(String),
+    /// Validation was asked for, and its layer is not installed.
+    #[error(
+        "validation needs the layer VK_LAYER_KHRONOS_validation. Install the Vulkan SDK, or on \
+         Debian and Ubuntu `apt install vulkan-validationlayers`"
+    )]
+    NoValidationLayer,
+    /// No device matches the one asked for.
+    #[error("no GPU matches \"{wanted}\". Give an index or part of a name: {available}")]
+    NoSuchDevice {
+        /// What was asked for.
+        wanted: String,
+        /// The devices that there are.
+        available: String,
+    },
+    /// The device cannot do what is needed.
+    #[error("{device} lacks {missing}. Update its driver, or choose another GPU with --gpu")]
+    Unsupported {
+        /// The device's name.
+        device: String,
+        /// What it lacks.
+        missing: String,
+    },
+    /// The device or the host has no memory for a resource.
+    #[error("out of memory for {0}. Try a smaller --size or --memory-budget")]
+    OutOfMemory(&'static str),
+    /// The validation layer spoke.
+    #[error("Vulkan validation gave {count} messages. The first: {first}")]
+    Validation {
+        /// How many there were.
+        count: usize,
+        /// The first, which is usually the cause of the rest.
+        first: String,
+    },
+    /// Any other call failed.
+    #[error("the Vulkan driver failed: {0} ({0:?})")]
+    Vulkan(#[from] vk::Result),
+}

@@ -1,0 +1,261 @@
+//! Submissions in flight, and the helper that gives every pass its barrier, label and timing.
+//!
+//! Each pass waits for the one before it, in this submission or the last, with one global
+//! barrier. The barriers form a chain, so a pass sees what any earlier pass wrote.
+
+use std::ffi::CStr;
+use std::sync::Arc;
+
+use ash::vk;
+use farfield_profile::{GpuTimeline, GpuZone};
+
+use crate::owned::Owned;
+use crate::{Gpu, GpuError, Image};
+
+/// How many submissions the CPU may be ahead of the GPU. Whatever the CPU writes or reads for
+/// one submission exists this many times, indexed by [`Recorder::slot`].
+pub const FRAMES_IN_FLIGHT: usize = 2;
+
+const MAX_PASSES: u32 = 64;
+
+/// The GPU time of one pass.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PassTime {
+    /// The name that the pass was recorded with.
+    pub name: &'static str,
+    /// From the end of the pass before it to its own end.
+    pub gpu_ms: f64,
+}
+
+struct Slot {
+    pool: Owned<vk::CommandPool>,
+    commands: vk::CommandBuffer,
+    /// The start of the submission, then the end of each pass.
+    timestamps: Owned<vk::QueryPool>,
+    submission: u64,
+    /// The passes whose timestamps have not been read yet.
+    passes: Vec<(&'static CStr, Option<GpuZone>)>,
+    times: Vec<PassTime>,
+}
+
+/// A ring of command buffers.
+pub struct Frames {
+    gpu: Arc<Gpu>,
+    slots: Vec<Slot>,
+    next: usize,
+    /// The stages of the last pass recorded.
+    last_stages: vk::PipelineStageFlags2,
+    tracy: Option<GpuTimeline>,
+}
+
+impl Frames {
+    /// A ring on `gpu`, with a row on Tracy's timeline if that runs.
+    pub fn new(gpu: &Arc<Gpu>) -> Result<Self, GpuError> {
+        let slots = (0..FRAMES_IN_FLIGHT).map(|_| Slot::new(gpu)).collect::<Result<_, _>>()?;
+        let last_stages = vk::PipelineStageFlags2::ALL_COMMANDS;
+        let mut frames = Self { gpu: Arc::clone(gpu), slots, next: 0, last_stages, tracy: None };
+        // An empty submission reads the GPU's clock, to line it up with the CPU's.
+        let slot = frames.begin()?.submit()?;
+        let now = frames.slots[slot].read_timestamps()?[0];
+        frames.tracy = GpuTimeline::new(&gpu.adapter().name, now, gpu.limits().timestamp_period);
+        Ok(frames)
+    }
+
+    /// The slot that [`Self::begin`] will use.
+    pub fn next_slot(&self) -> usize {
+        self.next
+    }
+
+    /// Waits for a slot's last submission, and gives the time of each of its passes.
+    pub fn finish(&mut self, slot: usize) -> Result<&[PassTime], GpuError> {
+        let slot = &mut self.slots[slot];
+        self.gpu.wait_for(slot.submission)?;
+        if !slot.passes.is_empty() {
+            let ticks = slot.read_timestamps()?;
+            let valid = u64::MAX >> (64 - self.gpu.adapter().timestamp_bits);
+            let tick_ms = f64::from(self.gpu.limits().timestamp_period) / 1e6;
+            for ((name, zone), ticks) in slot.passes.drain(..).zip(ticks.windows(2)) {
+                let gpu_ms = (ticks[1].wrapping_sub(ticks[0]) & valid) as f64 * tick_ms;
+                slot.times.push(PassTime { name: name.to_str().unwrap_or_default(), gpu_ms });
+                if let Some(zone) = zone {
+                    zone.resolve(ticks[0], ticks[1]);
+                }
+            }
+        }
+        Ok(&slot.times)
+    }
+
+    /// Starts a submission, once the oldest in flight has finished.
+    pub fn begin(&mut self) -> Result<Recorder<'_>, GpuError> {
+        self.finish(self.next)?;
+        self.gpu.destroy_retired(self.gpu.finished_submission()?);
+        let (device, slot) = (&self.gpu.device, &mut self.slots[self.next]);
+        slot.times.clear();
+        let info = vk::CommandBufferBeginInfo::default()
+            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: the slot's last submission has finished.
+        unsafe {
+            device.reset_command_pool(slot.pool.raw, vk::CommandPoolResetFlags::empty())?;
+            device.begin_command_buffer(slot.commands, &info)?;
+            device.cmd_reset_query_pool(slot.commands, slot.timestamps.raw, 0, MAX_PASSES + 1);
+        }
+        let recorder = Recorder { passes: Vec::new(), frames: self };
+        recorder.timestamp();
+        Ok(recorder)
+    }
+}
+
+impl Drop for Frames {
+    fn drop(&mut self) {
+        // Tracy is still owed the timestamps of the last zones. A lost device has none to give.
+        for n in 0..FRAMES_IN_FLIGHT {
+            let _ = self.finish((self.next + n) % FRAMES_IN_FLIGHT);
+        }
+    }
+}
+
+impl Slot {
+    fn new(gpu: &Arc<Gpu>) -> Result<Self, GpuError> {
+        let pool =
+            vk::CommandPoolCreateInfo::default().queue_family_index(gpu.adapter().queue_family);
+        let queries = vk::QueryPoolCreateInfo::default()
+            .query_type(vk::QueryType::TIMESTAMP)
+            .query_count(MAX_PASSES + 1);
+        let device = &gpu.device;
+        // SAFETY: the queue family is the device's, and has timestamps.
+        unsafe {
+            let pool = Owned::new(
+                gpu,
+                device.create_command_pool(&pool, None)?,
+                ash::Device::destroy_command_pool,
+            );
+            let one = vk::CommandBufferAllocateInfo::default()
+                .command_pool(pool.raw)
+                .command_buffer_count(1);
+            let commands = device.allocate_command_buffers(&one)?[0];
+            let timestamps = Owned::new(
+                gpu,
+                device.create_query_pool(&queries, None)?,
+                ash::Device::destroy_query_pool,
+            );
+            Ok(Self { pool, commands, timestamps, submission: 0, passes: vec![], times: vec![] })
+        }
+    }
+
+    fn read_timestamps(&self) -> Result<Vec<u64>, GpuError> {
+        let (gpu, mut ticks) = (&self.pool.gpu, vec![0; self.passes.len() + 1]);
+        gpu.wait_for(self.submission)?;
+        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+        // SAFETY: the finished submission wrote each of these queries.
+        unsafe { gpu.device.get_query_pool_results(self.timestamps.raw, 0, &mut ticks, flags) }?;
+        Ok(ticks)
+    }
+}
+
+/// One submission, being recorded.
+#[must_use = "nothing runs until it is submitted"]
+pub struct Recorder<'a> {
+    frames: &'a mut Frames,
+    passes: Vec<(&'static CStr, Option<GpuZone>)>,
+}
+
+impl Recorder<'_> {
+    /// Which of the [`FRAMES_IN_FLIGHT`] copies of a resource this submission may use.
+    pub fn slot(&self) -> usize {
+        self.frames.next
+    }
+
+    /// Sends the passes to the GPU, and returns their slot.
+    pub fn submit(mut self) -> Result<usize, GpuError> {
+        // What was written for the CPU is made visible to it. This link is outside the chain.
+        let last_stages = self.frames.last_stages;
+        self.barrier(vk::PipelineStageFlags2::HOST, &[]);
+        let (index, frames) = (self.slot(), self.frames);
+        frames.last_stages = last_stages;
+        let slot = &mut frames.slots[index];
+        // SAFETY: the command buffer is recording, outside any pass.
+        unsafe { frames.gpu.device.end_command_buffer(slot.commands) }?;
+        slot.submission = frames.gpu.submit(slot.commands)?;
+        slot.passes = self.passes;
+        frames.next = (index + 1) % FRAMES_IN_FLIGHT;
+        Ok(index)
+    }
+
+    /// Records a pass that runs in `stages`, and needs `images` in the given layouts.
+    pub(crate) fn pass(
+        &mut self,
+        name: &'static CStr,
+        stages: vk::PipelineStageFlags2,
+        images: &[(&Image, vk::ImageLayout)],
+        record: impl FnOnce(&ash::Device, vk::CommandBuffer),
+    ) {
+        assert!(self.passes.len() < MAX_PASSES as usize, "too many passes in one submission");
+        let tracy = self.frames.tracy.as_ref();
+        let mut zone = tracy.and_then(|tracy| tracy.open(name.to_str().unwrap_or_default()));
+        let (gpu, commands) = (Arc::clone(&self.frames.gpu), self.commands());
+        if let Some(labels) = &gpu.labels {
+            let label = vk::DebugUtilsLabelEXT::default().label_name(name);
+            // SAFETY: the command buffer is recording.
+            unsafe { labels.cmd_begin_debug_utils_label(commands, &label) };
+        }
+        self.barrier(stages, images);
+        record(&gpu.device, commands);
+        if let Some(labels) = &gpu.labels {
+            // SAFETY: a label was begun above.
+            unsafe { labels.cmd_end_debug_utils_label(commands) };
+        }
+        if let Some(zone) = &mut zone {
+            zone.close();
+        }
+        self.passes.push((name, zone));
+        self.timestamp();
+    }
+
+    fn commands(&self) -> vk::CommandBuffer {
+        self.frames.slots[self.slot()].commands
+    }
+
+    fn barrier(&mut self, stages: vk::PipelineStageFlags2, images: &[(&Image, vk::ImageLayout)]) {
+        let memory =
+            barrier_between(std::mem::replace(&mut self.frames.last_stages, stages), stages);
+        let transition = |&(image, layout): &(&Image, _)| {
+            let from = image.layout.replace(layout);
+            (from != layout).then(|| {
+                vk::ImageMemoryBarrier2::default()
+                    .src_stage_mask(memory.src_stage_mask)
+                    .src_access_mask(memory.src_access_mask)
+                    .dst_stage_mask(memory.dst_stage_mask)
+                    .dst_access_mask(memory.dst_access_mask)
+                    .old_layout(from)
+                    .new_layout(layout)
+                    .image(image.handle.raw)
+                    .subresource_range(image.range)
+            })
+        };
+        let (memory, images) = ([memory], Vec::from_iter(images.iter().filter_map(transition)));
+        let info =
+            vk::DependencyInfo::default().memory_barriers(&memory).image_memory_barriers(&images);
+        // SAFETY: the command buffer is recording, outside any rendering.
+        unsafe { self.frames.gpu.device.cmd_pipeline_barrier2(self.commands(), &info) };
+    }
+
+    fn timestamp(&self) {
+        let (pool, query) =
+            (self.frames.slots[self.slot()].timestamps.raw, self.passes.len() as u32);
+        let done = vk::PipelineStageFlags2::ALL_COMMANDS;
+        // SAFETY: the query was reset by `begin`, and is written once.
+        unsafe { self.frames.gpu.device.cmd_write_timestamp2(self.commands(), done, pool, query) };
+    }
+}
+
+/// Everything written in the stages `from` is visible to everything in the stages `to`.
+pub(crate) fn barrier_between(
+    from: vk::PipelineStageFlags2,
+    to: vk::PipelineStageFlags2,
+) -> vk::MemoryBarrier2<'static> {
+    vk::MemoryBarrier2::default()
+        .src_stage_mask(from)
+        .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)
+        .dst_stage_mask(to)
+        .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)
+}

@@ -1,0 +1,114 @@
+//! The Vulkan instance, and the validation layer's messages.
+
+use std::ffi::{CStr, c_void};
+use std::sync::{Mutex, PoisonError};
+
+use ash::{ext, vk};
+
+use crate::GpuError;
+
+const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+/// How many messages there were, and the first.
+type Messages = Mutex<(usize, String)>;
+
+pub(crate) struct Instance {
+    pub(crate) raw: ash::Instance,
+    /// Present if the driver can name passes for debuggers.
+    pub(crate) debug: Option<ext::debug_utils::Instance>,
+    messenger: Option<vk::DebugUtilsMessengerEXT>,
+    /// Boxed, because the messenger holds its address.
+    messages: Box<Messages>,
+    /// Keeps the loader in memory.
+    _entry: ash::Entry,
+}
+
+impl Instance {
+    pub(crate) fn new(validate: bool) -> Result<Self, GpuError> {
+        // SAFETY: the system's Vulkan loader is trusted to initialise soundly.
+        let entry = unsafe { ash::Entry::load() }.map_err(|e| GpuError::NoDriver(e.to_string()))?;
+        // SAFETY: these queries have no preconditions.
+        let (layers, offered) = unsafe {
+            let layers = entry.enumerate_instance_layer_properties()?;
+            (layers, entry.enumerate_instance_extension_properties(None)?)
+        };
+        if validate && !layers.iter().any(|l| l.layer_name_as_c_str() == Ok(VALIDATION_LAYER)) {
+            return Err(GpuError::NoValidationLayer);
+        }
+        let labels = validate
+            || offered.iter().any(|e| e.extension_name_as_c_str() == Ok(ext::debug_utils::NAME));
+        let mut extensions = Vec::from_iter(labels.then_some(ext::debug_utils::NAME.as_ptr()));
+        extensions.extend(validate.then_some(ext::validation_features::NAME.as_ptr()));
+        let layers = Vec::from_iter(validate.then_some(VALIDATION_LAYER.as_ptr()));
+
+        let application = vk::ApplicationInfo::default()
+            .engine_name(c"farfield")
+            .api_version(vk::API_VERSION_1_3);
+        let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
+        let mut checks = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
+        let mut info = vk::InstanceCreateInfo::default()
+            .application_info(&application)
+            .enabled_layer_names(&layers)
+            .enabled_extension_names(&extensions);
+        if validate {
+            info = info.push_next(&mut checks);
+        }
+        // SAFETY: `info` and all that it points to outlive the call.
+        let raw = unsafe { entry.create_instance(&info, None) }
+            .map_err(|error| GpuError::NoDriver(format!("{error:?}")))?;
+        let debug = labels.then(|| ext::debug_utils::Instance::new(&entry, &raw));
+        let mut instance =
+            Self { raw, debug, messenger: None, messages: Box::default(), _entry: entry };
+        if let Some(debug) = instance.debug.as_ref().filter(|_| validate) {
+            use vk::{
+                DebugUtilsMessageSeverityFlagsEXT as Severity,
+                DebugUtilsMessageTypeFlagsEXT as Kind,
+            };
+            let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
+                .message_severity(Severity::WARNING | Severity::ERROR)
+                .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
+                .pfn_user_callback(Some(hear))
+                .user_data(std::ptr::from_ref(&*instance.messages).cast_mut().cast());
+            // SAFETY: `messages` outlives the messenger, which `drop` destroys first.
+            instance.messenger = Some(unsafe { debug.create_debug_utils_messenger(&info, None) }?);
+        }
+        Ok(instance)
+    }
+
+    pub(crate) fn check_validation(&self) -> Result<(), GpuError> {
+        match &*self.messages.lock().unwrap_or_else(PoisonError::into_inner) {
+            (0, _) => Ok(()),
+            (count, first) => Err(GpuError::Validation { count: *count, first: first.clone() }),
+        }
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: the device, which owns the instance, has been destroyed.
+        unsafe {
+            if let (Some(debug), Some(messenger)) = (&self.debug, self.messenger) {
+                debug.destroy_debug_utils_messenger(messenger, None);
+            }
+            self.raw.destroy_instance(None);
+        }
+    }
+}
+
+unsafe extern "system" fn hear(
+    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
+    messages: *mut c_void,
+) -> vk::Bool32 {
+    // SAFETY: the layer passes valid data, and the pointer that the messenger was made with.
+    let (text, messages) = unsafe { ((*data).message_as_c_str(), &*messages.cast::<Messages>()) };
+    let text = text.unwrap_or_default().to_string_lossy();
+    eprintln!("validation: {text}");
+    let mut messages = messages.lock().unwrap_or_else(PoisonError::into_inner);
+    if messages.0 == 0 {
+        messages.1 = text.into_owned();
+    }
+    messages.0 += 1;
+    vk::FALSE
+}

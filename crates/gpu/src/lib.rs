@@ -1,0 +1,33 @@
+//! A thin layer over Vulkan 1.3: one device, one queue and one timeline.
+//!
+//! Every object has an owner whose `Drop` retires it, to be destroyed once the GPU has passed
+//! the next submission. Work is recorded as passes, each of which waits for the one before.
+
+mod adapter;
+mod arena;
+mod bindings;
+mod budget;
+mod buffer;
+mod device;
+mod error;
+mod frames;
+mod image;
+mod instance;
+mod owned;
+mod pass;
+mod pipeline;
+mod staging;
+
+pub use adapter::{Adapter, DeviceKind, adapters};
+pub use arena::{Arena, ArenaRange};
+pub use ash::vk;
+pub use bindings::{Binding, Bindings, Layout, Sampler};
+pub use budget::{Account, Budget, Charge};
+pub use buffer::{Buffer, Memory};
+pub use device::{Gpu, GpuOptions};
+pub use error::GpuError;
+pub use frames::{FRAMES_IN_FLIGHT, Frames, PassTime, Recorder};
+pub use image::{Image, ImageSpec};
+pub use pass::{Attachment, Compute, Draw, Transfer};
+pub use pipeline::{Blend, DepthTest, GraphicsSpec, Pipeline};
+pub use staging::Staging;

@@ -1,0 +1,320 @@
+//! The three kinds of pass, and the commands that each can record.
+//!
+//! Ranges of buffers are checked here. What shaders do with an address is up to their authors.
+
+use std::ffi::CStr;
+
+use ash::vk::{self, ImageLayout as Layout, PipelineStageFlags2 as Stages};
+use bytemuck::Pod;
+
+use crate::bindings::{PUSH_BYTES, STAGES};
+use crate::frames::barrier_between;
+use crate::{Bindings, Buffer, Image, Pipeline, Recorder};
+
+/// An image to draw to, and what it starts as.
+#[derive(Clone, Copy)]
+pub struct Attachment<'a> {
+    /// A colour image, or a D32 one for depth.
+    pub image: &'a Image,
+    /// The value of every channel, or `None` to keep what it holds.
+    pub clear: Option<f32>,
+}
+
+impl Attachment<'_> {
+    fn is_depth(&self) -> bool {
+        self.image.range.aspect_mask == vk::ImageAspectFlags::DEPTH
+    }
+
+    fn layout(&self) -> Layout {
+        if self.is_depth() {
+            Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL
+        } else {
+            Layout::COLOR_ATTACHMENT_OPTIMAL
+        }
+    }
+
+    fn info(&self) -> vk::RenderingAttachmentInfo<'static> {
+        let value = self.clear.unwrap_or(0.0);
+        let value = match self.is_depth() {
+            true => vk::ClearValue {
+                depth_stencil: vk::ClearDepthStencilValue { depth: value, stencil: 0 },
+            },
+            false => vk::ClearValue { color: vk::ClearColorValue { float32: [value; 4] } },
+        };
+        vk::RenderingAttachmentInfo::default()
+            .image_view(self.image.view.raw)
+            .image_layout(self.layout())
+            .load_op(self.clear.map_or(vk::AttachmentLoadOp::LOAD, |_| vk::AttachmentLoadOp::CLEAR))
+            .store_op(vk::AttachmentStoreOp::STORE)
+            .clear_value(value)
+    }
+}
+
+fn in_layout<'a>(images: &[&'a Image], layout: Layout) -> Vec<(&'a Image, Layout)> {
+    images.iter().map(|&image| (image, layout)).collect()
+}
+
+impl Recorder<'_> {
+    /// A pass of copies, which may read the images `sources` and write the images `targets`.
+    /// Its copies must not touch what another of them writes.
+    pub fn transfer(
+        &mut self,
+        name: &'static CStr,
+        [sources, targets]: [&[&Image]; 2],
+        record: impl FnOnce(&Transfer<'_>),
+    ) {
+        let mut images = in_layout(sources, Layout::TRANSFER_SRC_OPTIMAL);
+        images.extend(in_layout(targets, Layout::TRANSFER_DST_OPTIMAL));
+        self.pass(name, Stages::ALL_TRANSFER, &images, |device, commands| {
+            record(&Transfer(Commands { device, commands }));
+        });
+    }
+
+    /// A pass of dispatches, which may sample the images `reads`.
+    pub fn compute(
+        &mut self,
+        name: &'static CStr,
+        reads: &[&Image],
+        record: impl FnOnce(&Compute<'_>),
+    ) {
+        let images = in_layout(reads, Layout::SHADER_READ_ONLY_OPTIMAL);
+        self.pass(name, Stages::COMPUTE_SHADER, &images, |device, commands| {
+            record(&Compute(Commands { device, commands }));
+        });
+    }
+
+    /// A pass of draws over the whole of `attachments`, which may sample the images `reads`.
+    pub fn draw(
+        &mut self,
+        name: &'static CStr,
+        attachments: &[Attachment<'_>],
+        reads: &[&Image],
+        record: impl FnOnce(&Draw<'_>),
+    ) {
+        let mut images = in_layout(reads, Layout::SHADER_READ_ONLY_OPTIMAL);
+        images.extend(attachments.iter().map(|target| (target.image, target.layout())));
+        let colours: Vec<_> =
+            attachments.iter().filter(|a| !a.is_depth()).map(Attachment::info).collect();
+        let depth = attachments.iter().find(|a| a.is_depth()).map(Attachment::info);
+        let [width, height] = attachments[0].image.size();
+        let area = vk::Extent2D { width, height }.into();
+        let mut info = vk::RenderingInfo::default()
+            .render_area(area)
+            .layer_count(1)
+            .color_attachments(&colours);
+        if let Some(depth) = &depth {
+            info = info.depth_attachment(depth);
+        }
+        let viewport =
+            vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0);
+        // SAFETY: the command buffer is recording, and the barrier gave each image its layout.
+        self.pass(name, Stages::ALL_GRAPHICS, &images, |device, commands| unsafe {
+            device.cmd_begin_rendering(commands, &info);
+            device.cmd_set_viewport(commands, 0, &[viewport]);
+            device.cmd_set_scissor(commands, 0, &[area]);
+            record(&Draw(Commands { device, commands }));
+            device.cmd_end_rendering(commands);
+        });
+    }
+}
+
+/// A command buffer that is recording a pass.
+struct Commands<'a> {
+    device: &'a ash::Device,
+    commands: vk::CommandBuffer,
+}
+
+impl Commands<'_> {
+    fn bind<T: Pod>(
+        &self,
+        at: vk::PipelineBindPoint,
+        pipeline: &Pipeline,
+        set: Option<&Bindings>,
+        push: &T,
+    ) {
+        const { assert!(size_of::<T>() <= PUSH_BYTES as usize && size_of::<T>().is_multiple_of(4)) };
+        // SAFETY: the command buffer is recording, and every layout has room for the constants.
+        unsafe {
+            self.device.cmd_bind_pipeline(self.commands, at, pipeline.handle.raw);
+            if let Some(set) = set {
+                self.device.cmd_bind_descriptor_sets(
+                    self.commands,
+                    at,
+                    set.layout,
+                    0,
+                    &[set.set],
+                    &[],
+                );
+            }
+            if size_of::<T>() > 0 {
+                let bytes = bytemuck::bytes_of(push);
+                self.device.cmd_push_constants(self.commands, pipeline.layout, STAGES, 0, bytes);
+            }
+        }
+    }
+}
+
+/// The commands of a transfer pass.
+pub struct Transfer<'a>(Commands<'a>);
+
+impl Transfer<'_> {
+    /// Copies ranges from one buffer to another.
+    pub fn copy(&self, from: &Buffer, to: &Buffer, ranges: &[vk::BufferCopy]) {
+        let fits = |r: &vk::BufferCopy| {
+            r.src_offset + r.size <= from.bytes() && r.dst_offset + r.size <= to.bytes()
+        };
+        assert!(ranges.iter().all(|range| range.size > 0 && fits(range)));
+        if !ranges.is_empty() {
+            // SAFETY: the ranges were checked above.
+            unsafe {
+                self.0.device.cmd_copy_buffer(
+                    self.0.commands,
+                    from.handle.raw,
+                    to.handle.raw,
+                    ranges,
+                )
+            };
+        }
+    }
+
+    /// Copies all of one buffer to the start of another.
+    pub fn copy_all(&self, from: &Buffer, to: &Buffer) {
+        self.copy(from, to, &[vk::BufferCopy::default().size(from.bytes())]);
+    }
+
+    /// Sets a whole buffer to zero.
+    pub fn zero(&self, buffer: &Buffer) {
+        // SAFETY: the command buffer is recording.
+        unsafe {
+            self.0.device.cmd_fill_buffer(self.0.commands, buffer.handle.raw, 0, vk::WHOLE_SIZE, 0)
+        };
+    }
+
+    /// Fills every mip level of an image of 4-byte texels, from a buffer that has them in turn.
+    pub fn fill_image(&self, from: &Buffer, to: &Image) {
+        let mut offset = 0;
+        let regions = (0..to.range.level_count).map(|mip| {
+            let region = to.copy_region(mip, offset);
+            offset += 4 * u64::from(
+                region.image_extent.width * region.image_extent.height * to.range.layer_count,
+            );
+            region
+        });
+        let (regions, layout) = (Vec::from_iter(regions), to.layout.get());
+        assert!(offset <= from.bytes() && layout == Layout::TRANSFER_DST_OPTIMAL);
+        // SAFETY: the size and the layout were checked above.
+        unsafe {
+            self.0.device.cmd_copy_buffer_to_image(
+                self.0.commands,
+                from.handle.raw,
+                to.handle.raw,
+                layout,
+                &regions,
+            );
+        }
+    }
+
+    /// Copies an image of 4-byte texels to a buffer, top row first.
+    pub fn read_image(&self, from: &Image, to: &Buffer) {
+        let ([width, height], layout) = (from.size().map(u64::from), from.layout.get());
+        assert!(4 * width * height <= to.bytes() && layout == Layout::TRANSFER_SRC_OPTIMAL);
+        let regions = [from.copy_region(0, 0)];
+        // SAFETY: the size and the layout were checked above.
+        unsafe {
+            self.0.device.cmd_copy_image_to_buffer(
+                self.0.commands,
+                from.handle.raw,
+                layout,
+                to.handle.raw,
+                &regions,
+            );
+        }
+    }
+}
+
+/// The commands of a compute pass.
+pub struct Compute<'a>(Commands<'a>);
+
+impl Compute<'_> {
+    /// Runs `groups` workgroups along x and y, with `push` as the push constants.
+    pub fn dispatch<T: Pod>(
+        &self,
+        pipeline: &Pipeline,
+        set: Option<&Bindings>,
+        push: &T,
+        groups: [u32; 2],
+    ) {
+        assert!(
+            groups.iter().all(|&count| count <= 65_535),
+            "more workgroups than Vulkan promises"
+        );
+        self.0.bind(vk::PipelineBindPoint::COMPUTE, pipeline, set, push);
+        // SAFETY: a compute pipeline is bound.
+        unsafe { self.0.device.cmd_dispatch(self.0.commands, groups[0], groups[1], 1) };
+    }
+
+    /// Makes the dispatches after this wait for those before it.
+    pub fn barrier(&self) {
+        let memory = [barrier_between(Stages::COMPUTE_SHADER, Stages::COMPUTE_SHADER)];
+        let info = vk::DependencyInfo::default().memory_barriers(&memory);
+        // SAFETY: the command buffer is recording, outside any rendering.
+        unsafe { self.0.device.cmd_pipeline_barrier2(self.0.commands, &info) };
+    }
+}
+
+/// The commands of a drawing pass.
+pub struct Draw<'a>(Commands<'a>);
+
+impl Draw<'_> {
+    /// Chooses what the draws after this use, with `push` as the push constants.
+    pub fn bind<T: Pod>(&self, pipeline: &Pipeline, set: &Bindings, push: &T) {
+        self.0.bind(vk::PipelineBindPoint::GRAPHICS, pipeline, Some(set), push);
+    }
+
+    /// Chooses the 32-bit indices of the draws after this.
+    pub fn bind_indices(&self, indices: &Buffer) {
+        // SAFETY: the command buffer is recording.
+        unsafe {
+            self.0.device.cmd_bind_index_buffer(
+                self.0.commands,
+                indices.handle.raw,
+                0,
+                vk::IndexType::UINT32,
+            )
+        };
+    }
+
+    /// Draws without indices.
+    pub fn vertices(&self, vertices: u32, instances: u32) {
+        // SAFETY: the command buffer is rendering.
+        unsafe { self.0.device.cmd_draw(self.0.commands, vertices, instances, 0, 0) };
+    }
+
+    /// One `vkCmdDrawIndexedIndirectCount`: of the commands numbered `room` in `commands`, as
+    /// many as the `u32` numbered `count_at` in `counts` says.
+    pub fn indirect(
+        &self,
+        commands: &Buffer,
+        room: std::ops::Range<u32>,
+        counts: &Buffer,
+        count_at: u32,
+    ) {
+        const STRIDE: u32 = size_of::<vk::DrawIndexedIndirectCommand>() as u32;
+        let [start, end] = [room.start, room.end].map(|n| u64::from(n) * u64::from(STRIDE));
+        let count_at = 4 * u64::from(count_at);
+        assert!(end <= commands.bytes() && count_at < counts.bytes());
+        let (commands, counts, most) = (commands.handle.raw, counts.handle.raw, room.len() as u32);
+        // SAFETY: the ranges were checked above.
+        unsafe {
+            self.0.device.cmd_draw_indexed_indirect_count(
+                self.0.commands,
+                commands,
+                start,
+                counts,
+                count_at,
+                most,
+                STRIDE,
+            );
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Compute and graphics pipelines. There is no vertex input: shaders pull what they draw.
+
+use ash::vk;
+use farfield_profile::zone;
+
+use crate::owned::Owned;
+use crate::{GpuError, Layout};
+
+/// How a fragment's colour meets what the attachment holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blend {
+    /// It replaces it.
+    Replace,
+    /// They are added.
+    Add,
+    /// They are multiplied, which does not depend on the order of drawing.
+    Multiply,
+}
+
+/// The use of a D32 attachment in which nearer is greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DepthTest {
+    /// There is no attachment.
+    Off,
+    /// Nearer fragments pass, and leave it as it is.
+    Read,
+    /// Nearer fragments pass, and are written.
+    Write,
+}
+
+/// What a graphics pipeline draws with. Front faces are anticlockwise.
+#[derive(Clone, Copy, Debug)]
+pub struct GraphicsSpec<'a> {
+    /// The vertex shader, as SPIR-V.
+    pub vertex: &'a [u32],
+    /// The fragment shader, as SPIR-V, unless only depth is drawn.
+    pub fragment: Option<&'a [u32]>,
+    /// Specialization constants 0, 1 and so on, for both shaders.
+    pub constants: &'a [u32],
+    /// The colour attachments.
+    pub colours: &'a [(vk::Format, Blend)],
+    /// The depth attachment.
+    pub depth: DepthTest,
+    /// The faces that are not drawn.
+    pub cull: vk::CullModeFlags,
+}
+
+/// A pipeline, ready to bind.
+pub struct Pipeline {
+    pub(crate) handle: Owned<vk::Pipeline>,
+    pub(crate) layout: vk::PipelineLayout,
+}
+
+impl Pipeline {
+    /// A compute pipeline. `layout` must outlive every use.
+    pub fn compute(layout: &Layout, shader: &[u32], constants: &[u32]) -> Result<Self, GpuError> {
+        let shaders = [(vk::ShaderStageFlags::COMPUTE, shader)];
+        Self::build(layout, shaders, constants, |device, stages| {
+            let info = vk::ComputePipelineCreateInfo::default()
+                .stage(stages[0])
+                .layout(layout.pipeline.raw);
+            // SAFETY: `info` and all that it points to outlive the call.
+            unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) }
+        })
+    }
+
+    /// A graphics pipeline. `layout` must outlive every use.
+    pub fn graphics(layout: &Layout, spec: &GraphicsSpec<'_>) -> Result<Self, GpuError> {
+        let input = vk::PipelineVertexInputStateCreateInfo::default();
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
+            .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let viewport =
+            vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+        let raster = vk::PipelineRasterizationStateCreateInfo::default()
+            .cull_mode(spec.cull)
+            .line_width(1.0);
+        let samples = vk::PipelineMultisampleStateCreateInfo::default()
+            .rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let depth = vk::PipelineDepthStencilStateCreateInfo::default()
+            .depth_test_enable(spec.depth != DepthTest::Off)
+            .depth_write_enable(spec.depth == DepthTest::Write)
+            .depth_compare_op(vk::CompareOp::GREATER);
+        let (formats, blends): (Vec<_>, Vec<_>) =
+            spec.colours.iter().map(|&(format, blend)| (format, blend.state())).unzip();
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
+        let dynamic = vk::PipelineDynamicStateCreateInfo::default()
+            .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
+        let mut rendering =
+            vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&formats);
+        if spec.depth != DepthTest::Off {
+            rendering.depth_attachment_format = vk::Format::D32_SFLOAT;
+        }
+        let fragment = spec.fragment.map(|code| (vk::ShaderStageFlags::FRAGMENT, code));
+        let shaders = [(vk::ShaderStageFlags::VERTEX, spec.vertex)].into_iter().chain(fragment);
+        Self::build(layout, shaders, spec.constants, |device, stages| {
+            let info = vk::GraphicsPipelineCreateInfo::default()
+                .stages(stages)
+                .vertex_input_state(&input)
+                .input_assembly_state(&assembly)
+                .viewport_state(&viewport)
+                .rasterization_state(&raster)
+                .multisample_state(&samples)
+                .depth_stencil_state(&depth)
+                .color_blend_state(&blend)
+                .dynamic_state(&dynamic)
+                .layout(layout.pipeline.raw)
+                .push_next(&mut rendering);
+            // SAFETY: `info` and all that it points to outlive the call.
+            unsafe { device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) }
+        })
+    }
+
+    fn build<'a>(
+        layout: &Layout,
+        shaders: impl IntoIterator<Item = (vk::ShaderStageFlags, &'a [u32])>,
+        constants: &[u32],
+        create: impl FnOnce(&ash::Device, &[vk::PipelineShaderStageCreateInfo<'_>]) -> Created,
+    ) -> Result<Self, GpuError> {
+        let _zone = zone!("make pipeline");
+        let gpu = &layout.pipeline.gpu;
+        let entry = |n| vk::SpecializationMapEntry { constant_id: n, offset: 4 * n, size: 4 };
+        let entries: Vec<_> = (0..constants.len() as u32).map(entry).collect();
+        let constants = vk::SpecializationInfo::default()
+            .map_entries(&entries)
+            .data(bytemuck::cast_slice(constants));
+        let (mut modules, mut stages) = (Vec::new(), Vec::new());
+        for (stage, code) in shaders {
+            let info = vk::ShaderModuleCreateInfo::default().code(code);
+            // SAFETY: the code is SPIR-V that the build compiled and the tests validate.
+            let module = unsafe { gpu.device.create_shader_module(&info, None) }?;
+            modules.push(Owned::new(gpu, module, ash::Device::destroy_shader_module));
+            let info = vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module);
+            stages.push(info.name(c"main").specialization_info(&constants));
+        }
+        let raw = create(&gpu.device, &stages).map_err(|(_, error)| error)?[0];
+        Ok(Self {
+            handle: Owned::new(gpu, raw, ash::Device::destroy_pipeline),
+            layout: layout.pipeline.raw,
+        })
+    }
+}
+
+type Created = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
+
+impl Blend {
+    fn state(self) -> vk::PipelineColorBlendAttachmentState {
+        let (source, held) = match self {
+            Self::Replace | Self::Add => (vk::BlendFactor::ONE, vk::BlendFactor::ONE),
+            Self::Multiply => (vk::BlendFactor::ZERO, vk::BlendFactor::SRC_COLOR),
+        };
+        vk::PipelineColorBlendAttachmentState::default()
+            .blend_enable(self != Self::Replace)
+            .src_color_blend_factor(source)
+            .dst_color_blend_factor(held)
+            .src_alpha_blend_factor(source)
+            .dst_alpha_blend_factor(held)
+            .color_write_mask(vk::ColorComponentFlags::RGBA)
+    }
+}

@@ -1,0 +1,136 @@
+//! Culling in compute: from the draw list to indirect commands, and the depth pyramid.
+
+use std::ffi::CStr;
+use std::sync::Arc;
+
+use farfield_gpu::{
+    Bindings, Buffer, Draw, FRAMES_IN_FLIGHT, Gpu, GpuError, Layout, Memory, Pipeline, Recorder,
+};
+use farfield_shaders::constants::{CULL_GROUP, PIXEL_GROUP, PYRAMID_LEVELS};
+use farfield_shaders::shared::{CullPush, PyramidPush, Tally};
+
+use crate::Scene;
+use crate::tables::Batch;
+use crate::targets::{Targets, pyramid_size};
+
+/// The quads that each stage of culling left, in one frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Funnel {
+    /// Those of the nodes on the draw list, with the caps in use.
+    pub quads_listed: u32,
+    /// Those of nodes within the view distance.
+    pub quads_in_range: u32,
+    /// Those left by frustum culling.
+    pub quads_in_frustum: u32,
+    /// Those left by facing culling.
+    pub quads_facing: u32,
+    /// Those left by occlusion culling, and drawn.
+    pub quads_drawn: u32,
+    /// The indirect commands that drew them.
+    pub commands: u32,
+}
+
+pub(crate) struct Culler {
+    choose: Pipeline,
+    write: Pipeline,
+    reduce: Pipeline,
+    tally: Buffer,
+    readback: Vec<Buffer>,
+}
+
+impl Culler {
+    pub(crate) fn new(gpu: &Arc<Gpu>, layout: &Layout) -> Result<Self, GpuError> {
+        let tally = |memory| Buffer::new(gpu, "culling counts", size_of::<Tally>() as u64, memory);
+        Ok(Self {
+            choose: Pipeline::compute(layout, farfield_shaders::CULL_CHOOSE_COMP, &[])?,
+            write: Pipeline::compute(layout, farfield_shaders::CULL_WRITE_COMP, &[])?,
+            reduce: Pipeline::compute(layout, farfield_shaders::PYRAMID_COMP, &[])?,
+            tally: tally(Memory::Device)?,
+            readback: (0..FRAMES_IN_FLIGHT)
+                .map(|_| tally(Memory::Readback))
+                .collect::<Result<_, _>>()?,
+        })
+    }
+
+    pub(crate) fn begin(&self, recorder: &mut Recorder<'_>) {
+        recorder.transfer(c"counts", [&[]; 2], |pass| pass.zero(&self.tally));
+    }
+
+    /// Replaces the scene's commands with those of `phase`.
+    pub(crate) fn cull(
+        &self,
+        recorder: &mut Recorder<'_>,
+        (name, phase): (&'static CStr, u32),
+        scene: &Scene,
+        targets: &Targets,
+        bindings: &Bindings,
+    ) {
+        let tables = &scene.tables;
+        let push = CullPush {
+            first_command: Batch::ALL.map(|batch| tables.command_room(batch).start),
+            nodes: tables.records.address(),
+            items: tables.items.address() + tables.items_offset(recorder.slot()),
+            choices: tables.choices.address(),
+            group_totals: tables.group_totals.address(),
+            commands: tables.commands.address(),
+            tally: self.tally.address(),
+            pyramid: targets.pyramid.address(),
+            item_count: scene.item_count,
+            phase,
+        };
+        let groups = [scene.item_count.div_ceil(CULL_GROUP).max(1), 1];
+        recorder.compute(name, &[], |pass| {
+            pass.dispatch(&self.choose, Some(bindings), &push, groups);
+            pass.barrier();
+            pass.dispatch(&self.write, Some(bindings), &push, groups);
+        });
+    }
+
+    /// Builds the pyramid from the solid depth drawn so far.
+    pub(crate) fn build_pyramid(
+        &self,
+        recorder: &mut Recorder<'_>,
+        targets: &Targets,
+        bindings: &Bindings,
+    ) {
+        recorder.compute(c"pyramid", &[&targets.solid.depth], |pass| {
+            for level in 0..PYRAMID_LEVELS {
+                if level > 0 {
+                    pass.barrier();
+                }
+                let push = PyramidPush { pyramid: targets.pyramid.address(), level, unused: 0 };
+                let groups =
+                    pyramid_size(targets.size(), level).map(|texels| texels.div_ceil(PIXEL_GROUP));
+                pass.dispatch(&self.reduce, Some(bindings), &push, groups);
+            }
+        });
+    }
+
+    /// Draws a batch of the latest phase, for every node, in one call.
+    pub(crate) fn draw(&self, pass: &Draw<'_>, scene: &Scene, batch: Batch) {
+        pass.indirect(
+            &scene.tables.commands,
+            scene.tables.command_room(batch),
+            &self.tally,
+            batch as u32,
+        );
+    }
+
+    pub(crate) fn end(&self, recorder: &mut Recorder<'_>) {
+        let readback = &self.readback[recorder.slot()];
+        recorder.transfer(c"counts", [&[]; 2], |pass| pass.copy_all(&self.tally, readback));
+    }
+
+    pub(crate) fn funnel(&self, slot: usize) -> Funnel {
+        let tally: Tally = self.readback[slot].read()[0];
+        Funnel {
+            quads_listed: tally.quads_listed,
+            quads_in_range: tally.quads_in_range,
+            quads_in_frustum: tally.quads_in_frustum,
+            quads_facing: tally.quads_facing,
+            quads_drawn: tally.quads_drawn,
+            commands: tally.commands_drawn,
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! A world's materials and the atlas's tiles, as shaders read them.
+
+use std::sync::Arc;
+
+use farfield_assets::{Atlas, TILE_TEXELS, Tile};
+use farfield_gpu::{Buffer, Gpu, GpuError, Image, ImageSpec, Memory, Recorder, vk};
+use farfield_shaders::constants::NO_TILES;
+use farfield_shaders::shared::MaterialRecord;
+use farfield_storage::{Material, MaterialTable};
+use glam::{Vec3, Vec4};
+
+const MIPS: u32 = TILE_TEXELS.ilog2() + 1;
+
+/// Each tile is a layer of an array, so no mip level can mix it with another.
+pub(crate) struct Materials {
+    pub(crate) tiles: Image,
+    pub(crate) records: Buffer,
+}
+
+impl Materials {
+    pub(crate) fn new(
+        gpu: &Arc<Gpu>,
+        recorder: &mut Recorder<'_>,
+        materials: &MaterialTable,
+        atlas: &Atlas,
+    ) -> Result<Self, GpuError> {
+        let mut texels = Vec::new();
+        for mip in 0..MIPS {
+            texels
+                .extend(atlas.tiles().iter().flat_map(|tile| reduced(tile, 1 << mip)).map(encode));
+        }
+        let records = materials.iter().map(|(_, material)| record(material, atlas));
+        let records: Vec<_> = [MaterialRecord::default()].into_iter().chain(records).collect();
+
+        let (texels, staged) =
+            (Buffer::holding(gpu, "tiles", &texels)?, Buffer::holding(gpu, "materials", &records)?);
+        let spec = ImageSpec {
+            name: "tiles",
+            format: vk::Format::R8G8B8A8_SRGB,
+            size: [TILE_TEXELS as u32; 2],
+            layers: Some(atlas.tiles().len() as u32),
+            mips: MIPS,
+        };
+        let tiles = Image::new(gpu, spec)?;
+        let records = Buffer::new(gpu, "materials", staged.bytes(), Memory::Device)?;
+        recorder.transfer(c"materials", [&[], &[&tiles]], |pass| {
+            pass.fill_image(&texels, &tiles);
+            pass.copy_all(&staged, &records);
+        });
+        Ok(Self { tiles, records })
+    }
+}
+
+fn record(material: &Material, atlas: &Atlas) -> MaterialRecord {
+    let [r, g, b] = material.colour.0;
+    let colour = u32::from_le_bytes([r, g, b, 255]);
+    let flat = MaterialRecord { colour, tiles: NO_TILES, ..MaterialRecord::default() };
+    let Some(tiles) = material.texture.as_ref().and_then(|name| atlas.texture(name)) else {
+        return flat;
+    };
+    let top = reduced(&atlas.tiles()[usize::from(tiles[0])], TILE_TEXELS)[0].truncate();
+    let tint = decode([r, g, b, 255]).truncate() / top.max(Vec3::splat(1e-3));
+    let [top, side, bottom] = tiles.map(u32::from);
+    MaterialRecord { tint: tint.into(), tiles: top | side << 10 | bottom << 20, ..flat }
+}
+
+/// The tile's linear averages over squares of `step` texels. Holes add nothing to the colour.
+fn reduced(tile: &Tile, step: usize) -> Vec<Vec4> {
+    let side = TILE_TEXELS / step;
+    let average = |n: usize| {
+        let corner = (n / side * TILE_TEXELS + n % side) * step;
+        let texels =
+            (0..step * step).map(|k| decode(tile[corner + k / step * TILE_TEXELS + k % step]));
+        let sum: Vec4 = texels.map(|t| t.truncate().extend(1.0) * t.w.max(1e-4)).sum();
+        (sum.truncate() / sum.w).extend(sum.w / (step * step) as f32)
+    };
+    (0..side * side).map(average).collect()
+}
+
+fn decode(texel: [u8; 4]) -> Vec4 {
+    let srgb = Vec4::from(texel.map(f32::from)) / 255.0;
+    let linear = |c: f32| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
+    srgb.truncate().map(linear).extend(srgb.w)
+}
+
+fn encode(linear: Vec4) -> [u8; 4] {
+    let srgb =
+        |c: f32| if c <= 0.003_130_8 { c * 12.92 } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 };
+    linear.truncate().map(srgb).extend(linear.w).to_array().map(|c| (c * 255.0).round() as u8)
+}

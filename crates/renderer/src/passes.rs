@@ -1,0 +1,52 @@
+//! The graphics pipelines of one view.
+
+use farfield_gpu::{Blend, DepthTest, GpuError, GraphicsSpec, Layout, Pipeline, vk};
+use farfield_shaders::{COMPOSE_FRAG, GLASS_FRAG, QUAD_VERT, SCREEN_VERT, SURFACE_FRAG};
+
+use crate::View;
+use crate::tables::Batch;
+use crate::targets::{COLOUR, SHAPE};
+
+pub(crate) struct Pipelines {
+    pub(crate) view: View,
+    batches: [Pipeline; 4],
+    pub(crate) compose: Pipeline,
+}
+
+impl Pipelines {
+    pub(crate) fn new(layout: &Layout, view: View) -> Result<Self, GpuError> {
+        let albedo = if view == View::Overdraw { Blend::Add } else { Blend::Replace };
+        let opaque = GraphicsSpec {
+            vertex: QUAD_VERT,
+            fragment: Some(SURFACE_FRAG),
+            constants: &[view as u32, vk::FALSE],
+            colours: &[(COLOUR, albedo), (SHAPE, Blend::Replace)],
+            depth: DepthTest::Write,
+            cull: vk::CullModeFlags::BACK,
+        };
+        let cutout = GraphicsSpec { constants: &[view as u32, vk::TRUE], ..opaque };
+        let liquid = GraphicsSpec { cull: vk::CullModeFlags::NONE, ..opaque };
+        let pane = GraphicsSpec {
+            fragment: Some(GLASS_FRAG),
+            constants: &[view as u32, vk::FALSE, vk::FALSE],
+            colours: &[(COLOUR, Blend::Multiply)],
+            depth: DepthTest::Read,
+            ..opaque
+        };
+        let glass = if view == View::Shaded { pane } else { opaque };
+        let compose = GraphicsSpec {
+            vertex: SCREEN_VERT,
+            fragment: Some(COMPOSE_FRAG),
+            colours: &[(COLOUR, Blend::Replace)],
+            depth: DepthTest::Off,
+            ..liquid
+        };
+        let make = |spec| Pipeline::graphics(layout, spec);
+        let batches = [make(&opaque)?, make(&cutout)?, make(&glass)?, make(&liquid)?];
+        Ok(Self { view, batches, compose: make(&compose)? })
+    }
+
+    pub(crate) fn of(&self, batch: Batch) -> &Pipeline {
+        &self.batches[batch as usize]
+    }
+}

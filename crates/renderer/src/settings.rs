@@ -1,0 +1,49 @@
+//! What a frame should show, and by which techniques.
+
+use farfield_shaders::constants as glsl;
+use glam::DVec3;
+
+/// What the colour of a pixel means. In all but the first, nothing is black, and glass and liquid
+/// hide what is behind them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[repr(u32)]
+pub enum View {
+    /// The lit world.
+    #[default]
+    Shaded = glsl::VIEW_SHADED,
+    /// Unlit surface colour.
+    Albedo = glsl::VIEW_ALBEDO,
+    /// A hue for each level of detail.
+    Lod = glsl::VIEW_LOD,
+    /// The surface's normal, mapped from −1…1 to 0…1.
+    Normals = glsl::VIEW_NORMALS,
+    /// A random colour for each quad.
+    Quads = glsl::VIEW_QUADS,
+    /// The fragments that passed the depth test: blue for 1, then green, yellow, orange, red,
+    /// purple, pink and white.
+    Overdraw = glsl::VIEW_OVERDRAW,
+}
+
+/// The settings of one frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DrawSettings {
+    /// What the colour of a pixel means.
+    pub view: View,
+    /// The view radius.
+    pub distance_blocks: f64,
+    /// Where level 1 begins. Textures and occlusion fade out by it, so that no ring shows.
+    pub detail_blocks: f64,
+    /// The direction towards the sun.
+    pub sun: DVec3,
+    /// How dark a closed corner is, from 0 to 1.
+    pub ao_strength: f64,
+    /// Whether nodes outside the picture are culled.
+    pub frustum: bool,
+    /// Whether groups of quads that face away are culled.
+    pub facing: bool,
+    /// Whether hidden nodes are culled.
+    pub occlusion: bool,
+    /// Whether distance adds haze.
+    pub fog: bool,
+}

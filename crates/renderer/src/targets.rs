@@ -1,0 +1,69 @@
+//! Everything whose size follows the picture's.
+
+use std::sync::Arc;
+
+use farfield_gpu::{Attachment, Buffer, Gpu, GpuError, Image, ImageSpec, Memory, vk};
+use farfield_shaders::constants::{PYRAMID_LEVELS, PYRAMID_STEP};
+
+/// Colours are sRGB bytes, encoded by the shaders.
+pub(crate) const COLOUR: vk::Format = vk::Format::R8G8B8A8_UNORM;
+/// A surface's facing and level.
+pub(crate) const SHAPE: vk::Format = vk::Format::R8_UINT;
+
+/// The nearest surface of some kind in each pixel.
+pub(crate) struct SurfaceLayer {
+    pub(crate) depth: Image,
+    albedo: Image,
+    shape: Image,
+}
+
+impl SurfaceLayer {
+    fn new(gpu: &Arc<Gpu>, size: [u32; 2]) -> Result<Self, GpuError> {
+        let image = |name, format| Image::new(gpu, ImageSpec::target(name, format, size));
+        let depth = image("depth", vk::Format::D32_SFLOAT)?;
+        Ok(Self { depth, albedo: image("albedo", COLOUR)?, shape: image("shape", SHAPE)? })
+    }
+
+    fn images(&self) -> [&Image; 3] {
+        [&self.depth, &self.albedo, &self.shape]
+    }
+
+    pub(crate) fn attachments(&self, clear: bool) -> [Attachment<'_>; 3] {
+        self.images().map(|image| Attachment { image, clear: clear.then_some(0.0) })
+    }
+}
+
+pub(crate) struct Targets {
+    pub(crate) solid: SurfaceLayer,
+    pub(crate) liquid: SurfaceLayer,
+    pub(crate) glass: Image,
+    pub(crate) picture: Image,
+    pub(crate) pyramid: Buffer,
+}
+
+impl Targets {
+    pub(crate) fn new(gpu: &Arc<Gpu>, size: [u32; 2]) -> Result<Self, GpuError> {
+        let texels = (0..PYRAMID_LEVELS).map(|level| pyramid_size(size, level).map(u64::from));
+        let texels: u64 = texels.map(|[width, height]| width * height).sum();
+        Ok(Self {
+            solid: SurfaceLayer::new(gpu, size)?,
+            liquid: SurfaceLayer::new(gpu, size)?,
+            glass: Image::new(gpu, ImageSpec::target("glass", COLOUR, size))?,
+            picture: Image::new(gpu, ImageSpec::target("picture", COLOUR, size))?,
+            pyramid: Buffer::new(gpu, "depth pyramid", 4 * texels, Memory::Device)?,
+        })
+    }
+
+    pub(crate) fn size(&self) -> [u32; 2] {
+        self.picture.size()
+    }
+
+    /// What the composing pass reads, in the order of the bindings in `gbuffer.glsl`.
+    pub(crate) fn layers(&self) -> Vec<&Image> {
+        [&self.solid.images()[..], &self.liquid.images(), &[&self.glass]].concat()
+    }
+}
+
+pub(crate) fn pyramid_size(picture: [u32; 2], level: u32) -> [u32; 2] {
+    picture.map(|pixels| pixels.div_ceil(PYRAMID_STEP.pow(level + 1)))
+}

@@ -1,0 +1,118 @@
+// Chooses the groups of each node to draw in this phase, and counts their commands.
+
+#include "cull.glsl"
+
+// Whether any of a box is on the inner side of a plane through the eye.
+bool reaches(vec3 inwards, vec3 low, vec3 high) {
+    return dot(inwards, mix(low, high, step(0.0, inwards))) >= 0.0;
+}
+
+bool in_frustum(vec3 low, vec3 high) {
+    vec3 right = frame.right / dot(frame.right, frame.right);
+    vec3 up = frame.up / dot(frame.up, frame.up);
+    return reaches(frame.forward, low, high)
+        && reaches(frame.forward + right, low, high) && reaches(frame.forward - right, low, high)
+        && reaches(frame.forward + up, low, high) && reaches(frame.forward - up, low, high);
+}
+
+uint facing_bits(bvec3 negative, bvec3 positive) {
+    uvec3 bits = (uvec3(negative) | uvec3(positive) << 1) << uvec3(0, 2, 4);
+    return bits.x | bits.y | bits.z;
+}
+
+// The groups in which some quad may face the eye. Liquid is seen from both sides.
+uint facing_groups(vec3 low, vec3 high) {
+    uint within = facing_bits(greaterThanEqual(high, vec3(0.0)), lessThanEqual(low, vec3(0.0)));
+    // A cap lies on the box itself.
+    uint beyond = facing_bits(greaterThanEqual(low, vec3(0.0)), lessThanEqual(high, vec3(0.0)));
+    return (within * EVERY_LAYER & ~CAP_GROUPS) | beyond << 6 | LIQUID_GROUPS;
+}
+
+bool is_occluded(vec3 low, vec3 high) {
+    vec2 from = vec2(1.0), to = vec2(-1.0);
+    float nearest = 0.0;
+    for (uint n = 0; n < 8; n++) {
+        vec4 clip = clip_of(mix(low, high, bvec3(n & 1u, n & 2u, n & 4u)));
+        if (clip.w <= frame.near_blocks) return false;
+        from = min(from, clip.xy / clip.w);
+        to = max(to, clip.xy / clip.w);
+        nearest = max(nearest, clip.z / clip.w);
+    }
+    vec2 size = vec2(frame.size);
+    uvec2 first = uvec2(clamp((from * 0.5 + 0.5) * size, vec2(0.0), size - 1.0));
+    uvec2 last = uvec2(clamp((to * 0.5 + 0.5) * size, vec2(0.0), size - 1.0));
+
+    // The finest level at which the box covers at most about 256 texels.
+    uint number = 0;
+    uvec2 texels = (last - first) / PYRAMID_STEP + 1;
+    for (; number + 1 < PYRAMID_LEVELS && texels.x * texels.y > 256; number++) {
+        texels = texels / PYRAMID_STEP + 1;
+    }
+    PyramidLevel level = pyramid_level(number);
+    first /= level.texel_pixels;
+    last /= level.texel_pixels;
+    for (uint y = first.y; y <= last.y; y++) {
+        for (uint x = first.x; x <= last.x; x++) {
+            if (push.pyramid.at[pyramid_index(level, uvec2(x, y))] <= nearest) return false;
+        }
+    }
+    return true;
+}
+
+uvec2 choose(uint item) {
+    uint slot = item >> 6;
+    uint level = push.nodes.at[slot].level;
+    uint bounds = push.nodes.at[slot].bounds;
+    ivec3 origin = push.nodes.at[slot].origin;
+    vec3 low = position_of(origin + ivec3(three_fives(bounds) << level));
+    vec3 high = position_of(origin + ivec3(three_fives(bounds >> 15) + 1 << level));
+    // Room for grown quads, and for the rounding of their depths.
+    float farthest = length(max(abs(low), abs(high)));
+    float margin = farthest * (GROWTH_LIMIT * GROWTH_PIXELS * frame.pixel_size + 1e-4);
+
+    uint listed = ~CAP_GROUPS | (item & 63u) << 6;
+    uint in_range = length(max(max(low, -high), 0.0)) <= frame.distance_blocks ? listed : 0;
+    uint framed = !has_flag(FLAG_FRUSTUM) || in_frustum(low - margin, high + margin) ? in_range : 0;
+    uint facing = has_flag(FLAG_FACING) ? framed & facing_groups(low, high) : framed;
+
+    uint drawn = facing;
+    if (push.phase != PHASE_ONLY && facing != 0) {
+        uint early = push.nodes.at[slot].visible != 0 ? facing & OCCLUDING_GROUPS : 0;
+        drawn = early;
+        if (push.phase == PHASE_LATE) {
+            bool visible = !is_occluded(low - margin, high + margin);
+            push.nodes.at[slot].visible = uint(visible);
+            drawn = visible ? facing & ~early : 0;
+        }
+    }
+    if (drawn == 0 && push.phase == PHASE_LATE) return uvec2(0);
+
+    // Neighbouring groups of one pass share a command. Empty groups part nothing.
+    uvec4 funnel = uvec4(0);
+    uint quads_drawn = 0, commands = 0, open_pass = ~0u;
+    for (uint group = 0; group < GROUPS; group++) {
+        uint quads = quads_in_group(slot, group);
+        if (quads == 0) continue;
+        funnel += quads * (uvec4(listed, in_range, framed, facing) >> group & 1u);
+        bool wanted = (drawn >> group & 1u) != 0;
+        if (wanted && open_pass != pass_of(group)) commands += 1u << 8 * pass_of(group);
+        quads_drawn += wanted ? quads : 0;
+        open_pass = wanted ? pass_of(group) : ~0u;
+    }
+    if (push.phase != PHASE_LATE) {
+        atomicAdd(push.tally.quads_listed, funnel.x);
+        atomicAdd(push.tally.quads_in_range, funnel.y);
+        atomicAdd(push.tally.quads_in_frustum, funnel.z);
+        atomicAdd(push.tally.quads_facing, funnel.w);
+    }
+    atomicAdd(push.tally.quads_drawn, quads_drawn);
+    return uvec2(drawn, commands);
+}
+
+void main() {
+    uint index = gl_GlobalInvocationID.x;
+    uvec2 choice = index < push.item_count ? choose(push.items.at[index]) : uvec2(0);
+    push.choices.at[index] = choice;
+    uvec4 total = running_sum(four_bytes(choice.y));
+    if (gl_LocalInvocationIndex == CULL_GROUP - 1) push.group_totals.at[gl_WorkGroupID.x] = total;
+}

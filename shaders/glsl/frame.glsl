@@ -1,0 +1,54 @@
+// The camera and the settings of a frame. "Position" always means relative to the eye, in blocks.
+
+struct MaterialRecord {
+    vec3 tint;
+    uint colour;
+    uint tiles;
+    uint unused[3];
+};
+
+layout(buffer_reference, std430) readonly buffer Materials { MaterialRecord at[]; };
+
+layout(binding = 0, std140) uniform Frame {
+    vec3 right;
+    float near_blocks;
+    vec3 up;
+    float pixel_size;
+    vec3 forward;
+    float distance_blocks;
+    ivec3 eye_block;
+    uint flags;
+    vec3 eye_fraction;
+    float detail_blocks;
+    vec3 sun;
+    float ao_strength;
+    uvec2 size;
+    Materials materials;
+} frame;
+
+bool has_flag(uint flag) {
+    return (frame.flags & flag) != 0;
+}
+
+// Integers until the eye's block is gone, so that the picture is the same anywhere in the world.
+vec3 position_of(ivec3 block) {
+    return vec3(block - frame.eye_block) - frame.eye_fraction;
+}
+
+// Reversed and infinite: depth is 1 at the near plane, and tends to 0.
+vec4 clip_of(vec3 position) {
+    float x = dot(position, frame.right) / dot(frame.right, frame.right);
+    float y = dot(position, frame.up) / dot(frame.up, frame.up);
+    return vec4(x, -y, frame.near_blocks, dot(position, frame.forward));
+}
+
+// The ray through a pixel's centre, scaled to a depth of 1.
+vec3 ray_through(ivec2 pixel) {
+    vec2 across = (vec2(pixel) + 0.5) / vec2(frame.size) * 2.0 - 1.0;
+    return frame.forward + across.x * frame.right - across.y * frame.up;
+}
+
+// Quads grow by this part of a pixel, to hide the cracks at T-junctions...
+const float GROWTH_PIXELS = 1.0 / 64.0;
+// ...and by up to this many times as much in space, where they are seen edge on.
+const float GROWTH_LIMIT = 16.0;

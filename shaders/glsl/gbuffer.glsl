@@ -1,0 +1,35 @@
+// Reading the two layers that the quad passes leave: the nearest solid surface, and the nearest
+// liquid one.
+
+layout(binding = 2) uniform sampler2D solid_depth;
+layout(binding = 3) uniform sampler2D solid_albedo;
+layout(binding = 4) uniform usampler2D solid_shape;
+layout(binding = 5) uniform sampler2D liquid_depth;
+layout(binding = 6) uniform sampler2D liquid_albedo;
+layout(binding = 7) uniform usampler2D liquid_shape;
+layout(binding = 8) uniform sampler2D glass_passed;
+
+struct Surface {
+    float depth;    // as in the depth buffer: greater is nearer, and 0 is nothing
+    vec3 position;
+    vec3 srgb;
+    float occlusion;
+    uint facing;
+    uint level;
+};
+
+Surface make_surface(ivec2 pixel, float depth, vec4 albedo, uint shape) {
+    vec3 position = ray_through(pixel) * (frame.near_blocks / max(depth, 1e-12));
+    return Surface(depth, position, albedo.rgb, albedo.a, shape & 7u, shape >> 3);
+}
+
+Surface solid_at(ivec2 pixel) {
+    float depth = texelFetch(solid_depth, pixel, 0).r;
+    return make_surface(pixel, depth, texelFetch(solid_albedo, pixel, 0), texelFetch(solid_shape, pixel, 0).r);
+}
+
+Surface liquid_at(ivec2 pixel) {
+    if (!has_flag(FLAG_LIQUID)) return make_surface(pixel, 0.0, vec4(0.0), 0);
+    float depth = texelFetch(liquid_depth, pixel, 0).r;
+    return make_surface(pixel, depth, texelFetch(liquid_albedo, pixel, 0), texelFetch(liquid_shape, pixel, 0).r);
+}

@@ -1,0 +1,55 @@
+//! Numbers that both Rust and the shaders use. Shaders see each as an unsigned `#define`.
+
+macro_rules! constants {
+    ($($(#[$doc:meta])* $name:ident = $value:expr;)*) => {
+        $($(#[$doc])* pub const $name: u32 = $value;)*
+
+        /// Every constant, by name.
+        pub const ALL: &[(&str, u32)] = &[$((stringify!($name), $name)),*];
+    };
+}
+
+constants! {
+    /// Nodes that one workgroup culls.
+    CULL_GROUP = 128;
+    /// Culling without occlusion.
+    PHASE_ONLY = 0;
+    /// The occluders that were visible in the last frame.
+    PHASE_EARLY = 1;
+    /// All else that the depth pyramid does not hide.
+    PHASE_LATE = 2;
+
+    /// Levels in the depth pyramid.
+    PYRAMID_LEVELS = 4;
+    /// A texel of the pyramid spans this many of the level below, each way.
+    PYRAMID_STEP = 4;
+    /// The side of a workgroup that works on pixels.
+    PIXEL_GROUP = 8;
+
+    /// `Frame::flags`: cull by the frustum.
+    FLAG_FRUSTUM = 1 << 0;
+    /// `Frame::flags`: cull groups that face away.
+    FLAG_FACING = 1 << 1;
+    /// `Frame::flags`: draw fog.
+    FLAG_FOG = 1 << 2;
+    /// `Frame::flags`: the liquid targets were drawn.
+    FLAG_LIQUID = 1 << 3;
+    /// `Frame::flags`: the glass target was drawn.
+    FLAG_GLASS = 1 << 4;
+
+    /// Lit surfaces.
+    VIEW_SHADED = 0;
+    /// Unlit colour.
+    VIEW_ALBEDO = 1;
+    /// A colour for each level.
+    VIEW_LOD = 2;
+    /// A colour for each facing.
+    VIEW_NORMALS = 3;
+    /// A colour for each quad.
+    VIEW_QUADS = 4;
+    /// Fragments shaded in each pixel.
+    VIEW_OVERDRAW = 5;
+
+    /// `MaterialRecord::tiles` of a material of flat colour.
+    NO_TILES = 0xffff_ffff;
+}

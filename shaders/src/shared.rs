@@ -1,0 +1,142 @@
+//! Structs that shaders read or write. Each has a GLSL twin of the same name, and a test compares
+//! the offset of every member. A `u64` is a device address.
+
+use bytemuck::{Pod, Zeroable};
+
+macro_rules! shared {
+    ($($(#[$doc:meta])* struct $name:ident { $($(#[$about:meta])* $field:ident: $type:ty,)* })*) => {
+        $(
+            $(#[$doc])*
+            #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+            #[repr(C)]
+            pub struct $name { $($(#[$about])* pub $field: $type,)* }
+        )*
+
+        /// Each struct's name and size, and the name and offset of each member.
+        pub const LAYOUTS: &[(&str, usize, &[(&str, usize)])] = &[$((
+            stringify!($name),
+            size_of::<$name>(),
+            &[$((stringify!($field), std::mem::offset_of!($name, $field))),*],
+        )),*];
+    };
+}
+
+shared! {
+    /// What all the passes of one frame have in common.
+    struct Frame {
+        /// The camera's right, scaled to reach the edge of the picture at a depth of 1.
+        right: [f32; 3],
+        /// The depth of the near plane.
+        near_blocks: f32,
+        /// The camera's up, scaled likewise.
+        up: [f32; 3],
+        /// The width of a pixel at a depth of 1.
+        pixel_size: f32,
+        /// The unit direction of view.
+        forward: [f32; 3],
+        /// The view radius.
+        distance_blocks: f32,
+        /// The block that holds the eye. It wraps, like the origins that it is taken from.
+        eye_block: [i32; 3],
+        /// Which `FLAG_` constants hold.
+        flags: u32,
+        /// The eye within its block.
+        eye_fraction: [f32; 3],
+        /// The distance at which level 1 begins.
+        detail_blocks: f32,
+        /// The unit direction towards the sun.
+        sun: [f32; 3],
+        /// How dark a closed corner is, from 0 to 1.
+        ao_strength: f32,
+        /// The picture's width and height in pixels.
+        size: [u32; 2],
+        /// The table of [`MaterialRecord`].
+        materials: u64,
+    }
+
+    /// A resident mesh.
+    struct NodeRecord {
+        /// The node's lowest block.
+        origin: [i32; 3],
+        /// The node's level.
+        level: u32,
+        /// The first quad.
+        quads: u64,
+        /// The first and the last occupied cell: x, y and z of each, 5 bits apiece from bit 0.
+        bounds: u32,
+        /// Whether it passed the last occlusion test. The GPU keeps this up.
+        visible: u32,
+        /// The quads in each of the 30 groups, 16 bits apiece, then padding.
+        counts: [u32; 16],
+    }
+
+    /// How a material looks.
+    struct MaterialRecord {
+        /// The linear factor on its tiles.
+        tint: [f32; 3],
+        /// Its average colour, as sRGB bytes.
+        colour: u32,
+        /// Its top, side and bottom tiles, 10 bits apiece, or `NO_TILES`.
+        tiles: u32,
+        /// Padding to the struct's alignment.
+        unused: [u32; 3],
+    }
+
+    /// What culling counts.
+    struct Tally {
+        /// The commands of the latest phase, for opaque, cut-out, glass and liquid quads.
+        commands: [u32; 4],
+        /// Quads of the nodes on the list, with the caps in use.
+        quads_listed: u32,
+        /// Those within the view distance.
+        quads_in_range: u32,
+        /// Those also in the frustum.
+        quads_in_frustum: u32,
+        /// Those also in a group that may face the eye.
+        quads_facing: u32,
+        /// Those drawn.
+        quads_drawn: u32,
+        /// The commands of all phases.
+        commands_drawn: u32,
+    }
+
+    /// The push constants of both culling shaders.
+    struct CullPush {
+        /// Where the commands of each pass start.
+        first_command: [u32; 4],
+        /// The table of [`NodeRecord`].
+        nodes: u64,
+        /// The list of what to draw.
+        items: u64,
+        /// Two words for each item, passed from one shader to the other.
+        choices: u64,
+        /// Four words for each workgroup, likewise.
+        group_totals: u64,
+        /// The draw commands.
+        commands: u64,
+        /// The [`Tally`].
+        tally: u64,
+        /// The depth pyramid.
+        pyramid: u64,
+        /// The length of the list.
+        item_count: u32,
+        /// One of the `PHASE_` constants.
+        phase: u32,
+    }
+
+    /// The push constants that build one level of the depth pyramid.
+    struct PyramidPush {
+        /// The pyramid.
+        pyramid: u64,
+        /// The level to write.
+        level: u32,
+        /// Padding to the struct's alignment.
+        unused: u32,
+    }
+
+    /// The push constants of the passes that draw quads.
+    struct QuadPush {
+        /// The table of [`NodeRecord`].
+        nodes: u64,
+    }
+}
