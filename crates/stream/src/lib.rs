@@ -1,0 +1,16 @@
+//! Decides which nodes of the octree are resident and drawn.
+//!
+//! The [`Streamer`] is policy alone. It asks a [`Backend`] for meshes, and knows nothing of
+//! threads or of Vulkan. The leaves of its tree always part space exactly: a node stays until
+//! all eight children have arrived, and children stay until their parent is back.
+#![forbid(unsafe_code)]
+
+mod backend;
+mod pressure;
+mod streamer;
+mod tree;
+mod viewer;
+
+pub use backend::{Backend, Content, Delivery, Request};
+pub use streamer::{Status, Streamer};
+pub use viewer::Viewer;

@@ -1,0 +1,379 @@
+//! Splitting and merging nodes as the eye moves, largest error first.
+//!
+//! A *sweep* walks the tree, a capped part in each update, and queues what should change.
+//! Whatever is queued or in flight is judged again before it is acted on.
+
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+
+use farfield_mesher::DrawItem;
+use farfield_profile::zone;
+use farfield_storage::NodeKey;
+
+use crate::pressure::Pressure;
+use crate::tree::{State, Tree};
+use crate::{Backend, Content, Delivery, Request, Viewer};
+
+/// A split node merges only when its error is this far under the threshold.
+const MERGE_ERROR: f64 = 0.8;
+/// In view radii: where detail merges, where cover is fetched ahead, and where it is dropped.
+const MERGE_RANGE: f64 = 1.1;
+const COVER_RANGE: f64 = 1.25;
+const FORGET_RANGE: f64 = 1.5;
+/// What the queues may hold for each family, on top of the tree itself.
+const QUEUE_BYTES: usize = 8 * size_of::<Candidate>();
+
+/// Where streaming stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Status {
+    /// Whether nothing is left to do for the present view.
+    pub settled: bool,
+    /// Whether all space in view had a node, as of the last sweep.
+    pub covered: bool,
+    /// The widest coarse cell on screen, as of the last sweep.
+    pub lod_pixels_achieved: f64,
+    /// The pixel target in force: that of the viewer, or more if memory is short.
+    pub lod_pixels_allowed: f64,
+    /// Nodes that are known to be wanted and have not arrived.
+    pub pending_nodes: usize,
+    /// Nodes in the tree, with or without a mesh.
+    pub tree_nodes: usize,
+    /// Families judged or freed by the last update.
+    pub families_visited: usize,
+}
+
+/// What should happen to a node.
+#[derive(Clone, Copy, PartialEq)]
+enum Need {
+    Nothing,
+    /// Give it children that are not meshed either.
+    Divide,
+    Cover,
+    Split,
+    Merge,
+    /// Drop it and its descendants, with nothing in their place.
+    Forget,
+}
+
+/// A walk over the tree, and what it has found so far.
+#[derive(Default)]
+struct Sweep {
+    /// Split nodes whose children are still to be judged.
+    stack: Vec<NodeKey>,
+    splits: BinaryHeap<Candidate>,
+    worst_pixels: f64,
+    uncovered: bool,
+}
+
+/// Keeps the tree of resident nodes fitted to a [`Viewer`].
+pub struct Streamer {
+    families_per_update: usize,
+    viewer: Viewer,
+    cover_level: u8,
+    tree: Tree,
+    pressure: Pressure,
+    sweep: Option<Sweep>,
+    /// Whether the viewer or the threshold, and whether the tree, changed since a sweep began.
+    view_changed: bool,
+    tree_changed: bool,
+    splits: BinaryHeap<Candidate>,
+    /// Nodes to cover or to merge.
+    singles: Vec<NodeKey>,
+    in_flight: Vec<Request>,
+    items: Vec<DrawItem>,
+    items_stale: bool,
+    items_version: u64,
+    status: Status,
+}
+
+impl Streamer {
+    /// A streamer that holds nothing yet. One update judges or frees at most
+    /// `families_per_update` families of eight nodes.
+    pub fn new(families_per_update: usize) -> Self {
+        Self {
+            families_per_update,
+            viewer: Viewer::default(),
+            cover_level: 0,
+            tree: Tree::new(),
+            pressure: Pressure::default(),
+            sweep: None,
+            view_changed: true,
+            tree_changed: false,
+            splits: BinaryHeap::new(),
+            singles: Vec::new(),
+            in_flight: Vec::new(),
+            items: Vec::new(),
+            items_stale: false,
+            items_version: 0,
+            status: Status::default(),
+        }
+    }
+
+    /// What to draw, from near to far, and a number that changes whenever that does.
+    pub fn draw_list(&mut self) -> (&[DrawItem], u64) {
+        if std::mem::take(&mut self.items_stale) {
+            let _zone = zone!("draw list");
+            self.tree.list(self.viewer.eye, &mut self.items);
+            self.items_version += 1;
+        }
+        (&self.items, self.items_version)
+    }
+
+    /// Where streaming stands after the last update.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// Takes what has arrived, and asks for what is wanted next. Once settled, an update with the
+    /// same viewer touches no node.
+    pub fn update(&mut self, viewer: &Viewer, backend: &mut impl Backend) {
+        let _zone = zone!("stream");
+        if *viewer != self.viewer {
+            (self.viewer, self.cover_level, self.view_changed) =
+                (*viewer, viewer.cover_level(), true);
+            self.pressure.set_target(viewer.lod_pixels);
+        }
+        self.cancel_stale(backend);
+        while let Some(delivery) = backend.poll() {
+            self.receive(delivery, backend);
+        }
+        let most = self.families_per_update;
+        let freed = self.tree.clear_fallen(most / 2, |slot| backend.release(slot));
+        if self.sweep.is_none() {
+            self.consider_sweep(backend);
+        }
+        self.status.families_visited = freed + self.continue_sweep(most - freed, backend);
+        self.ask(backend);
+
+        let may_relax = self.pressure.may_relax() && backend.is_roomy();
+        let stirring =
+            self.view_changed || self.tree_changed || self.tree.has_fallen() || may_relax;
+        self.status.settled = self.is_idle() && self.sweep.is_none() && !stirring;
+        self.status.lod_pixels_allowed = self.pressure.threshold_pixels;
+        self.status.tree_nodes = self.tree.nodes();
+        let nodes = |request: &Request| if matches!(request, Request::Children(_)) { 8 } else { 1 };
+        self.status.pending_nodes = 8 * self.splits.len()
+            + self.singles.len()
+            + self.in_flight.iter().map(nodes).sum::<usize>();
+    }
+
+    fn is_idle(&self) -> bool {
+        self.in_flight.is_empty()
+            && self.splits.is_empty()
+            && self.singles.is_empty()
+            && !self.pressure.is_blocked()
+    }
+
+    fn need(&self, key: NodeKey, state: State) -> Need {
+        let refinable = matches!(state, State::Leaf(Content::Mixed(_))) && key.level > 0;
+        if key.level < self.cover_level && matches!(state, State::Leaf(_)) && !refinable {
+            return Need::Nothing;
+        }
+        let (sight, threshold) = (self.viewer.see(key), self.pressure.threshold_pixels);
+        let unwanted = sight.error_pixels < MERGE_ERROR * threshold || sight.range > MERGE_RANGE;
+        match state {
+            State::Unknown if sight.range > COVER_RANGE => Need::Nothing,
+            State::Unknown if key.level > self.cover_level => Need::Divide,
+            State::Unknown => Need::Cover,
+            _ if key.level >= self.cover_level && sight.range > FORGET_RANGE => Need::Forget,
+            State::Split(_) if key.level <= self.cover_level && unwanted => Need::Merge,
+            _ if refinable && sight.error_pixels > threshold && sight.range <= 1.0 => Need::Split,
+            _ => Need::Nothing,
+        }
+    }
+
+    fn is_wanted(&self, request: Request) -> bool {
+        let need = self.tree.state(request.key()).map(|state| self.need(request.key(), state));
+        match request {
+            Request::Children(_) => need == Some(Need::Split),
+            Request::Node(_) => matches!(need, Some(Need::Cover | Need::Merge)),
+        }
+    }
+
+    fn cancel_stale(&mut self, backend: &mut impl Backend) {
+        let mut in_flight = std::mem::take(&mut self.in_flight);
+        in_flight
+            .extract_if(.., |request| !self.is_wanted(*request))
+            .for_each(|stale| backend.cancel(stale));
+        self.in_flight = in_flight;
+    }
+
+    fn receive(&mut self, Delivery { request, contents }: Delivery, backend: &mut impl Backend) {
+        self.in_flight.retain(|other| *other != request);
+        let (key, wanted) = (request.key(), self.is_wanted(request));
+        let Some(contents) = contents else {
+            // A refused merge is found again by the next sweep. It says nothing about errors.
+            if wanted && !matches!(self.tree.state(key), Some(State::Split(_))) {
+                self.pressure.note_refusal(self.viewer.see(key).error_pixels);
+            }
+            return;
+        };
+        // An ancestor may have merged earlier in this update.
+        if !wanted {
+            return contents
+                .iter()
+                .filter_map(|content| content.slot())
+                .for_each(|slot| backend.release(slot));
+        }
+        let state = match request {
+            Request::Node(_) => State::Leaf(contents[0]),
+            Request::Children(_) => {
+                self.tree.adopt(std::array::from_fn(|n| State::Leaf(contents[n])))
+            }
+        };
+        self.replace(key, state, backend);
+        for (key, content) in request.keys().into_iter().zip(contents) {
+            if self.need(key, State::Leaf(content)) == Need::Split {
+                let candidate =
+                    Candidate { error_pixels: self.viewer.see(key).error_pixels as f32, key };
+                self.splits.push(candidate);
+                self.sweep.iter_mut().for_each(|sweep| sweep.splits.push(candidate));
+            }
+        }
+    }
+
+    fn replace(&mut self, key: NodeKey, state: State, backend: &mut impl Backend) {
+        self.tree.replace(key, state).into_iter().for_each(|slot| backend.release(slot));
+        if !matches!(state, State::Split(_)) {
+            self.pressure.note_merge();
+        }
+        (self.tree_changed, self.items_stale) = (true, true);
+    }
+
+    fn consider_sweep(&mut self, backend: &mut impl Backend) {
+        if self.pressure.is_blocked() {
+            self.pressure.answer_refusal(!self.singles.is_empty() || self.tree.has_fallen());
+            self.view_changed = true;
+        } else if self.splits.is_empty() && self.pressure.may_relax() && backend.is_roomy() {
+            self.pressure.relax();
+            self.view_changed = true;
+        }
+        if self.view_changed || (self.tree_changed && self.is_idle()) {
+            (self.view_changed, self.tree_changed) = (false, false);
+            self.singles.clear();
+            let mut sweep = Sweep::default();
+            for (key, state) in NodeKey::roots().into_iter().zip(self.tree.family(0)) {
+                self.judge(key, state, &mut sweep, backend);
+            }
+            self.sweep = Some(sweep);
+        }
+    }
+
+    /// Returns the number of families visited.
+    fn continue_sweep(&mut self, most: usize, backend: &mut impl Backend) -> usize {
+        let Some(mut sweep) = self.sweep.take() else { return 0 };
+        let _zone = zone!("sweep");
+        for visited in 0..most {
+            let Some(parent) = sweep.stack.pop() else {
+                // Errors in the old queue date from an older eye. So does the order of the list.
+                (self.splits, self.items_stale) = (sweep.splits, true);
+                self.status.lod_pixels_achieved = sweep.worst_pixels;
+                self.status.covered = !sweep.uncovered;
+                return visited;
+            };
+            if let Some(State::Split(family)) = self.tree.state(parent) {
+                // The nearest child goes on the stack last, so the ground underfoot comes first.
+                let farthest = self.viewer.eye.cmplt(parent.blocks().centre()).bitmask() as usize;
+                let (keys, states) = (parent.children(), self.tree.family(family));
+                for n in (0..8).map(|n| n ^ farthest) {
+                    self.judge(keys[n], states[n], &mut sweep, backend);
+                }
+            }
+        }
+        self.sweep = Some(sweep);
+        most
+    }
+
+    fn judge(&mut self, key: NodeKey, state: State, sweep: &mut Sweep, backend: &mut impl Backend) {
+        let need = self.need(key, state);
+        match need {
+            Need::Divide if self.reserve_family(backend) => {
+                let children = self.tree.adopt([State::Unknown; 8]);
+                self.replace(key, children, backend);
+                return sweep.stack.push(key);
+            }
+            Need::Divide => self.pressure.note_refusal(f64::INFINITY),
+            Need::Cover | Need::Merge => self.singles.push(key),
+            Need::Forget => return self.replace(key, State::Unknown, backend),
+            Need::Split | Need::Nothing => {}
+        }
+        let sight = || self.viewer.see(key);
+        match state {
+            State::Split(_) if need == Need::Nothing => sweep.stack.push(key),
+            State::Unknown => sweep.uncovered |= sight().range <= 1.0,
+            State::Leaf(Content::Mixed(_)) if key.level > 0 => {
+                let sight = sight();
+                if sight.range <= 1.0 {
+                    sweep.worst_pixels = sweep.worst_pixels.max(sight.error_pixels);
+                }
+                if need == Need::Split {
+                    sweep.splits.push(Candidate { error_pixels: sight.error_pixels as f32, key });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Makes sure of one more family than the requests in flight may bring.
+    fn reserve_family(&mut self, backend: &mut impl Backend) -> bool {
+        let admit = |families| backend.admit_tables(families * (Tree::FAMILY_BYTES + QUEUE_BYTES));
+        self.tree.reserve(self.in_flight.len() + 1, admit)
+    }
+
+    fn ask(&mut self, backend: &mut impl Backend) {
+        while self.in_flight.len() < backend.max_requests() {
+            let (request, urgency) = if let Some(key) = self.singles.pop() {
+                (Request::Node(key), f32::INFINITY)
+            } else if let Some(Candidate { error_pixels, key }) = self.next_split() {
+                (Request::Children(key), error_pixels)
+            } else {
+                return;
+            };
+            if !self.is_wanted(request) || self.in_flight.contains(&request) {
+                continue;
+            } else if matches!(request, Request::Children(_)) && !self.reserve_family(backend) {
+                self.pressure.note_refusal(self.viewer.see(request.key()).error_pixels);
+                continue;
+            }
+            self.in_flight.push(request);
+            backend.request(request, urgency);
+        }
+    }
+
+    /// The largest error known, to the last sweep or to the one under way.
+    fn next_split(&mut self) -> Option<Candidate> {
+        match &mut self.sweep {
+            _ if self.pressure.is_blocked() => None,
+            Some(sweep) if sweep.splits.peek() > self.splits.peek() => sweep.splits.pop(),
+            _ => self.splits.pop(),
+        }
+    }
+}
+
+/// A leaf to split, ordered by its error.
+#[derive(Clone, Copy)]
+struct Candidate {
+    error_pixels: f32,
+    key: NodeKey,
+}
+
+impl Ord for Candidate {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.error_pixels.total_cmp(&other.error_pixels)
+    }
+}
+
+impl PartialOrd for Candidate {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Candidate {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Candidate {}

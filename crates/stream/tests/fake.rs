@@ -1,0 +1,244 @@
+//! The streamer against a backend that delays, reorders and refuses.
+
+use std::collections::HashMap;
+
+use farfield_mesher::MeshSlot;
+use farfield_storage::{BlockPos, Facing, NodeKey};
+use farfield_stream::*;
+use fastrand::Rng;
+use glam::DVec3;
+
+const REQUESTS: usize = 24;
+const FAMILIES_PER_UPDATE: usize = 200;
+/// The ground is the plane of blocks at this height.
+const GROUND_Y: i64 = 5;
+
+struct Fake {
+    rng: Rng,
+    waiting: Vec<(Request, f32)>,
+    /// How many requests the current update may still be given.
+    allowance: usize,
+    meshes: HashMap<MeshSlot, NodeKey>,
+    capacity: usize,
+    refusal_odds: f64,
+    next_slot: u32,
+    asked: Vec<(Request, f32)>,
+    cancelled: usize,
+}
+
+impl Backend for Fake {
+    fn max_requests(&self) -> usize {
+        REQUESTS
+    }
+
+    fn request(&mut self, request: Request, urgency: f32) {
+        assert!(self.waiting.iter().all(|(other, _)| *other != request), "asked twice");
+        self.waiting.push((request, urgency));
+        self.asked.push((request, urgency));
+        assert!(self.waiting.len() <= REQUESTS);
+    }
+
+    fn cancel(&mut self, request: Request) {
+        let at = self.waiting.iter().position(|(other, _)| *other == request).unwrap();
+        self.waiting.swap_remove(at);
+        self.cancelled += 1;
+    }
+
+    fn poll(&mut self) -> Option<Delivery> {
+        self.allowance = self.allowance.checked_sub(1)?;
+        let (request, _) = self.waiting.swap_remove(self.rng.choice(0..self.waiting.len())?);
+        let needs = if matches!(request, Request::Children(_)) { 8 + 16 } else { 1 };
+        let fits =
+            self.meshes.len() + needs <= self.capacity && self.rng.f64() >= self.refusal_odds;
+        let contents = fits.then(|| request.keys().into_iter().map(|key| self.make(key)).collect());
+        Some(Delivery { request, contents })
+    }
+
+    fn release(&mut self, slot: MeshSlot) {
+        self.meshes.remove(&slot).expect("released twice");
+    }
+
+    fn admit_tables(&mut self, _bytes: usize) -> bool {
+        true
+    }
+
+    fn is_roomy(&self) -> bool {
+        self.meshes.len() < self.capacity / 4 * 3
+    }
+}
+
+impl Fake {
+    fn make(&mut self, key: NodeKey) -> Content {
+        let blocks = key.blocks();
+        if blocks.min.0.y > GROUND_Y {
+            return Content::Empty;
+        }
+        self.next_slot += 1;
+        let slot = MeshSlot(self.next_slot);
+        self.meshes.insert(slot, key);
+        if blocks.max.0.y <= GROUND_Y {
+            Content::Solid(Some(slot))
+        } else {
+            Content::Mixed(Some(slot))
+        }
+    }
+}
+
+struct Rig {
+    streamer: Streamer,
+    fake: Fake,
+    viewer: Viewer,
+}
+
+impl Rig {
+    fn new(seed: u64, capacity: usize) -> Self {
+        let fake = Fake {
+            rng: Rng::with_seed(seed),
+            waiting: vec![],
+            allowance: 0,
+            meshes: HashMap::new(),
+            capacity,
+            refusal_odds: 0.0,
+            next_slot: 0,
+            asked: vec![],
+            cancelled: 0,
+        };
+        let eye = DVec3::new(-1000.3, 7.0, 333.3);
+        let viewer =
+            Viewer { eye, focal_pixels: 200.0, lod_pixels: 4.0, distance_blocks: 20_000.0 };
+        Self { streamer: Streamer::new(FAMILIES_PER_UPDATE), fake, viewer }
+    }
+
+    fn step(&mut self) -> Status {
+        self.fake.allowance = self.fake.rng.usize(..20);
+        self.streamer.update(&self.viewer, &mut self.fake);
+        let status = self.streamer.status();
+        assert!(status.families_visited <= FAMILIES_PER_UPDATE);
+        status
+    }
+
+    fn settle(&mut self) -> Status {
+        (0..100_000).map(|_| self.step()).find(|status| status.settled).expect("it never settled")
+    }
+
+    /// The nodes on the draw list, each of which must be resident, with their caps.
+    fn drawn(&mut self) -> HashMap<NodeKey, u8> {
+        let items = self.streamer.draw_list().0;
+        let drawn: HashMap<_, _> =
+            items.iter().map(|i| (self.fake.meshes[&i.slot()], i.caps())).collect();
+        assert_eq!(drawn.len(), items.len());
+        drawn
+    }
+
+    /// The levels at which the ground at `x` and `z` is drawn.
+    fn levels_at(drawn: &HashMap<NodeKey, u8>, at: DVec3) -> Vec<u8> {
+        let block = BlockPos::containing(at.with_y(GROUND_Y as f64));
+        (0..=NodeKey::MAX_LEVEL)
+            .filter(|&level| drawn.contains_key(&block.locate(level).0))
+            .collect()
+    }
+}
+
+#[test]
+fn fault_06_every_place_is_drawn_exactly_once_in_every_frame() {
+    for seed in 0..4 {
+        let (mut rig, mut rng) =
+            (Rig::new(seed, [usize::MAX, 500][seed as usize % 2]), Rng::with_seed(seed));
+        while !rig.step().covered {}
+        rig.fake.refusal_odds = 0.02 * (seed / 2) as f64;
+        for frame in 0..1500 {
+            rig.viewer.eye += DVec3::new(60.0, 9.0 * (f64::from(frame) / 40.0).sin(), -35.0);
+            rig.step();
+            let drawn = rig.drawn();
+            for _ in 0..20 {
+                let (angle, reach) = (rng.f64() * 6.3, rng.f64().powi(4) * 19_000.0);
+                let at = rig.viewer.eye + reach * DVec3::new(angle.cos(), 0.0, angle.sin());
+                assert_eq!(Rig::levels_at(&drawn, at).len(), 1, "seed {seed}, frame {frame}, {at}");
+            }
+        }
+        assert!(rig.fake.cancelled > 0, "the flight left no request stale");
+    }
+}
+
+#[test]
+fn caps_are_drawn_exactly_where_levels_differ() {
+    let mut rig = Rig::new(1, usize::MAX);
+    for frame in 0..600 {
+        rig.viewer.eye.x += if frame % 200 == 199 { 3000.0 } else { 7.0 };
+        rig.step();
+        let drawn = rig.drawn();
+        let on_ground = |key: &NodeKey| key.blocks().max.0.y > GROUND_Y;
+        for (key, caps) in drawn.iter().filter(|(key, _)| on_ground(key) && frame % 10 == 0) {
+            for side in [Facing::NegX, Facing::PosX, Facing::NegZ, Facing::PosZ] {
+                let across = key.offset(side.normal());
+                let levels = Rig::levels_at(&drawn, across.origin().0.as_dvec3());
+                if let [level] = levels[..] {
+                    assert_eq!(caps >> side as u8 & 1 == 1, level != key.level, "{key}, {side:?}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_settled_view_meets_its_target_and_then_costs_nothing() {
+    let mut rig = Rig::new(2, usize::MAX);
+    let status = rig.settle();
+    assert!(status.covered && (3.0..=4.0).contains(&status.lod_pixels_achieved), "{status:?}");
+    for key in rig.drawn().keys().filter(|key| key.level > 0 && key.blocks().max.0.y > GROUND_Y) {
+        let distance = key.blocks().distance_from(rig.viewer.eye);
+        assert!(distance > 20_000.0 || key.cell_blocks() as f64 * 200.0 / distance <= 4.0);
+    }
+    assert!(matches!(rig.fake.asked[0], (Request::Node(_), f32::INFINITY)), "cover comes first");
+
+    let (asked, version) = (rig.fake.asked.len(), rig.streamer.draw_list().1);
+    assert_eq!((rig.step().families_visited, rig.streamer.draw_list().1), (0, version));
+    // Hysteresis: once both ends of a small shuffle are loaded, shuffling asks for nothing.
+    let shuffle = |rig: &mut Rig| {
+        for step in [5.0, -5.0] {
+            rig.viewer.eye.x += step;
+            rig.settle();
+        }
+        rig.fake.asked.len()
+    };
+    let once = shuffle(&mut rig);
+    assert!(once >= asked && shuffle(&mut rig) == once);
+}
+
+#[test]
+fn fault_12_a_tiny_budget_keeps_the_ground_underfoot_and_says_so() {
+    let mut rig = Rig::new(3, 200);
+    for _ in 0..5 {
+        let status = rig.settle();
+        assert!(status.covered && status.lod_pixels_achieved > 8.0, "{status:?}");
+        assert_eq!(Rig::levels_at(&rig.drawn(), rig.viewer.eye), [0]);
+        rig.viewer.eye += DVec3::new(4321.0, 0.0, -777.0);
+    }
+    rig.fake.capacity = usize::MAX;
+    assert!(rig.settle().lod_pixels_achieved <= 4.0, "detail comes back with memory");
+}
+
+#[test]
+fn no_room_at_all_settles_as_uncovered() {
+    assert!(!Rig::new(4, 0).settle().covered);
+}
+
+#[test]
+fn fault_13_a_looped_flight_ends_with_what_it_started_with() {
+    let mut rig = Rig::new(5, usize::MAX);
+    let home = rig.viewer;
+    rig.settle();
+    let start = (rig.fake.meshes.len(), rig.drawn());
+    for frame in 0..2000 {
+        let angle = f64::from(frame) / 100.0;
+        rig.viewer.eye = home.eye + 1e5 * DVec3::new(angle.cos(), 0.001, angle.sin());
+        rig.viewer.distance_blocks = [20_000.0, 300.0, 1e6][frame as usize / 100 % 3];
+        rig.step();
+    }
+    // Hysteresis would rightly keep more than a cold start, so the way home is from far off.
+    rig.viewer = Viewer { eye: DVec3::splat(1e9), ..home };
+    rig.settle();
+    rig.viewer = home;
+    rig.settle();
+    assert_eq!((rig.fake.meshes.len(), rig.drawn()), start);
+}
