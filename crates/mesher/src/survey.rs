@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use farfield_jobs::{JobPanic, Pool, Scratch};
 use farfield_profile::zone;
@@ -14,7 +13,7 @@ use crate::{Mesh, MeshOptions, Mesher};
 /// Enough nodes that a job's overhead is small beside its work.
 const NODES_PER_JOB: usize = 16;
 
-/// The totals of some chunks and their meshes. All but the time are independent of their order.
+/// The totals of some chunks and their meshes. They do not depend on the order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Survey {
@@ -32,8 +31,6 @@ pub struct Survey {
     pub quads: u64,
     /// A hash of every quad's bytes, its place in its mesh, and its node.
     pub mesh_hash: u64,
-    /// The time in the mesher, summed over threads.
-    pub mesh_time: Duration,
 }
 
 impl Survey {
@@ -51,9 +48,7 @@ impl Survey {
             let mut part = Self::default();
             for &key in &keys {
                 let node = source.node(key);
-                let start = Instant::now();
                 mesher.mesh(&node, options, mesh);
-                part.mesh_time += start.elapsed();
                 part.add(key, &node.chunk, mesh);
             }
             (keys.len(), part)
@@ -96,6 +91,5 @@ impl Survey {
         self.faces += other.faces;
         self.quads += other.quads;
         self.mesh_hash = self.mesh_hash.wrapping_add(other.mesh_hash);
-        self.mesh_time += other.mesh_time;
     }
 }

@@ -1,5 +1,6 @@
 //! The eye, and the rays through its pixels.
 
+use farfield_storage::BlockBox;
 use glam::{DVec2, DVec3};
 
 /// A pinhole camera that never rolls.
@@ -32,6 +33,15 @@ impl Camera {
         let [size_px, pixel] = [size, pixel].map(|pair| DVec2::from(pair.map(f64::from)));
         let (across, [right, up]) = ((pixel + 0.5) / size_px * 2.0 - 1.0, self.half_extents(size));
         self.forward + across.x * right - across.y * up
+    }
+
+    /// How far back from the centre of `bounds` the eye must be to see all of it, with a margin.
+    pub fn distance_to_fit(&self, size: [u32; 2], bounds: BlockBox) -> f64 {
+        let half = bounds.size().as_dvec3() / 2.0;
+        let sides = self.half_extents(size).map(|extent| 1.05 * extent / extent.length_squared());
+        let outwards =
+            sides.into_iter().flat_map(|side| [side - self.forward, -side - self.forward]);
+        outwards.map(|normal| normal.abs().dot(half)).fold(0.0, f64::max)
     }
 
     /// Right and up, scaled to reach the edges of the picture at a depth of 1.

@@ -1,0 +1,65 @@
+//! `farfield inspect`
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::Args;
+use farfield_engine::Error;
+use farfield_mesher::Survey;
+use farfield_storage::occupied_nodes;
+use serde_json::json;
+
+use crate::args::{TechniqueArgs, WORLD_HELP, WorldArgs};
+use crate::terminal::{Report, progress_bar, warn};
+
+/// Half a million million cells, and an hour or so of work.
+const MAX_CHUNKS: usize = 1 << 24;
+
+#[derive(Args)]
+pub(crate) struct Inspect {
+    #[arg(default_value = "terrain", help = WORLD_HELP)]
+    world: PathBuf,
+    #[command(flatten)]
+    world_args: WorldArgs,
+    #[command(flatten)]
+    techniques: TechniqueArgs,
+}
+
+impl Inspect {
+    pub(crate) fn run(self) -> Result<Report, Error> {
+        let (pool, name) = (self.techniques.pool()?, self.world.display());
+        let world = self.world_args.open(&self.world, &pool)?;
+        let choose = |why: &str| {
+            Error::Usage(format!(
+                "{name} {why}: choose a part with --region, such as --region 0,-64,0,256,512,256"
+            ))
+        };
+        let bounds = world.source.bounds().ok_or_else(|| choose("is endless"))?;
+        let keys: Vec<_> = occupied_nodes(&*world.source, bounds).take(MAX_CHUNKS + 1).collect();
+        if keys.len() > MAX_CHUNKS {
+            return Err(choose(&format!("has more than {MAX_CHUNKS} chunks")));
+        }
+
+        let (bar, start) = (progress_bar("meshing"), Instant::now());
+        let options = self.techniques.mesher.options(self.techniques.off());
+        let survey = Survey::run(&world.source, &keys, options, &pool, |done| {
+            bar.show(done as u64, keys.len() as u64)
+        })?;
+        let mesh_ms = start.elapsed().as_secs_f64() * 1e3;
+        drop(bar);
+        if survey.voxels == 0 && world.warnings.is_empty() {
+            warn(format_args!("{name} is empty"));
+        }
+        Ok(Report::listing(json!({
+            "voxels": survey.voxels,
+            "min": survey.bounds.min.0.to_array(),
+            "size": survey.bounds.size().to_array(),
+            "materials": survey.materials.len(),
+            "faces": survey.faces,
+            "quads": survey.quads,
+            "mesh_hash": format!("{:016x}", survey.mesh_hash),
+            "storage_bytes": survey.storage_bytes,
+            "mesh_ms": mesh_ms,
+        })))
+    }
+}

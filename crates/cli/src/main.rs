@@ -1,0 +1,66 @@
+//! The `farfield` command.
+#![forbid(unsafe_code)]
+
+mod args;
+mod bench;
+mod info;
+mod inspect;
+mod render;
+mod terminal;
+
+use clap::{Parser, Subcommand};
+use farfield_engine::Error;
+use farfield_profile::{Session, TRACY_RELEASE};
+
+use crate::terminal::Report;
+
+/// A data-oriented voxel engine for very large render distances.
+#[derive(Parser)]
+#[command(name = "farfield", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object on standard output, and nothing else there
+    #[arg(long, global = true, help_heading = "Output")]
+    json: bool,
+    /// Start Tracy on loopback, and wait for a viewer to connect
+    #[arg(long, global = true, help_heading = "Output")]
+    tracy: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Mesh a bounded world at full detail, and print its figures
+    Inspect(inspect::Inspect),
+    /// Wait until the view is complete, then write one picture
+    Render(render::Render),
+    /// Run benchmark scenarios, without a display
+    Bench(bench::Bench),
+    /// List the GPUs, the CPU path in use and the Tracy release
+    Info,
+}
+
+fn main() {
+    let cli = Cli::parse();
+    let session = cli.tracy.then(|| {
+        eprintln!("waiting for a Tracy {TRACY_RELEASE} viewer or capture tool on this machine");
+        Session::start_and_wait()
+    });
+    let outcome: Result<Report, Error> = match cli.command {
+        Command::Inspect(command) => command.run(),
+        Command::Render(command) => command.run(),
+        Command::Bench(command) => command.run(),
+        Command::Info => Ok(info::run()),
+    };
+    let code = match outcome.and_then(|report| report.print(cli.json)) {
+        Ok(()) => 0,
+        Err(error) => {
+            eprintln!("error: {error}");
+            if matches!(error, Error::Usage(_)) { 2 } else { 1 }
+        }
+    };
+    match session {
+        Some(session) => session.exit(code),
+        None => std::process::exit(code),
+    }
+}

@@ -1,0 +1,86 @@
+//! Results go to standard output, and progress and warnings to standard error.
+
+use std::fmt::Display;
+use std::io::Write;
+
+use farfield_engine::{Error, Residency, Settings};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::Value;
+
+/// What a command has to say, for programs and for people.
+pub(crate) struct Report {
+    pub(crate) json: Value,
+    pub(crate) text: String,
+}
+
+impl Report {
+    /// A report whose text is its JSON, a line for each value.
+    pub(crate) fn listing(json: Value) -> Self {
+        fn list(prefix: &str, value: &Value, lines: &mut Vec<String>) {
+            let text = match value {
+                Value::Object(members) => {
+                    return members
+                        .iter()
+                        .for_each(|(key, value)| list(&format!("{prefix}{key} "), value, lines));
+                }
+                Value::String(text) => text.clone(),
+                Value::Number(number) if number.is_f64() => {
+                    ((number.as_f64().unwrap_or_default() * 100.0).round() / 100.0).to_string()
+                }
+                other => other.to_string(),
+            };
+            lines.push(format!("{prefix:<26}{text}"));
+        }
+        let mut lines = Vec::new();
+        list("", &json, &mut lines);
+        Self { json, text: lines.join("\n") }
+    }
+
+    pub(crate) fn print(self, as_json: bool) -> Result<(), Error> {
+        let text = if as_json { format!("{:#}", self.json) } else { self.text };
+        match writeln!(std::io::stdout(), "{text}") {
+            // A reader that has seen enough, such as `head`, is no failure.
+            Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+                Err(Error::Write { path: "standard output".into(), cause })
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+pub(crate) fn warn(message: impl Display) {
+    eprintln!("warning: {message}");
+}
+
+/// Says so if memory kept the view from the detail that was asked for.
+pub(crate) fn warn_if_coarsened(settings: &Settings, residency: &Residency) {
+    if residency.lod_pixels_achieved > settings.lod_pixels {
+        warn(format_args!(
+            "memory ran short, so far detail is coarser than asked: cells are up to {:.2} pixels \
+             wide instead of {}. The memory budget is {} MiB; raise --memory-budget for more",
+            residency.lod_pixels_achieved,
+            settings.lod_pixels,
+            settings.memory_budget_bytes >> 20,
+        ));
+    }
+}
+
+/// A bar that shows only on a terminal, and is cleared when dropped.
+pub(crate) struct Progress(ProgressBar);
+
+pub(crate) fn progress_bar(label: &str) -> Progress {
+    let style =
+        ProgressStyle::with_template("{msg:>10} [{wide_bar}] {human_pos}/{human_len} {elapsed}");
+    let style = style.expect("the template is valid").progress_chars("=> ");
+    let bar = ProgressBar::no_length().with_style(style).with_message(label.to_owned());
+    Progress(bar.with_finish(ProgressFinish::AndClear))
+}
+
+impl Progress {
+    pub(crate) fn show(&self, done: u64, total: u64) {
+        self.0.update(|state| {
+            state.set_len(total);
+            state.set_pos(done);
+        });
+    }
+}

@@ -1,0 +1,196 @@
+//! One frame: take in finished meshes, stream, upload, draw.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Instant;
+
+use farfield_gpu::{Account, FRAMES_IN_FLIGHT, Frames, Gpu};
+use farfield_jobs::Pool;
+use farfield_profile::{frame_mark, plot, zone};
+use farfield_renderer::{Camera, Capture, Picture, Renderer};
+use farfield_storage::VoxelSource;
+use farfield_stream::Streamer;
+
+use crate::loader::Loader;
+use crate::{Error, FrameStats, Residency, Settings, Technique};
+
+/// The cap on the streamer's work in one frame.
+const FAMILIES_PER_FRAME: usize = 2048;
+
+/// What a submission does besides streaming.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Work {
+    StreamOnly,
+    Draw,
+    DrawAndCapture,
+}
+
+/// Streams and draws one world.
+pub struct Engine {
+    gpu: Arc<Gpu>,
+    settings: Settings,
+    frames: Frames,
+    renderer: Renderer,
+    streamer: Streamer,
+    loader: Loader,
+    /// The frame in each slot, as far as the CPU knows it.
+    in_flight: [Option<FrameStats>; FRAMES_IN_FLIGHT],
+    finished: VecDeque<FrameStats>,
+}
+
+impl Engine {
+    /// An engine that holds nothing of the world yet.
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        pool: &Pool,
+        source: Arc<dyn VoxelSource>,
+        settings: Settings,
+    ) -> Result<Self, Error> {
+        let loader = Loader::new(gpu, pool, Arc::clone(&source), &settings)?;
+        let mut frames = Frames::new(gpu)?;
+        let mut recorder = frames.begin()?;
+        let renderer = Renderer::new(gpu, &mut recorder, source.materials(), settings.size)?;
+        recorder.submit()?;
+        Ok(Self {
+            gpu: Arc::clone(gpu),
+            settings,
+            frames,
+            renderer,
+            streamer: Streamer::new(FAMILIES_PER_FRAME),
+            loader,
+            in_flight: Default::default(),
+            finished: VecDeque::new(),
+        })
+    }
+
+    /// Its settings.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// What is loaded now.
+    pub fn residency(&self) -> Residency {
+        let (status, scene, budget) =
+            (self.streamer.status(), &self.loader.scene, &self.loader.memory.budget);
+        Residency {
+            settled: status.settled,
+            covered: status.covered,
+            lod_pixels_achieved: status.lod_pixels_achieved,
+            pending_nodes: status.pending_nodes,
+            nodes_resident: scene.meshes(),
+            quads_resident: scene.quads(),
+            arena_bytes: scene.arena_bytes(),
+            cpu_bytes: budget.used_bytes(Account::Cpu),
+            gpu_bytes: budget.used_bytes(Account::Gpu),
+            peak_cpu_bytes: budget.peak_bytes(Account::Cpu),
+            peak_gpu_bytes: budget.peak_bytes(Account::Gpu),
+        }
+    }
+
+    /// Streams, without drawing, until the view from `camera` is as complete as memory allows.
+    pub fn settle(
+        &mut self,
+        camera: &Camera,
+        mut progress: impl FnMut(&Residency),
+    ) -> Result<Residency, Error> {
+        let _zone = zone!("settle");
+        loop {
+            self.submit(camera, Work::StreamOnly)?;
+            let residency = self.residency();
+            progress(&residency);
+            if residency.settled {
+                self.flush()?;
+                return if residency.covered { Ok(residency) } else { Err(Error::Uncovered) };
+            }
+            self.loader.wait_for_workers()?;
+        }
+    }
+
+    /// Submits a frame of whatever has been streamed. It waits for the GPU only when that is
+    /// more than a frame behind, and never for the workers.
+    pub fn draw(&mut self, camera: &Camera) -> Result<(), Error> {
+        self.submit(camera, Work::Draw).map(drop)
+    }
+
+    /// The oldest frame that has finished and has not been taken yet.
+    pub fn take_finished(&mut self) -> Option<FrameStats> {
+        self.finished.pop_front()
+    }
+
+    /// Waits for every frame in flight.
+    pub fn flush(&mut self) -> Result<(), Error> {
+        let oldest = self.frames.next_slot();
+        (0..FRAMES_IN_FLIGHT).try_for_each(|n| self.finish((oldest + n) % FRAMES_IN_FLIGHT))?;
+        Ok(self.gpu.check_validation()?)
+    }
+
+    /// Draws one frame and reads it back. Frames not yet taken are dropped.
+    pub fn snapshot(&mut self, camera: &Camera) -> Result<(Picture, FrameStats), Error> {
+        let capture = self.submit(camera, Work::DrawAndCapture)?.expect("a capture was asked for");
+        self.flush()?;
+        let stats = self.finished.drain(..).next_back().expect("a frame was just drawn");
+        Ok((capture.picture(), stats))
+    }
+
+    /// A [`Self::snapshot`] with the counts of a camera that holds still. Occlusion culling starts
+    /// from the frame before, so this draws one first.
+    pub fn picture(&mut self, camera: &Camera) -> Result<(Picture, FrameStats), Error> {
+        if !self.settings.off.contains(Technique::Occlusion) {
+            self.draw(camera)?;
+        }
+        self.snapshot(camera)
+    }
+
+    fn finish(&mut self, slot: usize) -> Result<(), Error> {
+        let passes = self.frames.finish(slot)?;
+        if let Some(stats) = self.in_flight[slot].take() {
+            let stats =
+                FrameStats { passes: passes.into(), funnel: self.renderer.funnel(slot), ..stats };
+            plot("quads drawn", stats.funnel.quads_drawn.into());
+            self.finished.push_back(stats);
+        }
+        Ok(())
+    }
+
+    fn submit(&mut self, camera: &Camera, work: Work) -> Result<Option<Capture>, Error> {
+        let _zone = if work == Work::StreamOnly { zone!("stream step") } else { zone!("frame") };
+        self.finish(self.frames.next_slot())?;
+        let start = Instant::now();
+        let mut recorder = self.frames.begin()?;
+        self.loader.unload(&recorder)?;
+        self.streamer.update(&self.settings.viewer(camera), &mut self.loader);
+        let scene = &mut self.loader.scene;
+        scene.flush(&mut recorder);
+
+        let (mut terrain_draw_calls, mut capture) = (0, None);
+        if work != Work::StreamOnly {
+            let settings =
+                self.settings.draw_settings(camera, self.streamer.status().lod_pixels_allowed);
+            let (items, version) = self.streamer.draw_list();
+            scene.set_list(&recorder, items, version);
+            terrain_draw_calls = self.renderer.draw(&mut recorder, scene, camera, &settings)?;
+        }
+        if work == Work::DrawAndCapture {
+            capture = Some(self.renderer.capture(&mut recorder, *camera)?);
+        }
+        let (cpu_ms, upload_bytes) = (start.elapsed().as_secs_f64() * 1e3, scene.upload_bytes());
+        let slot = recorder.submit()?;
+
+        let residency = self.residency();
+        plot("pending nodes", residency.pending_nodes as f64);
+        plot("upload bytes", upload_bytes as f64);
+        plot("arena bytes", residency.arena_bytes as f64);
+        if work != Work::StreamOnly {
+            let stats = FrameStats {
+                cpu_ms,
+                terrain_draw_calls,
+                upload_bytes,
+                residency,
+                ..FrameStats::default()
+            };
+            self.in_flight[slot] = Some(stats);
+            frame_mark();
+        }
+        Ok(capture)
+    }
+}

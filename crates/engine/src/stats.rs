@@ -1,0 +1,57 @@
+//! What an engine measures.
+
+use farfield_gpu::PassTime;
+use farfield_renderer::Funnel;
+
+/// What is loaded, and what it costs.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Residency {
+    /// Whether streaming has nothing left to do for the view.
+    pub settled: bool,
+    /// Whether every place in view has a node, however coarse.
+    pub covered: bool,
+    /// The widest coarse cell on screen.
+    pub lod_pixels_achieved: f64,
+    /// Nodes that are known to be wanted and have not arrived.
+    pub pending_nodes: usize,
+    /// Nodes with a mesh on the GPU.
+    pub nodes_resident: usize,
+    /// Their quads, seam caps included.
+    pub quads_resident: u64,
+    /// The size of all meshes in the arena, with those that wait to be freed.
+    pub arena_bytes: u64,
+    /// The world's data on the heap: the source, the tables, and the workers' scratch and output.
+    pub cpu_bytes: u64,
+    /// The world's data in Vulkan memory: the arena's pages, the tables and the staging buffer.
+    pub gpu_bytes: u64,
+    /// The most that `cpu_bytes` has been.
+    pub peak_cpu_bytes: u64,
+    /// The most that `gpu_bytes` has been.
+    pub peak_gpu_bytes: u64,
+}
+
+/// One frame that the GPU has finished.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct FrameStats {
+    /// The main thread's time to stream and record it, without its waits for the driver.
+    pub cpu_ms: f64,
+    /// The GPU's time for each of its passes, in order.
+    pub passes: Vec<PassTime>,
+    /// The quads that each stage of culling left.
+    pub funnel: Funnel,
+    /// The draw calls for the quads of the main view.
+    pub terrain_draw_calls: u32,
+    /// What it sent to the GPU.
+    pub upload_bytes: u64,
+    /// What was loaded when it was recorded.
+    pub residency: Residency,
+}
+
+impl FrameStats {
+    /// The GPU's time for the whole frame.
+    pub fn gpu_ms(&self) -> f64 {
+        self.passes.iter().map(|pass| pass.gpu_ms).sum()
+    }
+}
