@@ -92,10 +92,11 @@ impl Loader {
         while self.ready.len() < DELIVERIES_PER_FRAME
             && let Some(mut parcel) = self.arrived.pop_front()
         {
-            match self.place(&mut parcel) {
-                Some(delivery) => self.ready.push_back(delivery),
-                None => return Ok(self.arrived.push_front(parcel)),
-            }
+            let Some(delivery) = self.place(&mut parcel) else {
+                self.arrived.push_front(parcel);
+                break;
+            };
+            self.ready.push_back(delivery);
         }
         Ok(())
     }
