@@ -52,4 +52,13 @@ constants! {
 
     /// `MaterialRecord::tiles` of a material of flat colour.
     NO_TILES = 0xffff_ffff;
+
+    /// Invocations that mesh the faces of one class across one axis of a node.
+    MESH_GROUP = 256;
+    /// No meshing shader declares more workgroup memory than this.
+    MESH_SHARED_BYTES = 32 << 10;
+    /// `MeshNode::opaque_at` when no cell is opaque.
+    MESH_NONE_OPAQUE = 0xffff_fffe;
+    /// `MeshNode::opaque_at` when every cell is.
+    MESH_ALL_OPAQUE = 0xffff_ffff;
 }

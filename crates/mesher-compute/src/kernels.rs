@@ -1,0 +1,159 @@
+//! The two pipelines, their buffers, and the passes of one submission.
+//!
+//! Every pass waits for all before it, in this submission or an earlier one. So the uploads come
+//! after the last submission's reads of the same bytes, both kernels see the uploads, and the copy
+//! sees their reports. Within a pass, no workgroup touches what another writes.
+
+use std::ffi::CStr;
+use std::sync::Arc;
+
+use farfield_gpu::{
+    Budget, Buffer, FRAMES_IN_FLIGHT, Gpu, GpuError, Layout, Memory, Pipeline, Recorder, Staging,
+    vk,
+};
+use farfield_shaders::constants::{MESH_GROUP, MESH_SHARED_BYTES};
+use farfield_shaders::shared::{MeshPush, MeshTask};
+use farfield_shaders::{MESH_COUNT_COMP, MESH_EMIT_COMP};
+
+use crate::tasks::TaskReport;
+
+/// The names of the count pass and the emit pass, as in [`farfield_gpu::PassTime`].
+pub const KERNEL_PASSES: [&str; 2] = [text(PASSES[0]), text(PASSES[1])];
+
+const PASSES: [&CStr; 2] = [c"mesh count", c"mesh emit"];
+const TASK_BYTES: u64 = size_of::<MeshTask>() as u64;
+const REPORT_BYTES: u64 = size_of::<TaskReport>() as u64;
+/// The most workgroups along y that Vulkan promises.
+const TASKS_PER_DISPATCH: usize = 65_535;
+
+const fn text(name: &CStr) -> &str {
+    let Ok(text) = name.to_str() else { panic!("the names are ASCII") };
+    text
+}
+
+pub(crate) struct Kernels {
+    /// Count, then emit.
+    pipelines: [Pipeline; 2],
+    _layout: Layout,
+    staging: Staging,
+    inputs: Buffer,
+    uploads: Vec<vk::BufferCopy>,
+    tasks: Buffer,
+    reports: Buffer,
+    readback: Vec<Buffer>,
+}
+
+impl Kernels {
+    /// Holds `input_bytes` of nodes. A submission may have `upload_bytes` of them, and `tasks`.
+    pub(crate) fn new(
+        gpu: &Arc<Gpu>,
+        budget: &Budget,
+        [input_bytes, upload_bytes]: [u64; 2],
+        tasks: u64,
+    ) -> Result<Self, GpuError> {
+        if let Some(missing) = missing_limit(gpu.limits()) {
+            return Err(gpu.adapter().lacks(format!("{missing}, which --mesher compute needs")));
+        }
+        let buffer =
+            |bytes, memory| Buffer::charged(gpu, budget, "the compute mesher", bytes, memory);
+        let layout = Layout::new(gpu, 0, 0)?;
+        let pipeline = |shader| Pipeline::compute(&layout, shader, &[]);
+        Ok(Self {
+            inputs: buffer(input_bytes, Memory::Device)?,
+            staging: Staging::new(gpu, budget, upload_bytes + tasks * TASK_BYTES)?,
+            uploads: Vec::new(),
+            tasks: buffer(tasks * TASK_BYTES, Memory::Device)?,
+            reports: buffer(tasks * REPORT_BYTES, Memory::Device)?,
+            readback: (0..FRAMES_IN_FLIGHT)
+                .map(|_| buffer(tasks * REPORT_BYTES, Memory::Readback))
+                .collect::<Result<_, _>>()?,
+            pipelines: [pipeline(MESH_COUNT_COMP)?, pipeline(MESH_EMIT_COMP)?],
+            _layout: layout,
+        })
+    }
+
+    pub(crate) fn begin(&mut self, recorder: &Recorder<'_>) {
+        self.staging.begin(recorder);
+    }
+
+    /// Stages a node for the place `offset_bytes` among the inputs.
+    pub(crate) fn upload(&mut self, words: &[u32], offset_bytes: u64) {
+        self.uploads.push(self.staging.stage(words, offset_bytes));
+    }
+
+    /// The address of a place among the inputs.
+    pub(crate) fn input_address(&self, offset_bytes: u64) -> u64 {
+        self.inputs.address() + offset_bytes
+    }
+
+    pub(crate) fn staged_bytes(&self) -> u64 {
+        self.staging.used_bytes()
+    }
+
+    /// Runs the tasks of the count pass and those of the emit pass, of which there are some.
+    pub(crate) fn record(&mut self, recorder: &mut Recorder<'_>, tasks: [&[MeshTask]; 2]) {
+        let all = tasks.concat();
+        let task_upload = self.staging.stage(&all, 0);
+        recorder.transfer(c"mesh upload", [&[]; 2], |pass| {
+            pass.copy(self.staging.buffer(), &self.inputs, &self.uploads);
+            pass.copy(self.staging.buffer(), &self.tasks, &[task_upload]);
+        });
+        self.uploads.clear();
+
+        let mut done = 0;
+        let passes = PASSES.into_iter().zip(&self.pipelines).zip(tasks);
+        for ((name, pipeline), tasks) in passes.filter(|(_, tasks)| !tasks.is_empty()) {
+            recorder.compute(name, &[], |pass| {
+                for part in tasks.chunks(TASKS_PER_DISPATCH) {
+                    let push = MeshPush {
+                        tasks: self.tasks.address() + done * TASK_BYTES,
+                        reports: self.reports.address() + done * REPORT_BYTES,
+                    };
+                    pass.dispatch(pipeline, None, &push, [3, part.len() as u32]);
+                    done += part.len() as u64;
+                }
+            });
+        }
+        let (readback, written) =
+            (&self.readback[recorder.slot()], vk::BufferCopy::default().size(done * REPORT_BYTES));
+        recorder.transfer(c"mesh reports", [&[]; 2], |pass| {
+            pass.copy(&self.reports, readback, &[written]);
+        });
+    }
+
+    /// The reports of a slot's finished submission, in the order of its tasks, and then stale ones.
+    pub(crate) fn reports(&self, slot: usize) -> &[TaskReport] {
+        self.readback[slot].read()
+    }
+}
+
+fn missing_limit(limits: &vk::PhysicalDeviceLimits) -> Option<String> {
+    let invocations =
+        limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]);
+    if limits.max_compute_shared_memory_size < MESH_SHARED_BYTES {
+        Some(format!("{} KiB of workgroup memory", MESH_SHARED_BYTES >> 10))
+    } else {
+        (invocations < MESH_GROUP).then(|| format!("workgroups of {MESH_GROUP} invocations"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_device_with_only_the_least_limits_is_told_what_it_lacks() {
+        let missing = |shared_bytes, invocations, width| {
+            missing_limit(&vk::PhysicalDeviceLimits {
+                max_compute_shared_memory_size: shared_bytes,
+                max_compute_work_group_invocations: invocations,
+                max_compute_work_group_size: [width, 128, 64],
+                ..Default::default()
+            })
+        };
+        assert_eq!(missing(32_768, 256, 256), None);
+        assert_eq!(missing(16_384, 256, 256).unwrap(), "32 KiB of workgroup memory");
+        assert_eq!(missing(32_768, 128, 256).unwrap(), "workgroups of 256 invocations");
+        assert_eq!(missing(32_768, 256, 128).unwrap(), "workgroups of 256 invocations");
+    }
+}
