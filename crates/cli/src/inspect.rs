@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use farfield_engine::Error;
+use farfield_engine::{Error, MesherChoice};
 use farfield_mesher::Survey;
 use farfield_storage::occupied_nodes;
 use serde_json::json;
 
-use crate::args::{TechniqueArgs, WORLD_HELP, WorldArgs};
+use crate::args::{DeviceArgs, TechniqueArgs, WORLD_HELP, WorldArgs};
 use crate::terminal::{Report, progress_bar, warn};
 
 /// Half a million million cells, and an hour or so of work.
@@ -23,6 +23,8 @@ pub(crate) struct Inspect {
     world_args: WorldArgs,
     #[command(flatten)]
     techniques: TechniqueArgs,
+    #[command(flatten)]
+    device: DeviceArgs,
 }
 
 impl Inspect {
@@ -40,13 +42,20 @@ impl Inspect {
             return Err(choose(&format!("has more than {MAX_CHUNKS} chunks")));
         }
 
+        let in_compute = self.techniques.mesher == MesherChoice::Compute;
+        let gpu = in_compute.then(|| self.device.open()).transpose()?;
         let (bar, start) = (progress_bar("meshing"), Instant::now());
         let options = self.techniques.mesher.options(self.techniques.off());
-        let survey = Survey::run(&world.source, &keys, options, &pool, |done| {
-            bar.show(done as u64, keys.len() as u64)
-        })?;
+        let show = |done| bar.show(done as u64, keys.len() as u64);
+        let survey = match &gpu {
+            Some(gpu) => {
+                farfield_mesher_compute::survey(gpu, &world.source, &keys, options, &pool, show)?
+            }
+            None => Survey::run(&world.source, &keys, options, &pool, show)?,
+        };
         let mesh_ms = start.elapsed().as_secs_f64() * 1e3;
         drop(bar);
+        gpu.iter().try_for_each(|gpu| gpu.check_validation())?;
         if survey.voxels == 0 && world.warnings.is_empty() {
             warn(format_args!("{name} is empty"));
         }

@@ -73,7 +73,7 @@ impl Engine {
         let (status, scene, budget) =
             (self.streamer.status(), &self.loader.scene, &self.loader.memory.budget);
         Residency {
-            settled: status.settled,
+            settled: status.settled && self.loader.is_idle(),
             covered: status.covered,
             lod_pixels_achieved: status.lod_pixels_achieved,
             pending_nodes: status.pending_nodes,
@@ -159,8 +159,8 @@ impl Engine {
         let mut recorder = self.frames.begin()?;
         self.loader.unload(&recorder)?;
         self.streamer.update(&self.settings.viewer(camera), &mut self.loader);
+        let upload_bytes = self.loader.record(&mut recorder);
         let scene = &mut self.loader.scene;
-        scene.flush(&mut recorder);
 
         let (mut terrain_draw_calls, mut capture) = (0, None);
         if work != Work::StreamOnly {
@@ -173,7 +173,7 @@ impl Engine {
         if work == Work::DrawAndCapture {
             capture = Some(self.renderer.capture(&mut recorder, *camera)?);
         }
-        let (cpu_ms, upload_bytes) = (start.elapsed().as_secs_f64() * 1e3, scene.upload_bytes());
+        let cpu_ms = start.elapsed().as_secs_f64() * 1e3;
         let slot = recorder.submit()?;
 
         let residency = self.residency();

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use farfield_gpu::GpuError;
 use farfield_import::ImportError;
 use farfield_jobs::JobPanic;
+use farfield_mesher_compute::ComputeError;
 
 /// A failure, in words that name the cause and what to do.
 #[derive(Debug, thiserror::Error)]
@@ -43,6 +44,9 @@ pub enum Error {
     /// Vulkan failed.
     #[error(transparent)]
     Gpu(#[from] GpuError),
+    /// The compute mesher failed.
+    #[error(transparent)]
+    Compute(#[from] ComputeError),
     /// The workers could not be started.
     #[error("cannot start the worker threads: {0}. Try fewer with --threads")]
     Threads(std::io::Error),

@@ -3,43 +3,29 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use farfield_gpu::{Account, Budget, Charge, Gpu, GpuError, Recorder};
-use farfield_jobs::{Pool, Priority, Queue, Scratch, Ticket};
-use farfield_mesher::{Mesh, MeshOptions, MeshSlot, Mesher};
+use farfield_gpu::{Account, Charge, Gpu, GpuError, Recorder};
+use farfield_jobs::{Pool, Priority, Queue, Ticket};
+use farfield_mesher::MeshSlot;
+use farfield_mesher_compute::ComputeMesher;
 use farfield_profile::zone;
-use farfield_renderer::{Reservation, Scene};
-use farfield_storage::{Fill, NodeKey, VoxelSource};
+use farfield_renderer::Scene;
+use farfield_storage::VoxelSource;
 use farfield_stream::{Backend, Content, Delivery, Request};
 use rustc_hash::FxHashMap;
 
 use crate::memory::MemoryPlan;
-use crate::{Error, Settings};
+use crate::parcel::Parcel;
+use crate::{Error, MesherChoice, Settings};
 
 /// Enough to keep a worker busy for a whole frame.
 const REQUESTS_PER_WORKER: usize = 32;
 /// The cap on the requests that one frame takes in.
 const DELIVERIES_PER_FRAME: usize = 256;
 
-/// One node as a worker made it.
-struct Made {
-    fill: Fill,
-    mesh: Option<(Reservation, Mesh)>,
-}
-
-/// A request's nodes, on their way from a worker to the arena.
-struct Parcel {
-    request: Request,
-    /// `None` if the budget had no room for them.
-    nodes: Option<(Vec<Made>, Charge)>,
-    /// One for each mesh, once there is room in the scene.
-    slots: Option<Vec<MeshSlot>>,
-    /// The quads of all its meshes that have been staged.
-    written: usize,
-}
-
 pub(crate) struct Loader {
     pub(crate) scene: Scene,
     pub(crate) memory: MemoryPlan,
+    compute: Option<ComputeMesher>,
     source: Arc<dyn VoxelSource>,
     settings: Settings,
     workers: usize,
@@ -59,17 +45,14 @@ impl Loader {
         source: Arc<dyn VoxelSource>,
         settings: &Settings,
     ) -> Result<Self, Error> {
-        let memory = MemoryPlan::new(
-            settings.memory_budget_bytes,
-            source.resident_bytes() as u64,
-            pool.threads(),
-        )?;
+        let memory = MemoryPlan::new(settings, source.resident_bytes() as u64, pool.threads())?;
+        let compute = (settings.mesher == MesherChoice::Compute)
+            .then(|| ComputeMesher::new(gpu, &memory.budget, 2 * memory.upload_bytes));
+        let tree_charge = memory.budget.charge(Account::Cpu, 0);
         Ok(Self {
+            compute: compute.transpose()?,
             scene: Scene::new(gpu, &memory.budget, memory.upload_bytes)?,
-            tree_charge: memory
-                .budget
-                .charge(Account::Cpu, 0)
-                .ok_or(GpuError::OutOfMemory("the tree"))?,
+            tree_charge: tree_charge.ok_or(GpuError::OutOfMemory("the tree"))?,
             memory,
             source,
             settings: settings.clone(),
@@ -87,18 +70,43 @@ impl Loader {
         let _zone = zone!("upload");
         self.scene.begin(recorder)?;
         while let Some(parcel) = self.jobs.poll()? {
-            self.accept(parcel);
+            self.arrived.push_back(parcel);
+        }
+        if let Some(compute) = &mut self.compute {
+            compute.begin(recorder)?;
+            // In order, so that the front of the queue is never starved of room.
+            self.arrived.iter_mut().all(|parcel| parcel.start_counting(compute));
         }
         while self.ready.len() < DELIVERIES_PER_FRAME
             && let Some(mut parcel) = self.arrived.pop_front()
         {
-            let Some(delivery) = self.place(&mut parcel) else {
+            let is_split = matches!(parcel.request, Request::Children(_));
+            let spare_bytes = if is_split { self.parcel_bytes } else { 0 };
+            let Some(delivery) = parcel.place(&mut self.scene, self.compute.as_mut(), spare_bytes)
+            else {
                 self.arrived.push_front(parcel);
                 break;
             };
+            self.parcel_bytes = (self.parcel_bytes - self.parcel_bytes / 64).max(parcel.bytes);
             self.ready.push_back(delivery);
+            parcel.dispose(&mut self.scene, self.compute.as_mut());
         }
         Ok(())
+    }
+
+    /// Records this submission's uploads and meshing, and returns the bytes uploaded.
+    pub(crate) fn record(&mut self, recorder: &mut Recorder<'_>) -> u64 {
+        self.scene.flush(recorder);
+        let compute_bytes = self.compute.as_mut().map_or(0, |compute| {
+            compute.record(recorder);
+            compute.upload_bytes()
+        });
+        self.scene.upload_bytes() + compute_bytes
+    }
+
+    /// Whether every mesh that was written in compute has been checked.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.compute.as_ref().is_none_or(ComputeMesher::is_idle)
     }
 
     /// Blocks until there is a fair amount for [`Self::unload`] to do, if any is on its way.
@@ -107,133 +115,38 @@ impl Loader {
         while 2 * self.arrived.len() < self.jobs.outstanding()
             && let Some(parcel) = self.jobs.wait()?
         {
-            self.accept(parcel);
+            self.arrived.push_back(parcel);
         }
         Ok(())
     }
-
-    fn accept(&mut self, parcel: Parcel) {
-        let bytes = parcel.meshes().map(|(_, mesh)| size_of_val(mesh.quads()) as u64).sum();
-        self.parcel_bytes = (self.parcel_bytes - self.parcel_bytes / 64).max(bytes);
-        self.arrived.push_back(parcel);
-    }
-
-    /// The parcel's delivery, or `None` if it has to wait for the next submission.
-    fn place(&mut self, parcel: &mut Parcel) -> Option<Delivery> {
-        let refusal = Delivery { request: parcel.request, contents: None };
-        if parcel.nodes.is_none() {
-            return Some(refusal);
-        }
-        if parcel.slots.is_none() {
-            let wanted: Vec<_> = parcel.meshes().map(|(reservation, _)| *reservation).collect();
-            if !self.scene.can_reserve(wanted.len()) {
-                return None;
-            }
-            let is_split = matches!(parcel.request, Request::Children(_));
-            parcel.slots =
-                self.scene.reserve(&wanted, if is_split { self.parcel_bytes + 1 } else { 0 });
-            if parcel.slots.is_none() {
-                return (!self.scene.is_retiring()).then_some(refusal);
-            }
-        }
-        let (slots, (nodes, _)) = (parcel.slots.as_ref()?, parcel.nodes.as_ref()?);
-        let mut start = 0;
-        for (&slot, (_, mesh)) in slots.iter().zip(nodes.iter().flat_map(|node| &node.mesh)) {
-            let end = start + mesh.quads().len();
-            if parcel.written < end {
-                parcel.written += self.scene.write(slot, mesh.quads(), parcel.written - start);
-                (parcel.written == end).then_some(())?;
-            }
-            start = end;
-        }
-        let mut slots = slots.iter().copied();
-        let content = |node: &Made| {
-            let slot = node.mesh.as_ref().and_then(|_| slots.next());
-            match node.fill {
-                Fill::Air | Fill::Submerged => Content::Empty,
-                Fill::Solid => Content::Solid(slot),
-                Fill::Mixed => Content::Mixed(slot),
-            }
-        };
-        Some(Delivery { contents: Some(nodes.iter().map(content).collect()), ..refusal })
-    }
-}
-
-impl Parcel {
-    fn meshes(&self) -> impl Iterator<Item = &(Reservation, Mesh)> {
-        self.nodes.iter().flat_map(|(nodes, _)| nodes).flat_map(|node| &node.mesh)
-    }
-}
-
-/// The workers' part.
-fn make(
-    keys: &[NodeKey],
-    source: &dyn VoxelSource,
-    options: MeshOptions,
-    budget: &Budget,
-    scratch: &mut Scratch,
-) -> Option<(Vec<Made>, Charge)> {
-    let (mesher, mesh) = scratch.get::<(Mesher, Mesh)>();
-    let mut bytes = (keys.len() * size_of::<Made>()) as u64;
-    let (mut charge, mut nodes) =
-        (budget.charge(Account::Cpu, bytes)?, Vec::with_capacity(keys.len()));
-    for &key in keys {
-        let zone = zone!("make node");
-        zone.tag(key);
-        let mut made = Made { fill: source.fill(key), mesh: None };
-        if matches!(made.fill, Fill::Solid | Fill::Mixed) {
-            let node = source.node(key);
-            mesher.mesh(&node, options, mesh);
-            bytes += size_of_val(mesh.quads()) as u64;
-            charge.resize(bytes).then_some(())?;
-            made.mesh = (!mesh.quads().is_empty()).then(|| {
-                (
-                    Reservation {
-                        key,
-                        bounds: node.chunk.occupancy(key).1,
-                        counts: *mesh.counts(),
-                    },
-                    mesh.clone(),
-                )
-            });
-        }
-        nodes.push(made);
-    }
-    Some((nodes, charge))
 }
 
 impl Backend for Loader {
     fn max_requests(&self) -> usize {
-        let affordable = self.memory.in_flight_bytes / self.parcel_bytes.max(1);
+        let affordable = self.memory.in_flight_bytes / self.parcel_bytes;
         (affordable as usize).clamp(1, REQUESTS_PER_WORKER * self.workers)
     }
 
     fn request(&mut self, request: Request, urgency: f32) {
-        let (keys, source, budget) =
-            (request.keys(), Arc::clone(&self.source), self.memory.budget.clone());
-        let options = self.settings.mesh_options(keys[0].level);
-        let ticket = self.jobs.submit(Priority(urgency), move |scratch| Parcel {
-            request,
-            nodes: make(&keys, &*source, options, &budget, scratch),
-            slots: None,
-            written: 0,
-        });
-        self.tickets.insert(request, ticket);
+        let (source, budget) = (Arc::clone(&self.source), self.memory.budget.clone());
+        let mesher = (self.settings.mesher, self.settings.mesh_options(request.keys()[0].level));
+        let job = move |scratch: &mut _| Parcel::make(request, &*source, mesher, &budget, scratch);
+        self.tickets.insert(request, self.jobs.submit(Priority(urgency), job));
     }
 
     fn cancel(&mut self, request: Request) {
         self.tickets.remove(&request).expect("the request is outstanding").cancel();
-        let mut slots = Vec::new();
-        if let Some(at) = self.arrived.iter().position(|parcel| parcel.request == request) {
-            slots.extend(
-                self.arrived.remove(at).and_then(|parcel| parcel.slots).into_iter().flatten(),
-            );
+        let at = self.arrived.iter().position(|parcel| parcel.request == request);
+        if let Some(parcel) = at.and_then(|at| self.arrived.remove(at)) {
+            parcel.dispose(&mut self.scene, self.compute.as_mut());
         }
-        if let Some(at) = self.ready.iter().position(|delivery| delivery.request == request) {
-            let contents = self.ready.remove(at).and_then(|delivery| delivery.contents);
-            slots.extend(contents.into_iter().flatten().filter_map(Content::slot));
+        let at = self.ready.iter().position(|delivery| delivery.request == request);
+        if let Some(contents) = at.and_then(|at| self.ready.remove(at)?.contents) {
+            contents
+                .into_iter()
+                .filter_map(Content::slot)
+                .for_each(|slot| self.scene.release(slot));
         }
-        slots.into_iter().for_each(|slot| self.scene.release(slot));
     }
 
     fn poll(&mut self) -> Option<Delivery> {

@@ -1,26 +1,15 @@
 //! Everything that an engine is told, with nothing left to a default.
 
-use farfield_mesher::{Algorithm, MeshOptions};
+use farfield_mesher::MeshOptions;
 use farfield_renderer::{Camera, DrawSettings, View};
 use farfield_stream::Viewer;
 use glam::DVec3;
 
+use crate::MesherChoice;
+
 /// The coarsest level with ambient occlusion. Beyond it a cell is too small on screen to show any,
 /// and it would nearly double the quads.
 const LAST_AO_LEVEL: u8 = 1;
-
-/// What turns chunks into quads.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum MesherChoice {
-    /// Six quads a cell.
-    Naive,
-    /// A quad for each exposed face.
-    Culled,
-    /// Merged faces, on the workers.
-    #[default]
-    Greedy,
-}
 
 /// A technique that can be switched off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,20 +41,6 @@ impl Techniques {
 impl FromIterator<Technique> for Techniques {
     fn from_iter<T: IntoIterator<Item = Technique>>(techniques: T) -> Self {
         Self(techniques.into_iter().fold(0, |set, technique| set | 1 << technique as u32))
-    }
-}
-
-impl MesherChoice {
-    /// The options that make this mesher's quads, without seam caps.
-    pub fn options(self, off: Techniques) -> MeshOptions {
-        let mut options = MeshOptions::default();
-        options.ao = !off.contains(Technique::Ao);
-        options.algorithm = match self {
-            Self::Naive => Algorithm::Naive,
-            Self::Culled => Algorithm::Culled,
-            Self::Greedy => Algorithm::Greedy,
-        };
-        options
     }
 }
 

@@ -8,7 +8,7 @@ use farfield_renderer::View;
 use farfield_storage::{BlockBox, BlockPos};
 use glam::DVec3;
 
-use crate::{MesherChoice, Technique, Techniques};
+use crate::{Technique, Techniques};
 
 /// The largest view radius. Offsets from the eye are exact in `f32` up to here.
 pub const MAX_DISTANCE_BLOCKS: f64 = (1 << 24) as f64;
@@ -42,11 +42,6 @@ impl Named for View {
         ("quads", Self::Quads),
         ("overdraw", Self::Overdraw),
     ];
-}
-
-impl Named for MesherChoice {
-    const ALL: &'static [(&'static str, Self)] =
-        &[("naive", Self::Naive), ("culled", Self::Culled), ("greedy", Self::Greedy)];
 }
 
 impl Named for Technique {

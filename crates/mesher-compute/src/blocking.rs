@@ -2,13 +2,12 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Duration;
 
 use farfield_gpu::{Budget, Buffer, Frames, Gpu, GpuError, Memory, vk};
 use farfield_mesher::{Mesh, Quad};
 use farfield_profile::zone;
 
-use crate::{ComputeError, ComputeMesher, Job, KERNEL_PASSES, PackedNode};
+use crate::{ComputeError, ComputeMesher, Job, PackedNode};
 
 const INPUT_BYTES: u64 = 8 << 20;
 /// The quads of one submission: five times the largest mesh.
@@ -21,7 +20,6 @@ pub struct BlockingMesher {
     mesher: ComputeMesher,
     quads: Buffer,
     readback: Buffer,
-    kernel_time: Duration,
 }
 
 impl BlockingMesher {
@@ -33,7 +31,6 @@ impl BlockingMesher {
             mesher: ComputeMesher::new(gpu, &Budget::new(u64::MAX), INPUT_BYTES)?,
             quads: output(Memory::Device)?,
             readback: output(Memory::Readback)?,
-            kernel_time: Duration::ZERO,
         })
     }
 
@@ -56,11 +53,6 @@ impl BlockingMesher {
         let result = self.run(nodes, &mut jobs, each);
         jobs.into_iter().for_each(|job| self.mesher.discard(job));
         result
-    }
-
-    /// The GPU time of both kernels so far.
-    pub fn kernel_time(&self) -> Duration {
-        self.kernel_time
     }
 
     /// Each submission writes the meshes that were counted before it, and counts more.
@@ -94,10 +86,7 @@ impl BlockingMesher {
                 });
             }
             let slot = recorder.submit()?;
-            let passes = self.frames.finish(slot)?.iter();
-            let kernels = passes.filter(|pass| KERNEL_PASSES.contains(&pass.name));
-            let kernel_ms = kernels.fold(0.0, |sum, pass| sum + pass.gpu_ms);
-            self.kernel_time += Duration::from_secs_f64(kernel_ms / 1e3);
+            self.frames.finish(slot)?;
             for (first, counts) in emitted {
                 let quads = self.readback.read()[first..][..counts.total()].to_vec();
                 each(done, Mesh::from_groups(quads, counts));

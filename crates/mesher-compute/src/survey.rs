@@ -1,7 +1,6 @@
 //! Meshing a whole bounded world on the GPU, and adding up what it holds.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use farfield_gpu::Gpu;
 use farfield_jobs::{Pool, Scratch};
@@ -16,8 +15,6 @@ const NODES_PER_JOB: usize = 16;
 const NODES_PER_BATCH: usize = 256;
 
 /// [`Survey::run`] in compute: `pool` makes and packs the nodes, and `gpu` meshes them.
-///
-/// The survey's `mesh_time` is the time to pack, summed over threads, plus the kernels' GPU time.
 pub fn survey(
     gpu: &Arc<Gpu>,
     source: &Arc<dyn VoxelSource>,
@@ -28,9 +25,9 @@ pub fn survey(
 ) -> Result<Survey, ComputeError> {
     let source = Arc::clone(source);
     let pack = move |key| {
-        let (node, start) = (source.node(key), Instant::now());
+        let node = source.node(key);
         let packed = PackedNode::new(&node, options);
-        (key, node.chunk, packed, start.elapsed())
+        (key, node.chunk, packed)
     };
     let job =
         move |keys: Vec<NodeKey>, _: &mut Scratch| Vec::from_iter(keys.into_iter().map(&pack));
@@ -39,10 +36,9 @@ pub fn survey(
     let (mut chunks, mut batch, mut taken) = (Vec::new(), Vec::new(), 0);
     pool.for_each(keys.chunks(NODES_PER_JOB).map(Vec::from), job, |nodes| {
         taken += nodes.len();
-        for (key, chunk, packed, pack_time) in nodes {
+        for (key, chunk, packed) in nodes {
             chunks.push((key, chunk));
             batch.push(packed);
-            whole.mesh_time += pack_time;
         }
         if batch.len() >= NODES_PER_BATCH || taken == keys.len() {
             mesher.for_each(&batch, |n, mesh| whole.add(chunks[n].0, &chunks[n].1, &mesh))?;
@@ -52,6 +48,6 @@ pub fn survey(
         }
         Ok::<(), ComputeError>(())
     })?;
-    whole.mesh_time += mesher.kernel_time();
+
     Ok(whole)
 }

@@ -187,6 +187,12 @@ impl Scene {
         count
     }
 
+    /// The address of a mesh's quads and how many it has room for, for a shader to write them.
+    pub fn place_of(&self, slot: MeshSlot) -> (u64, usize) {
+        let range = &self.slots[slot.0 as usize].as_ref().expect("the slot is reserved").range;
+        (range.address(), (range.bytes() / QUAD_BYTES) as usize)
+    }
+
     /// Gives up a mesh. Its memory is freed once the GPU has finished this submission.
     pub fn release(&mut self, slot: MeshSlot) {
         let resident = self.slots[slot.0 as usize].as_ref().expect("the slot is reserved");

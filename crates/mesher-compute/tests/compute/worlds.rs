@@ -29,9 +29,9 @@ fn assert_same(
     options: MeshOptions,
 ) -> u64 {
     let (pool, mut done) = (pool(), 0);
-    let mut expected = Survey::run(source, keys, options, &pool, |_| {}).unwrap();
+    let expected = Survey::run(source, keys, options, &pool, |_| {}).unwrap();
     let found = survey(gpu, source, keys, options, &pool, |nodes| done = nodes).unwrap();
-    expected.mesh_time = found.mesh_time;
+
     assert_eq!((&found, done), (&expected, keys.len()), "{name}");
     found.quads
 }
