@@ -1,39 +1,85 @@
-//! Cutting the embedded picture into tiles, and finding them by a texture's name.
+//! Tiles, and which of them a material shows.
 
-use std::collections::BTreeMap;
-use std::io::Cursor;
+use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use crate::blocks::{self, Blocks};
+use crate::tiles::{self, Tile};
 
-/// Texels along each side of a tile.
-pub const TILE_TEXELS: usize = 16;
+/// Larger files than this are no atlas and no list of blocks.
+const MAX_FILE_BYTES: u64 = 16 << 20;
 
-/// One face's picture in sRGB with alpha, top row first.
-pub type Tile = [[u8; 4]; TILE_TEXELS * TILE_TEXELS];
-
-/// Tiles, and the textures that are made of them.
-#[derive(Clone, Debug)]
-pub struct Atlas {
-    tiles: Vec<Tile>,
-    textures: BTreeMap<String, Faces>,
+/// A user's file cannot be used.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct AtlasError {
+    path: PathBuf,
+    cause: String,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Faces {
-    top: u16,
-    side: u16,
-    bottom: u16,
+/// How a material is textured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Look {
+    /// The numbers of its top, side and bottom tiles.
+    pub tiles: [u16; 3],
+    /// The tiles are tinted by what would turn this one's average into the material's colour.
+    /// `None` shows them as they are.
+    pub tinted_from: Option<u16>,
+}
+
+/// The built-in tiles, then a user's, and the names that choose among them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Atlas {
+    tiles: Vec<Tile>,
+    textures: Blocks,
+    /// Added to the tiles of `textures`, when a user's atlas stands in for the built-in one.
+    texture_offset: u16,
+    own_blocks: Blocks,
+    files: [Option<PathBuf>; 2],
 }
 
 impl Atlas {
     /// The atlas that is built into the program.
     pub fn builtin() -> Self {
-        let textures = toml::from_slice(include_bytes!("../blocks.toml"));
-        Self {
-            tiles: cut(include_bytes!("../atlas.png")).expect("atlas.png is valid"),
-            textures: textures.expect("blocks.toml is valid"),
+        let mut tiles = tiles::cut(include_bytes!("../atlas.png")).expect("atlas.png is valid");
+        // Blank tiles pad its last row.
+        while tiles.pop_if(|tile| tile.iter().all(|texel| *texel == [0; 4])).is_some() {}
+        let textures = blocks::parse(include_bytes!("../blocks.toml"), tiles.len());
+        let textures = textures.expect("blocks.toml is valid");
+        Self { tiles, textures, texture_offset: 0, own_blocks: Blocks::new(), files: [None, None] }
+    }
+
+    /// The built-in atlas with a user's picture, a user's list of blocks, or both. A picture
+    /// without a list must have the built-in layout.
+    pub fn load(picture: Option<&Path>, blocks: Option<&Path>) -> Result<Self, AtlasError> {
+        let mut atlas = Self {
+            files: [picture, blocks].map(|path| path.map(Path::to_owned)),
+            ..Self::builtin()
+        };
+        let (builtin, mut first) = (atlas.tiles.len(), 0);
+        if let Some(path) = picture {
+            atlas.tiles.extend(read(path, |file| match tiles::cut(file)? {
+                own if blocks.is_none() && own.len() < builtin => Err(format!(
+                    "it has {} tiles, and the built-in layout needs {builtin}. Say which block has which with --blocks",
+                    own.len()
+                )),
+                own => Ok(own),
+            })?);
+            first = builtin as u16;
         }
+        match blocks {
+            Some(path) => {
+                atlas.own_blocks =
+                    read(path, |file| blocks::parse(file, atlas.tiles.len() - usize::from(first)))?;
+                atlas.own_blocks.values_mut().flatten().for_each(|tile| *tile += first);
+            }
+            None => atlas.texture_offset = first,
+        }
+        Ok(atlas)
+    }
+
+    /// The user's picture and list of blocks.
+    pub fn files(&self) -> &[Option<PathBuf>; 2] {
+        &self.files
     }
 
     /// Every tile, by number.
@@ -41,32 +87,56 @@ impl Atlas {
         &self.tiles
     }
 
-    /// The numbers of a texture's top, side and bottom tiles.
+    /// The numbers of a built-in texture's top, side and bottom tiles.
     pub fn texture(&self, name: &str) -> Option<[u16; 3]> {
-        self.textures.get(name).map(|faces| [faces.top, faces.side, faces.bottom])
+        self.textures.get(name).copied()
+    }
+
+    /// The look of a material with this name and texture, or `None` for flat colour.
+    pub fn look(&self, material: &str, texture: Option<&str>) -> Option<Look> {
+        if let Some(&tiles) = names(material, texture).find_map(|name| self.own_blocks.get(name)) {
+            return Some(Look { tiles, tinted_from: None });
+        }
+        let tiles = self.texture(texture?)?;
+        Some(Look {
+            tiles: tiles.map(|tile| tile + self.texture_offset),
+            tinted_from: Some(tiles[0]),
+        })
+    }
+
+    /// The names in the user's list that match none of these materials or their textures.
+    pub fn unused_names<'a>(
+        &self,
+        materials: impl Iterator<Item = (&'a str, Option<&'a str>)>,
+    ) -> Vec<&str> {
+        let used: Vec<_> =
+            materials.flat_map(|(material, texture)| names(material, texture)).collect();
+        self.own_blocks.keys().map(String::as_str).filter(|name| !used.contains(name)).collect()
     }
 }
 
-/// The tiles of a picture, row by row. Blank tiles that pad its last row are left out.
-fn cut(file: &[u8]) -> Result<Vec<Tile>, png::DecodingError> {
-    let mut reader = png::Decoder::new(Cursor::new(file)).read_info()?;
-    assert_eq!(reader.output_color_type(), (png::ColorType::Rgba, png::BitDepth::Eight));
-    let width = reader.info().width as usize;
-    let mut texels = vec![[0; 4]; width * reader.info().height as usize];
-    reader.next_frame(texels.as_flattened_mut())?;
-    let mut tiles: Vec<Tile> = Vec::new();
-    for band in texels.chunks_exact(width * TILE_TEXELS) {
-        tiles.extend((0..width).step_by(TILE_TEXELS).map(|left| {
-            std::array::from_fn(|n| band[n / TILE_TEXELS * width + left + n % TILE_TEXELS])
-        }));
-    }
-    while tiles.pop_if(|tile| tile.iter().all(|texel| *texel == [0; 4])).is_some() {}
-    Ok(tiles)
+/// What a user may call a material, from the most particular.
+fn names<'a>(material: &'a str, texture: Option<&'a str>) -> impl Iterator<Item = &'a str> {
+    [Some(material), material.strip_prefix("minecraft:"), texture].into_iter().flatten()
+}
+
+fn read<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T, String>) -> Result<T, AtlasError> {
+    use std::io::Read;
+    let mut file = Vec::new();
+    let parsed = match std::fs::File::open(path)
+        .and_then(|open| open.take(MAX_FILE_BYTES + 1).read_to_end(&mut file))
+    {
+        Ok(bytes) if bytes as u64 > MAX_FILE_BYTES => Err("it is larger than 16 MiB".into()),
+        Ok(_) => parse(&file),
+        Err(error) => Err(error.to_string()),
+    };
+    parsed.map_err(|cause| AtlasError { path: path.into(), cause })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::TILE_TEXELS;
 
     #[test]
     fn textures_use_every_tile_and_no_other() {
@@ -77,6 +147,33 @@ mod tests {
         used.dedup();
         assert_eq!(used, Vec::from_iter(0..atlas.tiles().len() as u16));
         assert_eq!(atlas.texture("no such texture"), None);
+    }
+
+    #[test]
+    fn a_users_blocks_go_by_material_and_then_by_texture() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("blocks.toml");
+        let load = |text: &str| {
+            std::fs::write(&path, text).unwrap();
+            Atlas::load(None, Some(&path)).map_err(|error| error.to_string())
+        };
+        let atlas = load("\u{feff}oak = { all = 3, top = 4 }\r\n[log]\r\nall = 5\r\n").unwrap();
+        let look =
+            |name, texture| atlas.look(name, texture).map(|look| (look.tiles, look.tinted_from));
+        assert_eq!(look("minecraft:oak", Some("log")), Some(([4, 3, 3], None)));
+        assert_eq!(look("birch", Some("log")), Some(([5; 3], None)));
+        assert_eq!(look("mud", Some("dirt")), Some(([2; 3], Some(2))));
+        assert_eq!(look("colour 7", None), None);
+        assert_eq!(atlas.unused_names([("birch", Some("log"))].into_iter()), ["oak"]);
+
+        for (text, complaint) in [
+            ("a = { all = 99 }", "beyond"),
+            ("a = { top = 1 }", "needs"),
+            ("\na = { tpo = 1 }", "line 2"),
+        ] {
+            let message = load(text).unwrap_err();
+            assert!(message.contains(complaint) && message.contains("blocks.toml"), "{message}");
+        }
     }
 
     #[test]

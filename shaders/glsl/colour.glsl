@@ -9,6 +9,18 @@ vec3 to_srgb(vec3 linear) {
     return mix(linear * 12.92, 1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, linear));
 }
 
+// Light above this is bent towards white, so that sunlit snow does not clip.
+const float KNEE = 0.6;
+
+vec3 shoulder(vec3 light) {
+    return mix(light, 1.0 - (1.0 - KNEE) * exp((KNEE - light) / (1.0 - KNEE)), step(KNEE, light));
+}
+
+// The light that `shoulder` turns into this colour.
+vec3 before_shoulder(vec3 linear) {
+    return mix(linear, KNEE - (1.0 - KNEE) * log(max(1.0 - linear, 1e-3) / (1.0 - KNEE)), step(KNEE, linear));
+}
+
 // A well-mixed hash (the finaliser of MurmurHash3).
 uint scramble(uint bits) {
     bits = (bits ^ bits >> 16) * 0x85ebca6bu;

@@ -1,32 +1,36 @@
-// Turns the layers into the picture. Each pixel is lit once, however many quads fought for it.
+// Puts liquid, haze and glass over the lit surfaces, or shows a diagnostic view.
 
 #include "colour.glsl"
 #include "facing.glsl"
 #include "frame.glsl"
 #include "gbuffer.glsl"
 #include "sky.glsl"
-#include "light.glsl"
+#include "liquid.glsl"
 #include "water.glsl"
 
 layout(constant_id = 0) const uint VIEW = VIEW_SHADED;
+
+layout(binding = 8) uniform sampler2D glass_passed;
 
 layout(location = 0) out vec4 picture;
 
 vec3 shaded(ivec2 pixel, Surface solid, Surface liquid) {
     vec3 direction = normalize(solid.position);
-    vec3 colour = solid.depth > 0.0 ? lit(solid) : sky(direction);
-    if (liquid.depth > solid.depth) colour = through_liquid(liquid, colour, solid.position);
-    if (max(solid.depth, liquid.depth) > 0.0) {
-        colour = through_haze(colour, liquid.depth > solid.depth ? liquid.position : solid.position);
+    bool wet = liquid.depth > solid.depth;
+    vec3 nearest = wet ? liquid.position : solid.position;
+    vec3 colour = wet ? water(pixel, liquid, solid) : lit_at(pixel);
+    if (is_immersed()) {
+        colour = through_liquid(colour, frame.immersion.rgb, length(nearest));
+    } else if (wet || solid.depth > 0.0) {
+        colour = through_haze(colour, nearest);
     }
     if (has_flag(FLAG_GLASS)) {
         vec4 passed = texelFetch(glass_passed, pixel, 0);
         colour = mix(air(direction), colour, passed.a) * passed.rgb;
     }
-    // A soft shoulder keeps sunlit snow from clipping, and a little noise keeps the sky from banding.
-    colour = mix(colour, 1.0 - 0.4 * exp((0.6 - colour) / 0.4), step(0.6, colour));
+    // A little noise keeps the sky from banding.
     float noise = float(scramble(pixel.x + (pixel.y << 16)) >> 8) / 16777216.0 - 0.5;
-    return to_srgb(colour) + noise / 256.0;
+    return to_srgb(shoulder(colour)) + noise / 256.0;
 }
 
 // 1 is blue, then green, yellow, orange and red, and 8 or more white.
@@ -46,7 +50,7 @@ vec3 diagnostic(Surface solid, Surface liquid) {
     if (VIEW == VIEW_NORMALS) return 0.5 + 0.5 * normal;
     if (VIEW == VIEW_LOD) {
         vec3 hue = 0.6 + 0.4 * cos(2.4 * float(nearest.level) + vec3(0.0, 2.1, 4.2));
-        return hue * ambient_on(normal);
+        return hue * dot(abs(normal), vec3(0.8, 1.0, 0.65));
     }
     return nearest.srgb;
 }

@@ -38,6 +38,7 @@ layout(buffer_reference, std430) buffer Tally {
     uint quads_facing;
     uint quads_drawn;
     uint commands_drawn;
+    uint shadow_quads;
 };
 
 layout(push_constant) uniform CullPush {

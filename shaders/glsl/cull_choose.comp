@@ -7,12 +7,16 @@ bool reaches(vec3 inwards, vec3 low, vec3 high) {
     return dot(inwards, mix(low, high, step(0.0, inwards))) >= 0.0;
 }
 
-bool in_frustum(vec3 low, vec3 high) {
+// Whether a box may be in the frustum, after it has been swept any way along `sweep`.
+bool in_frustum(vec3 low, vec3 high, vec3 sweep) {
     vec3 right = frame.right / dot(frame.right, frame.right);
     vec3 up = frame.up / dot(frame.up, frame.up);
-    return reaches(frame.forward, low, high)
-        && reaches(frame.forward + right, low, high) && reaches(frame.forward - right, low, high)
-        && reaches(frame.forward + up, low, high) && reaches(frame.forward - up, low, high);
+    vec3 planes[] = { vec3(0.0), right, -right, up, -up };
+    for (uint n = 0; n < 5; n++) {
+        vec3 inwards = frame.forward + planes[n];
+        if (dot(inwards, sweep) <= 0.0 && !reaches(inwards, low, high)) return false;
+    }
+    return true;
 }
 
 uint facing_bits(bvec3 negative, bvec3 positive) {
@@ -59,6 +63,20 @@ bool is_occluded(vec3 low, vec3 high) {
     return true;
 }
 
+// The groups that face the sun, of a node that can shade something in view in this cascade.
+uint casting_groups(uint cascade, vec3 low, vec3 high) {
+    vec3 centre = in_cascade(cascade, (low + high) / 2.0);
+    float half_width = frame.cascades[cascade].w;
+    vec3 extent = (high - low) / 2.0 * mat3(abs(frame.shadow_x), abs(frame.shadow_y), abs(frame.sun)) / half_width;
+    // Towards the sun there is no limit: depth is clamped.
+    bool inside = all(lessThanEqual(abs(centre.xy), 1.0 + extent.xy)) && centre.z + extent.z >= -1.0;
+    // The filter and its offsets read a few texels beside what is in view.
+    float margin = 16.0 * half_width / frame.shadow_texels;
+    if (has_flag(FLAG_FRUSTUM) && !(inside && in_frustum(low - margin, high + margin, -frame.sun))) return 0;
+    uint lit = facing_bits(lessThan(frame.sun, vec3(0.0)), greaterThan(frame.sun, vec3(0.0)));
+    return (has_flag(FLAG_FACING) ? lit * EVERY_LAYER : ~0u) & OCCLUDING_GROUPS;
+}
+
 uvec2 choose(uint item) {
     uint slot = item >> 6;
     uint level = push.nodes.at[slot].level;
@@ -72,11 +90,15 @@ uvec2 choose(uint item) {
 
     uint listed = ~CAP_GROUPS | (item & 63u) << 6;
     uint in_range = length(max(max(low, -high), 0.0)) <= frame.distance_blocks ? listed : 0;
-    uint framed = !has_flag(FLAG_FRUSTUM) || in_frustum(low - margin, high + margin) ? in_range : 0;
+    uint framed = !has_flag(FLAG_FRUSTUM) || in_frustum(low - margin, high + margin, vec3(0.0)) ? in_range : 0;
     uint facing = has_flag(FLAG_FACING) ? framed & facing_groups(low, high) : framed;
 
     uint drawn = facing;
-    if (push.phase != PHASE_ONLY && facing != 0) {
+    if (push.phase >= PHASE_CASCADE) {
+        drawn = in_range & casting_groups(push.phase - PHASE_CASCADE, low, high);
+    } else if (push.phase == PHASE_FROZEN) {
+        drawn = push.nodes.at[slot].visible != 0 ? facing : 0;
+    } else if (push.phase != PHASE_ONLY && facing != 0) {
         uint early = push.nodes.at[slot].visible != 0 ? facing & OCCLUDING_GROUPS : 0;
         drawn = early;
         if (push.phase == PHASE_LATE) {
@@ -85,7 +107,8 @@ uvec2 choose(uint item) {
             drawn = visible ? facing & ~early : 0;
         }
     }
-    if (drawn == 0 && push.phase == PHASE_LATE) return uvec2(0);
+    bool counts_funnel = push.phase != PHASE_LATE && push.phase < PHASE_CASCADE;
+    if (drawn == 0 && !counts_funnel) return uvec2(0);
 
     // Neighbouring groups of one pass share a command. Empty groups part nothing.
     uvec4 funnel = uvec4(0);
@@ -99,13 +122,14 @@ uvec2 choose(uint item) {
         quads_drawn += wanted ? quads : 0;
         open_pass = wanted ? pass_of(group) : ~0u;
     }
-    if (push.phase != PHASE_LATE) {
+    if (counts_funnel) {
         atomicAdd(push.tally.quads_listed, funnel.x);
         atomicAdd(push.tally.quads_in_range, funnel.y);
         atomicAdd(push.tally.quads_in_frustum, funnel.z);
         atomicAdd(push.tally.quads_facing, funnel.w);
     }
-    atomicAdd(push.tally.quads_drawn, quads_drawn);
+    if (push.phase < PHASE_CASCADE) atomicAdd(push.tally.quads_drawn, quads_drawn);
+    else atomicAdd(push.tally.shadow_quads, quads_drawn);
     return uvec2(drawn, commands);
 }
 

@@ -37,6 +37,6 @@ void main() {
     if (choice.y != 0) write_commands(push.items.at[index] >> 6, choice.x, push.first_command + end - own);
     if (index == gl_NumWorkGroups.x * CULL_GROUP - 1) {
         push.tally.commands = end;
-        push.tally.commands_drawn += end.x + end.y + end.z + end.w;
+        if (push.phase < PHASE_CASCADE) push.tally.commands_drawn += end.x + end.y + end.z + end.w;
     }
 }

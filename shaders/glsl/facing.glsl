@@ -11,6 +11,11 @@ vec3 to_uvw(uint axis, vec3 xyz) {
     return axis == 0 ? xyz.yzx : axis == 1 ? xyz.xzy : xyz;
 }
 
+// Where a point of a face falls on its tile, in cells. Tiles stand upright on the sides.
+vec2 on_tile(uint axis, vec3 cell) {
+    return axis == 1 ? cell.xz : vec2(axis == 0 ? cell.z : cell.x, -cell.y);
+}
+
 vec3 normal_of(uint facing) {
     return to_xyz(facing >> 1, vec3(0.0, 0.0, (facing & 1u) == 1 ? 1.0 : -1.0));
 }

@@ -24,6 +24,16 @@ layout(binding = 0, std140) uniform Frame {
     float ao_strength;
     uvec2 size;
     Materials materials;
+    vec3 shadow_x;
+    uint cascade_count;
+    vec3 shadow_y;
+    float shadow_texels;
+    vec4 fog_colour;
+    vec4 immersion;
+    vec2 fog_blocks;
+    float shadow_blocks;
+    float seconds;
+    vec4 cascades[MAX_CASCADES];
 } frame;
 
 bool has_flag(uint flag) {
@@ -46,6 +56,17 @@ vec4 clip_of(vec3 position) {
 vec3 ray_through(ivec2 pixel) {
     vec2 across = (vec2(pixel) + 0.5) / vec2(frame.size) * 2.0 - 1.0;
     return frame.forward + across.x * frame.right - across.y * frame.up;
+}
+
+// Where a position falls in a shadow cascade: each axis from -1 to 1, with z towards the sun.
+vec3 in_cascade(uint cascade, vec3 position) {
+    vec4 box = frame.cascades[cascade];
+    return (position * mat3(frame.shadow_x, frame.shadow_y, frame.sun) - box.xyz) / box.w;
+}
+
+// How far from the eye a cascade serves.
+float cascade_reach(uint cascade) {
+    return float(FIRST_CASCADE_BLOCKS) * pow(float(CASCADE_RATIO), float(cascade));
 }
 
 // Quads grow by this part of a pixel, to hide the cracks at T-junctions...

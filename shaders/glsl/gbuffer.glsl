@@ -7,7 +7,6 @@ layout(binding = 4) uniform usampler2D solid_shape;
 layout(binding = 5) uniform sampler2D liquid_depth;
 layout(binding = 6) uniform sampler2D liquid_albedo;
 layout(binding = 7) uniform usampler2D liquid_shape;
-layout(binding = 8) uniform sampler2D glass_passed;
 
 struct Surface {
     float depth;    // as in the depth buffer: greater is nearer, and 0 is nothing

@@ -11,7 +11,7 @@ layout(binding = 1) uniform sampler2DArray tiles;
 
 uint surface_facing() { return look.z & 7u; }
 uint surface_level() { return look.z >> 3 & 31u; }
-bool surface_is_cap() { return look.z >> 8 != 0; }
+bool surface_is_cap() { return (look.z >> 8 & 1u) != 0; }
 
 float surface_distance() {
     return length(ray_through(ivec2(gl_FragCoord.xy))) / gl_FragCoord.w;

@@ -18,6 +18,24 @@ constants! {
     PHASE_EARLY = 1;
     /// All else that the depth pyramid does not hide.
     PHASE_LATE = 2;
+    /// All that was visible when culling was frozen.
+    PHASE_FROZEN = 3;
+    /// The casters of the first shadow cascade. The others follow.
+    PHASE_CASCADE = 4;
+
+    /// The most shadow cascades.
+    MAX_CASCADES = 12;
+    /// Cascades in each row of the shadow map.
+    CASCADE_COLUMNS = 4;
+    /// How far from the eye the first serves.
+    FIRST_CASCADE_BLOCKS = 16;
+    /// Each serves this many times as far as the one before.
+    CASCADE_RATIO = 3;
+
+    /// The waves repeat after this long.
+    WAVE_PERIOD_SECONDS = 600;
+    /// A broken block falls into this many fragments along each side.
+    FRAGMENTS_PER_SIDE = 4;
 
     /// Levels in the depth pyramid.
     PYRAMID_LEVELS = 4;
@@ -36,6 +54,12 @@ constants! {
     FLAG_LIQUID = 1 << 3;
     /// `Frame::flags`: the glass target was drawn.
     FLAG_GLASS = 1 << 4;
+    /// `Frame::flags`: bend what is seen through a liquid.
+    FLAG_REFRACTION = 1 << 5;
+    /// `Frame::flags`: mirror the land in a liquid, as well as the sky.
+    FLAG_REFLECTION = 1 << 6;
+    /// `Frame::flags`: light far ground by its slope.
+    FLAG_SMOOTHING = 1 << 7;
 
     /// Lit surfaces.
     VIEW_SHADED = 0;

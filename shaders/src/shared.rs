@@ -52,6 +52,54 @@ shared! {
         size: [u32; 2],
         /// The table of [`MaterialRecord`].
         materials: u64,
+        /// The first axis of the shadow maps.
+        shadow_x: [f32; 3],
+        /// The cascades in use: none without shadows.
+        cascade_count: u32,
+        /// Their second axis.
+        shadow_y: [f32; 3],
+        /// The side of one cascade.
+        shadow_texels: f32,
+        /// The fog's sRGB colour, then 1 if it was chosen.
+        fog_colour: [f32; 4],
+        /// The sRGB colour of the liquid that the eye is in, then 1 if there is any.
+        immersion: [f32; 4],
+        /// Where linear fog starts and ends, or zeros for haze.
+        fog_blocks: [f32; 2],
+        /// How far shadows reach.
+        shadow_blocks: f32,
+        /// The time within the period of the waves.
+        seconds: f32,
+        /// Each cascade's centre along the two axes and the sun, and its half width.
+        cascades: [[f32; 4]; crate::constants::MAX_CASCADES as usize],
+    }
+
+    /// A broken block.
+    struct Burst {
+        /// The block.
+        block: [i32; 3],
+        /// What it was made of.
+        material: u32,
+        /// Its age, as a part of the life of its fragments.
+        age: f32,
+        /// Padding to the struct's alignment.
+        unused: [u32; 3],
+    }
+
+    /// The push constants of the fragments of broken blocks.
+    struct BurstPush {
+        /// The table of [`Burst`].
+        bursts: u64,
+    }
+
+    /// The push constants of one shadow cascade.
+    struct ShadowPush {
+        /// The table of [`NodeRecord`].
+        nodes: u64,
+        /// The cascade.
+        cascade: u32,
+        /// Padding to the struct's alignment.
+        unused: u32,
     }
 
     /// A resident mesh.
@@ -98,6 +146,8 @@ shared! {
         quads_drawn: u32,
         /// The commands of all phases.
         commands_drawn: u32,
+        /// The quads drawn into all shadow cascades.
+        shadow_quads: u32,
     }
 
     /// The push constants of both culling shaders.

@@ -4,15 +4,15 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
 
-use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 use farfield_engine::text::{self, Named};
 use farfield_engine::{
-    Dimension, Error, Gpu, GpuOptions, MesherChoice, Pool, Technique, Techniques, View,
+    Dimension, Error, Gpu, GpuOptions, MesherChoice, OptionHelp, Pool, Technique, Techniques,
     ViewOptions, World, WorldOptions,
 };
 use farfield_storage::BlockBox;
-use glam::DVec3;
 
 use crate::terminal::{progress_bar, warn};
 
@@ -71,9 +71,9 @@ impl WorldArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Techniques")]
 pub(crate) struct TechniqueArgs {
-    /// What turns chunks into quads
-    #[arg(long, default_value = "greedy", value_parser = one_of::<MesherChoice>())]
-    pub(crate) mesher: MesherChoice,
+    /// What turns chunks into quads [default: greedy]
+    #[arg(long, value_parser = one_of::<MesherChoice>())]
+    pub(crate) mesher: Option<MesherChoice>,
     /// Worker threads [default: one for each core]
     #[arg(long, value_name = "N", value_parser = text::threads)]
     threads: Option<NonZeroUsize>,
@@ -92,49 +92,56 @@ impl TechniqueArgs {
     }
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "View")]
-pub(crate) struct ViewArgs {
-    /// The eye [default: a good view of the world]
-    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = text::point)]
-    camera: Option<DVec3>,
-    /// What it looks at
-    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = text::point)]
-    look_at: Option<DVec3>,
-    /// The picture in pixels [default: 1920x1080; 1280x720 on a software driver]
-    #[arg(long, value_name = "WxH", value_parser = text::size)]
-    size: Option<[u32; 2]>,
-    /// The vertical field of view [default: 70]
-    #[arg(long, value_name = "DEGREES", allow_hyphen_values = true, value_parser = text::fov)]
-    fov: Option<f64>,
-    /// The view radius [default: a bounded world whole, else 1048576; 262144 on a software driver]
-    #[arg(long, value_name = "BLOCKS", allow_hyphen_values = true, value_parser = text::distance)]
-    distance: Option<f64>,
-    /// The widest that a coarse cell may be on screen; 0 is full detail everywhere
-    /// [default: 2; 4 for an endless world on a software driver]
-    #[arg(long, value_name = "P", allow_hyphen_values = true, value_parser = text::lod_pixels)]
-    lod_pixels: Option<f64>,
-    /// The cap on the world's data, such as 512MiB or 2GB [default: from the device's memory]
-    #[arg(long, value_name = "SIZE", value_parser = text::bytes)]
-    memory_budget: Option<u64>,
-    /// The direction towards the sun
-    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = text::direction)]
-    sun: Option<DVec3>,
-    /// What the colour of a pixel means
-    #[arg(long, default_value = "shaded", value_parser = one_of::<View>())]
-    view: View,
-}
+/// Every one of the engine's view options but those in [`TechniqueArgs`].
+pub(crate) struct ViewArgs(ViewOptions);
 
 impl ViewArgs {
+    fn table() -> impl Iterator<Item = &'static OptionHelp> {
+        ViewOptions::HELP.iter().filter(|option| !["mesher", "off"].contains(&option.name))
+    }
+
+    /// The options that were typed.
     pub(crate) fn options(&self, techniques: &TechniqueArgs) -> Result<ViewOptions, Error> {
-        let mut options = ViewOptions::default();
-        (options.camera, options.look_at) = (self.camera, self.look_at);
-        (options.size, options.fov_degrees) = (self.size, self.fov);
-        (options.distance_blocks, options.lod_pixels) = (self.distance, self.lod_pixels);
-        (options.memory_budget_bytes, options.sun) = (self.memory_budget, self.sun);
-        (options.view, options.mesher, options.off) =
-            (self.view, techniques.mesher, techniques.off());
+        let mut options = self.0.clone();
+        options.mesher = techniques.mesher;
+        options.off = (!techniques.off.is_empty()).then(|| techniques.off());
         options.check().map(|()| options)
+    }
+}
+
+impl Args for ViewArgs {
+    fn augment_args(command: Command) -> Command {
+        let arg = |option: &'static OptionHelp| {
+            let check = |text: &str| {
+                ViewOptions::default().set(option.name, text).map(|()| text.to_owned())
+            };
+            let arg =
+                Arg::new(option.name).long(option.name).value_name(option.value).help(option.help);
+            // A leading minus starts a number, never a file's name.
+            arg.allow_hyphen_values(!option.value.starts_with("FILE")).value_parser(check)
+        };
+        let command = command.next_help_heading("View").args(Self::table().map(arg));
+        command.mut_arg("fog-colour", |arg| arg.alias("fog-color"))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for ViewArgs {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut args = Self(ViewOptions::default());
+        args.update_from_arg_matches(matches).map(|()| args)
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        let typed = Self::table()
+            .filter_map(|option| Some((option.name, matches.get_one::<String>(option.name)?)));
+        typed
+            .into_iter()
+            .try_for_each(|(name, text)| self.0.set(name, text))
+            .map_err(|why| clap::Error::raw(ErrorKind::InvalidValue, why))
     }
 }
 

@@ -42,10 +42,10 @@ impl Inspect {
             return Err(choose(&format!("has more than {MAX_CHUNKS} chunks")));
         }
 
-        let in_compute = self.techniques.mesher == MesherChoice::Compute;
+        let in_compute = self.techniques.mesher == Some(MesherChoice::Compute);
         let gpu = in_compute.then(|| self.device.open()).transpose()?;
         let (bar, start) = (progress_bar("meshing"), Instant::now());
-        let options = self.techniques.mesher.options(self.techniques.off());
+        let options = self.techniques.mesher.unwrap_or_default().options(self.techniques.off());
         let show = |done| bar.show(done as u64, keys.len() as u64);
         let survey = match &gpu {
             Some(gpu) => {

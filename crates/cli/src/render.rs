@@ -46,6 +46,7 @@ impl Render {
         let world = self.world_args.open(&self.world, &pool)?;
         let gpu = self.device.open()?;
         let (camera, settings) = options.resolve(&*world.source, gpu.adapter())?;
+        settings.warnings(world.source.materials()).iter().for_each(warn);
         let mut engine = Engine::new(&gpu, &pool, world.source, settings.clone())?;
 
         let (bar, start) = (progress_bar("settling"), Instant::now());
@@ -79,7 +80,8 @@ impl Render {
             "quads_in_frustum": funnel.quads_in_frustum,
             "quads_facing": funnel.quads_facing,
             "quads_drawn": funnel.quads_drawn,
-            "terrain_draw_calls": stats.terrain_draw_calls,
+            "shadow_quads": funnel.shadow_quads,
+        "terrain_draw_calls": stats.terrain_draw_calls,
             "cpu_bytes": residency.peak_cpu_bytes,
             "gpu_bytes": residency.peak_gpu_bytes,
             "memory_budget_bytes": settings.memory_budget_bytes,

@@ -49,7 +49,8 @@ impl Engine {
         let loader = Loader::new(gpu, pool, Arc::clone(&source), &settings)?;
         let mut frames = Frames::new(gpu)?;
         let mut recorder = frames.begin()?;
-        let renderer = Renderer::new(gpu, &mut recorder, source.materials(), settings.size)?;
+        let renderer =
+            Renderer::new(gpu, &mut recorder, source.materials(), &settings.atlas, settings.size)?;
         recorder.submit()?;
         Ok(Self {
             gpu: Arc::clone(gpu),
@@ -166,9 +167,9 @@ impl Engine {
         if work != Work::StreamOnly {
             let settings =
                 self.settings.draw_settings(camera, self.streamer.status().lod_pixels_allowed);
-            let (items, version) = self.streamer.draw_list();
-            scene.set_list(&recorder, items, version);
-            terrain_draw_calls = self.renderer.draw(&mut recorder, scene, camera, &settings)?;
+            let list = self.streamer.draw_list();
+            terrain_draw_calls =
+                self.renderer.draw(&mut recorder, scene, list, camera, &settings)?;
         }
         if work == Work::DrawAndCapture {
             capture = Some(self.renderer.capture(&mut recorder, *camera)?);

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use farfield_assets::AtlasError;
 use farfield_gpu::GpuError;
 use farfield_import::ImportError;
 use farfield_jobs::JobPanic;
@@ -20,6 +21,9 @@ pub enum Error {
     /// The world is neither built in nor a file.
     #[error("{}: no such file or folder. The built-in worlds are {}", .0.display(), farfield_terrain::NAMES.join(", "))]
     NoSuchWorld(PathBuf),
+    /// A user's textures could not be read.
+    #[error(transparent)]
+    Atlas(#[from] AtlasError),
     /// There is nothing to draw.
     #[error(
         "the world is empty, so there is nothing to draw. Check the file, --region and --dimension"

@@ -16,6 +16,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod defaults;
 mod engine;
 mod error;
 mod loader;
@@ -35,9 +36,9 @@ pub use error::Error;
 pub use farfield_gpu::{Adapter, Gpu, GpuOptions, PassTime};
 pub use farfield_import::Dimension;
 pub use farfield_jobs::Pool;
-pub use farfield_renderer::{Camera, Funnel, Picture, View};
+pub use farfield_renderer::{Camera, DrawMode, Funnel, Picture, View};
 pub use meshing::MesherChoice;
-pub use options::ViewOptions;
+pub use options::{OptionHelp, ViewOptions};
 pub use raycast::{Hit, RayCaster};
 pub use settings::{Settings, Technique, Techniques};
 pub use stats::{FrameStats, Residency};

@@ -1,7 +1,11 @@
 //! Everything that an engine is told, with nothing left to a default.
 
+use std::sync::Arc;
+
+use farfield_assets::Atlas;
 use farfield_mesher::MeshOptions;
-use farfield_renderer::{Camera, DrawSettings, View};
+use farfield_renderer::{Camera, DrawMode, DrawSettings, View};
+use farfield_storage::{MaterialTable, Srgb};
 use farfield_stream::Viewer;
 use glam::DVec3;
 
@@ -23,8 +27,20 @@ pub enum Technique {
     Facing,
     /// Culling of hidden nodes.
     Occlusion,
-    /// Haze with distance.
+    /// Shadows from the sun.
+    Shadows,
+    /// Fog, or haze with distance.
     Fog,
+    /// The bending of what is seen through a liquid.
+    Refraction,
+    /// The mirroring of the land in a liquid. The sky is always mirrored.
+    Reflection,
+    /// Lighting far ground by its slope instead of its faces.
+    Smoothing,
+    /// Drawing glass.
+    Glass,
+    /// The shattering of broken blocks.
+    Fragments,
 }
 
 /// A set of techniques.
@@ -64,9 +80,31 @@ pub struct Settings {
     pub mesher: MesherChoice,
     /// The techniques that are switched off.
     pub off: Techniques,
+    /// Who issues the draws.
+    pub draw: DrawMode,
+    /// How dark a closed corner is, from 0 to 1.
+    pub ao_strength: f64,
+    /// How far from the eye shadows reach.
+    pub shadow_blocks: f64,
+    /// Where linear fog starts and ends. `None` is haze.
+    pub fog_blocks: Option<[f64; 2]>,
+    /// The colour of the fog and of the horizon. `None` is the sky's.
+    pub fog_colour: Option<Srgb>,
+    pub(crate) atlas: Arc<Atlas>,
 }
 
 impl Settings {
+    /// What the user should know of how these settings meet a world.
+    pub fn warnings(&self, materials: &MaterialTable) -> Vec<String> {
+        let names = materials
+            .iter()
+            .map(|(_, material)| (material.name.as_str(), material.texture.as_deref()));
+        let unused = self.atlas.unused_names(names);
+        Vec::from_iter((!unused.is_empty()).then(|| {
+            format!("--blocks names what this world does not have: {}", unused.join(", "))
+        }))
+    }
+
     fn uses(&self, technique: Technique) -> bool {
         !self.off.contains(technique)
     }
@@ -94,11 +132,27 @@ impl Settings {
             distance_blocks: self.distance_blocks,
             detail_blocks: 2.0 * camera.focal_pixels(self.size) / lod_pixels,
             sun: self.sun,
-            ao_strength: 0.65,
+            mode: self.draw,
+            cull_camera: None,
+            seconds: 0.0,
+            immersion: None,
+            ao_strength: self.ao_strength,
+            shadow_blocks: if self.uses(Technique::Shadows) {
+                self.shadow_blocks.min(1.25 * self.distance_blocks)
+            } else {
+                0.0
+            },
+            fog_blocks: self.fog_blocks,
+            fog_colour: self.fog_colour,
             frustum: self.uses(Technique::Frustum),
             facing: self.uses(Technique::Facing),
             occlusion: self.uses(Technique::Occlusion),
             fog: self.uses(Technique::Fog),
+            refraction: self.uses(Technique::Refraction),
+            reflection: self.uses(Technique::Reflection),
+            smoothing: self.uses(Technique::Smoothing),
+            glass: self.uses(Technique::Glass),
+            fragments: self.uses(Technique::Fragments),
         }
     }
 }

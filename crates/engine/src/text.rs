@@ -3,9 +3,10 @@
 
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
-use farfield_renderer::View;
-use farfield_storage::{BlockBox, BlockPos};
+use farfield_renderer::{DrawMode, View};
+use farfield_storage::{BlockBox, BlockPos, Srgb};
 use glam::DVec3;
 
 use crate::{Technique, Techniques};
@@ -44,13 +45,24 @@ impl Named for View {
     ];
 }
 
+impl Named for DrawMode {
+    const ALL: &'static [(&'static str, Self)] =
+        &[("indirect", Self::Indirect), ("direct", Self::Direct)];
+}
+
 impl Named for Technique {
     const ALL: &'static [(&'static str, Self)] = &[
         ("ao", Self::Ao),
         ("frustum", Self::Frustum),
         ("facing", Self::Facing),
         ("occlusion", Self::Occlusion),
+        ("shadows", Self::Shadows),
         ("fog", Self::Fog),
+        ("refraction", Self::Refraction),
+        ("reflection", Self::Reflection),
+        ("smoothing", Self::Smoothing),
+        ("glass", Self::Glass),
+        ("fragments", Self::Fragments),
     ];
 }
 
@@ -74,6 +86,42 @@ pub fn number(text: &str, range: RangeInclusive<f64>) -> Result<f64, String> {
 /// A view radius in blocks.
 pub fn distance(text: &str) -> Result<f64, String> {
     number(text, 1.0..=MAX_DISTANCE_BLOCKS)
+}
+
+/// How far shadows reach, in blocks.
+pub fn shadow_distance(text: &str) -> Result<f64, String> {
+    number(text, 1.0..=2_000_000.0)
+}
+
+/// Two distances in blocks, as `START,END`.
+pub fn span(text: &str) -> Result<[f64; 2], String> {
+    let span =
+        coordinates(text).filter(|&[start, end]| 0.0 <= start && (start as f32) < end as f32);
+    span.ok_or_else(|| "expected START,END in blocks, with 0 <= START < END".into())
+}
+
+/// A colour, as `RRGGBB` or `#RRGGBB`.
+pub fn colour(text: &str) -> Result<Srgb, String> {
+    let digits = text.trim().trim_start_matches('#');
+    let valid = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let colour = u32::from_str_radix(digits, 16).ok().filter(|_| valid);
+    colour.map(Srgb::hex).ok_or_else(|| "expected six hexadecimal digits, such as c0d0e0".into())
+}
+
+/// The path of a file.
+pub fn path(text: &str) -> Result<PathBuf, String> {
+    if text.is_empty() { Err("expected the path of a file".into()) } else { Ok(text.into()) }
+}
+
+/// Techniques joined by commas or by `+`, or `none`.
+pub fn techniques(text: &str) -> Result<Techniques, String> {
+    let names = text.split([',', '+']).filter(|name| !["", "none"].contains(&name.trim()));
+    names.map(Technique::parse).collect()
+}
+
+/// The text that [`techniques`] reads back.
+pub fn technique_names(techniques: Techniques) -> String {
+    if techniques == Techniques::default() { "none".into() } else { techniques.names().join(",") }
 }
 
 /// A pixel target.

@@ -53,6 +53,11 @@ impl Image {
         if width > widest || height > tallest {
             return Err(gpu.adapter().lacks(format!("images larger than {widest}x{tallest}")));
         }
+        if spec.layers.is_some_and(|layers| layers > limits.max_image_array_layers) {
+            return Err(gpu
+                .adapter()
+                .lacks(format!("room for more than {} tiles", limits.max_image_array_layers)));
+        }
         let (aspect, attachment) = match spec.format {
             vk::Format::D32_SFLOAT => {
                 (vk::ImageAspectFlags::DEPTH, Usage::DEPTH_STENCIL_ATTACHMENT)

@@ -105,14 +105,13 @@ impl Recorder<'_> {
         if let Some(depth) = &depth {
             info = info.depth_attachment(depth);
         }
-        let viewport =
-            vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0);
+
         // SAFETY: the command buffer is recording, and the barrier gave each image its layout.
         self.pass(name, Stages::ALL_GRAPHICS, &images, |device, commands| unsafe {
             device.cmd_begin_rendering(commands, &info);
-            device.cmd_set_viewport(commands, 0, &[viewport]);
-            device.cmd_set_scissor(commands, 0, &[area]);
-            record(&Draw(Commands { device, commands }));
+            let pass = Draw(Commands { device, commands });
+            pass.confine([0, 0], [width, height]);
+            record(&pass);
             device.cmd_end_rendering(commands);
         });
     }
@@ -280,6 +279,40 @@ impl Draw<'_> {
                 indices.handle.raw,
                 0,
                 vk::IndexType::UINT32,
+            )
+        };
+    }
+
+    /// Maps the draws after this to a part of the attachments.
+    pub fn confine(&self, [x, y]: [u32; 2], [width, height]: [u32; 2]) {
+        let viewport = vk::Viewport::default()
+            .x(x as f32)
+            .y(y as f32)
+            .width(width as f32)
+            .height(height as f32);
+        let offset = vk::Offset2D { x: x as i32, y: y as i32 };
+        // SAFETY: the command buffer is recording.
+        unsafe {
+            self.0.device.cmd_set_viewport(self.0.commands, 0, &[viewport.max_depth(1.0)]);
+            self.0.device.cmd_set_scissor(
+                self.0.commands,
+                0,
+                &[vk::Rect2D { offset, extent: vk::Extent2D { width, height } }],
+            );
+        }
+    }
+
+    /// Draws one instance with the first `indices` indices.
+    pub fn indexed(&self, indices: u32, first_vertex: u32, instance: u32) {
+        // SAFETY: the command buffer is rendering.
+        unsafe {
+            self.0.device.cmd_draw_indexed(
+                self.0.commands,
+                indices,
+                1,
+                0,
+                first_vertex as i32,
+                instance,
             )
         };
     }

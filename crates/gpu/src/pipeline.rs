@@ -26,6 +26,8 @@ pub enum DepthTest {
     Read,
     /// Nearer fragments pass, and are written.
     Write,
+    /// The same, and what lies beyond the depth range is kept at its end instead of being clipped.
+    WriteClamped,
 }
 
 /// What a graphics pipeline draws with. Front faces are anticlockwise.
@@ -72,13 +74,14 @@ impl Pipeline {
         let viewport =
             vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let raster = vk::PipelineRasterizationStateCreateInfo::default()
+            .depth_clamp_enable(spec.depth == DepthTest::WriteClamped)
             .cull_mode(spec.cull)
             .line_width(1.0);
         let samples = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(spec.depth != DepthTest::Off)
-            .depth_write_enable(spec.depth == DepthTest::Write)
+            .depth_write_enable(matches!(spec.depth, DepthTest::Write | DepthTest::WriteClamped))
             .depth_compare_op(vk::CompareOp::GREATER);
         let (formats, blends): (Vec<_>, Vec<_>) =
             spec.colours.iter().map(|&(format, blend)| (format, blend.state())).unzip();

@@ -38,10 +38,14 @@ impl Camera {
     /// How far back from the centre of `bounds` the eye must be to see all of it, with a margin.
     pub fn distance_to_fit(&self, size: [u32; 2], bounds: BlockBox) -> f64 {
         let half = bounds.size().as_dvec3() / 2.0;
-        let sides = self.half_extents(size).map(|extent| 1.05 * extent / extent.length_squared());
-        let outwards =
-            sides.into_iter().flat_map(|side| [side - self.forward, -side - self.forward]);
-        outwards.map(|normal| normal.abs().dot(half)).fold(0.0, f64::max)
+        let needed = |inwards: DVec3| (1.02 * inwards - 0.02 * self.forward).abs().dot(half);
+        self.frustum(size).map(needed).into_iter().fold(0.0, f64::max)
+    }
+
+    /// The inward normals of the four sides of the picture, each with 1 along the direction of view.
+    pub(crate) fn frustum(&self, size: [u32; 2]) -> [DVec3; 4] {
+        let [right, up] = self.half_extents(size).map(|extent| extent / extent.length_squared());
+        [right, -right, up, -up].map(|side| self.forward + side)
     }
 
     /// Right and up, scaled to reach the edges of the picture at a depth of 1.

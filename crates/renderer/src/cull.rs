@@ -29,6 +29,8 @@ pub struct Funnel {
     pub quads_drawn: u32,
     /// The indirect commands that drew them.
     pub commands: u32,
+    /// The quads drawn into all the shadow cascades, which are culled apart.
+    pub shadow_quads: u32,
 }
 
 pub(crate) struct Culler {
@@ -131,6 +133,7 @@ impl Culler {
             quads_facing: tally.quads_facing,
             quads_drawn: tally.quads_drawn,
             commands: tally.commands_drawn,
+            shadow_quads: tally.shadow_quads,
         }
     }
 }

@@ -4,19 +4,26 @@
 #![forbid(unsafe_code)]
 
 mod camera;
+mod cascades;
 mod cull;
+mod direct;
+mod fragments;
 mod materials;
-mod passes;
+
 mod picture;
+mod pipelines;
+mod quads;
 mod renderer;
 mod scene;
 mod settings;
+mod shadows;
 mod tables;
 mod targets;
+mod uniforms;
 
 pub use camera::Camera;
 pub use cull::Funnel;
 pub use picture::{Capture, Picture};
 pub use renderer::Renderer;
 pub use scene::{Reservation, Scene};
-pub use settings::{DrawSettings, View};
+pub use settings::{DrawMode, DrawSettings, View};

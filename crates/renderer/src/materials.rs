@@ -55,13 +55,13 @@ fn record(material: &Material, atlas: &Atlas) -> MaterialRecord {
     let [r, g, b] = material.colour.0;
     let colour = u32::from_le_bytes([r, g, b, 255]);
     let flat = MaterialRecord { colour, tiles: NO_TILES, ..MaterialRecord::default() };
-    let Some(tiles) = material.texture.as_ref().and_then(|name| atlas.texture(name)) else {
-        return flat;
-    };
-    let top = reduced(&atlas.tiles()[usize::from(tiles[0])], TILE_TEXELS)[0].truncate();
-    let tint = decode([r, g, b, 255]).truncate() / top.max(Vec3::splat(1e-3));
-    let [top, side, bottom] = tiles.map(u32::from);
-    MaterialRecord { tint: tint.into(), tiles: top | side << 10 | bottom << 20, ..flat }
+    let Some(look) = atlas.look(&material.name, material.texture.as_deref()) else { return flat };
+    let average = |tile: u16| reduced(&atlas.tiles()[usize::from(tile)], TILE_TEXELS)[0].truncate();
+    let tint = |tile| decode([r, g, b, 255]).truncate() / average(tile).max(Vec3::splat(1e-3));
+    let (tint, [top, side, bottom]) =
+        (look.tinted_from.map_or(Vec3::ONE, tint), look.tiles.map(u32::from));
+    let colour = u32::from_le_bytes(encode((average(look.tiles[0]) * tint).extend(1.0)));
+    MaterialRecord { tint: tint.into(), colour, tiles: top | side << 10 | bottom << 20, ..flat }
 }
 
 /// The tile's linear averages over squares of `step` texels. Holes add nothing to the colour.

@@ -1,39 +1,47 @@
 //! The passes of one frame, in order.
 
-use std::ffi::CStr;
 use std::sync::Arc;
 
 use farfield_assets::Atlas;
 use farfield_gpu::{
-    Attachment, Binding, Bindings, Buffer, FRAMES_IN_FLIGHT, Gpu, GpuError, Layout, Memory,
-    Recorder, Sampler,
+    Attachment, Binding, Bindings, Buffer, FRAMES_IN_FLIGHT, Gpu, GpuError, Image, Layout, Memory,
+    Pipeline, Recorder, Sampler,
 };
-use farfield_mesher::QuadCounts;
+use farfield_mesher::{DrawItem, QuadCounts};
 use farfield_profile::zone;
-use farfield_shaders::constants as glsl;
-use farfield_shaders::shared::{Frame, QuadPush};
-use farfield_storage::{BlockPos, MaterialTable};
+use farfield_shaders::shared::Frame;
+use farfield_storage::{BlockPos, MaterialId, MaterialTable};
 
+use crate::cascades::Cascades;
 use crate::cull::Culler;
+use crate::direct::DirectCalls;
+use crate::fragments::Fragments;
 use crate::materials::Materials;
-use crate::passes::Pipelines;
+use crate::pipelines::Pipelines;
+use crate::quads::QuadPasses;
+use crate::shadows::Shadows;
 use crate::tables::Batch;
-use crate::targets::Targets;
-use crate::{Camera, Capture, DrawSettings, Funnel, Scene, View};
+use crate::targets::{Targets, shadow_map};
+use crate::{Camera, Capture, DrawMode, DrawSettings, Funnel, Scene, View, uniforms};
 
 /// Draws scenes of one world's materials.
 pub struct Renderer {
     gpu: Arc<Gpu>,
     layout: Layout,
     culler: Culler,
-    pipelines: Option<Pipelines>,
+    shadows: Shadows,
+    fragments: Fragments,
+    pipelines: Pipelines,
     materials: Materials,
     samplers: [Sampler; 2],
     /// Two triangles for each of as many quads as one command can draw.
     indices: Buffer,
     targets: Targets,
-    /// The [`Frame`] of each submission in flight, and the descriptor set that has it.
-    slots: Vec<(Buffer, Bindings)>,
+    /// For each submission in flight, the [`Frame`] of the camera that draws and of the one that
+    /// culls, each with its descriptor set.
+    frames: Vec<[(Buffer, Bindings); 2]>,
+    /// What the CPU counted, for submissions that it culled.
+    direct_funnels: [Option<Funnel>; FRAMES_IN_FLIGHT],
 }
 
 impl Renderer {
@@ -42,6 +50,7 @@ impl Renderer {
         gpu: &Arc<Gpu>,
         recorder: &mut Recorder<'_>,
         materials: &MaterialTable,
+        atlas: &Atlas,
         size: [u32; 2],
     ) -> Result<Self, GpuError> {
         let _zone = zone!("make renderer");
@@ -59,13 +68,16 @@ impl Renderer {
         let mut renderer = Self {
             gpu: Arc::clone(gpu),
             culler: Culler::new(gpu, &layout)?,
+            shadows: Shadows::new(&layout)?,
+            fragments: Fragments::new(gpu)?,
+            pipelines: Pipelines::new(&layout, View::default())?,
             layout,
-            pipelines: None,
-            materials: Materials::new(gpu, recorder, materials, &Atlas::builtin())?,
+            materials: Materials::new(gpu, recorder, materials, atlas)?,
             samplers: [Sampler::tiling(gpu)?, Sampler::exact(gpu)?],
             indices,
             targets,
-            slots: Vec::new(),
+            frames: Vec::new(),
+            direct_funnels: [None; FRAMES_IN_FLIGHT],
         };
         renderer.bind_targets()?;
         Ok(renderer)
@@ -81,125 +93,133 @@ impl Renderer {
     }
 
     fn bind_targets(&mut self) -> Result<(), GpuError> {
-        self.slots.clear();
         let [tiling, exact] = &self.samplers;
-        for _ in 0..FRAMES_IN_FLIGHT {
+        let bind = || {
             let frame = Buffer::holding(&self.gpu, "frame", &[Frame::default()])?;
             let mut bindings =
                 vec![Binding::Uniform(&frame), Binding::Image(&self.materials.tiles, tiling)];
             bindings.extend(
                 self.targets.layers().into_iter().map(|image| Binding::Image(image, exact)),
             );
-            let bindings = Bindings::new(&self.layout, &bindings)?;
-            self.slots.push((frame, bindings));
-        }
+            Bindings::new(&self.layout, &bindings).map(|bindings| (frame, bindings))
+        };
+        self.frames = (0..FRAMES_IN_FLIGHT)
+            .map(|_| Ok([bind()?, bind()?]))
+            .collect::<Result<_, GpuError>>()?;
         Ok(())
     }
 
-    /// Records a frame, and returns the number of draw calls that it makes for quads.
+    /// Bursts a block into fragments, at a time on the clock of [`DrawSettings::seconds`].
+    pub fn shatter(&mut self, block: BlockPos, material: MaterialId, seconds: f64) {
+        self.fragments.add(block, material, seconds);
+    }
+
+    /// Makes what these settings need and the last frame's did not, and places the cascades.
+    fn prepare(
+        &mut self,
+        camera: &Camera,
+        settings: &DrawSettings,
+    ) -> Result<Option<Cascades>, GpuError> {
+        if self.pipelines.view != settings.view {
+            self.pipelines = Pipelines::new(&self.layout, settings.view)?;
+        }
+        if settings.view != View::Shaded || settings.shadow_blocks == 0.0 {
+            return Ok(None);
+        }
+        let cascades =
+            Cascades::fit(camera, self.targets.size(), settings.sun, settings.shadow_blocks);
+        if cascades.map_size() != self.targets.shadow_map.size() {
+            self.targets.shadow_map = shadow_map(&self.gpu, cascades.map_size())?;
+            self.bind_targets()?;
+        }
+        Ok(Some(cascades))
+    }
+
+    /// Records a frame of `items`, which are copied only when their `version` is new. Returns the
+    /// number of draw calls for the quads of the main view.
     pub fn draw(
         &mut self,
         recorder: &mut Recorder<'_>,
-        scene: &Scene,
+        scene: &mut Scene,
+        (items, version): (&[DrawItem], u64),
         camera: &Camera,
         settings: &DrawSettings,
     ) -> Result<u32, GpuError> {
         let _zone = zone!("record frame");
-        // Only the shaded view sees through glass. The others draw it into the liquid's layer.
-        let (surfaces, panes): (&[_], &[_]) = match settings.view {
-            View::Shaded => (&[Batch::Liquid], &[Batch::Glass]),
-            _ => (&[Batch::Glass, Batch::Liquid], &[]),
-        };
-        let [has_surfaces, has_panes] =
-            [surfaces, panes].map(|list| list.iter().any(|&b| scene.has(b)));
-        let flags = [
-            (settings.frustum, glsl::FLAG_FRUSTUM),
-            (settings.facing, glsl::FLAG_FACING),
-            (settings.fog, glsl::FLAG_FOG),
-            (has_surfaces, glsl::FLAG_LIQUID),
-            (has_panes, glsl::FLAG_GLASS),
-        ];
-        let flags = flags.into_iter().filter(|(set, _)| *set).map(|(_, flag)| flag).sum();
-        let frame = Frame { flags, ..self.frame(camera, settings) };
-        self.slots[recorder.slot()].0.write(0, &[frame]);
-        let pipelines = match self.pipelines.take() {
-            Some(pipelines) if pipelines.view == settings.view => pipelines,
-            _ => Pipelines::new(&self.layout, settings.view)?,
-        };
-        let pipelines = &*self.pipelines.insert(pipelines);
+        scene.set_list(recorder, items, version);
+        let (cascades, size, slot) =
+            (self.prepare(camera, settings)?, self.targets.size(), recorder.slot());
 
-        let (culler, targets, bindings) =
-            (&self.culler, &self.targets, &self.slots[recorder.slot()].1);
-        let mut calls = 0;
-        let mut draw = |recorder: &mut Recorder<'_>,
-                        name: &'static CStr,
-                        to: &[Attachment<'_>],
-                        batches: &[Batch]| {
-            recorder.draw(name, to, &[&self.materials.tiles], |pass| {
-                pass.bind_indices(&self.indices);
-                for &batch in batches.iter().filter(|batch| scene.has(**batch)) {
-                    pass.bind(
-                        pipelines.of(batch),
-                        bindings,
-                        &QuadPush { nodes: scene.tables.records.address() },
-                    );
-                    culler.draw(pass, scene, batch);
-                    calls += 1;
-                }
+        // Only the shaded view sees through glass. The others draw it into the liquid's layer.
+        let (shaded, glass) =
+            (settings.view == View::Shaded, settings.glass && scene.has(Batch::Glass));
+        let surfaces =
+            [(Batch::Glass, glass && !shaded), (Batch::Liquid, scene.has(Batch::Liquid))];
+        let surfaces = Vec::from_iter(
+            surfaces.into_iter().filter_map(|(batch, drawn)| drawn.then_some(batch)),
+        );
+        let frame =
+            uniforms::frame(settings, cascades.as_ref(), [!surfaces.is_empty(), glass && shaded]);
+        let frame = Frame { materials: self.materials.records.address(), ..frame };
+        let cull_camera = settings.cull_camera.as_ref().unwrap_or(camera);
+        for ((buffer, _), camera) in self.frames[slot].iter_mut().zip([camera, cull_camera]) {
+            buffer.write(0, &[uniforms::seen_from(frame, camera, size)]);
+        }
+        let direct = (settings.mode == DrawMode::Direct)
+            .then(|| DirectCalls::choose(scene, items, cull_camera, size, settings));
+        self.direct_funnels[slot] = direct.as_ref().map(|direct| direct.funnel);
+
+        let ([(_, bindings), (_, culling)], targets) = (&self.frames[slot], &self.targets);
+        let quads = QuadPasses {
+            scene,
+            culler: &self.culler,
+            targets,
+            pipelines: &self.pipelines,
+            bindings,
+            indices: &self.indices,
+            tiles: &self.materials.tiles,
+            direct: direct.as_ref(),
+        };
+        self.culler.begin(recorder);
+        let mut calls = quads.solids(recorder, culling, settings);
+        if settings.fragments && settings.view != View::Overdraw {
+            self.fragments.record(recorder, &quads, &self.pipelines.fragments, settings.seconds);
+        }
+        if !surfaces.is_empty() {
+            calls += quads.liquid(recorder, &surfaces);
+        }
+        if glass && shaded {
+            calls += quads.glass(recorder);
+        }
+        if let Some(cascades) = &cascades {
+            self.shadows.record(recorder, &quads, cascades);
+        }
+        let mut fill = |name, image: &Image, pipeline: &Pipeline| {
+            let reads = Vec::from_iter(
+                targets.layers().into_iter().filter(|layer| !std::ptr::eq(*layer, image)),
+            );
+            recorder.draw(name, &[Attachment { image, clear: Some(0.0) }], &reads, |pass| {
+                pass.bind(pipeline, bindings, &());
+                pass.vertices(3, 1);
             });
         };
-        let solids = &[Batch::Opaque, Batch::Cutout];
-
-        culler.begin(recorder);
-        let first = if settings.occlusion { glsl::PHASE_EARLY } else { glsl::PHASE_ONLY };
-        culler.cull(recorder, (c"cull", first), scene, targets, bindings);
-        draw(recorder, c"solid", &targets.solid.attachments(true), solids);
-        if settings.occlusion {
-            culler.build_pyramid(recorder, targets, bindings);
-            culler.cull(recorder, (c"cull late", glsl::PHASE_LATE), scene, targets, bindings);
-            draw(recorder, c"solid late", &targets.solid.attachments(false), solids);
+        if shaded {
+            fill(c"light", &targets.lit, &self.pipelines.light);
         }
-        if has_surfaces {
-            draw(recorder, c"liquid", &targets.liquid.attachments(true), surfaces);
-        }
-        if has_panes {
-            let glass = Attachment { image: &targets.glass, clear: Some(1.0) };
-            draw(
-                recorder,
-                c"glass",
-                &[glass, Attachment { image: &targets.solid.depth, clear: None }],
-                panes,
-            );
-        }
-        let picture = Attachment { image: &targets.picture, clear: Some(0.0) };
-        recorder.draw(c"compose", &[picture], &targets.layers(), |pass| {
-            pass.bind(&pipelines.compose, bindings, &());
-            pass.vertices(3, 1);
-        });
-        culler.end(recorder);
+        fill(c"compose", &targets.picture, &self.pipelines.compose);
+        self.culler.end(recorder);
         Ok(calls)
     }
 
-    fn frame(&self, camera: &Camera, settings: &DrawSettings) -> Frame {
-        let size = self.targets.size();
-        let ([right, up], eye_block) =
-            (camera.half_extents(size), BlockPos::containing(camera.eye).0);
-        Frame {
-            right: right.as_vec3().into(),
-            near_blocks: Camera::NEAR_BLOCKS as f32,
-            up: up.as_vec3().into(),
-            pixel_size: camera.focal_pixels(size).recip() as f32,
-            forward: camera.forward.as_vec3().into(),
-            distance_blocks: settings.distance_blocks as f32,
-            eye_block: eye_block.as_ivec3().into(),
-            flags: 0,
-            eye_fraction: (camera.eye - eye_block.as_dvec3()).as_vec3().into(),
-            detail_blocks: settings.detail_blocks.min(1e20) as f32,
-            sun: settings.sun.normalize_or_zero().as_vec3().into(),
-            ao_strength: settings.ao_strength as f32,
-            size,
-            materials: self.materials.records.address(),
-        }
+    /// The last frame drawn, as sRGB bytes in a UNORM image.
+    pub fn picture(&self) -> &Image {
+        &self.targets.picture
+    }
+
+    /// The memory of the shadow maps, which is outside the budget.
+    pub fn shadow_bytes(&self) -> u64 {
+        let map = &self.targets.shadow_map;
+        if map.size() == [1, 1] { 0 } else { map.bytes() }
     }
 
     /// Records a copy of the frame just drawn from `camera`.
@@ -213,6 +233,7 @@ impl Renderer {
 
     /// What culling counted in the frame of `slot`, once that has finished.
     pub fn funnel(&self, slot: usize) -> Funnel {
-        self.culler.funnel(slot)
+        let on_gpu = self.culler.funnel(slot);
+        Funnel { shadow_quads: on_gpu.shadow_quads, ..self.direct_funnels[slot].unwrap_or(on_gpu) }
     }
 }

@@ -33,10 +33,18 @@ pub struct Reservation {
     pub counts: QuadCounts,
 }
 
+impl Reservation {
+    /// Whether it has quads in each batch.
+    fn batches(&self) -> [bool; 4] {
+        let used = |layer: &Layer| self.counts.0[*layer as usize] != [0; 6];
+        Batch::ALL
+            .map(|batch| Layer::ALL.into_iter().filter(used).any(|layer| Batch::of(layer) == batch))
+    }
+}
+
 struct Resident {
     range: ArenaRange,
-    /// Which batches it has quads in.
-    batches: [bool; 4],
+    mesh: Reservation,
 }
 
 /// Resident meshes. All its memory is charged to one budget.
@@ -158,16 +166,12 @@ impl Scene {
             .copy_from_slice(mesh.counts.0.as_flattened());
         self.new_records.push(self.staging.stage(&[record], u64::from(slot.0) * RECORD_BYTES));
 
-        let mut batches = [false; 4];
-        for layer in Layer::ALL {
-            batches[Batch::of(layer) as usize] |= mesh.counts.0[layer as usize] != [0; 6];
-        }
         self.batch_users
             .iter_mut()
-            .zip(batches)
+            .zip(mesh.batches())
             .for_each(|(users, used)| *users += u32::from(used));
         self.live_quads += range.bytes() / QUAD_BYTES;
-        self.slots[slot.0 as usize] = Some(Resident { range, batches });
+        self.slots[slot.0 as usize] = Some(Resident { range, mesh: *mesh });
         slot
     }
 
@@ -198,7 +202,7 @@ impl Scene {
         let resident = self.slots[slot.0 as usize].as_ref().expect("the slot is reserved");
         self.batch_users
             .iter_mut()
-            .zip(resident.batches)
+            .zip(resident.mesh.batches())
             .for_each(|(users, used)| *users -= u32::from(used));
         self.live_quads -= resident.range.bytes() / QUAD_BYTES;
         self.retiring.push_back((self.gpu.next_submission(), slot));
@@ -219,13 +223,17 @@ impl Scene {
     }
 
     /// Sets what this submission draws. A `version` that it already holds is not copied again.
-    pub fn set_list(&mut self, recorder: &Recorder<'_>, items: &[DrawItem], version: u64) {
+    pub(crate) fn set_list(&mut self, recorder: &Recorder<'_>, items: &[DrawItem], version: u64) {
         assert!(items.len() <= self.tables.capacity as usize, "a slot is listed at most once");
         self.item_count = items.len() as u32;
         if self.list_versions[recorder.slot()].replace(version) != Some(version) {
             let offset = self.tables.items_offset(recorder.slot());
             self.tables.items.write(offset, items);
         }
+    }
+
+    pub(crate) fn mesh(&self, slot: MeshSlot) -> &Reservation {
+        &self.slots[slot.0 as usize].as_ref().expect("the slot is reserved").mesh
     }
 
     pub(crate) fn has(&self, batch: Batch) -> bool {

@@ -1,7 +1,10 @@
 //! What a frame should show, and by which techniques.
 
 use farfield_shaders::constants as glsl;
+use farfield_storage::Srgb;
 use glam::DVec3;
+
+use crate::Camera;
 
 /// What the colour of a pixel means. In all but the first, nothing is black, and glass and liquid
 /// hide what is behind them.
@@ -25,11 +28,36 @@ pub enum View {
     Overdraw = glsl::VIEW_OVERDRAW,
 }
 
+/// Who issues the draws.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DrawMode {
+    /// The GPU culls, and one multi-draw a pass draws every node.
+    #[default]
+    Indirect,
+    /// The CPU culls by frustum alone, and makes a call for each node. Shadows stay indirect.
+    Direct,
+}
+
 /// The settings of one frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DrawSettings {
     /// What the colour of a pixel means.
     pub view: View,
+    /// Who issues the draws.
+    pub mode: DrawMode,
+    /// Freezes culling as this camera left it, so that another can look at the result.
+    pub cull_camera: Option<Camera>,
+    /// The clock of waves and fragments.
+    pub seconds: f64,
+    /// The colour of the liquid that the eye is in.
+    pub immersion: Option<Srgb>,
+    /// How far shadows reach. 0 is none.
+    pub shadow_blocks: f64,
+    /// Where linear fog starts and ends. `None` is haze.
+    pub fog_blocks: Option<[f64; 2]>,
+    /// The colour of the fog and of the horizon. `None` is the sky's.
+    pub fog_colour: Option<Srgb>,
     /// The view radius.
     pub distance_blocks: f64,
     /// Where level 1 begins. Textures and occlusion fade out by it, so that no ring shows.
@@ -46,4 +74,14 @@ pub struct DrawSettings {
     pub occlusion: bool,
     /// Whether distance adds haze.
     pub fog: bool,
+    /// Whether a liquid bends what is seen through it.
+    pub refraction: bool,
+    /// Whether a liquid mirrors the land, as well as the sky.
+    pub reflection: bool,
+    /// Whether far ground is lit by its slope instead of its faces.
+    pub smoothing: bool,
+    /// Whether glass is drawn.
+    pub glass: bool,
+    /// Whether broken blocks shatter.
+    pub fragments: bool,
 }

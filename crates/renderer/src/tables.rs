@@ -20,6 +20,8 @@ pub(crate) enum Batch {
 impl Batch {
     pub(crate) const ALL: [Self; 4] = [Self::Opaque, Self::Cutout, Self::Glass, Self::Liquid];
 
+    pub(crate) const SOLID: &[Self] = &[Self::Opaque, Self::Cutout];
+
     pub(crate) fn of(layer: Layer) -> Self {
         Self::ALL[(layer as usize).saturating_sub(1)]
     }

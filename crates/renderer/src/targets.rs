@@ -10,6 +10,9 @@ pub(crate) const COLOUR: vk::Format = vk::Format::R8G8B8A8_UNORM;
 /// A surface's facing and level.
 pub(crate) const SHAPE: vk::Format = vk::Format::R8_UINT;
 
+/// Linear light.
+pub(crate) const LIGHT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
+
 /// The nearest surface of some kind in each pixel.
 pub(crate) struct SurfaceLayer {
     pub(crate) depth: Image,
@@ -24,7 +27,7 @@ impl SurfaceLayer {
         Ok(Self { depth, albedo: image("albedo", COLOUR)?, shape: image("shape", SHAPE)? })
     }
 
-    fn images(&self) -> [&Image; 3] {
+    pub(crate) fn images(&self) -> [&Image; 3] {
         [&self.depth, &self.albedo, &self.shape]
     }
 
@@ -37,6 +40,8 @@ pub(crate) struct Targets {
     pub(crate) solid: SurfaceLayer,
     pub(crate) liquid: SurfaceLayer,
     pub(crate) glass: Image,
+    pub(crate) lit: Image,
+    pub(crate) shadow_map: Image,
     pub(crate) picture: Image,
     pub(crate) pyramid: Buffer,
 }
@@ -49,6 +54,8 @@ impl Targets {
             solid: SurfaceLayer::new(gpu, size)?,
             liquid: SurfaceLayer::new(gpu, size)?,
             glass: Image::new(gpu, ImageSpec::target("glass", COLOUR, size))?,
+            lit: Image::new(gpu, ImageSpec::target("light", LIGHT, size))?,
+            shadow_map: shadow_map(gpu, [1, 1])?,
             picture: Image::new(gpu, ImageSpec::target("picture", COLOUR, size))?,
             pyramid: Buffer::new(gpu, "depth pyramid", 4 * texels, Memory::Device)?,
         })
@@ -58,10 +65,19 @@ impl Targets {
         self.picture.size()
     }
 
-    /// What the composing pass reads, in the order of the bindings in `gbuffer.glsl`.
+    /// What shaders can read, in the order of their bindings from 2 on.
     pub(crate) fn layers(&self) -> Vec<&Image> {
-        [&self.solid.images()[..], &self.liquid.images(), &[&self.glass]].concat()
+        [
+            &self.solid.images()[..],
+            &self.liquid.images(),
+            &[&self.glass, &self.lit, &self.shadow_map],
+        ]
+        .concat()
     }
+}
+
+pub(crate) fn shadow_map(gpu: &Arc<Gpu>, size: [u32; 2]) -> Result<Image, GpuError> {
+    Image::new(gpu, ImageSpec::target("shadow maps", vk::Format::D32_SFLOAT, size))
 }
 
 pub(crate) fn pyramid_size(picture: [u32; 2], level: u32) -> [u32; 2] {

@@ -1,15 +1,20 @@
 //! The graphics pipelines of one view.
 
 use farfield_gpu::{Blend, DepthTest, GpuError, GraphicsSpec, Layout, Pipeline, vk};
-use farfield_shaders::{COMPOSE_FRAG, GLASS_FRAG, QUAD_VERT, SCREEN_VERT, SURFACE_FRAG};
+use farfield_shaders::{
+    COMPOSE_FRAG, FRAGMENTS_FRAG, FRAGMENTS_VERT, GLASS_FRAG, LIGHT_FRAG, QUAD_VERT, SCREEN_VERT,
+    SURFACE_FRAG,
+};
 
 use crate::View;
 use crate::tables::Batch;
-use crate::targets::{COLOUR, SHAPE};
+use crate::targets::{COLOUR, LIGHT, SHAPE};
 
 pub(crate) struct Pipelines {
     pub(crate) view: View,
     batches: [Pipeline; 4],
+    pub(crate) fragments: Pipeline,
+    pub(crate) light: Pipeline,
     pub(crate) compose: Pipeline,
 }
 
@@ -41,9 +46,22 @@ impl Pipelines {
             depth: DepthTest::Off,
             ..liquid
         };
+        let light = GraphicsSpec {
+            fragment: Some(LIGHT_FRAG),
+            colours: &[(LIGHT, Blend::Replace)],
+            ..compose
+        };
+        let fragments =
+            GraphicsSpec { vertex: FRAGMENTS_VERT, fragment: Some(FRAGMENTS_FRAG), ..opaque };
         let make = |spec| Pipeline::graphics(layout, spec);
         let batches = [make(&opaque)?, make(&cutout)?, make(&glass)?, make(&liquid)?];
-        Ok(Self { view, batches, compose: make(&compose)? })
+        Ok(Self {
+            view,
+            batches,
+            fragments: make(&fragments)?,
+            light: make(&light)?,
+            compose: make(&compose)?,
+        })
     }
 
     pub(crate) fn of(&self, batch: Batch) -> &Pipeline {

@@ -1,0 +1,128 @@
+//! From options to settings, with defaults that suit the world and the device.
+
+use farfield_assets::Atlas;
+use farfield_gpu::{Adapter, DeviceKind};
+use farfield_renderer::Camera;
+use farfield_storage::{BlockBox, VoxelSource};
+use glam::DVec3;
+
+use crate::text::MAX_DISTANCE_BLOCKS;
+use crate::{Error, Settings, ViewOptions};
+
+const GIB: u64 = 1 << 30;
+/// From where a bounded world is seen.
+const OVERVIEW: DVec3 = DVec3::new(0.55, 0.62, 0.75);
+
+impl ViewOptions {
+    /// Finds what is wrong whatever the world and the device.
+    pub fn check(&self) -> Result<(), Error> {
+        if self.camera.is_some() && self.camera == self.look_at {
+            Err(eye_on_target())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The camera and the settings: a long, fine view on a GPU, and a quick one in software.
+    pub fn resolve(
+        &self,
+        source: &dyn VoxelSource,
+        adapter: &Adapter,
+    ) -> Result<(Camera, Settings), Error> {
+        let (software, bounds) = (adapter.is_software(), source.bounds());
+        if bounds.is_some_and(BlockBox::is_empty) {
+            return Err(Error::EmptyWorld);
+        }
+        let size = self.size.unwrap_or(if software { [1280, 720] } else { [1920, 1080] });
+        let camera = self.camera(source, size)?;
+        let distance_blocks = self.distance_blocks.unwrap_or_else(|| match bounds {
+            // Far enough that the fade at the edge of the view does not reach the world.
+            Some(bounds) => {
+                let reach =
+                    camera.eye.distance(bounds.centre()) + bounds.size().as_dvec3().length() / 2.0;
+                (1.5 * reach).ceil().clamp(16_384.0, MAX_DISTANCE_BLOCKS)
+            }
+            None if software => 262_144.0,
+            None => 1_048_576.0,
+        });
+        let memory_budget_bytes = self.memory_budget_bytes.unwrap_or_else(|| {
+            let most = if adapter.kind == DeviceKind::Discrete { 8 * GIB } else { 2 * GIB };
+            (adapter.memory_bytes / 2).clamp(GIB / 4, most) + source.resident_bytes() as u64
+        });
+        let settings = Settings {
+            size,
+            distance_blocks,
+            lod_pixels: self.lod_pixels.unwrap_or(if software && bounds.is_none() {
+                4.0
+            } else {
+                2.0
+            }),
+            memory_budget_bytes,
+            view: self.view.unwrap_or_default(),
+            draw: self.draw.unwrap_or_default(),
+            mesher: self.mesher.unwrap_or_default(),
+            off: self.off.unwrap_or_default(),
+            sun: self.sun.unwrap_or(DVec3::new(0.7, 0.62, -0.3)),
+            ao_strength: self.ao_strength.unwrap_or(0.65),
+            shadow_blocks: self.shadow_blocks.unwrap_or(11_664.0),
+            fog_blocks: self.fog_blocks,
+            fog_colour: self.fog_colour,
+            atlas: Atlas::load(self.atlas.as_deref(), self.blocks.as_deref())?.into(),
+        };
+        Ok((camera, settings))
+    }
+
+    fn camera(&self, source: &dyn VoxelSource, size: [u32; 2]) -> Result<Camera, Error> {
+        let fov_degrees = self.fov_degrees.unwrap_or(70.0);
+        let [eye, target] = match (self.camera, self.look_at, source.bounds()) {
+            (Some(eye), Some(target), _) => [eye, target],
+            (eye, target, Some(bounds)) => {
+                let overview =
+                    Camera { eye: DVec3::ZERO, forward: -OVERVIEW.normalize(), fov_degrees };
+                let whole =
+                    bounds.centre() - overview.forward * overview.distance_to_fit(size, bounds);
+                [eye.unwrap_or(whole), target.unwrap_or(bounds.centre())]
+            }
+            (eye, target, None) => {
+                let [from, to] =
+                    source.viewpoint().unwrap_or([DVec3::Y * 100.0, DVec3::X * 1000.0]);
+                // An eye that was given keeps the direction of the default one.
+                [eye.unwrap_or(from), target.unwrap_or(eye.unwrap_or(from) + (to - from))]
+            }
+        };
+        Camera::look_at(eye, target, fov_degrees).ok_or_else(eye_on_target)
+    }
+}
+
+impl Settings {
+    /// The options that give these settings and this camera, on any device.
+    pub fn options(&self, camera: &Camera) -> ViewOptions {
+        let [atlas, blocks] = self.atlas.files().clone();
+        ViewOptions {
+            camera: Some(camera.eye),
+            look_at: Some(camera.eye + camera.forward * 1000.0),
+            size: Some(self.size),
+            fov_degrees: Some(camera.fov_degrees),
+            distance_blocks: Some(self.distance_blocks),
+            lod_pixels: Some(self.lod_pixels),
+            memory_budget_bytes: Some(self.memory_budget_bytes),
+            view: Some(self.view),
+            draw: Some(self.draw),
+            mesher: Some(self.mesher),
+            off: Some(self.off),
+            sun: Some(self.sun),
+            ao_strength: Some(self.ao_strength),
+            shadow_blocks: Some(self.shadow_blocks),
+            fog_blocks: self.fog_blocks,
+            fog_colour: self.fog_colour,
+            atlas,
+            blocks,
+        }
+    }
+}
+
+fn eye_on_target() -> Error {
+    Error::Usage(
+        "the camera is on its own target: give --camera and --look-at different points".into(),
+    )
+}

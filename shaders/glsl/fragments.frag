@@ -1,0 +1,13 @@
+// A fragment of a broken block joins the solid surfaces. It fades by dropping pixels.
+
+#include "surface.glsl"
+
+layout(location = 0) out vec4 albedo;
+layout(location = 1) out uint shape;
+
+void main() {
+    albedo = vec4(surface_colour().rgb, 0.0);
+    shape = look.z >> 9;
+    uvec2 pixel = uvec2(gl_FragCoord.xy);
+    if (float(scramble(pixel.x + (pixel.y << 16)) >> 24) / 256.0 >= places.z) discard;
+}

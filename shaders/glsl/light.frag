@@ -1,0 +1,39 @@
+// Lights the nearest solid surface in linear colour, once a pixel. Where there is none, the sky.
+
+#include "colour.glsl"
+#include "facing.glsl"
+#include "frame.glsl"
+#include "gbuffer.glsl"
+#include "shadow.glsl"
+#include "sky.glsl"
+#include "slope.glsl"
+
+layout(location = 0) out vec4 light;
+
+// The share of the sky's light by facing, which keeps a cube's faces apart even in shade.
+float face_dimming(vec3 normal) {
+    vec3 share = normal * normal;
+    return 0.78 * share.x + 0.64 * share.z + (normal.y > 0.0 ? 1.0 : 0.45) * share.y;
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    Surface surface = solid_at(pixel);
+    if (surface.depth == 0.0) {
+        light = vec4(sky(normalize(surface.position)), 0.0);
+        return;
+    }
+    // By distance and not by level, so that no ring shows.
+    float detail = length(surface.position) / frame.detail_blocks;
+    float smoothed = has_flag(FLAG_SMOOTHING) ? smoothstep(0.35, 1.6, detail) : 0.0;
+    vec3 face = normal_of(surface.facing);
+    vec3 slope = smoothed > 0.0 ? slope_normal(pixel, surface.depth) : face;
+    vec3 normal = normalize(mix(face, slope, 0.88 * smoothed) + 1e-6);
+
+    // The sun just reaches ground that it grazes, as it does the rough ground that it stands for.
+    float towards = mix(max(dot(face, frame.sun), 0.0), max(dot(slope, frame.sun) + 0.08, 0.0), 0.88 * smoothed);
+    float sunlit = towards > 0.0 ? sunlight_at(surface.position, normal, smoothed * 2.0 * detail) : 0.0;
+    float open = 1.0 - frame.ao_strength * surface.occlusion;
+    vec3 arriving = skylight() * face_dimming(normal) * open + sunlight() * towards * sunlit * sqrt(open);
+    light = vec4(to_linear(surface.srgb) * arriving, 1.0);
+}

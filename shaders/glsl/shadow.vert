@@ -1,0 +1,17 @@
+// One corner of a quad, as the sun sees it in one cascade. Leaves cast as whole blocks.
+
+#include "facing.glsl"
+#include "frame.glsl"
+#include "node.glsl"
+#include "corner.glsl"
+
+layout(push_constant) uniform ShadowPush { Nodes nodes; uint cascade; uint unused; } push;
+
+void main() {
+    Corner corner = pull_corner(push.nodes);
+    // A sixteenth of a texel closes the cracks at T-junctions.
+    float growth = frame.cascades[push.cascade].w / frame.shadow_texels / 8.0;
+    vec3 outwards = to_xyz(corner.facing >> 1, vec3(corner.on_quad * 2.0 - 1.0, 0.0));
+    vec3 place = in_cascade(push.cascade, corner.position + outwards * growth);
+    gl_Position = vec4(place.xy, 0.5 + 0.5 * place.z, 1.0);
+}
