@@ -2,4 +2,12 @@
 #![forbid(unsafe_code)]
 
 /// Each scenario's name and text.
-pub const ALL: &[(&str, &str)] = &[("orbit", include_str!("../orbit.toml"))];
+pub const ALL: &[(&str, &str)] = &[
+    ("orbit", include_str!("../orbit.toml")),
+    ("flight", include_str!("../flight.toml")),
+    ("cold-start", include_str!("../cold-start.toml")),
+    ("teleport", include_str!("../teleport.toml")),
+    ("edit-storm", include_str!("../edit-storm.toml")),
+    ("tight-budget", include_str!("../tight-budget.toml")),
+    ("worst-case", include_str!("../worst-case.toml")),
+];

@@ -1,0 +1,244 @@
+//! Two sets of results, case by case, as ratios with confidence intervals.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use crate::report::Table;
+use crate::results::{Figures, Group};
+use crate::statistics::{Estimate, mean};
+use crate::{Error, Options, Results};
+
+/// The options that decide what is shown. The others decide how.
+const SCENE: [&str; 14] = [
+    "seed",
+    "solid",
+    "region",
+    "dimension",
+    "finished-only",
+    "skip-damaged",
+    "height-scale",
+    "cell-size",
+    "camera",
+    "look-at",
+    "fov",
+    "size",
+    "distance",
+    "frames",
+];
+const DEFAULT_THRESHOLD_PERCENT: f64 = 5.0;
+
+/// B against A. It serializes as the output of `farfield compare --json`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// Whether B is slower past the threshold in any case, or fails where A did not.
+    pub regression: bool,
+    /// What makes the comparison less than fair.
+    pub warnings: Vec<String>,
+    threshold_percent: f64,
+    /// Whether either side was drawn by a software driver.
+    software: bool,
+    cases: Vec<Pair>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Pair {
+    scenario: String,
+    swept: Options,
+    /// The options in which B differs.
+    differences: Vec<String>,
+    runs: [usize; 2],
+    failed_runs: [usize; 2],
+    metrics: Vec<Change>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Change {
+    metric: &'static str,
+    a: f64,
+    b: f64,
+    /// B over A: above 1 is slower, or larger.
+    ratio: f64,
+    /// At 95%, over runs. `None` if either side has a single run.
+    interval: Option<[f64; 2]>,
+    verdict: &'static str,
+    regression: bool,
+}
+
+type Metric = (&'static str, fn(&Figures) -> Option<f64>);
+
+/// The first two decide on a regression.
+const METRICS: [Metric; 7] = [
+    ("frame_ms.p50", |run| Some(run.frame_ms.p50)),
+    ("frame_ms.p99", |run| Some(run.frame_ms.p99)),
+    ("cpu_ms.p50", |run| Some(run.cpu_ms.p50)),
+    ("gpu_ms.p50", |run| Some(run.gpu_ms.p50)),
+    ("full_detail_ms", |run| run.full_detail_ms),
+    ("edit_latency_ms.p50", |run| run.edit_latency_ms.map(|latency| latency.p50)),
+    ("memory_mib", |run| Some(run.memory_mib())),
+];
+
+impl Comparison {
+    /// A regression is a median or 99th-percentile frame time that is more than the threshold
+    /// slower, with an interval that excludes 1. Single runs have no interval: their median alone
+    /// is held to the threshold, and only if one is given.
+    pub fn new(a: &Results, b: &Results, threshold_percent: Option<f64>) -> Result<Self, Error> {
+        let mut warnings = Vec::new();
+        for ((what, a), (_, b)) in a.machine.conditions().into_iter().zip(b.machine.conditions()) {
+            if a != b {
+                warnings.push(format!("different machines or builds: {what} is {a} in A, {b} in B"));
+            }
+        }
+        let sides = [("A", a), ("B", b)];
+        for (side, _) in sides.iter().filter(|(_, results)| !results.complete) {
+            warnings.push(format!("{side} was interrupted, and lacks some of its runs"));
+        }
+        let groups = [a.groups(), b.groups()];
+        let same = |a: &Group<'_>, b: &Group<'_>| {
+            // Two single cases are compared whatever their files were called.
+            a.case.label() == b.case.label() || groups.iter().all(|side| side.len() == 1)
+        };
+        for (n, (side, _)) in sides.iter().enumerate() {
+            let alone = groups[n].iter().filter(|one| !groups[1 - n].iter().any(|o| same(one, o)));
+            warnings.extend(alone.map(|one| format!("{} is only in {side}", one.case.label())));
+        }
+        let mut cases = Vec::new();
+        for a in &groups[0] {
+            if let Some(b) = groups[1].iter().find(|b| same(a, b)) {
+                cases.push(Pair::new(a, b, threshold_percent, &mut warnings)?);
+            }
+        }
+        let has_failed = |pair: &Pair| pair.failed_runs[0] == 0 && pair.failed_runs[1] > 0;
+        if cases.iter().all(|pair| pair.metrics.is_empty() && !has_failed(pair)) {
+            let why = format!("A and B have no measured case in common ({})", warnings.join("; "));
+            return Err(Error::DifferentScenes(why));
+        }
+        let mut changes = cases.iter().flat_map(|pair| &pair.metrics);
+        if changes.clone().any(|change| change.interval.is_none()) {
+            let why = "one run gives no confidence interval, so a change cannot be told from noise";
+            warnings.push(format!("{why}: use --runs 5"));
+        }
+        Ok(Self {
+            regression: changes.any(|change| change.regression) || cases.iter().any(has_failed),
+            warnings,
+            threshold_percent: threshold_percent.unwrap_or(DEFAULT_THRESHOLD_PERCENT),
+            software: a.machine.software || b.machine.software,
+            cases,
+        })
+    }
+
+    /// The comparison for a terminal, without its warnings.
+    pub fn table(&self) -> String {
+        let mut text = String::new();
+        if self.software {
+            text += "A software driver drew frames on the CPU: these are not a GPU's times.\n\n";
+        }
+        for pair in &self.cases {
+            let ([a, b], swept) = (pair.runs, pair.swept.label());
+            text += format!("{} {swept}", pair.scenario).trim_end();
+            text += &format!(" (runs: {a} in A, {b} in B)\n");
+            pair.differences.iter().for_each(|difference| text += &format!("{difference}\n"));
+            let mut table = Table::new(["metric", "A", "B", "B/A", "95% interval", "B is"]);
+            table.rows.extend(pair.metrics.iter().map(|change| {
+                let interval = change.interval.map(|[low, high]| format!("{low:.3} to {high:.3}"));
+                vec![
+                    change.metric.into(),
+                    format!("{:.2}", change.a),
+                    format!("{:.2}", change.b),
+                    format!("{:.3}", change.ratio),
+                    interval.unwrap_or("none".into()),
+                    format!("{}{}", change.verdict, if change.regression { ": REGRESSION" } else { "" }),
+                ]
+            }));
+            text += &format!("{}\n", table.text());
+        }
+        let verdict = if self.regression { "A regression" } else { "No regression shown" };
+        format!("{text}{verdict}, at a threshold of {}%.", self.threshold_percent)
+    }
+}
+
+impl Pair {
+    fn new(
+        a: &Group<'_>,
+        b: &Group<'_>,
+        threshold_percent: Option<f64>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self, Error> {
+        let label = a.case.label();
+        let differences = differences(a, b).map_err(|why| Error::DifferentScenes(format!("in {label}, {why}")))?;
+        let failed_runs = [a, b].map(|side| side.runs.len() - side.figures.len());
+        if failed_runs != [0, 0] {
+            let [a, b] = failed_runs;
+            warnings.push(format!("{label}: runs failed and are left out, {a} in A and {b} in B"));
+        }
+        let incomplete = [a, b].map(|side| 100.0 * mean(side.values(|run| run.incomplete_share)));
+        let cells = [a, b].map(|side| side.worst(|run| run.lod_pixels_achieved));
+        if !a.figures.is_empty() && (incomplete[1] > incomplete[0] + 5.0 || cells[1] > 1.05 * cells[0]) {
+            warnings.push(format!(
+                "{label}: B drew less of the world, with {:.0}% of frames incomplete and cells of \
+                 {:.2} pixels, against {:.0}% and {:.2}",
+                incomplete[1], cells[1], incomplete[0], cells[0]
+            ));
+        }
+        let limit = 1.0 + threshold_percent.unwrap_or(DEFAULT_THRESHOLD_PERCENT) / 100.0;
+        let change = |(n, (metric, of)): (usize, Metric)| {
+            // A run that never reached a figure would flatter the others if it were left out.
+            let values = |side: &Group<'_>| {
+                let values: Option<Vec<_>> = side.figures.iter().map(|run| of(run)).collect();
+                values.filter(|values| !values.is_empty())
+            };
+            let (a, b) = (values(a)?, values(b)?);
+            let Estimate { value: ratio, interval } = Estimate::ratio(&a, &b);
+            let (verdict, is_decisive) = match interval {
+                Some([low, _]) if low > 1.0 + 1e-9 => ("worse", n < 2),
+                Some([_, high]) if high < 1.0 - 1e-9 => ("better", false),
+                Some(_) => ("within noise", false),
+                None => ("not known from one run", n == 0 && threshold_percent.is_some()),
+            };
+            let [a, b] = [a, b].map(|values| Estimate::mean(&values).value);
+            let regression = is_decisive && ratio > limit;
+            Some(Change { metric, a, b, ratio, interval, verdict, regression })
+        };
+        Ok(Self {
+            scenario: a.case.scenario.name.clone(),
+            swept: a.case.swept.clone(),
+            differences,
+            runs: [a.figures.len(), b.figures.len()],
+            failed_runs,
+            metrics: METRICS.into_iter().enumerate().filter_map(change).collect(),
+        })
+    }
+}
+
+/// How B's techniques differ, or else how its scene does.
+fn differences(a: &Group<'_>, b: &Group<'_>) -> Result<Vec<String>, String> {
+    let [script_a, script_b] = [a, b].map(|side| &side.case.scenario).map(|s| (s.mode, &s.path, s.edits));
+    if script_a != script_b {
+        return Err("the camera path, the mode or the edits differ".into());
+    }
+    let (Some(options_a), Some(options_b)) = (a.options(), b.options()) else { return Ok(vec![]) };
+    let names = BTreeSet::from_iter(options_a.iter().chain(options_b.iter()).map(|(name, _)| name));
+    let file_name = |path: &str| path.rsplit(['/', '\\']).next().map(str::to_owned);
+    let mut differences = Vec::new();
+    for name in names {
+        let [a, b] = [options_a, options_b].map(|options| options.get(name).unwrap_or("not set"));
+        if is_same(a, b) || (name == "world" && file_name(a) == file_name(b)) {
+            continue;
+        }
+        differences.push(format!("{name} is {a} in A and {b} in B"));
+        if name == "world" || SCENE.contains(&name) {
+            return Err(differences.remove(differences.len() - 1));
+        }
+    }
+    if a.figures[0].world_hash != b.figures[0].world_hash {
+        return Err("the worlds have the same name and different blocks".into());
+    }
+    Ok(differences)
+}
+
+/// Points may differ in their last digits from one system to another.
+fn is_same(a: &str, b: &str) -> bool {
+    let [point_a, point_b] = [a, b].map(farfield_engine::text::point);
+    a == b || matches!((point_a, point_b), (Ok(a), Ok(b)) if a.abs_diff_eq(b, 1e-5))
+}

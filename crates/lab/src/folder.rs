@@ -1,0 +1,93 @@
+//! The folder of an experiment: resumed if it was interrupted, and never overwritten unasked.
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use farfield_engine::output::write_whole;
+
+use crate::results::FILE;
+use crate::{Error, Results, report};
+
+/// What to do with results that are in the folder already.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Existing {
+    /// Go on with them if they are an interrupted start of the same experiment, and else refuse.
+    Keep,
+    /// Remove them and start again.
+    Overwrite,
+}
+
+pub(crate) struct Folder {
+    pub(crate) results: Results,
+    _lock: Option<File>,
+}
+
+impl Folder {
+    /// `fresh` has no runs yet.
+    pub(crate) fn claim(fresh: Results, existing: Existing) -> Result<Self, Error> {
+        let folder = fresh.folder.clone();
+        let unwritable = |cause| farfield_engine::Error::Write { path: folder.clone(), cause };
+        std::fs::create_dir_all(&folder).map_err(unwritable)?;
+        // Not every system can lock a folder.
+        let lock = File::open(&folder).ok();
+        if let Some(Err(TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
+            return Err(Error::Busy(folder));
+        }
+        let occupied = |holds: &str| Error::Occupied { folder: folder.clone(), holds: holds.into() };
+        let mut results = match (Results::open(&folder), existing) {
+            (Ok(old), Existing::Overwrite) => {
+                for file in files(&old).into_iter().filter(|file| file.exists()) {
+                    std::fs::remove_file(file).map_err(unwritable)?;
+                }
+                fresh
+            }
+            (Err(_), Existing::Overwrite) => fresh,
+            (Err(_), Existing::Keep) => match files(&fresh).iter().find(|file| file.exists()) {
+                Some(file) => return Err(occupied(&format!("already has {}", file.display()))),
+                None => fresh,
+            },
+            (Ok(old), _) if old.complete => return Err(occupied("already holds finished results")),
+            (Ok(old), _) if old.experiment != fresh.experiment => {
+                return Err(occupied("holds another experiment, which its own command resumes"));
+            }
+            (Ok(old), _) if old.machine != fresh.machine => {
+                return Err(occupied("holds runs from another machine or build"));
+            }
+            (Ok(old), Existing::Keep) => old,
+        };
+        // A run whose frames have been lost is done again.
+        results.runs.retain(|run| {
+            run.figures.as_ref().is_none_or(|figures| folder.join(&figures.frames_csv).exists())
+        });
+        results.runs.sort_by_key(|run| (run.case, run.repeat));
+        let claimed = Self { results, _lock: lock };
+        claimed.save().map(|()| claimed)
+    }
+
+    pub(crate) fn save(&self) -> Result<(), Error> {
+        Ok(write_whole(&self.results.folder.join(FILE), |file| {
+            serde_json::to_writer_pretty(&mut *file, &self.results)?;
+            writeln!(file)
+        })?)
+    }
+
+    /// The results count as complete only once their report is there.
+    pub(crate) fn finish(mut self) -> Result<Results, Error> {
+        report::write(&self.results)?;
+        self.results.complete = true;
+        self.save().map(|()| self.results)
+    }
+}
+
+/// Every file that an experiment may write. The names are made here and never read from a file,
+/// so all lie within the folder.
+fn files(results: &Results) -> Vec<PathBuf> {
+    let experiment = &results.experiment;
+    let mut names = vec![FILE.to_owned(), report::FILE.to_owned()];
+    for case in 0..experiment.cases.len() {
+        names.push(format!("{}.png", experiment.stem(case, 0)));
+        names.extend((0..experiment.runs).map(|n| format!("{}.csv", experiment.stem(case, n))));
+    }
+    names.extend(report::plot_files(experiment));
+    names.iter().map(|name| Path::join(&results.folder, name)).collect()
+}

@@ -1,0 +1,108 @@
+//! The HTML page. Its plots and pictures are inside it, and it has no script.
+
+use std::fmt::Write;
+use std::fs::File;
+use std::io::{self, BufReader};
+use std::path::Path;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::plots::{Plot, scenarios};
+use super::{escape, summary};
+use crate::results::Group;
+use crate::{Error, Results};
+
+/// Wider pictures are shrunk by a whole factor.
+const PICTURE_PIXELS: usize = 720;
+
+const METHOD: &str = "A frame's time runs from the start of its work on the CPU until the device has \
+    finished it, with no overlap between frames. Percentiles are by nearest rank within a run, and \
+    the tables give their geometric mean over runs; max is that of all runs. Intervals are \
+    Student's, on the logarithms of the runs' medians. “Quads” is the mean drawn in a frame, \
+    “cell px” the widest coarse cell on screen, and MiB the peak of the world's data.";
+
+pub(super) fn page(results: &Results, groups: &[Group<'_>], plots: &[Plot]) -> Result<String, Error> {
+    let (machine, names) = (&results.machine, scenarios(&results.experiment));
+    let (title, style) = (escape(&names.join(", ")), include_str!("page.css"));
+    let mut html = format!(
+        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <title>farfield: {title}</title>\n<style>\n{style}</style>\n\
+         <h1>farfield benchmark: {title}</h1>\n<p class=\"note\">{}</p>\n",
+        escape(&format!("{} · {} · {} threads", machine.device(), machine.cpu, machine.cpu_threads)),
+    );
+    for caveat in machine.caveats() {
+        let _ = writeln!(html, "<p class=\"caveat\">{}</p>", escape(caveat));
+    }
+    for (title, table) in summary::tables(groups) {
+        let _ = writeln!(html, "<h3>{title}</h3>\n<div class=\"wide\">{}</div>", table.html());
+    }
+    let _ = writeln!(html, "<p class=\"note\">{METHOD}</p>\n<ul>");
+    for finding in summary::findings(machine, groups) {
+        let _ = writeln!(html, "<li>{}</li>", escape(&finding));
+    }
+    html += "</ul>\n";
+
+    let mut numbers = 1..;
+    for name in names {
+        let groups = Vec::from_iter(groups.iter().filter(|group| group.case.scenario.name == name));
+        let (heading, description) = (escape(name), escape(&groups[0].case.scenario.description));
+        let _ = writeln!(html, "<h2>{heading}</h2>\n<p>{description}</p>\n<div class=\"plots\">");
+        let own = plots.iter().filter(|plot| plot.scenario == name);
+        for (Plot { file, svg, caption, .. }, number) in own.zip(&mut numbers) {
+            let _ = writeln!(
+                html,
+                "<figure>{svg}<figcaption><b>Figure {number}.</b> {caption} <code>{file}</code>\
+                 </figcaption></figure>"
+            );
+        }
+        html += "</div>\n<div class=\"pictures\">\n";
+        for (group, picture) in groups.iter().filter_map(|group| Some((group, group.picture()?))) {
+            let (path, label) = (results.folder.join(picture), escape(&group.case.label()));
+            let png = BASE64_STANDARD.encode(shrunk(&path).map_err(|why| Error::read(path, why))?);
+            let _ = writeln!(
+                html,
+                "<figure><img alt=\"The scene of {label}\" src=\"data:image/png;base64,{png}\">\
+                 <figcaption>{label}</figcaption></figure>"
+            );
+        }
+        html += "</div>\n<h3>Options that its cases share</h3>\n";
+        let options = Vec::from_iter(groups.iter().filter_map(|group| group.options()));
+        let first = options.first().into_iter().flat_map(|options| options.iter());
+        html += &list(first.filter(|&(name, value)| options.iter().all(|o| o.get(name) == Some(value))));
+    }
+
+    let (conditions, commit) = (machine.conditions(), machine.commit.as_deref());
+    let build = [("Vulkan", &*machine.vulkan), ("farfield", &machine.version), ("commit", commit.unwrap_or("unknown"))];
+    html += "<h2>Machine and build</h2>\n";
+    html += &list(conditions.iter().map(|(name, value)| (*name, &**value)).chain(build));
+    Ok(html + "<p class=\"note\">To repeat this experiment: <code>farfield bench results.json -o DIR</code></p>\n</html>\n")
+}
+
+fn list<'a>(entries: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    let entry = |(name, value)| format!("<div><dt>{}</dt><dd>{}</dd></div>\n", escape(name), escape(value));
+    format!("<dl>\n{}</dl>\n", String::from_iter(entries.map(entry)))
+}
+
+/// A run's picture as a PNG that is small enough to embed.
+fn shrunk(path: &Path) -> io::Result<Vec<u8>> {
+    let mut reader = png::Decoder::new(BufReader::new(File::open(path)?)).read_info()?;
+    if reader.output_color_type() != (png::ColorType::Rgb, png::BitDepth::Eight) {
+        return Err(io::Error::other("it is not the picture that the run wrote"));
+    }
+    let [width, height] = [reader.info().width as usize, reader.info().height as usize];
+    let mut pixels = vec![0; 3 * width * height];
+    reader.next_frame(&mut pixels)?;
+    let step = width.div_ceil(PICTURE_PIXELS).min(height);
+    let [columns, rows] = [width / step, height / step];
+    let average = |n: usize| {
+        let corner = 3 * step * (n / 3 / columns * width + n / 3 % columns) + n % 3;
+        let square = (0..step * step).map(|k| pixels[corner + 3 * (k / step * width + k % step)]);
+        (square.map(usize::from).sum::<usize>() / (step * step)) as u8
+    };
+    let mut png = Vec::new();
+    let mut encoder = png::Encoder::new(&mut png, columns as u32, rows as u32);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.write_header()?.write_image_data(&Vec::from_iter((0..3 * columns * rows).map(average)))?;
+    Ok(png)
+}

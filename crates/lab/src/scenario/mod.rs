@@ -1,0 +1,70 @@
+//! What to run: a world, a camera path that advances by frame number, and options.
+
+mod file;
+mod path;
+mod recording;
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::path::CameraPath;
+pub use self::recording::Recording;
+use crate::error::unknown;
+use crate::{Error, Options};
+
+/// A benchmark, as its TOML file gives it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scenario {
+    /// The name of its file, without the extension.
+    pub name: String,
+    /// One line that says what it shows.
+    pub description: String,
+    pub(crate) mode: Mode,
+    pub(crate) path: CameraPath,
+    pub(crate) edits: Option<Edits>,
+    pub(crate) options: Options,
+}
+
+/// What is loaded when a frame is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Mode {
+    /// Everything: the view is settled before each frame.
+    Steady,
+    /// The first view, and then whatever the workers manage in real time.
+    Streaming,
+    /// Nothing at first, and then whatever the workers manage in real time.
+    Cold,
+}
+
+/// Cubes that are dug and built where the camera looks.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) struct Edits {
+    pub(crate) per_frame: u32,
+    pub(crate) size_blocks: u32,
+}
+
+impl Scenario {
+    /// Every built-in scenario.
+    pub fn builtin() -> Vec<Self> {
+        let parse = |&(name, text): &(&str, &str)| {
+            file::parse(name.as_ref(), text).expect("a test parses every built-in scenario")
+        };
+        farfield_scenarios::ALL.iter().map(parse).collect()
+    }
+
+    /// The built-in scenario called `name`, or else the TOML file at that path.
+    pub fn open(name: &Path) -> Result<Self, Error> {
+        if let Some(builtin) = Self::builtin().into_iter().find(|one| name == one.name) {
+            return Ok(builtin);
+        }
+        if !name.exists() && name.extension().is_none() {
+            let names = farfield_scenarios::ALL.iter().map(|(name, _)| *name);
+            let why = unknown("scenario", &name.to_string_lossy(), names);
+            return Err(Error::Usage(format!("{why}. See farfield bench --list")));
+        }
+        file::read(name)
+    }
+}

@@ -1,0 +1,157 @@
+//! Camera paths. A camera depends on the frame's number and never on the clock.
+
+use std::f64::consts::TAU;
+
+use farfield_engine::{Camera, RayCaster};
+use farfield_storage::VoxelSource;
+use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+/// Above the highest generated land.
+const SKY_BLOCKS: f64 = 5000.0;
+/// How far apart a flight looks at the ground, at the least.
+const SOUNDING_BLOCKS: f64 = 16.0;
+const MAX_SOUNDINGS: f64 = 4096.0;
+/// The steepest that a flight climbs or sinks.
+const MAX_SLOPE: f64 = 0.6;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "kebab-case")]
+pub(crate) enum CameraPath {
+    Still,
+    Orbit { turns: f64, radius_blocks: f64 },
+    Fly { blocks_per_frame: f64, clearance_blocks: f64 },
+    Teleport { distance_blocks: f64, clearance_blocks: f64 },
+    Waypoints { waypoints: Vec<Waypoint> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) struct Waypoint {
+    pub(crate) frame: f64,
+    pub(crate) camera: [f64; 3],
+    pub(crate) look_at: [f64; 3],
+}
+
+impl CameraPath {
+    /// The camera before the first frame, and that of each frame.
+    pub(crate) fn cameras(
+        &self,
+        start: Camera,
+        source: &dyn VoxelSource,
+        frames: u32,
+    ) -> (Camera, Vec<Camera>) {
+        let centre = source.bounds().map(|bounds| bounds.centre());
+        let ahead = start.forward.with_y(0.0).normalize_or(DVec3::X);
+        let each = |camera: &dyn Fn(f64) -> Camera| {
+            (camera(0.0), (0..frames).map(|frame| camera(frame.into())).collect())
+        };
+        let last = f64::from(frames.max(2) - 1);
+        match (self, centre) {
+            (Self::Still, _) => each(&|_| start),
+            (&Self::Orbit { turns, radius_blocks }, _) => {
+                let pivot = centre.unwrap_or(start.eye + start.forward * radius_blocks);
+                each(&|frame| turned(start, pivot, turns * frame / f64::from(frames)))
+            }
+            // There and back over a bounded world, which a straight line would leave behind.
+            (&Self::Fly { blocks_per_frame, .. }, Some(centre)) => {
+                let span = (centre - start.eye).with_y(0.0).length().max(1.0);
+                each(&|frame| {
+                    let along = span - ((frame * blocks_per_frame) % (2.0 * span) - span).abs();
+                    Camera { eye: start.eye + ahead * along, ..start }
+                })
+            }
+            (&Self::Fly { blocks_per_frame, clearance_blocks }, None) => {
+                let length = last * blocks_per_frame;
+                let step = (length / MAX_SOUNDINGS).max(SOUNDING_BLOCKS);
+                let places = (0..(length / step) as usize + 2).map(|n| n as f64 * step);
+                let ground = places.map(|along| ground_at(source, start.eye + ahead * along));
+                let heights = flyable(ground.map(|y| y + clearance_blocks).collect(), step);
+                each(&|frame| {
+                    let along = frame * blocks_per_frame;
+                    let (n, part) = ((along / step) as usize, (along / step).fract());
+                    let y = heights[n] + (heights[n + 1] - heights[n]) * part;
+                    Camera { eye: (start.eye + ahead * along).with_y(y.max(start.eye.y)), ..start }
+                })
+            }
+            (Self::Teleport { .. }, Some(centre)) => {
+                (start, vec![turned(start, centre, 0.5); frames as usize])
+            }
+            (&Self::Teleport { distance_blocks, clearance_blocks }, None) => {
+                let place = start.eye + ahead * distance_blocks;
+                let eye = place.with_y(ground_at(source, place) + clearance_blocks);
+                (start, vec![Camera { eye, ..start }; frames as usize])
+            }
+            // However many frames are asked for, they span the whole path.
+            (Self::Waypoints { waypoints }, _) => {
+                let [first, end] = [waypoints.first(), waypoints.last()]
+                    .map(|waypoint| waypoint.map_or(0.0, |waypoint| waypoint.frame));
+                each(&|frame| between(waypoints, first + frame * (end - first) / last, start))
+            }
+        }
+    }
+}
+
+fn turned(camera: Camera, pivot: DVec3, turns: f64) -> Camera {
+    let turn = DQuat::from_rotation_y(TAU * turns);
+    Camera { eye: pivot + turn * (camera.eye - pivot), forward: turn * camera.forward, ..camera }
+}
+
+/// The height of the land, or of the sea, under a place.
+fn ground_at(source: &dyn VoxelSource, place: DVec3) -> f64 {
+    let hit = RayCaster::new(source).cast(place.with_y(SKY_BLOCKS), -DVec3::Y, SKY_BLOCKS);
+    hit.map_or(0.0, |hit| SKY_BLOCKS - hit.distance_blocks)
+}
+
+/// The lowest heights that are nowhere under `heights` and nowhere too steep.
+fn flyable(mut heights: Vec<f64>, step_blocks: f64) -> Vec<f64> {
+    for _ in 0..2 {
+        for n in 1..heights.len() {
+            heights[n] = heights[n].max(heights[n - 1] - MAX_SLOPE * step_blocks);
+        }
+        heights.reverse();
+    }
+    heights
+}
+
+fn between(waypoints: &[Waypoint], frame: f64, lens: Camera) -> Camera {
+    let next = waypoints.partition_point(|waypoint| waypoint.frame <= frame);
+    let Some(from) = waypoints.get(next.saturating_sub(1)) else { return lens };
+    let to = waypoints.get(next).unwrap_or(from);
+    let part = if to == from { 0.0 } else { (frame - from.frame) / (to.frame - from.frame) };
+    let [a, b] = [from, to].map(|at| (DVec3::from(at.look_at) - DVec3::from(at.camera)).normalize());
+    let eye = DVec3::from(from.camera).lerp(to.camera.into(), part);
+    Camera { eye, forward: a.slerp(b, part).normalize_or(a), ..lens }
+}
+
+#[cfg(test)]
+mod tests {
+    use farfield_storage::BlockPos;
+    use farfield_terrain::builtin;
+
+    use super::*;
+
+    #[test]
+    fn half_an_orbit_looks_back_from_the_other_side() {
+        let start = Camera::look_at(DVec3::new(10.0, 5.0, 0.0), DVec3::Y * 5.0, 70.0).unwrap();
+        let orbit = CameraPath::Orbit { turns: 1.0, radius_blocks: 10.0 };
+        let half = orbit.cameras(start, &*builtin("flat", 0, false).unwrap(), 8).1[4];
+        assert!(half.eye.abs_diff_eq(DVec3::new(-10.0, 5.0, 0.0), 1e-9));
+        assert!(half.forward.abs_diff_eq(DVec3::X, 1e-9));
+    }
+
+    #[test]
+    fn a_flight_from_sea_level_keeps_its_speed_and_stays_out_of_the_hills() {
+        let terrain = builtin("terrain", 0, false).unwrap();
+        let [eye, target] = terrain.viewpoint().unwrap();
+        let start = Camera::look_at(eye.with_y(0.0), target, 70.0).unwrap();
+        let flight = CameraPath::Fly { blocks_per_frame: 20.0, clearance_blocks: 48.0 };
+        let cameras = flight.cameras(start, &*terrain, 200).1;
+        for pair in cameras.windows(2) {
+            assert!(((pair[1].eye - pair[0].eye).with_y(0.0).length() - 20.0).abs() < 1e-6);
+            let (key, cell) = BlockPos::containing(pair[0].eye).locate(0);
+            assert_eq!(terrain.node(key).chunk.class(cell), None);
+        }
+        assert!(cameras.iter().any(|camera| camera.eye.y > 100.0));
+    }
+}
