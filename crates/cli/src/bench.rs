@@ -1,28 +1,45 @@
 //! `farfield bench`
 
-use std::fmt::Write;
 use std::path::PathBuf;
 
-use clap::{Args, value_parser};
-use farfield_engine::{Engine, Error};
-use farfield_lab::{Results, Run, Scenario};
-use farfield_storage::BlockBox;
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, Command, FromArgMatches, value_parser};
+use farfield_engine::{Error, text};
+use farfield_lab::{Existing, Experiment, Job, Options, Outcome, Scenario};
 use serde_json::json;
 
 use crate::args::{DeviceArgs, TechniqueArgs, ViewArgs, WORLD_HELP, WorldArgs};
-use crate::terminal::{Report, progress_bar, warn_if_coarsened};
+use crate::terminal::{Report, progress_bar, warn};
 
 #[derive(Args)]
 pub(crate) struct Bench {
-    /// Built-in scenarios
+    /// Built-in scenarios, TOML files, or the results.json of an experiment to repeat
     #[arg(value_name = "SCENARIO", default_value = "orbit")]
-    scenarios: Vec<String>,
-    /// The folder for the results
-    #[arg(short, long, value_name = "DIR", required_unless_present = "list")]
+    scenarios: Vec<PathBuf>,
+    /// The folder for the results. An interrupted experiment in it is resumed
+    #[arg(short, long, value_name = "DIR", required_unless_present_any = ["list", "one_run"])]
     output: Option<PathBuf>,
     /// List the built-in scenarios
     #[arg(long)]
     list: bool,
+    /// Run each value of an option, such as distance=1024,16384 or off=none,ao+fog; several multiply
+    #[arg(long, value_name = "OPTION=A,B,…")]
+    sweep: Vec<String>,
+    /// Runs of each case; a confidence interval needs at least 2 [default: 1]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1000))]
+    runs: Option<u32>,
+    /// Replace the results that are in the folder
+    #[arg(long)]
+    overwrite: bool,
+    /// Be the process of one run
+    #[arg(long, hide = true)]
+    one_run: bool,
+    #[command(flatten)]
+    options: Typed<RunArgs>,
+}
+
+#[derive(Args)]
+struct RunArgs {
     #[arg(long, help = WORLD_HELP)]
     world: Option<String>,
     /// Frames to measure [default: the scenario's]
@@ -31,6 +48,9 @@ pub(crate) struct Bench {
     /// Frames to draw before measuring [default: the scenario's]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=1_000_000))]
     warmup: Option<u32>,
+    /// Measure depth and pixel error against a picture with --lod-pixels P
+    #[arg(long, value_name = "P", value_parser = text::lod_pixels)]
+    quality: Option<f64>,
     #[command(flatten)]
     view: ViewArgs,
     #[command(flatten)]
@@ -41,48 +61,93 @@ pub(crate) struct Bench {
     device: DeviceArgs,
 }
 
-impl Bench {
-    pub(crate) fn run(self) -> Result<Report, Error> {
-        let Some(folder) = self.output.as_ref().filter(|_| !self.list) else { return Ok(list()) };
-        let scenarios: Vec<_> =
-            self.scenarios.iter().map(|name| Scenario::named(name)).collect::<Result<_, _>>()?;
-        let (options, pool) = (self.view.options(&self.techniques)?, self.techniques.pool()?);
-        let gpu = self.device.open()?;
-        let mut results = Results::create(folder, gpu.adapter())?;
+/// Arguments, and the text of those that were typed and that a scenario can hold.
+pub(crate) struct Typed<A> {
+    pub(crate) args: A,
+    pub(crate) options: Options,
+}
 
-        let mut text = gpu.adapter().name.clone();
-        if gpu.adapter().is_software() {
-            text += ": a software driver, so these are not a GPU's times";
-        }
-        for mut scenario in scenarios {
-            scenario.world = self.world.clone().unwrap_or(scenario.world);
-            scenario.frames = self.frames.unwrap_or(scenario.frames);
-            scenario.warmup = self.warmup.unwrap_or(scenario.warmup);
-            let world = self.world_args.open(scenario.world.as_ref(), &pool)?;
-            let (camera, settings) = options.resolve(&*world.source, gpu.adapter())?;
-            let centre = world.source.bounds().map(BlockBox::centre);
-            let mut engine = Engine::new(&gpu, &pool, world.source, settings)?;
-
-            let bar = progress_bar(&scenario.name);
-            let show = |done: u32| bar.show(done.into(), scenario.frames.into());
-            let run = Run::measure(&scenario, &mut engine, camera, centre, show)?;
-            drop(bar);
-            warn_if_coarsened(engine.settings(), &engine.residency());
-            let (picture, times) = (results.add(&run)?, run.frame_ms());
-            let _ = write!(
-                text,
-                "\n{}: frame ms p50 {:.2}, p95 {:.2}, p99 {:.2}, max {:.2}\npicture: {}",
-                scenario.name,
-                times.p50,
-                times.p95,
-                times.p99,
-                times.max,
-                picture.display(),
-            );
-        }
-        let _ = write!(text, "\nresults: {}", folder.join("results.json").display());
-        Ok(Report { json: results.json(), text })
+impl<A: Args> Args for Typed<A> {
+    fn augment_args(command: Command) -> Command {
+        A::augment_args(command)
     }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        A::augment_args_for_update(command)
+    }
+}
+
+impl<A: Args> FromArgMatches for Typed<A> {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut options = Options::default();
+        for arg in A::augment_args(Command::new("")).get_arguments() {
+            let id = arg.get_id().as_str();
+            if let Some(name) = Options::names().find(|&name| arg.get_long() == Some(name))
+                && matches.value_source(id) == Some(ValueSource::CommandLine)
+            {
+                let values = matches.get_raw(id).into_iter().flatten();
+                let text = Vec::from_iter(values.map(|value| value.to_string_lossy())).join(",");
+                let invalid = |why| clap::Error::raw(clap::error::ErrorKind::InvalidValue, why);
+                options.set(name, &text).map_err(invalid)?;
+            }
+        }
+        Ok(Self { args: A::from_arg_matches(matches)?, options })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|typed| *self = typed)
+    }
+}
+
+impl Bench {
+    /// The report, and whether every run succeeded.
+    pub(crate) fn run(self) -> Result<(Report, bool), Error> {
+        if self.one_run {
+            let text = Job::serve(show_frames()).map_err(|error| Error::Tool(error.into()))?;
+            return Ok((Report { json: json!({}), text }, true));
+        }
+        let Some(folder) = self.output.filter(|_| !self.list) else { return Ok((list(), true)) };
+        let mut experiment = Experiment::open(&self.scenarios)?;
+        self.sweep.iter().try_for_each(|sweep| experiment.sweep(sweep))?;
+        self.options.options.iter().try_for_each(|(name, value)| experiment.set(name, value))?;
+        experiment.runs = self.runs.unwrap_or(experiment.runs);
+        let existing = if self.overwrite { Existing::Overwrite } else { Existing::Keep };
+        let results = experiment.run(&folder, existing, run_one)?;
+
+        let pictures = match &results.pictures()[..] {
+            [] => String::new(),
+            [one] => format!("picture: {}\n", one.display()),
+            [one, more @ ..] => format!("picture: {}, and {} more\n", one.display(), more.len()),
+        };
+        let text = format!(
+            "{}\n\n{pictures}report:  {}\nresults: {}",
+            results.table().trim_end(),
+            results.report().display(),
+            folder.join("results.json").display(),
+        );
+        if results.failures() > 0 {
+            eprintln!("error: {} of the runs failed; the results say why", results.failures());
+        }
+        Ok((Report { json: json!(results), text }, results.failures() == 0))
+    }
+}
+
+/// Each run gets a process of its own, unless Tracy wants them all on one timeline.
+fn run_one(job: &Job) -> Outcome {
+    eprintln!("{}", job.label());
+    let outcome = match std::env::current_exe() {
+        Ok(program) if !farfield_profile::is_running() => {
+            job.run_in(std::process::Command::new(program).args(["bench", "--one-run"]))
+        }
+        _ => job.run(show_frames()),
+    };
+    outcome.error().into_iter().for_each(|error| warn(format_args!("it failed: {error}")));
+    outcome
+}
+
+fn show_frames() -> impl FnMut([u32; 2]) {
+    let bar = progress_bar("frames");
+    move |[done, total]| bar.show(done.into(), total.into())
 }
 
 fn list() -> Report {

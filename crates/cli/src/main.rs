@@ -3,10 +3,13 @@
 
 mod args;
 mod bench;
+mod compare;
+mod export;
 mod info;
 mod inspect;
 mod render;
 mod terminal;
+mod verify;
 
 use clap::{Parser, Subcommand};
 use farfield_engine::Error;
@@ -36,6 +39,12 @@ enum Command {
     Render(render::Render),
     /// Run benchmark scenarios, without a display
     Bench(bench::Bench),
+    /// Compare two folders of results, and fail on a regression
+    Compare(compare::Compare),
+    /// Run the engine's cross-checks on this GPU and this world
+    Verify(verify::Verify),
+    /// Write the mesh of a bounded world as glTF
+    Export(export::Export),
     /// List the GPUs, the CPU path in use and the Tracy release
     Info,
 }
@@ -46,14 +55,23 @@ fn main() {
         eprintln!("waiting for a Tracy {TRACY_RELEASE} viewer or capture tool on this machine");
         Session::start_and_wait()
     });
+    // A command that finds a fault still prints its report.
+    let mut failed = false;
+    let judge = |(report, passed): (Report, bool)| {
+        failed = !passed;
+        report
+    };
     let outcome: Result<Report, Error> = match cli.command {
         Command::Inspect(command) => command.run(),
         Command::Render(command) => command.run(),
-        Command::Bench(command) => command.run(),
+        Command::Bench(command) => command.run().map(judge),
+        Command::Compare(command) => command.run().map(judge),
+        Command::Verify(command) => command.run().map(judge),
+        Command::Export(command) => command.run(),
         Command::Info => Ok(info::run()),
     };
     let code = match outcome.and_then(|report| report.print(cli.json)) {
-        Ok(()) => 0,
+        Ok(()) => i32::from(failed),
         Err(error) => {
             eprintln!("error: {error}");
             if matches!(error, Error::Usage(_)) { 2 } else { 1 }

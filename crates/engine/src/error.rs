@@ -57,6 +57,9 @@ pub enum Error {
     /// A worker hit a bug.
     #[error(transparent)]
     Job(#[from] JobPanic),
+    /// A tool that is built on the engine failed, such as the lab.
+    #[error(transparent)]
+    Tool(Box<dyn std::error::Error + Send + Sync>),
     /// A file could not be written.
     #[error("cannot write {}: {cause}. Check that its folder exists, is writable and has room", path.display())]
     Write {

@@ -37,7 +37,7 @@ pub use farfield_gpu::{Adapter, Gpu, GpuOptions, PassTime};
 pub use farfield_import::Dimension;
 pub use farfield_jobs::Pool;
 pub use farfield_renderer::{Camera, DrawMode, Funnel, Picture, View};
-pub use meshing::MesherChoice;
+pub use meshing::{CustomMesher, MesherChoice, MesherId};
 pub use options::{OptionHelp, ViewOptions};
 pub use raycast::{Hit, RayCaster};
 pub use settings::{Settings, Technique, Techniques};

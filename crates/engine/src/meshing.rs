@@ -1,11 +1,37 @@
-//! The choice of mesher.
+//! The choice of mesher, and the way to add one.
+
+use std::sync::{PoisonError, RwLock};
 
 use farfield_jobs::Scratch;
 use farfield_mesher::{Algorithm, Mesh, MeshOptions, Mesher};
+use farfield_profile::zone;
 use farfield_storage::Node;
 
 use crate::text::Named;
 use crate::{Technique, Techniques};
+
+/// A mesher of your own. [`MesherChoice::register`] makes it a choice like the others.
+pub trait CustomMesher: Sync {
+    /// What options and sweeps call it.
+    fn name(&self) -> &'static str;
+
+    /// The quads of one node, of any level. The workers call it, many at once.
+    /// [`Mesh::from_quads`] sorts quads into a mesh.
+    fn mesh(&self, node: &Node, options: MeshOptions) -> Mesh;
+}
+
+/// A registered [`CustomMesher`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MesherId(usize);
+
+/// Options are parsed from text anywhere in a process, so the names are the process's too.
+static CUSTOM: RwLock<Vec<&'static dyn CustomMesher>> = RwLock::new(Vec::new());
+
+impl MesherId {
+    fn mesher(self) -> &'static dyn CustomMesher {
+        CUSTOM.read().unwrap_or_else(PoisonError::into_inner)[self.0]
+    }
+}
 
 /// What turns chunks into quads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,6 +46,8 @@ pub enum MesherChoice {
     Greedy,
     /// The same quads, in compute shaders.
     Compute,
+    /// One of your own, on the workers.
+    Custom(MesherId),
 }
 
 impl Named for MesherChoice {
@@ -29,9 +57,33 @@ impl Named for MesherChoice {
         ("greedy", Self::Greedy),
         ("compute", Self::Compute),
     ];
+
+    fn name(self) -> &'static str {
+        Self::known().into_iter().find(|(_, choice)| *choice == self).map_or("", |(name, _)| name)
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let (names, choices): (Vec<_>, Vec<_>) = Self::known().into_iter().unzip();
+        let found = names.iter().position(|name| name.eq_ignore_ascii_case(text.trim()));
+        found.map(|at| choices[at]).ok_or_else(|| format!("expected one of {}", names.join(", ")))
+    }
 }
 
 impl MesherChoice {
+    /// Adds a mesher to those that this process knows by name. Panics if its name is taken.
+    pub fn register(mesher: &'static dyn CustomMesher) -> Self {
+        assert!(Self::parse(mesher.name()).is_err(), "two meshers are called {}", mesher.name());
+        let mut custom = CUSTOM.write().unwrap_or_else(PoisonError::into_inner);
+        custom.push(mesher);
+        Self::Custom(MesherId(custom.len() - 1))
+    }
+
+    fn known() -> Vec<(&'static str, Self)> {
+        let custom = CUSTOM.read().unwrap_or_else(PoisonError::into_inner);
+        let custom = (0..).zip(&*custom).map(|(n, one)| (one.name(), Self::Custom(MesherId(n))));
+        Self::ALL.iter().copied().chain(custom).collect()
+    }
+
     /// The options that make this mesher's quads, without seam caps.
     pub fn options(self, off: Techniques) -> MeshOptions {
         let mut options = MeshOptions::default();
@@ -39,20 +91,26 @@ impl MesherChoice {
         options.algorithm = match self {
             Self::Naive => Algorithm::Naive,
             Self::Culled => Algorithm::Culled,
-            Self::Greedy | Self::Compute => Algorithm::Greedy,
+            Self::Greedy | Self::Compute | Self::Custom(_) => Algorithm::Greedy,
         };
         options
     }
 
-    /// This mesher's quads, made on the calling thread.
-    pub(crate) fn mesh_on_cpu<'a>(
+    /// This mesher's quads, made on the calling thread. `options` start from [`Self::options`].
+    pub fn mesh_on_cpu<'a>(
         self,
         node: &Node,
         options: MeshOptions,
         scratch: &'a mut Scratch,
     ) -> &'a Mesh {
         let (mesher, mesh) = scratch.get::<(Mesher, Mesh)>();
-        mesher.mesh(node, options, mesh);
+        match self {
+            Self::Custom(id) => {
+                let _zone = zone!("custom mesh");
+                *mesh = id.mesher().mesh(node, options);
+            }
+            _ => mesher.mesh(node, options, mesh),
+        }
         mesh
     }
 }

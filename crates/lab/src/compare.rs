@@ -87,7 +87,8 @@ impl Comparison {
         let mut warnings = Vec::new();
         for ((what, a), (_, b)) in a.machine.conditions().into_iter().zip(b.machine.conditions()) {
             if a != b {
-                warnings.push(format!("different machines or builds: {what} is {a} in A, {b} in B"));
+                warnings
+                    .push(format!("different machines or builds: {what} is {a} in A, {b} in B"));
             }
         }
         let sides = [("A", a), ("B", b)];
@@ -148,7 +149,11 @@ impl Comparison {
                     format!("{:.2}", change.b),
                     format!("{:.3}", change.ratio),
                     interval.unwrap_or("none".into()),
-                    format!("{}{}", change.verdict, if change.regression { ": REGRESSION" } else { "" }),
+                    format!(
+                        "{}{}",
+                        change.verdict,
+                        if change.regression { ": REGRESSION" } else { "" }
+                    ),
                 ]
             }));
             text += &format!("{}\n", table.text());
@@ -166,7 +171,8 @@ impl Pair {
         warnings: &mut Vec<String>,
     ) -> Result<Self, Error> {
         let label = a.case.label();
-        let differences = differences(a, b).map_err(|why| Error::DifferentScenes(format!("in {label}, {why}")))?;
+        let differences = differences(a, b)
+            .map_err(|why| Error::DifferentScenes(format!("in {label}, {why}")))?;
         let failed_runs = [a, b].map(|side| side.runs.len() - side.figures.len());
         if failed_runs != [0, 0] {
             let [a, b] = failed_runs;
@@ -174,7 +180,9 @@ impl Pair {
         }
         let incomplete = [a, b].map(|side| 100.0 * mean(side.values(|run| run.incomplete_share)));
         let cells = [a, b].map(|side| side.worst(|run| run.lod_pixels_achieved));
-        if !a.figures.is_empty() && (incomplete[1] > incomplete[0] + 5.0 || cells[1] > 1.05 * cells[0]) {
+        if !a.figures.is_empty()
+            && (incomplete[1] > incomplete[0] + 5.0 || cells[1] > 1.05 * cells[0])
+        {
             warnings.push(format!(
                 "{label}: B drew less of the world, with {:.0}% of frames incomplete and cells of \
                  {:.2} pixels, against {:.0}% and {:.2}",
@@ -213,7 +221,8 @@ impl Pair {
 
 /// How B's techniques differ, or else how its scene does.
 fn differences(a: &Group<'_>, b: &Group<'_>) -> Result<Vec<String>, String> {
-    let [script_a, script_b] = [a, b].map(|side| &side.case.scenario).map(|s| (s.mode, &s.path, s.edits));
+    let [script_a, script_b] =
+        [a, b].map(|side| &side.case.scenario).map(|s| (s.mode, &s.path, s.edits));
     if script_a != script_b {
         return Err("the camera path, the mode or the edits differ".into());
     }

@@ -12,7 +12,7 @@ use crate::{Error, Existing, Job, Options, Outcome, Results, Scenario};
 
 const MAX_CASES: usize = 10_000;
 /// Options whose one value has commas in it.
-const LISTS: [&str; 4] = ["camera", "look-at", "sun", "region"];
+const LISTS: [&str; 5] = ["camera", "look-at", "sun", "region", "fog"];
 
 /// Everything that is to be run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -137,7 +137,10 @@ impl Experiment {
                 Err(error) => (Status::Failed, Some(error), scenario.options, None),
             };
             let (scenario, order) = (scenario.name, place);
-            runs.insert(at, Run { scenario, case, repeat, order, status, error, swept, options, figures });
+            runs.insert(
+                at,
+                Run { scenario, case, repeat, order, status, error, swept, options, figures },
+            );
             folder.save()?;
         }
         folder.finish()
@@ -163,7 +166,10 @@ impl Experiment {
                 // So that the experiment repeats from any working folder.
                 match std::fs::canonicalize(&value) {
                     Ok(path) => {
-                        scenario.options.set(name, &path.to_string_lossy()).map_err(Error::Usage)?;
+                        scenario
+                            .options
+                            .set(name, &path.to_string_lossy())
+                            .map_err(Error::Usage)?;
                     }
                     Err(_) if swept.get(name).is_some() => {}
                     Err(_) if name == "world" => {

@@ -33,7 +33,8 @@ impl Folder {
         if let Some(Err(TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
             return Err(Error::Busy(folder));
         }
-        let occupied = |holds: &str| Error::Occupied { folder: folder.clone(), holds: holds.into() };
+        let occupied =
+            |holds: &str| Error::Occupied { folder: folder.clone(), holds: holds.into() };
         let mut results = match (Results::open(&folder), existing) {
             (Ok(old), Existing::Overwrite) => {
                 for file in files(&old).into_iter().filter(|file| file.exists()) {

@@ -30,6 +30,7 @@ const COLUMNS: &[Column] = &[
     ("quads_in_frustum", |frame| frame.stats.funnel.quads_in_frustum.into()),
     ("quads_facing", |frame| frame.stats.funnel.quads_facing.into()),
     ("quads_drawn", |frame| frame.stats.funnel.quads_drawn.into()),
+    ("shadow_quads", |frame| frame.stats.funnel.shadow_quads.into()),
     ("indirect_commands", |frame| frame.stats.funnel.commands.into()),
     ("terrain_draw_calls", |frame| frame.stats.terrain_draw_calls.into()),
     ("upload_bytes", |frame| frame.stats.upload_bytes as f64),

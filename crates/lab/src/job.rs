@@ -8,12 +8,13 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use farfield_engine::output::write_png;
-use farfield_engine::{Engine, Error, Gpu, MesherChoice, Pool, World};
+use farfield_engine::{Engine, Error, Gpu, Pool, World};
 use farfield_profile::zone;
 use farfield_storage::{BlockPos, CellPos, VoxelSource};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use crate::Options;
 use crate::experiment::Case;
 use crate::frames::{self, Frame};
 use crate::measure::{FRAME_BUDGET_MS, Script, milliseconds};
@@ -22,7 +23,6 @@ use crate::quality::Quality;
 use crate::results::{Device, Figures};
 use crate::scenario::Mode;
 use crate::statistics::{Percentiles, mean, share};
-use crate::Options;
 
 /// One run of an experiment.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -102,10 +102,12 @@ impl Job {
         zone.tag(&frames_csv);
         let pool = Pool::new(options.threads).map_err(Error::Threads)?;
         let gpu = Gpu::new(&options.gpu)?;
-        let open = || World::open(options.world.as_ref(), &options.world_options, &pool, &mut |_, _| {});
+        let open =
+            || World::open(options.world.as_ref(), &options.world_options, &pool, &mut |_, _| {});
         let world = open()?;
         let (source, mut warnings) = (world.source.clone(), world.warnings.clone());
         let (camera, settings) = options.view.resolve(&*source, gpu.adapter())?;
+        warnings.extend(settings.warnings(source.materials()));
         if scenario.mode == Mode::Cold {
             options.warmup = 0;
         }
@@ -126,7 +128,9 @@ impl Job {
         let achieved = settled.chain([last]).map(|now| now.lod_pixels_achieved).fold(0.0, f64::max);
         let picture = self.is_first.then(|| engine.picture(&view)).transpose()?;
         let picture = picture.map(|(picture, _)| (format!("{}.png", self.stem), picture));
-        picture.iter().try_for_each(|(name, picture)| write_png(&self.folder.join(name), picture))?;
+        picture
+            .iter()
+            .try_for_each(|(name, picture)| write_png(&self.folder.join(name), picture))?;
         drop(engine);
 
         let mut quality = None;
@@ -135,9 +139,9 @@ impl Job {
             // What an experiment varies is left out, so that its cases share a reference.
             let mut finer = options.view.clone();
             (finer.lod_pixels, finer.memory_budget_bytes) = (Some(lod_pixels), None);
-            finer.mesher = MesherChoice::Greedy;
+            finer.mesher = None;
             if self.case.swept.get("off").is_some() {
-                finer.off = Default::default();
+                finer.off = None;
             }
             let finer = finer.resolve(&*source, gpu.adapter())?.1;
             let mut engine = Engine::new(&gpu, &pool, open()?.source, finer)?;
@@ -169,7 +173,10 @@ impl Job {
         let figures = Figures {
             frames_csv,
             picture: picture.map(|(name, _)| name),
-            device: Device { name: gpu.adapter().name.clone(), software: gpu.adapter().is_software() },
+            device: Device {
+                name: gpu.adapter().name.clone(),
+                software: gpu.adapter().is_software(),
+            },
             world_hash: format!("{:016x}", world_hash(&*open()?.source)),
             frame_ms: times(|frame| frame.frame_ms),
             cpu_ms: times(|frame| frame.stats.cpu_ms),
@@ -183,7 +190,9 @@ impl Job {
             full_detail_ms: measured.full_detail_ms,
             edit_latency_ms: Percentiles::of(measured.edit_latencies_ms),
             lod_pixels_achieved: achieved,
-            quads_drawn_mean: mean(frames.iter().map(|frame| frame.stats.funnel.quads_drawn.into())),
+            quads_drawn_mean: mean(
+                frames.iter().map(|frame| frame.stats.funnel.quads_drawn.into()),
+            ),
             cpu_bytes: peaks.peak_cpu_bytes,
             gpu_bytes: peaks.peak_gpu_bytes,
             quality,
@@ -206,7 +215,8 @@ fn world_hash(source: &dyn VoxelSource) -> u64 {
         for below in [0.0, 1.0] {
             let block = BlockPos::containing(bounds.centre() - below * DVec3::Y);
             let cells = source.node(block.locate(level).0).chunk;
-            for material in CellPos::all().map(|cell| source.materials().get(cells.material(cell))) {
+            for material in CellPos::all().map(|cell| source.materials().get(cells.material(cell)))
+            {
                 hash.write(material.map_or("", |material| &material.name).as_bytes());
                 hash.write_u8(0);
             }

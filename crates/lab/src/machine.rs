@@ -63,10 +63,16 @@ impl Machine {
     /// Why the times may not be what a reader takes them for.
     pub(crate) fn caveats(&self) -> impl Iterator<Item = &'static str> {
         let caveats = [
-            (self.software, "A software driver drew these frames on the CPU: these are not a GPU's times."),
+            (
+                self.software,
+                "A software driver drew these frames on the CPU: these are not a GPU's times.",
+            ),
             (self.validation, "Vulkan validation was on, which slows every frame."),
             (self.tracy, "Tracy was recording, which adds a little to every frame."),
-            (self.debug_assertions, "This build has debug assertions, and is slower than a release build."),
+            (
+                self.debug_assertions,
+                "This build has debug assertions, and is slower than a release build.",
+            ),
         ];
         caveats.into_iter().filter_map(|(holds, caveat)| holds.then_some(caveat))
     }

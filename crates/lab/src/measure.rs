@@ -88,7 +88,8 @@ impl Script {
                 std::thread::sleep(due.saturating_duration_since(Instant::now()));
             }
 
-            let zone = if scripted.is_some() { zone!("measured frame") } else { zone!("extra frame") };
+            let zone =
+                if scripted.is_some() { zone!("measured frame") } else { zone!("extra frame") };
             if scripted.is_some() {
                 zone.tag(format_args!("frame {number} of {csv}"));
                 plot("CSV frame", number as f64);

@@ -76,7 +76,8 @@ impl Options {
         self.0.get(name).map(String::as_str)
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+    /// The options that are set, by name.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(name, value)| (&**name, &**value))
     }
 
@@ -143,7 +144,6 @@ impl Parsed {
             "skip-damaged" => world.skip_damaged = switch()?,
             "height-scale" => world.height_scale = text::scale(value)?,
             "cell-size" => world.cell_size = text::scale(value)?,
-            "off" if value == "none" => self.view.off = Default::default(),
             _ => self.view.set(name, value)?,
         }
         Ok(())
@@ -174,8 +174,7 @@ impl Parsed {
             Some(world.cell_size.to_string()),
         ];
         let own = NAMES.into_iter().zip(own).filter_map(|(name, value)| Some((name, value?)));
-        let view = self.view.entries().into_iter().filter(|(_, value)| !value.is_empty());
-        let all = own.chain([("off", "none".into())]).chain(view);
+        let all = own.chain(self.view.entries());
         Options(all.map(|(name, value)| (name.into(), to_text(&to_json(name, &value)))).collect())
     }
 }

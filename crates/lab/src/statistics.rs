@@ -90,7 +90,8 @@ fn t_975(freedom: f64) -> f64 {
 
 /// The arithmetic mean, or 0 of nothing.
 pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, n), value| (sum + value, n + 1.0));
+    let (sum, count) =
+        values.into_iter().fold((0.0, 0.0), |(sum, n), value| (sum + value, n + 1.0));
     sum / f64::max(count, 1.0)
 }
 

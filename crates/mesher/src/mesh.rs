@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use farfield_storage::{Class, Facing};
+use farfield_storage::{CellPos, Class, Facing, Node};
 
 use crate::Quad;
 
@@ -74,6 +74,34 @@ impl Mesh {
     pub fn from_groups(quads: Vec<Quad>, counts: QuadCounts) -> Self {
         assert_eq!(quads.len(), counts.total());
         Self { quads, counts }
+    }
+
+    /// A mesh of `node` from quads in any order. Each goes to the layer of its first cell, and one
+    /// that the apron hides there becomes a cap. Panics on a quad that starts in air, and on more
+    /// quads in a group than a node has cells.
+    pub fn from_quads(node: &Node, quads: impl IntoIterator<Item = Quad>) -> Self {
+        let place = |quad: Quad| {
+            let cell = quad.cells().next().expect("a quad has at least one face");
+            let front = cell.to_ivec3() + quad.facing().normal();
+            let is_sealed =
+                CellPos::checked(front).is_none() && node.class(front) == Some(Class::Opaque);
+            match node.chunk.class(cell).expect("a quad starts on a cell that is not air") {
+                Class::Opaque if is_sealed => (Layer::Cap, Quad(quad.0 | Quad::CAP)),
+                Class::Opaque => (Layer::Opaque, quad),
+                Class::Cutout => (Layer::Cutout, quad),
+                Class::Glass => (Layer::Glass, quad),
+                Class::Liquid => (Layer::Liquid, quad),
+            }
+        };
+        let mut placed = Vec::from_iter(quads.into_iter().map(place));
+        placed.sort_by_key(|&(layer, quad)| (layer, quad.facing()));
+        let mut counts = QuadCounts::default();
+        for &(layer, quad) in &placed {
+            let count = &mut counts.0[layer as usize][quad.facing() as usize];
+            *count += 1;
+            assert!(*count <= 1 << 15, "a group has more quads than the node has cells");
+        }
+        Self { quads: placed.into_iter().map(|(_, quad)| quad).collect(), counts }
     }
 
     /// Every quad.

@@ -7,7 +7,7 @@ mod session;
 mod zone;
 
 pub use gpu::{GpuTimeline, GpuZone};
-pub use session::{Session, TRACY_RELEASE, is_connected};
+pub use session::{Session, TRACY_RELEASE, is_connected, is_running};
 pub use zone::{Zone, frame_mark, name_thread, plot};
 
 #[doc(hidden)]

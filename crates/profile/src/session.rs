@@ -34,6 +34,11 @@ impl Session {
     }
 }
 
+/// Whether a [`Session`] has started.
+pub fn is_running() -> bool {
+    Client::is_running()
+}
+
 /// Whether a viewer is connected now.
 pub fn is_connected() -> bool {
     Client::is_connected()

@@ -33,7 +33,12 @@ impl Axis {
         let low = round.clone().filter(|value| *value <= least).fold(0.0, f64::max);
         let high = round.clone().filter(|value| *value >= most).fold(f64::MAX, f64::min);
         let ticks = round.filter(|value| (low..=high).contains(value)).map(tick).collect();
-        Self { title: format!("{title}, log scale"), ticks, is_logarithmic: true, range: [low, high] }
+        Self {
+            title: format!("{title}, log scale"),
+            ticks,
+            is_logarithmic: true,
+            range: [low, high],
+        }
     }
 
     /// A tick at each of the values, and a margin at both ends.

@@ -65,7 +65,9 @@ pub(super) fn lines(
     svg.line([left, TOP, left, bottom], "#333", "");
     svg.x_axis(&x, left, bottom);
     match budget.filter(|&(axis, ms)| (0.0..=1.0).contains(&[&x, &y][axis].place(ms))) {
-        Some((0, ms)) => svg.budget([across(ms), TOP, across(ms), bottom], [across(ms) + 4.0, TOP + 12.0]),
+        Some((0, ms)) => {
+            svg.budget([across(ms), TOP, across(ms), bottom], [across(ms) + 4.0, TOP + 12.0])
+        }
         Some((_, ms)) => svg.budget([left, up(ms), RIGHT, up(ms)], [RIGHT - 38.0, up(ms) - 4.0]),
         None => {}
     }

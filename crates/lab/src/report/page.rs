@@ -21,7 +21,11 @@ const METHOD: &str = "A frame's time runs from the start of its work on the CPU 
     Student's, on the logarithms of the runs' medians. “Quads” is the mean drawn in a frame, \
     “cell px” the widest coarse cell on screen, and MiB the peak of the world's data.";
 
-pub(super) fn page(results: &Results, groups: &[Group<'_>], plots: &[Plot]) -> Result<String, Error> {
+pub(super) fn page(
+    results: &Results,
+    groups: &[Group<'_>],
+    plots: &[Plot],
+) -> Result<String, Error> {
     let (machine, names) = (&results.machine, scenarios(&results.experiment));
     let (title, style) = (escape(&names.join(", ")), include_str!("page.css"));
     let mut html = format!(
@@ -29,7 +33,12 @@ pub(super) fn page(results: &Results, groups: &[Group<'_>], plots: &[Plot]) -> R
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <title>farfield: {title}</title>\n<style>\n{style}</style>\n\
          <h1>farfield benchmark: {title}</h1>\n<p class=\"note\">{}</p>\n",
-        escape(&format!("{} · {} · {} threads", machine.device(), machine.cpu, machine.cpu_threads)),
+        escape(&format!(
+            "{} · {} · {} threads",
+            machine.device(),
+            machine.cpu,
+            machine.cpu_threads
+        )),
     );
     for caveat in machine.caveats() {
         let _ = writeln!(html, "<p class=\"caveat\">{}</p>", escape(caveat));
@@ -69,18 +78,27 @@ pub(super) fn page(results: &Results, groups: &[Group<'_>], plots: &[Plot]) -> R
         html += "</div>\n<h3>Options that its cases share</h3>\n";
         let options = Vec::from_iter(groups.iter().filter_map(|group| group.options()));
         let first = options.first().into_iter().flat_map(|options| options.iter());
-        html += &list(first.filter(|&(name, value)| options.iter().all(|o| o.get(name) == Some(value))));
+        html += &list(
+            first.filter(|&(name, value)| options.iter().all(|o| o.get(name) == Some(value))),
+        );
     }
 
     let (conditions, commit) = (machine.conditions(), machine.commit.as_deref());
-    let build = [("Vulkan", &*machine.vulkan), ("farfield", &machine.version), ("commit", commit.unwrap_or("unknown"))];
+    let build = [
+        ("Vulkan", &*machine.vulkan),
+        ("farfield", &machine.version),
+        ("commit", commit.unwrap_or("unknown")),
+    ];
     html += "<h2>Machine and build</h2>\n";
     html += &list(conditions.iter().map(|(name, value)| (*name, &**value)).chain(build));
-    Ok(html + "<p class=\"note\">To repeat this experiment: <code>farfield bench results.json -o DIR</code></p>\n</html>\n")
+    Ok(
+        html + "<p class=\"note\">To repeat this experiment: <code>farfield bench results.json -o DIR</code></p>\n</html>\n"
+    )
 }
 
 fn list<'a>(entries: impl Iterator<Item = (&'a str, &'a str)>) -> String {
-    let entry = |(name, value)| format!("<div><dt>{}</dt><dd>{}</dd></div>\n", escape(name), escape(value));
+    let entry =
+        |(name, value)| format!("<div><dt>{}</dt><dd>{}</dd></div>\n", escape(name), escape(value));
     format!("<dl>\n{}</dl>\n", String::from_iter(entries.map(entry)))
 }
 
@@ -103,6 +121,8 @@ fn shrunk(path: &Path) -> io::Result<Vec<u8>> {
     let mut png = Vec::new();
     let mut encoder = png::Encoder::new(&mut png, columns as u32, rows as u32);
     encoder.set_color(png::ColorType::Rgb);
-    encoder.write_header()?.write_image_data(&Vec::from_iter((0..3 * columns * rows).map(average)))?;
+    encoder
+        .write_header()?
+        .write_image_data(&Vec::from_iter((0..3 * columns * rows).map(average)))?;
     Ok(png)
 }

@@ -47,8 +47,10 @@ fn plan(experiment: &Experiment) -> Vec<(&str, Kind<'_>, String)> {
     for (n, scenario) in scenarios(experiment).into_iter().enumerate() {
         let cases = experiment.cases.iter().filter(|case| case.scenario.name == scenario);
         let swept = BTreeSet::from_iter(cases.flat_map(|case| case.swept.iter()).map(|one| one.0));
-        let sweeps = swept.into_iter().flat_map(|name| [Kind::TimeAgainst(name), Kind::MemoryAgainst(name)]);
-        for kind in sweeps.chain([Kind::Timeline, Kind::Distribution, Kind::Passes, Kind::Quality]) {
+        let sweeps =
+            swept.into_iter().flat_map(|name| [Kind::TimeAgainst(name), Kind::MemoryAgainst(name)]);
+        for kind in sweeps.chain([Kind::Timeline, Kind::Distribution, Kind::Passes, Kind::Quality])
+        {
             let name = match kind {
                 Kind::TimeAgainst(option) => format!("time-by-{}", slug(option)),
                 Kind::MemoryAgainst(option) => format!("memory-by-{}", slug(option)),
@@ -95,18 +97,33 @@ pub(super) fn draw(results: &Results, groups: &[Group<'_>]) -> Result<Vec<Plot>,
             ),
             Kind::Timeline => {
                 let curves = curves(&groups, |group| Ok(peaks(&times(group.figures[0])?)))?;
-                let axes = [Axis::linear("frame", all(&curves, 0).chain([4.0])), Axis::fitting(TIME, all(&curves, 1))];
-                let (heading, budget) = (heading("Frame time over the run"), Some((1, FRAME_BUDGET_MS)));
-                (chart::lines(heading, axes, &curves, Marks::Lines, budget), "The first run of each case.")
+                let axes = [
+                    Axis::linear("frame", all(&curves, 0).chain([4.0])),
+                    Axis::fitting(TIME, all(&curves, 1)),
+                ];
+                let (heading, budget) =
+                    (heading("Frame time over the run"), Some((1, FRAME_BUDGET_MS)));
+                (
+                    chart::lines(heading, axes, &curves, Marks::Lines, budget),
+                    "The first run of each case.",
+                )
             }
             Kind::Distribution => {
                 let curves = curves(&groups, |group| {
-                    let runs: Result<Vec<_>, _> = group.figures.iter().map(|run| times(run)).collect();
+                    let runs: Result<Vec<_>, _> =
+                        group.figures.iter().map(|run| times(run)).collect();
                     Ok(cumulative(runs?.concat()))
                 })?;
-                let axes = [Axis::fitting(TIME, all(&curves, 0)), Axis::linear("frames at least this fast (%)", [100.0])];
-                let (heading, budget) = (heading("Distribution of frame time"), Some((0, FRAME_BUDGET_MS)));
-                (chart::lines(heading, axes, &curves, Marks::Lines, budget), "The frames of all runs of each case.")
+                let axes = [
+                    Axis::fitting(TIME, all(&curves, 0)),
+                    Axis::linear("frames at least this fast (%)", [100.0]),
+                ];
+                let (heading, budget) =
+                    (heading("Distribution of frame time"), Some((0, FRAME_BUDGET_MS)));
+                (
+                    chart::lines(heading, axes, &curves, Marks::Lines, budget),
+                    "The frames of all runs of each case.",
+                )
             }
             Kind::Passes => (
                 passes(heading("Time by pass"), &groups),
@@ -123,7 +140,8 @@ fn curves(
     groups: &[&Group<'_>],
     points: impl Fn(&Group<'_>) -> Result<Vec<[f64; 2]>, Error>,
 ) -> Result<Vec<Series>, Error> {
-    let curve = |(n, group): (_, &&Group<'_>)| Ok(Series::new(group.case.swept.label(), n, points(group)?));
+    let curve =
+        |(n, group): (_, &&Group<'_>)| Ok(Series::new(group.case.swept.label(), n, points(group)?));
     groups.iter().enumerate().map(curve).collect()
 }
 
@@ -186,7 +204,8 @@ impl<'a, 'b> Sweep<'a, 'b> {
             // Side by side over a name, so that none hides another.
             let shift = 0.5 * ((f64::from(n) + 0.5) / count - 0.5);
             let place = |group: &'a Group<'b>| {
-                let at = values.iter().position(|&one| Some(one) == group.case.swept.get(option))?;
+                let at =
+                    values.iter().position(|&one| Some(one) == group.case.swept.get(option))?;
                 Some((numbers.as_ref().map_or(at as f64 + shift, |numbers| numbers[at]), group))
             };
             let mut rest = members[0].case.swept.clone();
@@ -214,7 +233,7 @@ fn time_against(option: &str, groups: &[&Group<'_>], conditions: &str) -> String
     curves.iter_mut().for_each(|curve| curve.is_dashed = true);
     let mut medians = sweep.curves(|group| median(group).value);
     for (curve, (_, members)) in medians.iter_mut().zip(&sweep.series) {
-        let bar = |&(x, group): &(f64, _)| median(group).interval.map(|[low, high]| [x, low, high]);
+        let bar = |&(x, group): &(f64, &Group<'_>)| median(group).interval.map(|[low, high]| [x, low, high]);
         curve.error_bars = members.iter().filter_map(bar).collect();
     }
     curves.extend(medians);
@@ -228,7 +247,8 @@ fn time_against(option: &str, groups: &[&Group<'_>], conditions: &str) -> String
 fn memory_against(option: &str, groups: &[&Group<'_>], conditions: &str) -> String {
     let sweep = Sweep::of(option, groups);
     let curves = sweep.curves(|group| group.worst(Figures::memory_mib));
-    let (y, title) = (Axis::fitting("peak memory (MiB)", all(&curves, 1)), format!("Memory against {option}"));
+    let (y, title) =
+        (Axis::fitting("peak memory (MiB)", all(&curves, 1)), format!("Memory against {option}"));
     chart::lines(Heading(&title, conditions), [sweep.axis, y], &curves, sweep.marks, None)
 }
 
@@ -249,11 +269,16 @@ fn passes(heading: Heading<'_>, groups: &[&Group<'_>]) -> String {
     let names = runs.flat_map(|run| run.gpu_pass_mean_ms.keys().map(String::as_str));
     let names = Vec::from_iter(names.filter(|name| seen.insert(*name)));
     let row = |group: &&Group<'_>| {
-        let time = |run: &Figures, name| run.gpu_pass_mean_ms.get(name)?.as_f64();
+        let time = |run: &Figures, name: &str| run.gpu_pass_mean_ms.get(name)?.as_f64();
         let part = |&name: &&str| mean(group.values(|run| time(run, name).unwrap_or(0.0)));
         (group.case.swept.label(), names.iter().map(part).collect())
     };
-    chart::stacks(heading, "mean time a frame (ms)", &names, &Vec::from_iter(groups.iter().map(row)))
+    chart::stacks(
+        heading,
+        "mean time a frame (ms)",
+        &names,
+        &Vec::from_iter(groups.iter().map(row)),
+    )
 }
 
 #[cfg(test)]

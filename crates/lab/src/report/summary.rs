@@ -19,7 +19,13 @@ pub(super) fn tables(groups: &[Group<'_>]) -> Vec<(&'static str, Table)> {
     let mut streaming =
         Table::new(["case", "first cover", "full detail", "incomplete", "edit p50", "edit p99"]);
     let mut quality = Table::new([
-        "case", "reference px", "depth mean", "depth p99", "silhouette", "RMSE", "PSNR dB",
+        "case",
+        "reference px",
+        "depth mean",
+        "depth p99",
+        "silhouette",
+        "RMSE",
+        "PSNR dB",
     ]);
     for group in groups {
         let label = group.case.label();
@@ -109,7 +115,8 @@ fn farthest(machine: &Machine, groups: &[Group<'_>]) -> Vec<String> {
                 && group.worst(|run| run.frame_ms.p99) <= FRAME_BUDGET_MS
                 && !group.is_coarsened()
         });
-        let held = held.filter_map(|one| Some((one.case.swept.get("distance")?.parse().ok()?, one)));
+        let held =
+            held.filter_map(|one| Some((one.case.swept.get("distance")?.parse().ok()?, one)));
         let Some((blocks, group)) = held.max_by(|a: &(f64, _), b| a.0.total_cmp(&b.0)) else {
             return format!("{label}: no swept distance holds 60 FPS at p99{device}.");
         };
@@ -118,7 +125,9 @@ fn farthest(machine: &Machine, groups: &[Group<'_>]) -> Vec<String> {
             share => format!(", with {} of frames incomplete", percent(share)),
         };
         let blocks = thousands(blocks);
-        format!("{label}: the farthest distance that holds 60 FPS at p99{device} is {blocks} blocks{incomplete}.")
+        format!(
+            "{label}: the farthest distance that holds 60 FPS at p99{device} is {blocks} blocks{incomplete}."
+        )
     };
     series(groups.iter(), "distance").into_iter().map(sentence).collect()
 }

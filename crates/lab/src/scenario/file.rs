@@ -36,7 +36,8 @@ pub(super) fn read(file: &Path) -> Result<Scenario, Error> {
         [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
         _ => String::from_utf8(bytes).ok(),
     };
-    let text = text.ok_or_else(|| Error::read(file, "a scenario is TOML text: save it as UTF-8"))?;
+    let text =
+        text.ok_or_else(|| Error::read(file, "a scenario is TOML text: save it as UTF-8"))?;
     parse(file, &text)
 }
 
@@ -95,7 +96,9 @@ fn camera_path(table: Table<'_>) -> Result<CameraPath, Fault> {
         found.ok_or_else(|| unknown("kind", kind, kinds))
     })?;
     let Some(&(kind, keys)) = known else {
-        table.allow(&Vec::from_iter(PATHS.iter().flat_map(|path| path.1).copied().chain(["kind"])))?;
+        table.allow(&Vec::from_iter(
+            PATHS.iter().flat_map(|path| path.1).copied().chain(["kind"]),
+        ))?;
         return Err((table.at, format!("a path needs a kind: one of {}", kinds.join(", "))));
     };
     table.allow(&[keys, &["kind"]].concat())?;
@@ -244,8 +247,16 @@ mod tests {
     #[test]
     fn a_mistake_names_its_line_and_the_nearest_valid_word() {
         for (right, wrong, expected) in [
-            ("distance", "distnace", r#"line 2: unknown key "distnace": the nearest valid key is "distance""#),
-            ("distance", "lod_pixels", r#"line 2: unknown key "lod_pixels": the nearest valid key is "lod-pixels""#),
+            (
+                "distance",
+                "distnace",
+                r#"line 2: unknown key "distnace": the nearest valid key is "distance""#,
+            ),
+            (
+                "distance",
+                "lod_pixels",
+                r#"line 2: unknown key "lod_pixels": the nearest valid key is "lod-pixels""#,
+            ),
             ("turns", "trns", r#"line 8: unknown key "trns": the nearest valid key is "turns""#),
             ("kind", "knid", r#"line 7: unknown key "knid": the nearest valid key is "kind""#),
             ("[path]", "[paht]", r#"line 6: unknown key "paht": the nearest valid key is "path""#),

@@ -57,7 +57,7 @@ impl Scenario {
 
     /// The built-in scenario called `name`, or else the TOML file at that path.
     pub fn open(name: &Path) -> Result<Self, Error> {
-        if let Some(builtin) = Self::builtin().into_iter().find(|one| name == one.name) {
+        if let Some(builtin) = Self::builtin().into_iter().find(|one| name == &*one.name) {
             return Ok(builtin);
         }
         if !name.exists() && name.extension().is_none() {

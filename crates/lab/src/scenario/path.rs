@@ -119,7 +119,8 @@ fn between(waypoints: &[Waypoint], frame: f64, lens: Camera) -> Camera {
     let Some(from) = waypoints.get(next.saturating_sub(1)) else { return lens };
     let to = waypoints.get(next).unwrap_or(from);
     let part = if to == from { 0.0 } else { (frame - from.frame) / (to.frame - from.frame) };
-    let [a, b] = [from, to].map(|at| (DVec3::from(at.look_at) - DVec3::from(at.camera)).normalize());
+    let [a, b] =
+        [from, to].map(|at| (DVec3::from(at.look_at) - DVec3::from(at.camera)).normalize());
     let eye = DVec3::from(from.camera).lerp(to.camera.into(), part);
     Camera { eye, forward: a.slerp(b, part).normalize_or(a), ..lens }
 }

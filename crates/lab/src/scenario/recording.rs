@@ -34,7 +34,10 @@ impl Recording {
     pub fn save(&self, file: &Path, options: &Options) -> Result<(), Error> {
         let (Some((first, _)), Some((last, _))) = (self.cameras.first(), self.cameras.last())
         else {
-            return Err(Error::Usage(format!("no frame was drawn to record in {}", file.display())));
+            return Err(Error::Usage(format!(
+                "no frame was drawn to record in {}",
+                file.display()
+            )));
         };
         let mut text = String::from("description = \"A recorded flight\"\nmode = \"streaming\"\n");
         let _ = writeln!(text, "frames = {}", (last - first + 1).min(1_000_000));
@@ -50,7 +53,8 @@ impl Recording {
         let point = |at: DVec3| format!("[{:.3}, {:.3}, {:.3}]", at.x, at.y, at.z);
         for (frame, Camera { eye, forward, .. }) in &self.cameras {
             let (frame, eye, target) = (frame - first, point(*eye), point(eye + forward * 100.0));
-            let _ = writeln!(text, "    {{ frame = {frame}, camera = {eye}, look-at = {target} }},");
+            let _ =
+                writeln!(text, "    {{ frame = {frame}, camera = {eye}, look-at = {target} }},");
         }
         Ok(write_whole(file, |out| writeln!(out, "{text}]"))?)
     }

@@ -1,0 +1,38 @@
+//! `farfield compare`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use farfield_engine::{Error, text};
+use farfield_lab::{Comparison, Results};
+use serde_json::json;
+
+use crate::terminal::{Report, warn};
+
+#[derive(Args)]
+pub(crate) struct Compare {
+    /// The baseline: a folder that `farfield bench` wrote
+    dir_a: PathBuf,
+    /// The results to hold against it
+    dir_b: PathBuf,
+    /// Fail if B's frames are this much slower, beyond noise [default: 5]. Single runs cannot tell
+    /// noise, and fail only if this is given
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    threshold: Option<f64>,
+}
+
+fn percent(value: &str) -> Result<f64, String> {
+    text::number(value.trim_end_matches('%'), 0.0..=1e9)
+}
+
+impl Compare {
+    /// The report, and whether B is free of regressions.
+    pub(crate) fn run(self) -> Result<(Report, bool), Error> {
+        let (a, b) = (Results::open(&self.dir_a)?, Results::open(&self.dir_b)?);
+        let comparison = Comparison::new(&a, &b, self.threshold)?;
+        comparison.warnings.iter().for_each(warn);
+        let (a, b) = (self.dir_a.display(), self.dir_b.display());
+        let text = format!("A: {a}\nB: {b}\n{}", comparison.table());
+        Ok((Report { json: json!(comparison), text }, !comparison.regression))
+    }
+}

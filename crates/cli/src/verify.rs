@@ -1,0 +1,64 @@
+//! `farfield verify`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use farfield_engine::Error;
+use farfield_verify::{Check, Verifier};
+use serde_json::json;
+
+use crate::args::{DeviceArgs, TechniqueArgs, ViewArgs, WORLD_HELP, WorldArgs};
+use crate::terminal::{Report, progress_bar, warn};
+
+#[derive(Args)]
+pub(crate) struct Verify {
+    #[arg(default_value = "terrain", help = WORLD_HELP)]
+    world: PathBuf,
+    #[command(flatten)]
+    view: ViewArgs,
+    #[command(flatten)]
+    world_args: WorldArgs,
+    #[command(flatten)]
+    techniques: TechniqueArgs,
+    #[command(flatten)]
+    device: DeviceArgs,
+}
+
+impl Verify {
+    /// The report, and whether every check passed.
+    pub(crate) fn run(self) -> Result<(Report, bool), Error> {
+        let (options, pool) = (self.view.options(&self.techniques)?, self.techniques.pool()?);
+        let world = self.world_args.open(&self.world, &pool)?;
+        let gpu = self.device.open()?;
+        let verifier = Verifier::new(&gpu, &pool, world.source, &options)?;
+
+        let (bar, mut findings) = (progress_bar("checking"), Vec::new());
+        for (done, check) in (0..).zip(Check::ALL) {
+            bar.show(done, Check::ALL.len() as u64);
+            findings.push(verifier.check(check)?);
+        }
+        drop(bar);
+        for finding in findings.iter().filter(|finding| finding.compared == 0) {
+            let name = finding.check.name();
+            warn(format_args!("{name} had nothing to compare: check --camera and --look-at"));
+        }
+        let (passed, adapter) = (findings.iter().all(|finding| finding.passed()), gpu.adapter());
+        let checks = findings.iter().map(|finding| {
+            json!({
+                "name": finding.check.name(),
+                "passed": finding.passed(),
+                "compared": finding.compared,
+                "mismatches": finding.mismatches,
+                "allowed": finding.allowed,
+                "first_mismatch": finding.first_mismatch,
+            })
+        });
+        let json = json!({
+            "passed": passed,
+            "device": { "name": adapter.name, "software": adapter.is_software() },
+            "checks": Vec::from_iter(checks),
+        });
+        let lines = Vec::from_iter(findings.iter().map(ToString::to_string));
+        Ok((Report { json, text: format!("{}\n{}", adapter.name, lines.join("\n")) }, passed))
+    }
+}

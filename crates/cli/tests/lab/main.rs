@@ -1,0 +1,51 @@
+//! The research commands, run as a user runs them.
+
+mod bench;
+mod compare;
+mod sweeps;
+mod tracy;
+mod worlds;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+
+/// A view that a software driver draws in a moment.
+const TINY: &str = "--size 64x36 --distance 512 --warmup 1";
+
+/// `farfield` with arguments that are separated by spaces, working in `folder`.
+fn farfield(folder: &Path, args: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_farfield"));
+    command.current_dir(folder).args(args.split_whitespace());
+    command
+}
+
+/// What a command printed, once it has exited with `code`: standard output, and standard error.
+#[track_caller]
+fn expect(code: i32, folder: &Path, args: &str) -> (String, String) {
+    let output = farfield(folder, args).output().unwrap();
+    let [out, error] = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+    assert_eq!(output.status.code(), Some(code), "farfield {args}\n{out}\n{error}");
+    (out, error)
+}
+
+#[track_caller]
+fn expect_json(code: i32, folder: &Path, args: &str) -> Value {
+    serde_json::from_str(&expect(code, folder, &format!("{args} --json")).0).unwrap()
+}
+
+fn runs(results: &Value) -> &[Value] {
+    results["runs"].as_array().unwrap()
+}
+
+/// The columns of a run's CSV.
+fn columns(folder: &Path, run: &Value) -> BTreeMap<String, Vec<f64>> {
+    let mut file = csv::Reader::from_path(folder.join(run["frames_csv"].as_str().unwrap())).unwrap();
+    let mut columns = BTreeMap::<_, Vec<_>>::new();
+    for row in file.deserialize::<BTreeMap<String, f64>>() {
+        row.unwrap().into_iter().for_each(|(name, cell)| columns.entry(name).or_default().push(cell));
+    }
+    columns
+}

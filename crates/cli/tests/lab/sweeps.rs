@@ -1,0 +1,56 @@
+//! Sweeps that fail in part, are interrupted, or meet a folder that is in use.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use serde_json::json;
+use tempfile::tempdir;
+
+use crate::{TINY, expect, expect_json, farfield, runs};
+
+#[test]
+fn a_run_that_fails_is_a_row_among_the_others() {
+    let folder = tempdir().unwrap();
+    let args = format!("bench {TINY} --world flat --frames 2 --sweep memory-budget=1MiB,64MiB -o out");
+    let results = expect_json(1, folder.path(), &args);
+    let [failed, fine] = runs(&results) else { panic!("{results}") };
+    assert_eq!(json!([failed["status"], fine["status"]]), json!(["failed", "ok"]));
+    assert!(failed["error"].as_str().unwrap().contains("too small"));
+    assert!(failed["frame_ms"].is_null() && fine["frame_ms"].is_object());
+    assert!(fs::read_to_string(folder.path().join("out/report.html")).unwrap().contains("too small"));
+}
+
+#[test]
+fn a_killed_sweep_resumes_and_finished_results_are_kept_until_asked() {
+    let folder = tempdir().unwrap();
+    let (here, file) = (folder.path(), &folder.path().join("out/results.json"));
+    let base = "bench --size 64x36 --world flat --frames 2 -o out";
+    let args = &format!("{base} --sweep distance=64,256 --runs 2");
+    let mut child = farfield(here, args).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    lines.find(|line| line.starts_with("run 2 of 4")).unwrap();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    // The pipe closes once the run's own process has noticed.
+    lines.for_each(drop);
+    let part: serde_json::Value = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
+    assert!(part["complete"] == false && !runs(&part).is_empty());
+
+    assert!(expect(1, here, base).1.contains("another experiment"));
+    let (table, log) = expect(0, here, args);
+    assert_eq!(log.matches(" of 4: ").count(), 4 - runs(&part).len());
+    assert!(table.contains("60 FPS at p99") && !table.contains("One run"), "{table}");
+    let before = fs::read(file).unwrap();
+    let whole = serde_json::from_slice(&before).unwrap();
+    assert!(runs(&whole).len() == 4 && runs(&part).iter().all(|run| runs(&whole).contains(run)));
+
+    assert!(expect(1, here, args).1.contains("--overwrite"));
+    assert_eq!(fs::read(file).unwrap(), before);
+    fs::write(here.join("out/notes.csv"), "mine").unwrap();
+    assert!(expect(0, here, &format!("{base} --distance 64 --overwrite")).0.contains("One run"));
+    let names = fs::read_dir(here.join("out")).unwrap().map(|entry| entry.unwrap().file_name());
+    let mut names = Vec::from_iter(names.filter(|name| !name.to_string_lossy().starts_with('.')));
+    names.sort();
+    let left = ["000-orbit-run0.csv", "000-orbit-run0.png", "notes.csv", "plots", "report.html", "results.json"];
+    assert_eq!(names, left);
+}

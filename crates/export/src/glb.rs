@@ -1,0 +1,144 @@
+//! The .glb container: a header, the JSON, and one buffer that is written as it is made.
+
+use std::io::{self, Write};
+
+use glam::I64Vec3;
+use serde_json::{Value, json};
+
+use crate::Model;
+use crate::geometry::{self, ATTRIBUTE_BYTES};
+
+const UNSIGNED_BYTE: u32 = 5121;
+const UNSIGNED_INT: u32 = 5125;
+const FLOAT: u32 = 5126;
+const ARRAY_BUFFER: u32 = 34962;
+const ELEMENT_ARRAY_BUFFER: u32 = 34963;
+const NEAREST: u32 = 9728;
+const NEAREST_MIPMAP_LINEAR: u32 = 9986;
+/// Whole numbers are exact in `f32` up to here.
+const EXACT_BLOCKS: i64 = 1 << 24;
+
+#[derive(Default)]
+struct Tables {
+    views: Vec<Value>,
+    accessors: Vec<Value>,
+    buffer_bytes: usize,
+}
+
+impl Tables {
+    /// Adds a view of the next bytes of the buffer.
+    fn view(&mut self, bytes: usize, mut view: Value) -> usize {
+        view["buffer"] = 0.into();
+        (view["byteOffset"], view["byteLength"]) = (self.buffer_bytes.into(), bytes.into());
+        self.buffer_bytes += bytes.next_multiple_of(4);
+        self.views.push(view);
+        self.views.len() - 1
+    }
+
+    fn accessor(&mut self, accessor: Value) -> Value {
+        self.accessors.push(accessor);
+        (self.accessors.len() - 1).into()
+    }
+}
+
+/// Gives the size of what it wrote.
+pub(crate) fn write(model: &Model, file: &mut dyn Write) -> io::Result<u64> {
+    // Vertices are in world coordinates while floats can hold them. Further out the node moves.
+    let bounds = model.source.bounds().unwrap_or_default();
+    let is_near = bounds.min.0.abs().max(bounds.max.0.abs()).max_element() <= EXACT_BLOCKS;
+    let origin = if is_near { I64Vec3::ZERO } else { bounds.min.0 / 1024 * 1024 };
+    let (json, pictures, buffer_bytes) = describe(model, origin)?;
+    let mut json = serde_json::to_vec(&json)?;
+    json.resize(json.len().next_multiple_of(4), b' ');
+
+    let total = 28 + json.len() + buffer_bytes;
+    let word = |n: usize| u32::try_from(n).map(u32::to_le_bytes).map_err(io::Error::other);
+    file.write_all([*b"glTF", word(2)?, word(total)?, word(json.len())?, *b"JSON"].as_flattened())?;
+    file.write_all(&json)?;
+    file.write_all([word(buffer_bytes)?, *b"BIN\0"].as_flattened())?;
+    let mut bytes = Vec::new();
+    for (quads, mut picture) in model.parts.values().zip(pictures) {
+        for &(node, quad) in quads {
+            bytes.clear();
+            geometry::vertices(node, quad, origin, model.has_occlusion, &mut bytes);
+            file.write_all(&bytes)?;
+        }
+        for (n, &(_, quad)) in (0_u32..).zip(quads) {
+            let indices = geometry::triangles(quad).map(|corner| (4 * n + corner).to_le_bytes());
+            file.write_all(indices.as_flattened())?;
+        }
+        picture.resize(picture.len().next_multiple_of(4), 0);
+        file.write_all(&picture)?;
+    }
+    Ok(total as u64)
+}
+
+/// The JSON, each part's PNG or nothing, and the size of the buffer.
+fn describe(model: &Model, origin: I64Vec3) -> io::Result<(Value, Vec<Vec<u8>>, usize)> {
+    let attributes = [
+        ("POSITION", "VEC3", FLOAT),
+        ("NORMAL", "VEC3", FLOAT),
+        ("TEXCOORD_0", "VEC2", FLOAT),
+        ("COLOR_0", "VEC4", UNSIGNED_BYTE),
+    ];
+    let attributes = &attributes[..3 + usize::from(model.has_occlusion)];
+    let offset = |attribute: usize| ATTRIBUTE_BYTES[..attribute].iter().sum::<usize>();
+    let (mut tables, stride) = (Tables::default(), offset(attributes.len()));
+    let (mut primitives, mut materials, mut images, mut pictures) =
+        (vec![], vec![], vec![], vec![]);
+    for (surface, quads) in &model.parts {
+        let mut primitive = json!({ "material": materials.len() });
+        let (count, layout) =
+            (4 * quads.len(), json!({ "byteStride": stride, "target": ARRAY_BUFFER }));
+        let view = tables.view(count * stride, layout);
+        for (n, &(name, shape, kind)) in attributes.iter().enumerate() {
+            let mut accessor = json!({
+                "bufferView": view, "byteOffset": offset(n), "count": count,
+                "type": shape, "componentType": kind, "normalized": kind == UNSIGNED_BYTE,
+            });
+            if name == "POSITION" {
+                let corners = quads.iter().flat_map(|&(node, quad)| geometry::corners(node, quad));
+                let widen = |[min, max]: [I64Vec3; 2], at| [min.min(at), max.max(at)];
+                let ends = corners.fold([I64Vec3::MAX, I64Vec3::MIN], widen);
+                let [min, max] = ends.map(|end| json!((end - origin).as_vec3().to_array()));
+                (accessor["min"], accessor["max"]) = (min, max);
+            }
+            primitive["attributes"][name] = tables.accessor(accessor);
+        }
+        let view = tables.view(24 * quads.len(), json!({ "target": ELEMENT_ARRAY_BUFFER }));
+        primitive["indices"] = tables.accessor(json!({
+            "bufferView": view, "count": 6 * quads.len(), "type": "SCALAR", "componentType": UNSIGNED_INT,
+        }));
+        let (material, png) =
+            surface.describe(model.source.materials(), &model.atlas, images.len())?;
+        if let Some(png) = &png {
+            let view = tables.view(png.len(), json!({}));
+            images.push(json!({ "bufferView": view, "mimeType": "image/png" }));
+        }
+        primitives.push(primitive);
+        materials.push(material);
+        pictures.push(png.unwrap_or_default());
+    }
+    let mut json = json!({
+        "asset": { "version": "2.0", "generator": concat!("farfield ", env!("CARGO_PKG_VERSION")) },
+        "scene": 0,
+        "scenes": [{ "nodes": [0] }],
+        "nodes": [{ "name": "world", "mesh": 0 }],
+        "meshes": [{ "name": "world", "primitives": primitives }],
+        "materials": materials,
+        "accessors": tables.accessors,
+        "bufferViews": tables.views,
+        "buffers": [{ "byteLength": tables.buffer_bytes }],
+    });
+    if origin != I64Vec3::ZERO {
+        json["nodes"][0]["translation"] = json!(origin.to_array());
+    }
+    // glTF allows no empty list.
+    if !images.is_empty() {
+        json["samplers"] = json!([{ "magFilter": NEAREST, "minFilter": NEAREST_MIPMAP_LINEAR }]);
+        json["textures"] =
+            (0..images.len()).map(|n| json!({ "sampler": 0, "source": n })).collect();
+        json["images"] = images.into();
+    }
+    Ok((json, pictures, tables.buffer_bytes))
+}

@@ -1,0 +1,9 @@
+//! Writes the full-detail mesh of a bounded world as binary glTF 2.0.
+#![forbid(unsafe_code)]
+
+mod geometry;
+mod glb;
+mod materials;
+mod model;
+
+pub use model::Model;

@@ -1,0 +1,84 @@
+//! Exported files, read by another crate, enclose exactly the blocks of their world.
+
+use std::sync::Arc;
+
+use farfield_engine::{Gpu, GpuOptions, MesherChoice, Pool, Techniques};
+use farfield_export::Model;
+use farfield_storage::*;
+use glam::{DVec3, I64Vec3, Vec3};
+
+/// A staircase of 40 × 3 blocks of grass across a chunk border, and one red block.
+fn staircase(corner: I64Vec3) -> Arc<dyn VoxelSource> {
+    let (mut materials, mut world) = (MaterialTable::default(), WorldBuilder::default());
+    let grass = Material::new("grass", Class::Opaque, Srgb::hex(0x509030)).textured("grass");
+    let grass = materials.add(grass).unwrap();
+    let red = materials.add(Material::new("red", Class::Opaque, Srgb::hex(0xff8000))).unwrap();
+    for (x, z) in (0..40).flat_map(|x| (0..3).map(move |z| (x, z))) {
+        (0..=x / 10).for_each(|y| world.set(BlockPos(corner + I64Vec3::new(x, y, z)), grass));
+    }
+    world.set(BlockPos(corner + I64Vec3::new(0, 1, 1)), red);
+    Arc::new(world.finish(materials))
+}
+
+fn export(corner: I64Vec3, mesher: MesherChoice) -> Vec<u8> {
+    let (pool, folder) =
+        (Pool::new(Pool::default_threads()).unwrap(), tempfile::tempdir().unwrap());
+    let gpu = (mesher == MesherChoice::Compute).then(|| Gpu::new(&GpuOptions::default()).unwrap());
+    let how = (mesher, Techniques::default());
+    let model = Model::mesh(staircase(corner), how, gpu.as_ref(), &pool, |_, _| {}).unwrap();
+    let file = folder.path().join("stairs.glb");
+    assert_eq!(model.write_glb(&file).unwrap(), file.metadata().unwrap().len());
+    std::fs::read(file).unwrap()
+}
+
+#[test]
+fn triangles_face_outwards_and_enclose_the_blocks_near_the_origin_and_far_from_it() {
+    for corner in [I64Vec3::new(-17, -2, 5), I64Vec3::new(1_000_000_007, 3, -999_999_999)] {
+        let file = gltf::Gltf::from_slice(&export(corner, MesherChoice::Greedy)).unwrap();
+        let moved = Vec3::from(file.nodes().next().unwrap().transform().decomposed().0).as_dvec3();
+        assert_eq!(moved == DVec3::ZERO, corner.x < 0);
+        let (mut volume, mut low, mut high, mut darkest) = (0.0, DVec3::MAX, DVec3::MIN, 255);
+        for primitive in file.meshes().flat_map(|mesh| mesh.primitives()) {
+            let read = primitive.reader(|_| file.blob.as_deref());
+            let place = |at| Vec3::from(at).as_dvec3() + moved - corner.as_dvec3();
+            let places = Vec::from_iter(read.read_positions().unwrap().map(place));
+            let normals = Vec::from_iter(read.read_normals().unwrap().map(Vec3::from));
+            let uvs =
+                Vec::from_iter(read.read_tex_coords(0).unwrap().into_f32().map(glam::Vec2::from));
+            let indices =
+                Vec::from_iter(read.read_indices().unwrap().into_u32().map(|n| n as usize));
+            for &[i, j, k] in indices.as_chunks().0 {
+                let [a, b, c] = [places[i], places[j], places[k]];
+                let across = (b - a).cross(c - a);
+                assert_eq!(across.normalize(), normals[i].as_dvec3());
+                assert_eq!(
+                    f64::from((uvs[j] - uvs[i]).perp_dot(uvs[k] - uvs[i])),
+                    -across.length()
+                );
+                volume += a.dot(across) / 6.0;
+                (low, high) = (low.min(a).min(b).min(c), high.max(a).max(b).max(c));
+            }
+            darkest =
+                read.read_colors(0).unwrap().into_rgb_u8().map(|c| c[0]).fold(darkest, u8::min);
+        }
+        assert!((volume - 301.0).abs() < 1e-6, "{volume}");
+        assert_eq!((low, high), (DVec3::ZERO, DVec3::new(40.0, 4.0, 3.0)));
+        assert!(darkest < 200);
+    }
+}
+
+#[test]
+fn materials_have_their_tiles_or_their_linear_colour() {
+    let file = gltf::Gltf::from_slice(&export(I64Vec3::ZERO, MesherChoice::Greedy)).unwrap();
+    assert_eq!((file.materials().len(), file.images().len()), (4, 3));
+    let red = file.materials().find(|material| material.name() == Some("red")).unwrap();
+    let colour = glam::Vec4::from(red.pbr_metallic_roughness().base_color_factor());
+    assert!(colour.abs_diff_eq([1.0, 0.2159, 0.0, 1.0].into(), 1e-4), "{colour}");
+}
+
+#[test]
+fn compute_writes_the_same_file() {
+    let [cpu, gpu] =
+        [MesherChoice::Greedy, MesherChoice::Compute].map(|m| export(I64Vec3::ZERO, m));
+    assert!(cpu == gpu);
+}

@@ -1,0 +1,73 @@
+//! Holes, at every level of detail and between levels.
+//!
+//! A point whose cell is opaque at every level that may be drawn there lies inside the drawn
+//! ground, whichever of them the streamer chose. A ray from the open that reaches such a point
+//! before the picture's depth has gone through a hole.
+
+use farfield_engine::{Camera, Error};
+use farfield_storage::{BlockPos, Chunk, Class, Fill, NodeKey, VoxelSource};
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+
+use crate::verifier::{pixels, rays_around};
+use crate::{Check, Finding, Verifier};
+
+/// Each step along a ray is this much of the way so far.
+const STEP: f64 = 1.0 / 48.0;
+
+pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
+    let (start, settings) = (verifier.camera, &verifier.settings);
+    let mut engine = verifier.engine(settings.clone(), &[], &start)?;
+    let mut ground = Ground { source: &*verifier.source, chunks: FxHashMap::default() };
+    let mut finding = Finding::new(Check::Holes);
+    // From inside the ground, every ray leaves through the back of a face.
+    if ground.is_solid(start.eye, 0) {
+        return Ok(finding);
+    }
+    let behind = DVec3::new(-start.forward.x, start.forward.y - 0.4, -start.forward.z);
+    for camera in [start, Camera { forward: behind.normalize_or(-DVec3::Y), ..start }] {
+        let (picture, stats) = engine.picture(&camera)?;
+        let widest = stats.residency.lod_pixels_achieved / camera.focal_pixels(picture.size);
+        for (pixel, &depth) in pixels(picture.size).zip(&picture.distances) {
+            let end = (0.999 * f64::from(depth) - 0.01).min(0.9 * settings.distance_blocks);
+            let ray = camera.ray(picture.size, pixel).normalize();
+            let steps =
+                std::iter::successors(Some(0.5), |at: &f64| Some(at + (at * STEP).max(0.5)));
+            let hole = steps.take_while(|at| *at < end).find(|&at| {
+                let coarsest =
+                    ((at * widest * 1.001).max(1.0).log2() as u8).min(NodeKey::MAX_LEVEL);
+                let mut is_solid = |ray: DVec3| ground.is_solid(camera.eye + ray * at, coarsest);
+                is_solid(ray) && rays_around(&camera, picture.size, pixel).into_iter().all(is_solid)
+            });
+            if depth.is_finite() || hole.is_some() {
+                finding.count(hole.map(|at| {
+                    let (forward, inside) = (camera.forward, camera.eye + ray * at);
+                    format!("pixel {pixel:?}, looking along {forward:.2}, sees past {inside:.1}")
+                }));
+            }
+        }
+    }
+    Ok(finding)
+}
+
+struct Ground<'a> {
+    source: &'a dyn VoxelSource,
+    /// A chunk, or whether the node is opaque throughout.
+    chunks: FxHashMap<NodeKey, Result<Chunk, bool>>,
+}
+
+impl Ground<'_> {
+    /// Whether a point is opaque at every level up to `coarsest`.
+    fn is_solid(&mut self, point: DVec3, coarsest: u8) -> bool {
+        (0..=coarsest).rev().all(|level| {
+            let (key, cell) = BlockPos::containing(point).locate(level);
+            let chunk = self.chunks.entry(key).or_insert_with(|| match self.source.fill(key) {
+                Fill::Mixed => Ok(self.source.node(key).chunk),
+                fill => Err(fill == Fill::Solid),
+            });
+            chunk
+                .as_ref()
+                .map_or_else(|solid| *solid, |chunk| chunk.class(cell) == Some(Class::Opaque))
+        })
+    }
+}

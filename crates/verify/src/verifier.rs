@@ -1,0 +1,77 @@
+//! One world on one device, and the engines that the checks draw it with.
+
+use std::sync::Arc;
+
+use farfield_engine::text::Named;
+use farfield_engine::{Camera, Engine, Error, Gpu, Pool, Settings, Technique, View, ViewOptions};
+use farfield_profile::zone;
+use farfield_storage::VoxelSource;
+
+use crate::{Check, Finding, culling, holes, meshes, rays};
+
+/// Runs checks on one view of one world.
+pub struct Verifier {
+    pub(crate) gpu: Arc<Gpu>,
+    pub(crate) pool: Pool,
+    pub(crate) source: Arc<dyn VoxelSource>,
+    pub(crate) camera: Camera,
+    pub(crate) settings: Settings,
+}
+
+impl Verifier {
+    /// A verifier of the view and the mesher in `options`. Unless they say otherwise, pictures are
+    /// small, because the CPU follows a ray through every pixel, and show albedo.
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        pool: &Pool,
+        source: Arc<dyn VoxelSource>,
+        options: &ViewOptions,
+    ) -> Result<Self, Error> {
+        let mut options = options.clone();
+        options.size.get_or_insert([480, 270]);
+        options.view.get_or_insert(View::Albedo);
+        let (camera, settings) = options.resolve(&*source, gpu.adapter())?;
+        Ok(Self { gpu: Arc::clone(gpu), pool: pool.clone(), source, camera, settings })
+    }
+
+    /// Runs one check. An error means that it could not be run.
+    pub fn check(&self, check: Check) -> Result<Finding, Error> {
+        let zone = zone!("check");
+        zone.tag(check.name());
+        let finding = match check {
+            Check::Meshers => meshes::against_reference(self),
+            Check::Compute => meshes::compute_against_cpu(self),
+            Check::Culling => culling::check(self),
+            Check::RayCast => rays::check(self),
+            Check::Holes => holes::check(self),
+        }?;
+        self.gpu.check_validation()?;
+        Ok(finding)
+    }
+
+    /// An engine that has settled on `camera`, with `off` switched off too.
+    pub(crate) fn engine(
+        &self,
+        mut settings: Settings,
+        off: &[Technique],
+        camera: &Camera,
+    ) -> Result<Engine, Error> {
+        let all = Technique::ALL.iter().map(|&(_, technique)| technique);
+        settings.off = all.filter(|one| settings.off.contains(*one) || off.contains(one)).collect();
+        let mut engine = Engine::new(&self.gpu, &self.pool, Arc::clone(&self.source), settings)?;
+        engine.settle(camera, |_| {})?;
+        Ok(engine)
+    }
+}
+
+/// Every pixel of a picture, in its order.
+pub(crate) fn pixels([width, height]: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
+    (0..height).flat_map(move |y| (0..width).map(move |x| [x, y]))
+}
+
+/// Unit rays a quarter of a pixel from a pixel's centre, towards its corners. A rasteriser rounds
+/// and quads are grown, so a pixel on an edge may rightly show what any of them meets.
+pub(crate) fn rays_around(camera: &Camera, size: [u32; 2], [x, y]: [u32; 2]) -> [glam::DVec3; 4] {
+    let quarter = |(dx, dy)| camera.ray(size.map(|side| 2 * side), [2 * x + dx, 2 * y + dy]);
+    [(0, 0), (1, 0), (0, 1), (1, 1)].map(|corner| quarter(corner).normalize())
+}
