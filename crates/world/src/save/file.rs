@@ -1,0 +1,183 @@
+//! The one writer of a save.
+//!
+//! Each save is one SQLite transaction with a rollback journal, so it is whole or absent. Between
+//! saves the writer holds an empty transaction open: that keeps other writers out and lets
+//! readers in, and ends with the process, however that dies.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use farfield_profile::zone;
+use farfield_storage::VoxelSource;
+use rusqlite::Connection;
+
+use super::records::{self, SavedMaterial};
+use super::saved::{PATIENCE, connect};
+use super::{APPLICATION_ID, FORMAT, Recipe, SaveError, SaveFault, Saved, SavedPlayer, blob};
+use crate::Edited;
+
+const TABLES: &str = "
+    CREATE TABLE records (name TEXT PRIMARY KEY, json TEXT NOT NULL, crc32 INTEGER NOT NULL)
+        WITHOUT ROWID;
+    CREATE TABLE edits (x INTEGER, y INTEGER, z INTEGER, cells BLOB NOT NULL, PRIMARY KEY (x, y, z))
+        WITHOUT ROWID;";
+
+/// A save that is open for writing.
+pub struct SaveFile {
+    db: Connection,
+    path: PathBuf,
+    materials: BTreeMap<String, SavedMaterial>,
+    /// The world as the file has it, if that is known: only what differs is written.
+    written: Option<Edited>,
+    /// SQLite's count of what others have committed.
+    data_version: i64,
+}
+
+impl SaveFile {
+    /// Makes a save without edits, where no file is. It appears whole or not at all.
+    pub fn create(path: &Path, recipe: &Recipe) -> Result<Self, SaveError> {
+        let create = || {
+            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+            let draft = tempfile::Builder::new()
+                .prefix(".farfield-")
+                .make_in(folder.unwrap_or(".".as_ref()), |path| File::create_new(path))?
+                .into_temp_path();
+            let db = connect(&draft)?;
+            db.execute_batch(&format!(
+                "BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};
+                {TABLES}"
+            ))?;
+            records::write(&db, "source", recipe)?;
+            records::write(&db, "materials", &BTreeMap::<String, SavedMaterial>::new())?;
+            records::write(&db, "player", &None::<SavedPlayer>)?;
+            records::write(&db, "chunk_count", &0)?;
+            db.execute_batch("COMMIT")?;
+            drop(db);
+            // The journal of a deleted save of the same name would be played back into this one.
+            let mut journal = path.as_os_str().to_owned();
+            journal.push("-journal");
+            if !path.exists() && Path::new(&journal).exists() {
+                std::fs::remove_file(journal)?;
+            }
+            Ok(draft.persist_noclobber(path).map_err(|failure| failure.error)?)
+        };
+        create().map_err(|fault: SaveFault| fault.at(path))?;
+        Self::open(path).map(|(file, _)| file)
+    }
+
+    /// Takes a save for writing, and reads it.
+    pub fn open(path: &Path) -> Result<(Self, Saved), SaveError> {
+        let open = || {
+            let db = connect(path)?;
+            // Waiting would slip in between another writer's transactions.
+            db.busy_timeout(Duration::ZERO)?;
+            db.execute_batch("PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE")?;
+            db.busy_timeout(PATIENCE)?;
+            let saved = Saved::from_transaction(&db, path)?;
+            if db.is_readonly(rusqlite::MAIN_DB)? {
+                return Err(SaveFault::System("the save is read-only".into()));
+            }
+            let (materials, data_version) = (saved.materials.clone(), data_version(&db)?);
+            Ok((Self { db, path: path.into(), materials, written: None, data_version }, saved))
+        };
+        open().map_err(|fault| fault.at(path))
+    }
+
+    /// Says that the file already holds `world`, which spares the first save from writing it all.
+    pub fn holding(self, world: &Edited) -> Self {
+        Self { written: Some(world.clone()), ..self }
+    }
+
+    /// Makes the file hold exactly this world's edits and this player, or leaves it as it was.
+    pub fn save(&mut self, world: &Edited, player: Option<SavedPlayer>) -> Result<(), SaveError> {
+        let _zone = zone!("save");
+        let outcome = self.write(world, player);
+        if outcome.is_ok() {
+            self.written = Some(world.clone());
+        } else if !self.db.is_autocommit() {
+            // If this fails too, the journal undoes the rest when the file is next read.
+            let _ = self.db.execute_batch("ROLLBACK");
+        }
+        // The next save takes the lock again if this cannot, and reports it.
+        let _ = self.lock();
+        outcome.map_err(|fault| fault.at(&self.path))
+    }
+
+    fn lock(&self) -> Result<(), SaveFault> {
+        if self.db.is_autocommit() {
+            self.db.execute_batch("BEGIN IMMEDIATE")?;
+        }
+        if data_version(&self.db)? == self.data_version { Ok(()) } else { Err(SaveFault::InUse) }
+    }
+
+    fn write(&mut self, world: &Edited, player: Option<SavedPlayer>) -> Result<(), SaveFault> {
+        self.lock()?;
+        let (db, written) = (&self.db, self.written.as_ref());
+        if written.is_none() {
+            db.execute("DELETE FROM edits", [])?;
+        }
+        for (key, _) in written.iter().flat_map(|written| written.chunks()) {
+            if world.patch(key).is_none() {
+                db.execute("DELETE FROM edits WHERE (x, y, z) = (?, ?, ?)", key.index.to_array())?;
+            }
+        }
+        for (key, patch) in world.chunks() {
+            let old = written.and_then(|written| written.patch(key));
+            let is_new = !old.is_some_and(|old| Arc::ptr_eq(old, patch));
+            let Some(blocks) = patch.blocks.as_ref().filter(|_| is_new) else { continue };
+            let (bytes, used) = blob::encode(key, blocks, world.materials())?;
+            for material in used.into_iter().filter_map(|id| world.materials().get(id)) {
+                self.materials.insert(material.name.clone(), SavedMaterial::of(material));
+            }
+            let row = (key.index.x, key.index.y, key.index.z, bytes);
+            db.prepare_cached("REPLACE INTO edits VALUES (?, ?, ?, ?)")?.execute(row)?;
+        }
+        records::write(db, "materials", &self.materials)?;
+        records::write(db, "player", &player)?;
+        records::write(db, "chunk_count", &world.chunks().count())?;
+        Ok(db.execute_batch("COMMIT")?)
+    }
+}
+
+fn data_version(db: &Connection) -> rusqlite::Result<i64> {
+    db.pragma_query_value(None, "data_version", |row| row.get(0))
+}
+
+#[cfg(test)]
+mod tests {
+    use farfield_storage::BlockPos;
+
+    use super::*;
+    use crate::Origin;
+
+    #[test]
+    fn a_full_disk_leaves_the_file_as_it_was_and_a_later_save_loses_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, flat) = (folder.path().join("a.farfield"), farfield_terrain::builtin("flat", 0, false));
+        let origin = Origin::Generated { name: "flat".into(), version: 1, seed: 0 };
+        let mut file = SaveFile::create(&path, &Recipe { origin, solid: false, region: None }).unwrap();
+        let mut world = Edited::new(flat.clone().unwrap(), false).unwrap();
+        world.set_block(BlockPos::new(0, 0, 0), world.building_blocks()[0]);
+        file.save(&world, None).unwrap();
+        let before = std::fs::read(&path).unwrap();
+
+        // SQLite answers a page beyond this cap as it does a write that finds no room.
+        file.db.pragma_update(None, "max_page_count", before.len() / 4096).unwrap();
+        for n in 1..100 {
+            world.set_block(BlockPos::new(32 * n, 0, 0), world.building_blocks()[1]);
+        }
+        let error = file.save(&world, None).unwrap_err();
+        assert!(matches!(error.fault, SaveFault::DiskFull), "{error}");
+        assert!(error.to_string().contains("a.farfield: the disk is full"));
+        assert!(matches!(SaveFile::open(&path).err().unwrap().fault, SaveFault::InUse));
+        assert!(std::fs::read(&path).unwrap() == before);
+
+        file.db.pragma_update(None, "max_page_count", 1 << 20).unwrap();
+        file.save(&world, None).unwrap();
+        let read = Saved::read(&path).unwrap().restore(flat.unwrap(), false).unwrap();
+        assert_eq!(read.edits().count(), 100);
+    }
+}

@@ -1,0 +1,106 @@
+//! Reading a save, and laying its edits over a source.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use farfield_profile::zone;
+use farfield_storage::{NodeKey, VoxelSource};
+use glam::IVec3;
+use rusqlite::{Connection, OpenFlags};
+
+use super::records::{self, SavedMaterial};
+use super::{APPLICATION_ID, FORMAT, Recipe, SaveError, SaveFault, SavedPlayer, blob};
+use crate::Edited;
+use crate::edited::EDITABLE;
+use crate::patch::Patch;
+
+/// How long a reader waits for a save in progress, and a save for a reader.
+pub(super) const PATIENCE: Duration = Duration::from_secs(20);
+
+/// What a save held at one moment.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Saved {
+    /// How to make the world under the edits.
+    pub recipe: Recipe,
+    /// Where the player was, if there has been one.
+    pub player: Option<SavedPlayer>,
+    pub(super) materials: BTreeMap<String, SavedMaterial>,
+    path: PathBuf,
+    chunks: Vec<(NodeKey, Vec<u8>)>,
+}
+
+/// Opens a file that exists. Even a reader asks to write, so that it can undo an interrupted save.
+pub(super) fn connect(path: &Path) -> Result<Connection, SaveFault> {
+    if !path.metadata()?.is_file() {
+        return Err(SaveFault::NotASave);
+    }
+    // An absolute path is never taken for a URI.
+    let db = Connection::open_with_flags(path.canonicalize()?, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    db.busy_timeout(PATIENCE)?;
+    Ok(db)
+}
+
+impl Saved {
+    /// Reads the last completed save, whether or not someone is playing it.
+    pub fn read(path: &Path) -> Result<Self, SaveError> {
+        let read = || {
+            let db = connect(path)?;
+            db.execute_batch("BEGIN")?;
+            Self::from_transaction(&db, path)
+        };
+        read().map_err(|fault| fault.at(path))
+    }
+
+    pub(super) fn from_transaction(db: &Connection, path: &Path) -> Result<Self, SaveFault> {
+        let _zone = zone!("read save");
+        let number = |pragma| db.pragma_query_value(None, pragma, |row| row.get::<_, i32>(0));
+        match (number("application_id")?, number("user_version")?) {
+            (APPLICATION_ID, format) if format == FORMAT as i32 => {}
+            (APPLICATION_ID, format @ 1..) => return Err(SaveFault::NewerFormat(format as u32)),
+            _ => return Err(SaveFault::NotASave),
+        }
+        let verdict: String = db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        if verdict != "ok" {
+            return Err(SaveFault::damaged(verdict.replace('\n', " ")));
+        }
+        let mut select = db.prepare("SELECT x, y, z, cells FROM edits")?;
+        let rows = select.query_map([], |row| {
+            Ok((NodeKey::new(0, IVec3::new(row.get(0)?, row.get(1)?, row.get(2)?)), row.get(3)?))
+        })?;
+        let chunks = rows.collect::<Result<Vec<(NodeKey, _)>, _>>()?;
+        if records::read::<usize>(db, "chunk_count")? != chunks.len() {
+            return Err(SaveFault::damaged("chunks are missing"));
+        } else if chunks.iter().any(|(key, _)| !EDITABLE.contains(key.origin())) {
+            return Err(SaveFault::damaged("a chunk lies outside the world"));
+        }
+        Ok(Self {
+            recipe: records::read(db, "source")?,
+            player: records::read(db, "player")?,
+            materials: records::read(db, "materials")?,
+            path: path.into(),
+            chunks,
+        })
+    }
+
+    /// The edits over `source`, which was made from the recipe. With `solid`, all are opaque.
+    pub fn restore(&self, source: Arc<dyn VoxelSource>, solid: bool) -> Result<Edited, SaveError> {
+        let _zone = zone!("restore edits");
+        let restore = || {
+            let materials = self.materials.iter().map(|(name, saved)| saved.material(name));
+            let mut world =
+                Edited::with_materials(source, materials.collect::<Result<_, _>>()?, solid)
+                    .map_err(|cause| SaveFault::Source(cause.to_string()))?;
+            let patch = |(key, bytes): &(NodeKey, Vec<u8>)| {
+                let blocks = blob::decode(*key, bytes, world.materials())?;
+                Ok((*key, Patch::of_blocks(*key, &blocks, world.materials())))
+            };
+            let patches = self.chunks.iter().map(patch).collect::<Result<_, SaveFault>>()?;
+            world.install(patches);
+            Ok(world)
+        };
+        restore().map_err(|fault: SaveFault| fault.at(&self.path))
+    }
+}
