@@ -79,7 +79,7 @@ impl Features {
 
 /// Every Vulkan device of this machine, in the order of the indices that choose them.
 pub fn adapters() -> Result<Vec<Adapter>, GpuError> {
-    Adapter::all(&Instance::new(false)?)
+    Adapter::all(&Instance::new(false, false)?)
 }
 
 impl Adapter {

@@ -5,13 +5,14 @@ use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use ash::{ext, vk};
+use ash::{ext, khr, vk};
 use farfield_profile::zone;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationSizes, AllocatorDebugSettings};
 
 use crate::adapter::Features;
 use crate::instance::Instance;
+use crate::swapchain::Handover;
 use crate::{Adapter, GpuError};
 
 /// Which device to open, and how.
@@ -22,6 +23,8 @@ pub struct GpuOptions {
     pub device: Option<String>,
     /// Runs the validation layer, with its synchronization checks.
     pub validate: bool,
+    /// Enables what a [`Swapchain`](crate::Swapchain) needs.
+    pub windowed: bool,
 }
 
 /// What is left to do for an object once the GPU is done with it.
@@ -33,12 +36,13 @@ pub struct Gpu {
     pub(crate) labels: Option<ext::debug_utils::Device>,
     adapter: Adapter,
     queue: Mutex<vk::Queue>,
+    pub(crate) windowed: bool,
     /// Counts finished submissions.
     timeline: vk::Semaphore,
     submitted: AtomicU64,
     retired: Mutex<VecDeque<(u64, Destructor)>>,
     allocator: ManuallyDrop<Mutex<Allocator>>,
-    instance: Instance,
+    pub(crate) instance: Instance,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -49,7 +53,7 @@ impl Gpu {
     /// Opens a device.
     pub fn new(options: &GpuOptions) -> Result<Arc<Self>, GpuError> {
         let _zone = zone!("open device");
-        let instance = Instance::new(options.validate)?;
+        let instance = Instance::new(options.validate, options.windowed)?;
         let adapter =
             Adapter::choose(&Adapter::all(&instance)?, options.device.as_deref())?.clone();
 
@@ -58,11 +62,18 @@ impl Gpu {
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(adapter.queue_family)
             .queue_priorities(&[1.0])];
+        let extensions = Vec::from_iter(options.windowed.then_some(khr::swapchain::NAME.as_ptr()));
         let device = features.chained(|features| {
-            let info =
-                vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(features);
+            let info = vk::DeviceCreateInfo::default()
+                .queue_create_infos(&queues)
+                .enabled_extension_names(&extensions)
+                .push_next(features);
             // SAFETY: the adapter has this queue family and every feature asked for.
             unsafe { instance.raw.create_device(adapter.physical, &info, None) }
+        });
+        let device = device.map_err(|error| match error {
+            vk::Result::ERROR_EXTENSION_NOT_PRESENT => adapter.lacks("a way to show a window"),
+            error => error.into(),
         })?;
         let mut kind =
             vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
@@ -92,6 +103,7 @@ impl Gpu {
             device,
             adapter,
             queue: Mutex::new(queue),
+            windowed: options.windowed,
             timeline,
             submitted: AtomicU64::new(0),
             retired: Mutex::default(),
@@ -141,15 +153,27 @@ impl Gpu {
         self.wait_for(self.next_submission() - 1)
     }
 
-    pub(crate) fn submit(&self, commands: vk::CommandBuffer) -> Result<u64, GpuError> {
+    pub(crate) fn queue(&self) -> MutexGuard<'_, vk::Queue> {
+        lock(&self.queue)
+    }
+
+    pub(crate) fn submit(
+        &self,
+        commands: vk::CommandBuffer,
+        handover: Option<Handover>,
+    ) -> Result<u64, GpuError> {
         let _zone = zone!("submit");
-        let (queue, submission) = (lock(&self.queue), self.next_submission());
+        let (queue, submission) = (self.queue(), self.next_submission());
         let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(commands)];
-        let signals = [vk::SemaphoreSubmitInfo::default()
-            .semaphore(self.timeline)
-            .value(submission)
-            .stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)];
+        let at = |stage, semaphore| {
+            vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(stage)
+        };
+        let end = vk::PipelineStageFlags2::ALL_COMMANDS;
+        let waits = handover.map(|image| at(Handover::STAGE, image.acquired));
+        let mut signals = vec![at(end, self.timeline).value(submission)];
+        signals.extend(handover.map(|image| at(end, image.filled)));
         let info = vk::SubmitInfo2::default()
+            .wait_semaphore_infos(waits.as_slice())
             .command_buffer_infos(&commands)
             .signal_semaphore_infos(&signals);
         // SAFETY: the queue is locked, and the command buffer has ended.

@@ -10,6 +10,7 @@ use ash::vk;
 use farfield_profile::{GpuTimeline, GpuZone};
 
 use crate::owned::Owned;
+use crate::swapchain::Handover;
 use crate::{Gpu, GpuError, Image};
 
 /// How many submissions the CPU may be ahead of the GPU. Whatever the CPU writes or reads for
@@ -99,7 +100,7 @@ impl Frames {
             device.begin_command_buffer(slot.commands, &info)?;
             device.cmd_reset_query_pool(slot.commands, slot.timestamps.raw, 0, MAX_PASSES + 1);
         }
-        let recorder = Recorder { passes: Vec::new(), frames: self };
+        let recorder = Recorder { passes: Vec::new(), handover: None, frames: self };
         recorder.timestamp();
         Ok(recorder)
     }
@@ -156,6 +157,8 @@ impl Slot {
 #[must_use = "nothing runs until it is submitted"]
 pub struct Recorder<'a> {
     frames: &'a mut Frames,
+    /// Set once a pass writes to a swapchain's image.
+    pub(crate) handover: Option<Handover>,
     passes: Vec<(&'static CStr, Option<GpuZone>)>,
 }
 
@@ -175,7 +178,7 @@ impl Recorder<'_> {
         let slot = &mut frames.slots[index];
         // SAFETY: the command buffer is recording, outside any pass.
         unsafe { frames.gpu.device.end_command_buffer(slot.commands) }?;
-        slot.submission = frames.gpu.submit(slot.commands)?;
+        slot.submission = frames.gpu.submit(slot.commands, self.handover)?;
         slot.passes = self.passes;
         frames.next = (index + 1) % FRAMES_IN_FLIGHT;
         Ok(index)

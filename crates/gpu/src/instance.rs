@@ -3,11 +3,21 @@
 use std::ffi::{CStr, c_void};
 use std::sync::{Mutex, PoisonError};
 
-use ash::{ext, vk};
+use ash::{ext, khr, vk};
 
 use crate::GpuError;
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+/// The ways to a window on every platform. Those that the loader offers are enabled.
+const SURFACE_EXTENSIONS: [&CStr; 6] = [
+    khr::surface::NAME,
+    khr::xlib_surface::NAME,
+    khr::xcb_surface::NAME,
+    khr::wayland_surface::NAME,
+    khr::win32_surface::NAME,
+    ext::metal_surface::NAME,
+];
 
 /// How many messages there were, and the first.
 type Messages = Mutex<(usize, String)>;
@@ -20,11 +30,11 @@ pub(crate) struct Instance {
     /// Boxed, because the messenger holds its address.
     messages: Box<Messages>,
     /// Keeps the loader in memory.
-    _entry: ash::Entry,
+    pub(crate) entry: ash::Entry,
 }
 
 impl Instance {
-    pub(crate) fn new(validate: bool) -> Result<Self, GpuError> {
+    pub(crate) fn new(validate: bool, windowed: bool) -> Result<Self, GpuError> {
         // SAFETY: the system's Vulkan loader is trusted to initialise soundly.
         let entry = unsafe { ash::Entry::load() }.map_err(|e| GpuError::NoDriver(e.to_string()))?;
         // SAFETY: these queries have no preconditions.
@@ -35,10 +45,12 @@ impl Instance {
         if validate && !layers.iter().any(|l| l.layer_name_as_c_str() == Ok(VALIDATION_LAYER)) {
             return Err(GpuError::NoValidationLayer);
         }
-        let labels = validate
-            || offered.iter().any(|e| e.extension_name_as_c_str() == Ok(ext::debug_utils::NAME));
+        let offers = |name| offered.iter().any(|e| e.extension_name_as_c_str() == Ok(name));
+        let labels = validate || offers(ext::debug_utils::NAME);
         let mut extensions = Vec::from_iter(labels.then_some(ext::debug_utils::NAME.as_ptr()));
         extensions.extend(validate.then_some(ext::validation_features::NAME.as_ptr()));
+        let surfaces = SURFACE_EXTENSIONS.into_iter().filter(|&name| windowed && offers(name));
+        extensions.extend(surfaces.map(CStr::as_ptr));
         let layers = Vec::from_iter(validate.then_some(VALIDATION_LAYER.as_ptr()));
 
         let application = vk::ApplicationInfo::default()
@@ -58,7 +70,7 @@ impl Instance {
             .map_err(|error| GpuError::NoDriver(format!("{error:?}")))?;
         let debug = labels.then(|| ext::debug_utils::Instance::new(&entry, &raw));
         let mut instance =
-            Self { raw, debug, messenger: None, messages: Box::default(), _entry: entry };
+            Self { raw, debug, messenger: None, messages: Box::default(), entry };
         if let Some(debug) = instance.debug.as_ref().filter(|_| validate) {
             use vk::{
                 DebugUtilsMessageSeverityFlagsEXT as Severity,

@@ -17,6 +17,7 @@ mod owned;
 mod pass;
 mod pipeline;
 mod staging;
+mod swapchain;
 
 pub use adapter::{Adapter, DeviceKind, adapters};
 pub use arena::{Arena, ArenaRange};
@@ -31,3 +32,4 @@ pub use image::{Image, ImageSpec};
 pub use pass::{Attachment, Compute, Draw, Transfer};
 pub use pipeline::{Blend, DepthTest, GraphicsSpec, Pipeline};
 pub use staging::Staging;
+pub use swapchain::{PresentMode, Swapchain};

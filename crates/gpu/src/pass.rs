@@ -284,6 +284,16 @@ impl Draw<'_> {
         };
     }
 
+    /// Keeps the draws after this within a rectangle of the attachments, in pixels.
+    pub fn clip(&self, [x, y]: [u16; 2], [width, height]: [u16; 2]) {
+        let area = vk::Rect2D {
+            offset: vk::Offset2D { x: x.into(), y: y.into() },
+            extent: vk::Extent2D { width: width.into(), height: height.into() },
+        };
+        // SAFETY: the command buffer is rendering, and the sums cannot overflow.
+        unsafe { self.0.device.cmd_set_scissor(self.0.commands, 0, &[area]) };
+    }
+
     /// Draws without indices.
     pub fn vertices(&self, vertices: u32, instances: u32) {
         // SAFETY: the command buffer is rendering.

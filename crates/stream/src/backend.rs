@@ -11,12 +11,14 @@ pub enum Request {
     /// One node: the first cover of its space, or the replacement of all its descendants.
     /// It may use memory that is kept from `Children`, or a full arena could never be emptied.
     Node(NodeKey),
+    /// One node again, because its cells or the way to mesh them changed.
+    Renew(NodeKey),
 }
 
 impl Request {
     /// The node whose space is asked for.
     pub fn key(self) -> NodeKey {
-        let (Self::Children(key) | Self::Node(key)) = self;
+        let (Self::Children(key) | Self::Node(key) | Self::Renew(key)) = self;
         key
     }
 
@@ -24,7 +26,7 @@ impl Request {
     pub fn keys(self) -> Vec<NodeKey> {
         match self {
             Self::Children(key) => key.children().into(),
-            Self::Node(key) => vec![key],
+            Self::Node(key) | Self::Renew(key) => vec![key],
         }
     }
 }

@@ -6,7 +6,9 @@
 #![forbid(unsafe_code)]
 
 mod backend;
+mod candidate;
 mod pressure;
+mod renewal;
 mod streamer;
 mod tree;
 mod viewer;

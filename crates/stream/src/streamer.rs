@@ -3,13 +3,13 @@
 //! A *sweep* walks the tree, a capped part in each update, and queues what should change.
 //! Whatever is queued or in flight is judged again before it is acted on.
 
-use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
 use farfield_mesher::DrawItem;
 use farfield_profile::zone;
 use farfield_storage::NodeKey;
 
+use crate::candidate::Candidate;
 use crate::pressure::Pressure;
 use crate::tree::{State, Tree};
 use crate::{Backend, Content, Delivery, Request, Viewer};
@@ -52,6 +52,7 @@ enum Need {
     Cover,
     Split,
     Merge,
+    Renew,
     /// Drop it and its descendants, with nothing in their place.
     Forget,
 }
@@ -71,20 +72,21 @@ pub struct Streamer {
     families_per_update: usize,
     viewer: Viewer,
     cover_level: u8,
-    tree: Tree,
+    pub(crate) tree: Tree,
     pressure: Pressure,
     sweep: Option<Sweep>,
     /// Whether the viewer or the threshold, and whether the tree, changed since a sweep began.
-    view_changed: bool,
+    pub(crate) view_changed: bool,
     tree_changed: bool,
     splits: BinaryHeap<Candidate>,
     /// Nodes to cover or to merge.
     singles: Vec<NodeKey>,
-    in_flight: Vec<Request>,
+    stale: BinaryHeap<Candidate>,
+    pub(crate) in_flight: Vec<Request>,
     items: Vec<DrawItem>,
     items_stale: bool,
     items_version: u64,
-    status: Status,
+    pub(crate) status: Status,
 }
 
 impl Streamer {
@@ -102,6 +104,7 @@ impl Streamer {
             tree_changed: false,
             splits: BinaryHeap::new(),
             singles: Vec::new(),
+            stale: BinaryHeap::new(),
             in_flight: Vec::new(),
             items: Vec::new(),
             items_stale: false,
@@ -155,6 +158,7 @@ impl Streamer {
         let nodes = |request: &Request| if matches!(request, Request::Children(_)) { 8 } else { 1 };
         self.status.pending_nodes = 8 * self.splits.len()
             + self.singles.len()
+            + self.stale.len()
             + self.in_flight.iter().map(nodes).sum::<usize>();
     }
 
@@ -162,11 +166,12 @@ impl Streamer {
         self.in_flight.is_empty()
             && self.splits.is_empty()
             && self.singles.is_empty()
+            && self.stale.is_empty()
             && !self.pressure.is_blocked()
     }
 
     fn need(&self, key: NodeKey, state: State) -> Need {
-        let refinable = matches!(state, State::Leaf(Content::Mixed(_))) && key.level > 0;
+        let refinable = matches!(state, State::Leaf(Content::Mixed(_)) | State::Stale(Content::Mixed(_))) && key.level > 0;
         if key.level < self.cover_level && matches!(state, State::Leaf(_)) && !refinable {
             return Need::Nothing;
         }
@@ -179,8 +184,14 @@ impl Streamer {
             _ if key.level >= self.cover_level && sight.range > FORGET_RANGE => Need::Forget,
             State::Split(_) if key.level <= self.cover_level && unwanted => Need::Merge,
             _ if refinable && sight.error_pixels > threshold && sight.range <= 1.0 => Need::Split,
+            State::Stale(_) => Need::Renew,
             _ => Need::Nothing,
         }
+    }
+
+    /// Whether a node with faces would be split at once.
+    pub(crate) fn would_split(&self, key: NodeKey) -> bool {
+        self.need(key, State::Leaf(Content::Mixed(None))) == Need::Split
     }
 
     fn is_wanted(&self, request: Request) -> bool {
@@ -188,6 +199,7 @@ impl Streamer {
         match request {
             Request::Children(_) => need == Some(Need::Split),
             Request::Node(_) => matches!(need, Some(Need::Cover | Need::Merge)),
+            Request::Renew(_) => need == Some(Need::Renew),
         }
     }
 
@@ -204,7 +216,10 @@ impl Streamer {
         let (key, wanted) = (request.key(), self.is_wanted(request));
         let Some(contents) = contents else {
             // A refused merge is found again by the next sweep. It says nothing about errors.
-            if wanted && !matches!(self.tree.state(key), Some(State::Split(_))) {
+            if wanted && matches!(request, Request::Renew(_)) {
+                // What is out of date must not stay, so detail elsewhere gives way.
+                self.pressure.note_refusal(f64::INFINITY);
+            } else if wanted && !matches!(self.tree.state(key), Some(State::Split(_))) {
                 self.pressure.note_refusal(self.viewer.see(key).error_pixels);
             }
             return;
@@ -217,7 +232,7 @@ impl Streamer {
                 .for_each(|slot| backend.release(slot));
         }
         let state = match request {
-            Request::Node(_) => State::Leaf(contents[0]),
+            Request::Node(_) | Request::Renew(_) => State::Leaf(contents[0]),
             Request::Children(_) => {
                 self.tree.adopt(std::array::from_fn(|n| State::Leaf(contents[n])))
             }
@@ -233,7 +248,7 @@ impl Streamer {
         }
     }
 
-    fn replace(&mut self, key: NodeKey, state: State, backend: &mut impl Backend) {
+    pub(crate) fn replace(&mut self, key: NodeKey, state: State, backend: &mut impl Backend) {
         self.tree.replace(key, state).into_iter().for_each(|slot| backend.release(slot));
         if !matches!(state, State::Split(_)) {
             self.pressure.note_merge();
@@ -252,6 +267,7 @@ impl Streamer {
         if self.view_changed || (self.tree_changed && self.is_idle()) {
             (self.view_changed, self.tree_changed) = (false, false);
             self.singles.clear();
+            self.stale.clear();
             let mut sweep = Sweep::default();
             for (key, state) in NodeKey::roots().into_iter().zip(self.tree.family(0)) {
                 self.judge(key, state, &mut sweep, backend);
@@ -288,13 +304,17 @@ impl Streamer {
     fn judge(&mut self, key: NodeKey, state: State, sweep: &mut Sweep, backend: &mut impl Backend) {
         let need = self.need(key, state);
         match need {
-            Need::Divide if self.reserve_family(backend) => {
+            Need::Divide if self.reserve_families(1, backend) => {
                 let children = self.tree.adopt([State::Unknown; 8]);
                 self.replace(key, children, backend);
                 return sweep.stack.push(key);
             }
             Need::Divide => self.pressure.note_refusal(f64::INFINITY),
             Need::Cover | Need::Merge => self.singles.push(key),
+            Need::Renew => {
+                let error_pixels = self.viewer.see(key).error_pixels as f32;
+                self.stale.push(Candidate { error_pixels, key });
+            }
             Need::Forget => return self.replace(key, State::Unknown, backend),
             Need::Split | Need::Nothing => {}
         }
@@ -302,7 +322,7 @@ impl Streamer {
         match state {
             State::Split(_) if need == Need::Nothing => sweep.stack.push(key),
             State::Unknown => sweep.uncovered |= sight().range <= 1.0,
-            State::Leaf(Content::Mixed(_)) if key.level > 0 => {
+            State::Leaf(Content::Mixed(_)) | State::Stale(Content::Mixed(_)) if key.level > 0 => {
                 let sight = sight();
                 if sight.range <= 1.0 {
                     sweep.worst_pixels = sweep.worst_pixels.max(sight.error_pixels);
@@ -315,16 +335,18 @@ impl Streamer {
         }
     }
 
-    /// Makes sure of one more family than the requests in flight may bring.
-    fn reserve_family(&mut self, backend: &mut impl Backend) -> bool {
+    /// Makes sure of `more` families than the requests in flight may bring.
+    pub(crate) fn reserve_families(&mut self, more: usize, backend: &mut impl Backend) -> bool {
         let admit = |families| backend.admit_tables(families * (Tree::FAMILY_BYTES + QUEUE_BYTES));
-        self.tree.reserve(self.in_flight.len() + 1, admit)
+        self.tree.reserve(self.in_flight.len() + more, admit)
     }
 
     fn ask(&mut self, backend: &mut impl Backend) {
         while self.in_flight.len() < backend.max_requests() {
             let (request, urgency) = if let Some(key) = self.singles.pop() {
                 (Request::Node(key), f32::INFINITY)
+            } else if let Some(Candidate { error_pixels, key }) = self.next_stale() {
+                (Request::Renew(key), error_pixels)
             } else if let Some(Candidate { error_pixels, key }) = self.next_split() {
                 (Request::Children(key), error_pixels)
             } else {
@@ -332,13 +354,19 @@ impl Streamer {
             };
             if !self.is_wanted(request) || self.in_flight.contains(&request) {
                 continue;
-            } else if matches!(request, Request::Children(_)) && !self.reserve_family(backend) {
+            } else if matches!(request, Request::Children(_)) && !self.reserve_families(1, backend) {
                 self.pressure.note_refusal(self.viewer.see(request.key()).error_pixels);
                 continue;
             }
             self.in_flight.push(request);
             backend.request(request, urgency);
         }
+    }
+
+    /// The nearest stale leaf, unless a split matters more.
+    fn next_stale(&mut self) -> Option<Candidate> {
+        let is_next = !self.pressure.is_blocked() && self.stale.peek() >= self.splits.peek();
+        is_next.then(|| self.stale.pop()).flatten()
     }
 
     /// The largest error known, to the last sweep or to the one under way.
@@ -350,30 +378,3 @@ impl Streamer {
         }
     }
 }
-
-/// A leaf to split, ordered by its error.
-#[derive(Clone, Copy)]
-struct Candidate {
-    error_pixels: f32,
-    key: NodeKey,
-}
-
-impl Ord for Candidate {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.error_pixels.total_cmp(&other.error_pixels)
-    }
-}
-
-impl PartialOrd for Candidate {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Candidate {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Candidate {}

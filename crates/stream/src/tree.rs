@@ -14,6 +14,8 @@ pub(crate) enum State {
     /// Never asked for: too coarse to mesh, or out of sight.
     Unknown,
     Leaf(Content),
+    /// A leaf that is out of date. It is drawn until it is replaced.
+    Stale(Content),
     Split(FamilyId),
 }
 
@@ -86,6 +88,30 @@ impl Tree {
         self.families[family as usize].map(|node| node.state)
     }
 
+    /// The leaves that `accept` takes. It is asked about their ancestors first.
+    pub(crate) fn leaves(&self, accept: impl Fn(NodeKey) -> bool) -> Vec<NodeKey> {
+        let (mut leaves, mut stack) = (Vec::new(), vec![(NodeKey::roots(), 0)]);
+        while let Some((keys, family)) = stack.pop() {
+            for (key, state) in keys.into_iter().zip(self.family(family)) {
+                match state {
+                    State::Split(children) if accept(key) => stack.push((key.children(), children)),
+                    State::Leaf(_) | State::Stale(_) if accept(key) => leaves.push(key),
+                    _ => {}
+                }
+            }
+        }
+        leaves
+    }
+
+    /// Marks a leaf as out of date.
+    pub(crate) fn outdate(&mut self, key: NodeKey) {
+        let (family, n) = self.find(key).expect("the node is in the tree");
+        let state = &mut self.families[family][n].state;
+        if let State::Leaf(content) = *state {
+            *state = State::Stale(content);
+        }
+    }
+
     /// A state for [`Self::replace`] that has these children.
     pub(crate) fn adopt(&mut self, children: [State; 8]) -> State {
         let nodes = children.map(|state| Node { state, caps: 0 });
@@ -112,7 +138,7 @@ impl Tree {
     fn discard(&mut self, state: State) -> Option<MeshSlot> {
         match state {
             State::Unknown => {}
-            State::Leaf(content) => return content.slot(),
+            State::Leaf(content) | State::Stale(content) => return content.slot(),
             State::Split(family) => self.fallen.push(family),
         }
         None
@@ -130,12 +156,12 @@ impl Tree {
                 }
                 return;
             }
-            State::Leaf(Content::Mixed(Some(_))) => {
+            State::Leaf(Content::Mixed(Some(_))) | State::Stale(Content::Mixed(Some(_))) => {
                 matches!(self.state(key.offset(side.normal())), None | Some(State::Split(_)))
             }
             // Finer cells that touch a solid node are opaque. Coarser ones need not be.
-            State::Leaf(Content::Solid(Some(_))) => self.find(key.offset(side.normal())).is_none(),
-            State::Leaf(_) | State::Unknown => return,
+            State::Leaf(Content::Solid(Some(_))) | State::Stale(Content::Solid(Some(_))) => self.find(key.offset(side.normal())).is_none(),
+            State::Leaf(_) | State::Stale(_) | State::Unknown => return,
         };
         let caps = &mut self.families[family][n].caps;
         *caps = *caps & !(1 << side as u8) | u8::from(needed) << side as u8;
@@ -176,8 +202,8 @@ impl Tree {
                     );
                     self.list_family(children, eye - centre, quarter / 2.0, items);
                 }
-                State::Leaf(Content::Solid(_)) if node.caps == 0 => {}
-                State::Leaf(content) => {
+                State::Leaf(Content::Solid(_)) | State::Stale(Content::Solid(_)) if node.caps == 0 => {}
+                State::Leaf(content) | State::Stale(content) => {
                     items.extend(content.slot().map(|slot| DrawItem::new(slot, node.caps)))
                 }
                 State::Unknown => {}
