@@ -102,6 +102,16 @@ shared! {
         unused: u32,
     }
 
+    /// The push constants of one mesh of the overlay.
+    struct OverlayPush {
+        /// Its vertices: a position, a place in the font texture and a colour, in 20 bytes.
+        vertices: u64,
+        /// Its 32-bit indices.
+        indices: u64,
+        /// Turns a position into a part of the picture's width and height.
+        scale: [f32; 2],
+    }
+
     /// A resident mesh.
     struct NodeRecord {
         /// The node's lowest block.

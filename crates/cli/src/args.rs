@@ -18,7 +18,7 @@ use crate::terminal::{progress_bar, warn};
 
 /// The help of every `WORLD`.
 pub(crate) const WORLD_HELP: &str = "terrain, flat, caves, sphere, random or checker; a .vox scene; \
-    a Minecraft .mca file, world folder or region folder; or a .png heightmap";
+    a Minecraft .mca file, world folder or region folder; a .png heightmap; or a .farfield save";
 
 fn one_of<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(T::ALL.iter().map(|(name, _)| name)).try_map(|name| T::parse(&name))
@@ -54,13 +54,17 @@ pub(crate) struct WorldArgs {
 }
 
 impl WorldArgs {
-    pub(crate) fn open(&self, name: &Path, pool: &Pool) -> Result<World, Error> {
+    pub(crate) fn options(&self) -> WorldOptions {
         let mut options = WorldOptions::default();
         (options.seed, options.solid, options.region) = (self.seed, self.solid, self.region);
         (options.dimension, options.finished_only) = (self.dimension, self.finished_only);
         options.skip_damaged = self.skip_damaged;
         (options.height_scale, options.cell_size) = (self.height_scale, self.cell_size);
-        let bar = progress_bar("reading");
+        options
+    }
+
+    pub(crate) fn open(&self, name: &Path, pool: &Pool) -> Result<World, Error> {
+        let (options, bar) = (self.options(), progress_bar("reading"));
         let world = World::open(name, &options, pool, &mut |done, total| bar.show(done, total))?;
         drop(bar);
         world.warnings.iter().for_each(warn);
@@ -157,9 +161,13 @@ pub(crate) struct DeviceArgs {
 }
 
 impl DeviceArgs {
-    pub(crate) fn open(&self) -> Result<Arc<Gpu>, Error> {
+    pub(crate) fn options(&self) -> GpuOptions {
         let mut options = GpuOptions::default();
         (options.device, options.validate) = (self.gpu.clone(), self.validate);
-        Ok(Gpu::new(&options)?)
+        options
+    }
+
+    pub(crate) fn open(&self) -> Result<Arc<Gpu>, Error> {
+        Ok(Gpu::new(&self.options())?)
     }
 }

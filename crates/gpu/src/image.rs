@@ -65,7 +65,9 @@ impl Image {
             _ => (vk::ImageAspectFlags::COLOR, Usage::COLOR_ATTACHMENT),
         };
         let (view_type, usage) = match spec.layers {
-            Some(_) => (vk::ImageViewType::TYPE_2D_ARRAY, Usage::TRANSFER_DST),
+            Some(_) => {
+                (vk::ImageViewType::TYPE_2D_ARRAY, Usage::TRANSFER_DST | Usage::TRANSFER_SRC)
+            }
             None => (vk::ImageViewType::TYPE_2D, attachment | Usage::TRANSFER_SRC),
         };
         let range = vk::ImageSubresourceRange::default()

@@ -15,6 +15,8 @@ pub enum Blend {
     Add,
     /// They are multiplied, which does not depend on the order of drawing.
     Multiply,
+    /// It covers it by its alpha, by which its colour has been multiplied.
+    Over,
 }
 
 /// The use of a D32 attachment in which nearer is greater.
@@ -149,6 +151,7 @@ impl Blend {
     fn state(self) -> vk::PipelineColorBlendAttachmentState {
         let (source, held) = match self {
             Self::Replace | Self::Add => (vk::BlendFactor::ONE, vk::BlendFactor::ONE),
+            Self::Over => (vk::BlendFactor::ONE, vk::BlendFactor::ONE_MINUS_SRC_ALPHA),
             Self::Multiply => (vk::BlendFactor::ZERO, vk::BlendFactor::SRC_COLOR),
         };
         vk::PipelineColorBlendAttachmentState::default()
