@@ -5,6 +5,7 @@ mod args;
 mod bench;
 mod info;
 mod inspect;
+mod play;
 mod render;
 mod terminal;
 
@@ -34,6 +35,8 @@ enum Command {
     Inspect(inspect::Inspect),
     /// Wait until the view is complete, then write one picture
     Render(render::Render),
+    /// Walk, fly, dig and build in a window
+    Play(play::Play),
     /// Run benchmark scenarios, without a display
     Bench(bench::Bench),
     /// List the GPUs, the CPU path in use and the Tracy release
@@ -49,6 +52,7 @@ fn main() {
     let outcome: Result<Report, Error> = match cli.command {
         Command::Inspect(command) => command.run(),
         Command::Render(command) => command.run(),
+        Command::Play(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Info => Ok(info::run()),
     };

@@ -4,13 +4,14 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
-use farfield_gpu::{Account, FRAMES_IN_FLIGHT, Frames, Gpu};
+use farfield_gpu::{Account, FRAMES_IN_FLIGHT, Frames, Gpu, GpuError, Image, Recorder};
 use farfield_jobs::Pool;
 use farfield_profile::{frame_mark, plot, zone};
 use farfield_renderer::{Camera, Capture, Picture, Renderer};
-use farfield_storage::VoxelSource;
+use farfield_storage::{BlockBox, VoxelSource};
 use farfield_stream::Streamer;
 
+use crate::edits::Edits;
 use crate::loader::Loader;
 use crate::{Error, FrameStats, Residency, Settings, Technique};
 
@@ -33,6 +34,9 @@ pub struct Engine {
     renderer: Renderer,
     streamer: Streamer,
     loader: Loader,
+    edits: Edits,
+    /// The camera that culling and streaming keep to, while they are frozen.
+    frozen: Option<Camera>,
     /// The frame in each slot, as far as the CPU knows it.
     in_flight: [Option<FrameStats>; FRAMES_IN_FLIGHT],
     finished: VecDeque<FrameStats>,
@@ -58,7 +62,9 @@ impl Engine {
             frames,
             renderer,
             streamer: Streamer::new(FAMILIES_PER_FRAME),
+            edits: Edits::new(&loader),
             loader,
+            frozen: None,
             in_flight: Default::default(),
             finished: VecDeque::new(),
         })
@@ -69,12 +75,45 @@ impl Engine {
         &self.settings
     }
 
+    /// Changes any setting but the memory budget, from the next frame on. After a change of mesher
+    /// or of AO, each mesh is drawn until its successor has arrived. A failure changes nothing.
+    pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
+        if settings.memory_budget_bytes != self.settings.memory_budget_bytes {
+            return Err(Error::Usage("the memory budget of an engine cannot change".into()));
+        }
+        self.loader.set_settings(&self.gpu, &settings)?;
+        if let Err(error) = self.renderer.resize(settings.size) {
+            self.loader.set_settings(&self.gpu, &self.settings)?;
+            return Err(error.into());
+        }
+        let meshing = |settings: &Settings| (settings.mesher, settings.mesh_options(0).ao);
+        if meshing(&settings) != meshing(&self.settings) {
+            self.edits.note_remeshing();
+        }
+        self.settings = settings;
+        Ok(())
+    }
+
+    /// Takes a newer snapshot of the world, which has the same materials and differs from the last
+    /// only within `changed`. A small edit shows in the next frame, whatever the workers are
+    /// doing. A large one streams in.
+    pub fn set_source(&mut self, source: Arc<dyn VoxelSource>, changed: BlockBox) {
+        assert_eq!(source.materials().iter().len(), self.loader.source.materials().iter().len());
+        self.edits.note(&*source, changed);
+        self.loader.source = source;
+    }
+
+    /// Keeps culling and streaming to `camera`, wherever frames are drawn from. `None` thaws them.
+    pub fn freeze(&mut self, camera: Option<Camera>) {
+        self.frozen = camera;
+    }
+
     /// What is loaded now.
     pub fn residency(&self) -> Residency {
         let (status, scene, budget) =
             (self.streamer.status(), &self.loader.scene, &self.loader.memory.budget);
         Residency {
-            settled: status.settled && self.loader.is_idle(),
+            settled: status.settled && self.loader.is_idle() && self.edits.is_idle(),
             covered: status.covered,
             lod_pixels_achieved: status.lod_pixels_achieved,
             pending_nodes: status.pending_nodes,
@@ -96,7 +135,7 @@ impl Engine {
     ) -> Result<Residency, Error> {
         let _zone = zone!("settle");
         loop {
-            self.submit(camera, Work::StreamOnly)?;
+            self.submit(camera, Work::StreamOnly, |_, _| Ok(()))?;
             let residency = self.residency();
             progress(&residency);
             if residency.settled {
@@ -110,7 +149,16 @@ impl Engine {
     /// Submits a frame of whatever has been streamed. It waits for the GPU only when that is
     /// more than a frame behind, and never for the workers.
     pub fn draw(&mut self, camera: &Camera) -> Result<(), Error> {
-        self.submit(camera, Work::Draw).map(drop)
+        self.draw_then(camera, |_, _| Ok(()))
+    }
+
+    /// The same, with more passes: `then` gets the finished picture, to draw over or to show.
+    pub fn draw_then(
+        &mut self,
+        camera: &Camera,
+        then: impl FnOnce(&mut Recorder<'_>, &Image) -> Result<(), GpuError>,
+    ) -> Result<(), Error> {
+        self.submit(camera, Work::Draw, then).map(drop)
     }
 
     /// The oldest frame that has finished and has not been taken yet.
@@ -127,7 +175,9 @@ impl Engine {
 
     /// Draws one frame and reads it back. Frames not yet taken are dropped.
     pub fn snapshot(&mut self, camera: &Camera) -> Result<(Picture, FrameStats), Error> {
-        let capture = self.submit(camera, Work::DrawAndCapture)?.expect("a capture was asked for");
+        let capture = self
+            .submit(camera, Work::DrawAndCapture, |_, _| Ok(()))?
+            .expect("a capture was asked for");
         self.flush()?;
         let stats = self.finished.drain(..).next_back().expect("a frame was just drawn");
         Ok((capture.picture(), stats))
@@ -153,20 +203,31 @@ impl Engine {
         Ok(())
     }
 
-    fn submit(&mut self, camera: &Camera, work: Work) -> Result<Option<Capture>, Error> {
+    fn submit(
+        &mut self,
+        camera: &Camera,
+        work: Work,
+        then: impl FnOnce(&mut Recorder<'_>, &Image) -> Result<(), GpuError>,
+    ) -> Result<Option<Capture>, Error> {
         let _zone = if work == Work::StreamOnly { zone!("stream step") } else { zone!("frame") };
         self.finish(self.frames.next_slot())?;
         let start = Instant::now();
         let mut recorder = self.frames.begin()?;
-        self.loader.unload(&recorder)?;
-        self.streamer.update(&self.settings.viewer(camera), &mut self.loader);
+        self.loader.begin(&recorder)?;
+        self.edits.apply(&mut self.streamer, &mut self.loader);
+        if self.edits.is_idle() {
+            self.loader.unload()?;
+            let viewer = self.settings.viewer(self.frozen.as_ref().unwrap_or(camera));
+            self.streamer.update(&viewer, &mut self.loader);
+        }
         let upload_bytes = self.loader.record(&mut recorder);
         let scene = &mut self.loader.scene;
 
         let (mut terrain_draw_calls, mut capture) = (0, None);
         if work != Work::StreamOnly {
-            let settings =
+            let mut settings =
                 self.settings.draw_settings(camera, self.streamer.status().lod_pixels_allowed);
+            settings.cull_camera = self.frozen;
             let list = self.streamer.draw_list();
             terrain_draw_calls =
                 self.renderer.draw(&mut recorder, scene, list, camera, &settings)?;
@@ -175,6 +236,7 @@ impl Engine {
             capture = Some(self.renderer.capture(&mut recorder, *camera)?);
         }
         let cpu_ms = start.elapsed().as_secs_f64() * 1e3;
+        then(&mut recorder, self.renderer.picture())?;
         let slot = recorder.submit()?;
 
         let residency = self.residency();

@@ -18,6 +18,15 @@ pub enum Error {
     /// A world could not be read.
     #[error(transparent)]
     Import(ImportError),
+    /// A save could not be read or written.
+    #[error(transparent)]
+    Save(#[from] farfield_world::SaveError),
+    /// A world has no room for the blocks that players build with.
+    #[error(transparent)]
+    Materials(#[from] farfield_storage::TooManyMaterials),
+    /// The window could not be opened or kept.
+    #[error("{0}")]
+    Window(String),
     /// The world is neither built in nor a file.
     #[error("{}: no such file or folder. The built-in worlds are {}", .0.display(), farfield_terrain::NAMES.join(", "))]
     NoSuchWorld(PathBuf),

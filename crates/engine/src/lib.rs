@@ -17,6 +17,7 @@
 #![forbid(unsafe_code)]
 
 mod defaults;
+mod edits;
 mod engine;
 mod error;
 mod loader;
@@ -25,7 +26,9 @@ mod meshing;
 mod options;
 pub mod output;
 mod parcel;
+mod playable;
 mod raycast;
+mod recipe;
 mod settings;
 mod stats;
 pub mod text;
@@ -39,6 +42,7 @@ pub use farfield_jobs::Pool;
 pub use farfield_renderer::{Camera, DrawMode, Funnel, Picture, View};
 pub use meshing::MesherChoice;
 pub use options::{OptionHelp, ViewOptions};
+pub use playable::Playable;
 pub use raycast::{Hit, RayCaster};
 pub use settings::{Settings, Technique, Techniques};
 pub use stats::{FrameStats, Residency};

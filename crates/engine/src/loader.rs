@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use farfield_gpu::{Account, Charge, Gpu, GpuError, Recorder};
-use farfield_jobs::{Pool, Priority, Queue, Ticket};
+use farfield_jobs::{Pool, Priority, Queue, Scratch, Ticket};
 use farfield_mesher::MeshSlot;
 use farfield_mesher_compute::ComputeMesher;
 use farfield_profile::zone;
 use farfield_renderer::Scene;
-use farfield_storage::VoxelSource;
+use farfield_storage::{NodeKey, VoxelSource};
 use farfield_stream::{Backend, Content, Delivery, Request};
 use rustc_hash::FxHashMap;
 
@@ -26,7 +26,7 @@ pub(crate) struct Loader {
     pub(crate) scene: Scene,
     pub(crate) memory: MemoryPlan,
     compute: Option<ComputeMesher>,
-    source: Arc<dyn VoxelSource>,
+    pub(crate) source: Arc<dyn VoxelSource>,
     settings: Settings,
     workers: usize,
     jobs: Queue<Parcel>,
@@ -38,6 +38,15 @@ pub(crate) struct Loader {
     tree_charge: Charge,
 }
 
+fn compute_mesher(
+    gpu: &Arc<Gpu>,
+    settings: &Settings,
+    memory: &MemoryPlan,
+) -> Result<Option<ComputeMesher>, Error> {
+    let make = || ComputeMesher::new(gpu, &memory.budget, 2 * memory.upload_bytes);
+    Ok((settings.mesher == MesherChoice::Compute).then(make).transpose()?)
+}
+
 impl Loader {
     pub(crate) fn new(
         gpu: &Arc<Gpu>,
@@ -46,11 +55,9 @@ impl Loader {
         settings: &Settings,
     ) -> Result<Self, Error> {
         let memory = MemoryPlan::new(settings, source.resident_bytes() as u64, pool.threads())?;
-        let compute = (settings.mesher == MesherChoice::Compute)
-            .then(|| ComputeMesher::new(gpu, &memory.budget, 2 * memory.upload_bytes));
         let tree_charge = memory.budget.charge(Account::Cpu, 0);
         Ok(Self {
-            compute: compute.transpose()?,
+            compute: compute_mesher(gpu, settings, &memory)?,
             scene: Scene::new(gpu, &memory.budget, memory.upload_bytes)?,
             tree_charge: tree_charge.ok_or(GpuError::OutOfMemory("the tree"))?,
             memory,
@@ -65,23 +72,55 @@ impl Loader {
         })
     }
 
-    /// Moves finished meshes into the scene, as far as this submission's caps allow.
-    pub(crate) fn unload(&mut self, recorder: &Recorder<'_>) -> Result<(), Error> {
-        let _zone = zone!("upload");
+    /// Meshes later requests by `settings`. The compute mesher stays once it has been made.
+    pub(crate) fn set_settings(
+        &mut self,
+        gpu: &Arc<Gpu>,
+        settings: &Settings,
+    ) -> Result<(), Error> {
+        if self.compute.is_none() {
+            self.compute = compute_mesher(gpu, settings, &self.memory)?;
+        }
+        self.settings = settings.clone();
+        Ok(())
+    }
+
+    /// Starts a submission.
+    pub(crate) fn begin(&mut self, recorder: &Recorder<'_>) -> Result<(), Error> {
         self.scene.begin(recorder)?;
+        Ok(self.compute.iter_mut().try_for_each(|compute| compute.begin(recorder))?)
+    }
+
+    /// Meshes one node on this thread. The CPU makes the same quads as compute would.
+    pub(crate) fn make_now(
+        &self,
+        key: NodeKey,
+        source: &dyn VoxelSource,
+        scratch: &mut Scratch,
+    ) -> Parcel {
+        let mesher = match self.settings.mesher {
+            MesherChoice::Compute => MesherChoice::Greedy,
+            mesher => mesher,
+        };
+        let mesher = (mesher, self.settings.mesh_options(key.level));
+        Parcel::make(Request::Renew(key), source, mesher, &self.memory.budget, scratch)
+    }
+
+    /// Moves finished meshes into the scene, as far as this submission's caps allow.
+    pub(crate) fn unload(&mut self) -> Result<(), Error> {
+        let _zone = zone!("upload");
         while let Some(parcel) = self.jobs.poll()? {
             self.arrived.push_back(parcel);
         }
         if let Some(compute) = &mut self.compute {
-            compute.begin(recorder)?;
             // In order, so that the front of the queue is never starved of room.
             self.arrived.iter_mut().all(|parcel| parcel.start_counting(compute));
         }
         while self.ready.len() < DELIVERIES_PER_FRAME
             && let Some(mut parcel) = self.arrived.pop_front()
         {
-            let is_split = matches!(parcel.request, Request::Children(_));
-            let spare_bytes = if is_split { self.parcel_bytes } else { 0 };
+            let may_merge = matches!(parcel.request, Request::Node(_));
+            let spare_bytes = if may_merge { 0 } else { self.parcel_bytes };
             let Some(delivery) = parcel.place(&mut self.scene, self.compute.as_mut(), spare_bytes)
             else {
                 self.arrived.push_front(parcel);

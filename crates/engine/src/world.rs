@@ -7,8 +7,9 @@ use farfield_import::{Dimension, ImportOptions};
 use farfield_jobs::Pool;
 use farfield_profile::zone;
 use farfield_storage::{BlockBox, Cropped, VoxelSource};
+use farfield_world::Saved;
 
-use crate::Error;
+use crate::{Error, recipe};
 
 /// How to make or read a world. Each kind of world ignores what does not apply to it.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,7 +58,7 @@ pub struct World {
 }
 
 impl World {
-    /// Opens a built-in world, or else a file or folder. `progress` hears the work done and in all.
+    /// Opens a built-in world, or else a save, a file or a folder. `progress` hears the work done and in all.
     pub fn open(
         name: &Path,
         options: &WorldOptions,
@@ -72,6 +73,14 @@ impl World {
             Some(source) => (source, Vec::new()),
             None if matches!(name.try_exists(), Ok(false)) => {
                 return Err(Error::NoSuchWorld(name.into()));
+            }
+            None if recipe::is_save(name) => {
+                let saved = Saved::read(name)?;
+                let (world, mut warnings) =
+                    recipe::restore(name, &saved, options.solid, pool, progress)?;
+                let own = WorldOptions { solid: false, region: None, ..options.clone() };
+                warnings.extend(recipe::idle_options(name, &own));
+                (Arc::new(world) as Arc<dyn VoxelSource>, warnings)
             }
             None => {
                 let imported = farfield_import::open(name, &options.for_import(), pool, progress)?;

@@ -30,7 +30,10 @@ pub(crate) fn is_solid(class: Option<Class>) -> bool {
 pub(crate) struct Body(I64Vec3);
 
 fn units(blocks: DVec3) -> I64Vec3 {
-    (blocks * BLOCK as f64).round().as_i64vec3().clamp(I64Vec3::splat(-LIMIT), I64Vec3::splat(LIMIT))
+    (blocks * BLOCK as f64)
+        .round()
+        .as_i64vec3()
+        .clamp(I64Vec3::splat(-LIMIT), I64Vec3::splat(LIMIT))
 }
 
 fn any_solid(within: BlockBox, blocks: &mut impl Blocks) -> bool {

@@ -68,7 +68,11 @@ impl Game {
             slot: 0,
             keys: Keys::default(),
             yaw_radians: forward.x.atan2(0.0 - forward.z),
-            pitch_radians: forward.y.clamp(-1.0, 1.0).asin().clamp(-STEEPEST_RADIANS, STEEPEST_RADIANS),
+            pitch_radians: forward
+                .y
+                .clamp(-1.0, 1.0)
+                .asin()
+                .clamp(-STEEPEST_RADIANS, STEEPEST_RADIANS),
             previous_feet: player.feet(),
             owed_seconds: 0.0,
             rescue: None,
@@ -152,7 +156,8 @@ impl Game {
     }
 
     fn forward(&self) -> DVec3 {
-        let ((east, north), (up, level)) = (self.yaw_radians.sin_cos(), self.pitch_radians.sin_cos());
+        let ((east, north), (up, level)) =
+            (self.yaw_radians.sin_cos(), self.pitch_radians.sin_cos());
         DVec3::new(east * level, up, -north * level)
     }
 }

@@ -45,7 +45,14 @@ impl Player {
         let places = std::iter::successors(Some(Body::at(feet)), |body| Some(body.lifted()));
         let body = places.take(LIFT_BLOCKS).find(|body| !body.is_stuck(blocks))?;
         let (rise_speed, flight_speed) = (0.0, 16.0);
-        Some(Self { flying: false, body, rise_speed, flight_speed, on_ground: false, at_wall: false })
+        Some(Self {
+            flying: false,
+            body,
+            rise_speed,
+            flight_speed,
+            on_ground: false,
+            at_wall: false,
+        })
     }
 
     /// The middle of the soles.

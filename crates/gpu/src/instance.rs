@@ -69,8 +69,7 @@ impl Instance {
         let raw = unsafe { entry.create_instance(&info, None) }
             .map_err(|error| GpuError::NoDriver(format!("{error:?}")))?;
         let debug = labels.then(|| ext::debug_utils::Instance::new(&entry, &raw));
-        let mut instance =
-            Self { raw, debug, messenger: None, messages: Box::default(), entry };
+        let mut instance = Self { raw, debug, messenger: None, messages: Box::default(), entry };
         if let Some(debug) = instance.debug.as_ref().filter(|_| validate) {
             use vk::{
                 DebugUtilsMessageSeverityFlagsEXT as Severity,

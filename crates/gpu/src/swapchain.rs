@@ -290,7 +290,14 @@ impl Swapchain {
         let images = [(from, source), (&to, target)];
         // SAFETY: both images have the same size and 4-byte texels, and are in these layouts.
         recorder.pass(c"as sRGB", Stages::ALL_TRANSFER, &images, |device, commands| unsafe {
-            device.cmd_copy_image(commands, from.handle.raw, source, to.handle.raw, target, &[copy]);
+            device.cmd_copy_image(
+                commands,
+                from.handle.raw,
+                source,
+                to.handle.raw,
+                target,
+                &[copy],
+            );
         });
         self.as_srgb = Some(to);
         Ok(())
@@ -300,11 +307,18 @@ impl Swapchain {
         let _zone = zone!("acquire");
         // SAFETY: the last submission that waited for this semaphore has finished.
         let outcome = unsafe {
-            self.swapchains.acquire_next_image(self.raw, ACQUIRE_TIMEOUT_NS, signal, vk::Fence::null())
+            self.swapchains.acquire_next_image(
+                self.raw,
+                ACQUIRE_TIMEOUT_NS,
+                signal,
+                vk::Fence::null(),
+            )
         };
         match outcome {
             Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => Ok(None),
-            _ => self.heed(outcome.map(|(_, suboptimal)| suboptimal)).map(|()| outcome.ok().map(|ok| ok.0)),
+            _ => self
+                .heed(outcome.map(|(_, suboptimal)| suboptimal))
+                .map(|()| outcome.ok().map(|ok| ok.0)),
         }
     }
 

@@ -171,7 +171,9 @@ impl Streamer {
     }
 
     fn need(&self, key: NodeKey, state: State) -> Need {
-        let refinable = matches!(state, State::Leaf(Content::Mixed(_)) | State::Stale(Content::Mixed(_))) && key.level > 0;
+        let refinable =
+            matches!(state, State::Leaf(Content::Mixed(_)) | State::Stale(Content::Mixed(_)))
+                && key.level > 0;
         if key.level < self.cover_level && matches!(state, State::Leaf(_)) && !refinable {
             return Need::Nothing;
         }
@@ -354,7 +356,8 @@ impl Streamer {
             };
             if !self.is_wanted(request) || self.in_flight.contains(&request) {
                 continue;
-            } else if matches!(request, Request::Children(_)) && !self.reserve_families(1, backend) {
+            } else if matches!(request, Request::Children(_)) && !self.reserve_families(1, backend)
+            {
                 self.pressure.note_refusal(self.viewer.see(request.key()).error_pixels);
                 continue;
             }

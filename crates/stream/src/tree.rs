@@ -160,7 +160,9 @@ impl Tree {
                 matches!(self.state(key.offset(side.normal())), None | Some(State::Split(_)))
             }
             // Finer cells that touch a solid node are opaque. Coarser ones need not be.
-            State::Leaf(Content::Solid(Some(_))) | State::Stale(Content::Solid(Some(_))) => self.find(key.offset(side.normal())).is_none(),
+            State::Leaf(Content::Solid(Some(_))) | State::Stale(Content::Solid(Some(_))) => {
+                self.find(key.offset(side.normal())).is_none()
+            }
             State::Leaf(_) | State::Stale(_) | State::Unknown => return,
         };
         let caps = &mut self.families[family][n].caps;
@@ -202,7 +204,8 @@ impl Tree {
                     );
                     self.list_family(children, eye - centre, quarter / 2.0, items);
                 }
-                State::Leaf(Content::Solid(_)) | State::Stale(Content::Solid(_)) if node.caps == 0 => {}
+                State::Leaf(Content::Solid(_)) | State::Stale(Content::Solid(_))
+                    if node.caps == 0 => {}
                 State::Leaf(content) | State::Stale(content) => {
                     items.extend(content.slot().map(|slot| DrawItem::new(slot, node.caps)))
                 }

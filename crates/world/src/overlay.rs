@@ -48,7 +48,8 @@ impl Edited {
     }
 
     fn replaced(&self, key: NodeKey) -> Replaced {
-        let mut replaced = Replaced { cells: vec![None; PADDED.pow(3) as usize], any_inside: false };
+        let mut replaced =
+            Replaced { cells: vec![None; PADDED.pow(3) as usize], any_inside: false };
         // A node's cells are recorded by the patches up to two levels below it.
         let depth = key.level.min(2);
         for step in indices(IVec3::NEG_ONE, IVec3::splat(1 << depth)) {

@@ -53,7 +53,11 @@ impl Change {
 fn halve(fine: &[Change]) -> Vec<Change> {
     let join = |parts: &[Change]| {
         let votes = |material| {
-            parts.iter().filter(|part| part.material == material).map(|part| part.built).sum::<f32>()
+            parts
+                .iter()
+                .filter(|part| part.material == material)
+                .map(|part| part.built)
+                .sum::<f32>()
         };
         // Among equals the last wins, so a tie goes to the top.
         let winner = parts.iter().max_by(|a, b| {

@@ -25,7 +25,9 @@ pub enum SaveFault {
     #[error("it is not a farfield save, or its start is damaged. Check the name, or use a backup")]
     NotASave,
     /// A later release wrote it.
-    #[error("it has save format {0}, and this farfield reads up to format {FORMAT}. Update farfield")]
+    #[error(
+        "it has save format {0}, and this farfield reads up to format {FORMAT}. Update farfield"
+    )]
     NewerFormat(u32),
     /// It fails a check.
     #[error("the save is damaged ({0}). It was left as it is; use a backup")]
@@ -40,7 +42,9 @@ pub enum SaveFault {
     #[error("{0}. The save and its edits are unharmed")]
     Source(String),
     /// The system refused.
-    #[error("{0}. Check that the folder exists, and that it and the file are writable and have room")]
+    #[error(
+        "{0}. Check that the folder exists, and that it and the file are writable and have room"
+    )]
     System(String),
 }
 

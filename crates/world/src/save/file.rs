@@ -156,9 +156,11 @@ mod tests {
     #[test]
     fn a_full_disk_leaves_the_file_as_it_was_and_a_later_save_loses_nothing() {
         let folder = tempfile::tempdir().unwrap();
-        let (path, flat) = (folder.path().join("a.farfield"), farfield_terrain::builtin("flat", 0, false));
+        let (path, flat) =
+            (folder.path().join("a.farfield"), farfield_terrain::builtin("flat", 0, false));
         let origin = Origin::Generated { name: "flat".into(), version: 1, seed: 0 };
-        let mut file = SaveFile::create(&path, &Recipe { origin, solid: false, region: None }).unwrap();
+        let mut file =
+            SaveFile::create(&path, &Recipe { origin, solid: false, region: None }).unwrap();
         let mut world = Edited::new(flat.clone().unwrap(), false).unwrap();
         world.set_block(BlockPos::new(0, 0, 0), world.building_blocks()[0]);
         file.save(&world, None).unwrap();

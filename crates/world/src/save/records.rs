@@ -81,12 +81,17 @@ const CLASS_NAMES: [&str; 4] = ["opaque", "cutout", "glass", "liquid"];
 impl SavedMaterial {
     pub(super) fn of(material: &Material) -> Self {
         let texture = material.texture.as_deref().map(Into::into);
-        Self { class: CLASS_NAMES[material.class as usize].into(), colour: material.colour.0, texture }
+        Self {
+            class: CLASS_NAMES[material.class as usize].into(),
+            colour: material.colour.0,
+            texture,
+        }
     }
 
     pub(super) fn material(&self, name: &str) -> Result<Material, SaveFault> {
         let class = CLASS_NAMES.iter().position(|class| *class == self.class);
-        let class = class.ok_or_else(|| SaveFault::damaged(format!("{name} has no known class")))?;
+        let class =
+            class.ok_or_else(|| SaveFault::damaged(format!("{name} has no known class")))?;
         let mut material = Material::new(name, Class::ALL[class], Srgb(self.colour));
         material.texture = self.texture.clone().map(Into::into);
         Ok(material)

@@ -1,0 +1,133 @@
+//! `farfield play`
+//!
+//! `window` turns events into calls on a `session`, which holds the player, the world and its
+//! save, and on a `screen`, which draws. The `overlay` lays out the `hud` and the `panel`, and the
+//! `painter` draws them.
+
+mod hud;
+mod mouse;
+mod overlay;
+mod painter;
+mod panel;
+mod screen;
+mod session;
+mod spawn;
+mod window;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::{Args, ValueEnum};
+use farfield_engine::{Engine, Error, Gpu, Playable};
+use farfield_gpu::PresentMode;
+use farfield_storage::VoxelSource;
+use serde_json::json;
+use winit::event_loop::EventLoop;
+
+use self::session::Session;
+use crate::args::{DeviceArgs, TechniqueArgs, ViewArgs, WORLD_HELP, WorldArgs};
+use crate::terminal::{Report, progress_bar, warn};
+
+/// Defaults on a software driver, which draws a million or two quads a second.
+const SOFTWARE_SIZE: [u32; 2] = [800, 450];
+const SOFTWARE_DISTANCE_BLOCKS: f64 = 16_384.0;
+const SOFTWARE_LOD_PIXELS: f64 = 8.0;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Vsync {
+    /// Wait for the display
+    #[value(alias = "vsync")]
+    Fifo,
+    /// Never wait, and never tear
+    Mailbox,
+    /// Never wait, and tear
+    Immediate,
+}
+
+#[derive(Args)]
+#[command(after_help = format!(
+    "{}.\nOn a software driver, the defaults are --size 800x450 --lod-pixels {SOFTWARE_LOD_PIXELS}, \
+     and --distance {SOFTWARE_DISTANCE_BLOCKS} in an endless world.", hud::CONTROLS.join(", ")
+))]
+pub(crate) struct Play {
+    #[arg(help = format!("{WORLD_HELP} [default: the world of --save, else terrain]"))]
+    world: Option<PathBuf>,
+    /// Keep the edits and the player in this file, and go on from it if it exists
+    #[arg(long, value_name = "FILE.farfield")]
+    save: Option<PathBuf>,
+    /// When a frame replaces the one on screen
+    #[arg(long, value_name = "MODE", default_value = "fifo")]
+    present_mode: Vsync,
+    #[command(flatten)]
+    view: ViewArgs,
+    #[command(flatten)]
+    world_args: WorldArgs,
+    #[command(flatten)]
+    techniques: TechniqueArgs,
+    #[command(flatten)]
+    device: DeviceArgs,
+}
+
+impl Play {
+    pub(crate) fn run(self) -> Result<Report, Error> {
+        let (mut options, pool) = (self.view.options(&self.techniques)?, self.techniques.pool()?);
+        let events = EventLoop::new().map_err(no_display)?;
+        let mut device = self.device.options();
+        device.windowed = true;
+        let gpu = Gpu::new(&device)?;
+
+        let bar = progress_bar("reading");
+        let playable = Playable::open(
+            self.world.as_deref(),
+            self.save.as_deref(),
+            &self.world_args.options(),
+            &pool,
+            &mut |done, total| bar.show(done, total),
+        )?;
+        drop(bar);
+        playable.warnings.iter().for_each(warn);
+
+        if gpu.adapter().is_software() {
+            options.size.get_or_insert(SOFTWARE_SIZE);
+            options.lod_pixels.get_or_insert(SOFTWARE_LOD_PIXELS);
+            if playable.world.bounds().is_none() {
+                options.distance_blocks.get_or_insert(SOFTWARE_DISTANCE_BLOCKS);
+            }
+        }
+        let (camera, settings) = options.resolve(&playable.world, gpu.adapter())?;
+        settings.warnings(playable.world.materials()).iter().for_each(warn);
+        let engine = Engine::new(&gpu, &pool, Arc::new(playable.world.clone()), settings)?;
+        let mut session = Session::new(playable, engine, &options, &camera)?;
+
+        let mode = match self.present_mode {
+            Vsync::Fifo => PresentMode::Fifo,
+            Vsync::Mailbox => PresentMode::Mailbox,
+            Vsync::Immediate => PresentMode::Immediate,
+        };
+        let played = window::run(events, &gpu, mode, &mut session);
+        let report = Report::listing(json!({
+            "position": session.game.player.feet().to_array(),
+            "forward": session.game.pose().forward.to_array(),
+            "edits": session.blocks_changed,
+            "frames": played.as_ref().ok(),
+        }));
+        // Whatever ended the game, the edits are saved.
+        let saved = session.finish();
+        if let (Err(error), Err(_)) = (&played, &saved) {
+            warn(error);
+        }
+        saved.and(played)?;
+        gpu.check_validation()?;
+        Ok(report)
+    }
+}
+
+fn no_display(cause: winit::error::EventLoopError) -> Error {
+    // The start of the message is a place in winit's source.
+    let cause = cause.to_string();
+    let cause = cause.split_once(": ").map_or(&*cause, |(_, cause)| cause).trim_end_matches('.');
+    Error::Window(format!(
+        "play needs a display, and cannot open one: {cause}. `farfield render` and `farfield bench` \
+         work without"
+    ))
+}

@@ -1,0 +1,172 @@
+//! The F3 panel: measurements, and the live controls.
+
+use std::collections::VecDeque;
+use std::time::Instant;
+
+use egui::{
+    Align2, CollapsingHeader, Color32, Context, FontId, Grid, Rect, Sense, Slider, Ui, vec2,
+};
+use farfield_engine::text::{MAX_DISTANCE_BLOCKS, Named};
+use farfield_engine::{FrameStats, Settings, Technique};
+
+use super::session::Session;
+
+const GRAPH_FRAMES: usize = 120;
+const WIDTH_POINTS: f32 = 240.0;
+const FRAME_COLOUR: Color32 = Color32::from_rgb(0x4f, 0x8f, 0xd0);
+const GPU_COLOUR: Color32 = Color32::from_rgb(0xe8, 0xa8, 0x48);
+
+#[derive(Default)]
+pub(super) struct Panel {
+    pub(super) open: bool,
+    /// Whether culling and streaming keep to where the camera was.
+    pub(super) frozen: bool,
+    /// Recent frames: the time since the one before, and the GPU's time, in milliseconds.
+    times: VecDeque<[f32; 2]>,
+    last: Option<(Instant, FrameStats)>,
+}
+
+impl Panel {
+    pub(super) fn note_frame(&mut self, stats: FrameStats) {
+        if let Some((before, _)) = &self.last {
+            self.times.push_back([before.elapsed().as_secs_f32() * 1e3, stats.gpu_ms() as f32]);
+            self.times.drain(..self.times.len().saturating_sub(GRAPH_FRAMES));
+        }
+        self.last = Some((Instant::now(), stats));
+    }
+
+    /// Over the last few frames.
+    pub(super) fn frames_per_second(&self) -> f32 {
+        let recent = self.times.iter().rev().take(20).map(|[frame_ms, _]| frame_ms);
+        1e3 * recent.len() as f32 / recent.sum::<f32>().max(1e-3)
+    }
+
+    pub(super) fn show(&mut self, context: &Context, session: &Session, settings: &mut Settings) {
+        if !self.open {
+            return;
+        }
+        let height = context.content_rect().height() - 32.0;
+        let window = |title, corner: Align2| {
+            let frame = egui::Frame::new().fill(Color32::from_black_alpha(215));
+            egui::Window::new(title)
+                .frame(frame.corner_radius(6).inner_margin(8))
+                .anchor(corner, corner.to_sign() * -8.0)
+                .title_bar(false)
+                .resizable(false)
+                .fade_in(false)
+                .default_width(WIDTH_POINTS)
+        };
+        window("measurements", Align2::LEFT_TOP).show(context, |ui| {
+            let area = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+            area.show(ui, |ui| self.measurements(ui, session, settings));
+        });
+        window("controls", Align2::RIGHT_TOP).show(context, |ui| self.controls(ui, settings));
+    }
+
+    fn measurements(&self, ui: &mut Ui, session: &Session, settings: &Settings) {
+        let Some((_, stats)) = &self.last else { return };
+        let (funnel, held, feet) = (stats.funnel, stats.residency, session.game.player.feet());
+        ui.spacing_mut().interact_size.y = 12.0;
+        ui.spacing_mut().item_spacing.y = 1.0;
+        ui.strong(format!("{:.1}, {:.1}, {:.1}", feet.x, feet.y, feet.z));
+        let (rate, cpu_ms, gpu_ms) = (self.frames_per_second(), stats.cpu_ms, stats.gpu_ms());
+        ui.label(format!("{rate:.1} fps, CPU {cpu_ms:.2} ms, GPU {gpu_ms:.2} ms"));
+        self.graph(ui);
+
+        let count = |name, n: u64| (name, indicatif::HumanCount(n).to_string());
+        let size = |name, bytes: u64| (name, indicatif::HumanBytes(bytes).to_string());
+        let passes = stats.passes.iter().map(|pass| (pass.name, format!("{:.2} ms", pass.gpu_ms)));
+        table(ui, "GPU time by pass", passes);
+        let stages = [
+            count("listed", funnel.quads_listed.into()),
+            count("in range", funnel.quads_in_range.into()),
+            count("in the frustum", funnel.quads_in_frustum.into()),
+            count("facing", funnel.quads_facing.into()),
+            count("drawn", funnel.quads_drawn.into()),
+        ];
+        table(ui, "Quads left by culling", stages);
+        let queues = [
+            count("pending nodes", held.pending_nodes as u64),
+            count("resident nodes", held.nodes_resident as u64),
+            size("uploaded", stats.upload_bytes),
+            ("widest cell", format!("{:.1} px", held.lod_pixels_achieved)),
+        ];
+        table(ui, "Queues", queues);
+        let memory = [
+            size("CPU", held.cpu_bytes),
+            size("GPU", held.gpu_bytes),
+            size("meshes", held.arena_bytes),
+            size("budget", settings.memory_budget_bytes),
+        ];
+        table(ui, "Memory", memory);
+    }
+
+    fn graph(&self, ui: &mut Ui) {
+        let (area, _) = ui.allocate_exact_size(vec2(WIDTH_POINTS, 44.0), Sense::hover());
+        let most_ms = self.times.iter().map(|[frame_ms, _]| *frame_ms).fold(1.0, f32::max);
+        let (painter, width) = (ui.painter_at(area), area.width() / GRAPH_FRAMES as f32);
+        painter.rect_filled(area, 0.0, Color32::from_white_alpha(6));
+        for (age, times) in self.times.iter().rev().enumerate() {
+            let foot = area.right_bottom() - vec2(age as f32 * width, 0.0);
+            for (ms, colour) in times.iter().zip([FRAME_COLOUR, GPU_COLOUR]) {
+                let top = foot - vec2(width, 0.7 * area.height() * (ms / most_ms).min(1.0));
+                painter.rect_filled(Rect::from_two_pos(foot, top), 0.0, colour);
+            }
+        }
+        let (font, frame) = (FontId::proportional(11.0), format!("frame, up to {most_ms:.1} ms"));
+        painter.text(area.left_top(), Align2::LEFT_TOP, frame, font.clone(), FRAME_COLOUR);
+        painter.text(area.right_top(), Align2::RIGHT_TOP, "GPU", font, GPU_COLOUR);
+    }
+
+    fn controls(&mut self, ui: &mut Ui, settings: &mut Settings) {
+        ui.set_max_width(WIDTH_POINTS);
+        ui.spacing_mut().slider_width = WIDTH_POINTS;
+        let slider = |value, range| {
+            Slider::new(value, range)
+                .clamping(egui::SliderClamping::Edits)
+                .logarithmic(true)
+                .show_value(false)
+        };
+        ui.strong(format!(
+            "Distance: {} blocks",
+            indicatif::HumanCount(settings.distance_blocks as u64)
+        ));
+        ui.add(slider(&mut settings.distance_blocks, 32.0..=MAX_DISTANCE_BLOCKS));
+        ui.strong(format!("Pixel target: {}", settings.lod_pixels));
+        ui.add(slider(&mut settings.lod_pixels, 0.5..=64.0));
+        choice(ui, "Mesher", &mut settings.mesher);
+        choice(ui, "View", &mut settings.view);
+        ui.strong("Techniques");
+        ui.horizontal_wrapped(|ui| {
+            let is_off = |&&(name, technique): &&(&str, Technique)| {
+                let mut on = !settings.off.contains(technique);
+                ui.checkbox(&mut on, name);
+                !on
+            };
+            settings.off = Technique::ALL.iter().filter(is_off).map(|(_, one)| *one).collect();
+        });
+        ui.separator();
+        ui.checkbox(&mut self.frozen, "Freeze culling (F4)");
+    }
+}
+
+fn choice<T: Named>(ui: &mut Ui, title: &str, value: &mut T) {
+    ui.strong(title);
+    ui.horizontal_wrapped(|ui| {
+        for &(name, option) in T::ALL {
+            ui.selectable_value(value, option, name);
+        }
+    });
+}
+
+fn table(ui: &mut Ui, title: &str, rows: impl IntoIterator<Item = (&'static str, String)>) {
+    CollapsingHeader::new(egui::RichText::new(title).strong()).default_open(true).show(ui, |ui| {
+        Grid::new(title).min_col_width(100.0).show(ui, |ui| {
+            for (name, value) in rows {
+                ui.label(name);
+                ui.monospace(format!("{value:>12}"));
+                ui.end_row();
+            }
+        });
+    });
+}

@@ -1,0 +1,122 @@
+//! The window, and what one frame puts in it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use farfield_engine::output::write_png;
+use farfield_engine::{Camera, Error, Gpu};
+use farfield_gpu::{PresentMode, Swapchain};
+use winit::dpi::PhysicalSize;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+use super::overlay::Overlay;
+use super::painter::Painter;
+use super::session::Session;
+use crate::terminal::warn;
+
+/// While a window's edge is being dragged, the old picture is stretched. It is remade once the
+/// size has held for this long.
+const RESIZE_CALM: Duration = Duration::from_millis(100);
+const TITLE_PERIOD: Duration = Duration::from_millis(500);
+
+pub(super) struct Screen {
+    pub(super) overlay: Overlay,
+    pub(super) hidden: bool,
+    pub(super) wants_screenshot: bool,
+    pub(super) window: Arc<Window>,
+    gpu: Arc<Gpu>,
+    swapchain: Swapchain,
+    painter: Painter,
+    frozen: Option<Camera>,
+    resized: Instant,
+    titled: Instant,
+}
+
+impl Screen {
+    pub(super) fn open(
+        events: &ActiveEventLoop,
+        gpu: &Arc<Gpu>,
+        mode: PresentMode,
+        size: [u32; 2],
+    ) -> Result<Self, Error> {
+        let attributes = Window::default_attributes()
+            .with_title("farfield")
+            .with_inner_size(PhysicalSize::<u32>::from(size));
+        let window = events.create_window(attributes);
+        let window =
+            Arc::new(window.map_err(|e| Error::Window(format!("cannot open a window: {e}")))?);
+        let swapchain = Swapchain::new(gpu, &window, mode)?;
+        if swapchain.mode() != mode {
+            warn("this display lacks that --present-mode, so frames wait for it (fifo)");
+        }
+        Ok(Self {
+            overlay: Overlay::new(),
+            hidden: false,
+            wants_screenshot: false,
+            window,
+            gpu: Arc::clone(gpu),
+            swapchain,
+            painter: Painter::new(gpu)?,
+            frozen: None,
+            resized: Instant::now(),
+            titled: Instant::now(),
+        })
+    }
+
+    pub(super) fn note_resize(&mut self) {
+        self.resized = Instant::now();
+    }
+
+    /// Draws and shows a frame, unless the window has nowhere to show one.
+    pub(super) fn frame(&mut self, session: &mut Session, is_grabbed: bool) -> Result<bool, Error> {
+        if self.resized.elapsed() >= RESIZE_CALM {
+            self.swapchain.fit(self.window.inner_size().into())?;
+        }
+        let is_seen = !self.hidden && self.window.is_minimized() != Some(true);
+        let Some(size) = self.swapchain.size().filter(|_| is_seen) else { return Ok(false) };
+
+        let (camera, mut settings) = (session.camera(), session.engine.settings().clone());
+        settings.size = size;
+        let scale = self.window.scale_factor() as f32;
+        let shapes = self.overlay.lay_out(session, &mut settings, scale, is_grabbed);
+        if settings != *session.engine.settings()
+            && let Err(error) = session.engine.set_settings(settings)
+        {
+            self.overlay.notify(error.to_string());
+        }
+        self.frozen = self.overlay.panel.frozen.then(|| self.frozen.unwrap_or(camera));
+        session.engine.freeze(self.frozen);
+
+        session.engine.draw_then(&camera, |recorder, picture| {
+            self.painter.paint(recorder, picture, shapes)?;
+            self.swapchain.record(recorder, picture)
+        })?;
+        self.window.pre_present_notify();
+        self.swapchain.present()?;
+        while let Some(stats) = session.engine.take_finished() {
+            self.overlay.panel.note_frame(stats);
+        }
+        if std::mem::take(&mut self.wants_screenshot) {
+            let (picture, path) = (session.engine.snapshot(&camera)?.0, screenshot_path());
+            let saved = write_png(&path, &picture).map(|()| format!("saved {}", path.display()));
+            self.overlay.notify(saved.unwrap_or_else(|error| error.to_string()));
+        }
+        if self.titled.elapsed() >= TITLE_PERIOD {
+            let ([width, height], feet) = (size, session.game.player.feet().floor().as_i64vec3());
+            let (x, y, z, rate) = (feet.x, feet.y, feet.z, self.overlay.panel.frames_per_second());
+            self.window
+                .set_title(&format!("farfield - {x},{y},{z} - {width}x{height} - {rate:.0} fps"));
+            self.titled = Instant::now();
+        }
+        self.gpu.check_validation()?;
+        Ok(true)
+    }
+}
+
+/// The first free name in the working folder.
+fn screenshot_path() -> PathBuf {
+    let mut names = (1_u64..).map(|n| PathBuf::from(format!("farfield-{n:04}.png")));
+    names.find(|path| !path.exists()).expect("the numbers do not run out")
+}

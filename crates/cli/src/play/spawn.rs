@@ -1,0 +1,67 @@
+//! Where the player starts.
+
+use farfield_engine::{Camera, Error, ViewOptions};
+use farfield_game::{EYE_BLOCKS, Game, Player};
+use farfield_storage::{BlockBox, BlockPos, VoxelSource};
+use farfield_world::{BlockReader, Edited, SavedPlayer};
+use glam::{DVec3, I64Vec3};
+
+/// How far below a bounded world a falling player is put back.
+const FALL_BLOCKS: f64 = 64.0;
+/// The heights between which an endless world has its surface.
+const ENDLESS_SPAN: [i64; 2] = [-8192, 8192];
+
+/// The game at its start: at `--camera`, or where the save left off, or on the surface.
+/// `view` is the world's default camera.
+pub(super) fn start(
+    world: &Edited,
+    reader: &mut BlockReader,
+    saved: Option<SavedPlayer>,
+    options: &ViewOptions,
+    view: &Camera,
+) -> Result<Game, Error> {
+    let (home, has_ground) = home(world, reader, view.eye);
+    let level = view.forward.with_y(0.0);
+    let (feet, forward, flying) = match (options.camera, saved) {
+        (Some(eye), _) => (eye - DVec3::Y * EYE_BLOCKS, view.forward, false),
+        (None, Some(saved)) => (saved.feet.into(), saved.forward.into(), saved.flying),
+        (None, None) => (home, level, !has_ground),
+    };
+    let mut blocks = |block| reader.class(world, block);
+    let mut player = Player::new(feet, &mut blocks).ok_or_else(|| {
+        Error::Usage(format!("there is no room to stand at or above {feet}: give another --camera"))
+    })?;
+    player.flying = flying;
+    let eye = player.feet() + DVec3::Y * EYE_BLOCKS;
+    let mut game = Game::new(player, options.look_at.map_or(forward, |target| target - eye));
+    game.slot = saved.map_or(0, |saved| saved.slot % world.building_blocks().len());
+    if let Some(bounds) = world.bounds() {
+        game.set_rescue(home, bounds.min.0.y as f64 - FALL_BLOCKS);
+    }
+    Ok(game)
+}
+
+/// A place on top of the world, and whether there is a block under it. An endless world has it
+/// under `eye`, and a bounded one in its middle, if that has any ground.
+fn home(world: &Edited, reader: &mut BlockReader, eye: DVec3) -> (DVec3, bool) {
+    let above = |block: BlockPos| block.0.as_dvec3() + DVec3::new(0.5, 1.0, 0.5);
+    let (middle, [lowest, highest]) = match world.bounds() {
+        Some(bounds) => (bounds.centre(), [bounds.min.0.y, bounds.max.0.y]),
+        None => (eye, ENDLESS_SPAN),
+    };
+    let top = BlockPos(BlockPos::containing(middle).0.with_y(highest));
+    let ground = reader.surface(world, top, lowest).or_else(|| {
+        let found = any_block(world, world.bounds()?)?;
+        reader.surface(world, BlockPos(found.with_y(highest)), lowest)
+    });
+    (above(ground.unwrap_or(top)), ground.is_some())
+}
+
+/// A block of a world that is hollow in the middle.
+fn any_block(world: &Edited, bounds: BlockBox) -> Option<I64Vec3> {
+    farfield_storage::occupied_nodes(world, bounds).take(1 << 16).find_map(|key| {
+        let chunk = Some(world.node(key).chunk).filter(|chunk| chunk.occupancy(key).0 > 0)?;
+        let cell = farfield_storage::CellPos::all().find(|cell| chunk.class(*cell).is_some())?;
+        Some(key.block_of(cell).0)
+    })
+}

@@ -1,0 +1,117 @@
+//! Bringing edits into the picture, ahead of streaming.
+//!
+//! The nodes that a small edit touches are meshed on the main thread, so busy workers cannot
+//! delay them. They have the first call on the frame's uploads, and are swapped in together. In
+//! the rare case that they exceed those, streaming pauses until all have been uploaded.
+
+use std::sync::Arc;
+
+use farfield_gpu::{Account, Charge};
+use farfield_jobs::Scratch;
+use farfield_profile::zone;
+use farfield_storage::{BlockBox, Fill, NodeKey, VoxelSource};
+use farfield_stream::{Content, Streamer};
+
+use crate::loader::Loader;
+use crate::parcel::Parcel;
+
+/// The most nodes that one frame's edits make at once. Beyond it they are left to the workers.
+const NODES_AT_ONCE: usize = 256;
+
+/// Nodes that are to be swapped in together.
+struct Batch {
+    source: Arc<dyn VoxelSource>,
+    keys: Vec<NodeKey>,
+    /// A node that is meshed and not wholly uploaded.
+    parcel: Option<Parcel>,
+    placed: Vec<(NodeKey, Content)>,
+}
+
+pub(crate) struct Edits {
+    /// What the streamer has not been told yet.
+    changed: Vec<BlockBox>,
+    remeshing: bool,
+    batch: Option<Batch>,
+    scratch: Scratch,
+    first_source_bytes: usize,
+    /// What the source has grown by since then.
+    growth: Option<Charge>,
+}
+
+impl Edits {
+    pub(crate) fn new(loader: &Loader) -> Self {
+        Self {
+            changed: Vec::new(),
+            remeshing: false,
+            batch: None,
+            scratch: Scratch::default(),
+            first_source_bytes: loader.source.resident_bytes(),
+            growth: loader.memory.budget.charge(Account::Cpu, 0),
+        }
+    }
+
+    pub(crate) fn note(&mut self, source: &dyn VoxelSource, changed: BlockBox) {
+        self.changed.extend((!changed.is_empty()).then_some(changed));
+        let bytes = source.resident_bytes().saturating_sub(self.first_source_bytes);
+        // An edit is never given up for want of memory: one that does not fit goes uncounted.
+        let _ = self.growth.as_mut().map(|growth| growth.resize(bytes as u64));
+    }
+
+    pub(crate) fn note_remeshing(&mut self) {
+        self.remeshing = true;
+    }
+
+    /// Whether the streamer knows of every change, and may go on.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.batch.is_none() && self.changed.is_empty() && !self.remeshing
+    }
+
+    /// Does as much as this submission has room for.
+    pub(crate) fn apply(&mut self, streamer: &mut Streamer, loader: &mut Loader) {
+        while !self.is_idle() {
+            let _zone = zone!("apply edits");
+            if let Some(batch) = self.batch.take() {
+                self.batch = batch.advance(streamer, loader, &mut self.scratch);
+                if self.batch.is_some() {
+                    return;
+                }
+            } else if std::mem::take(&mut self.remeshing) {
+                streamer.outdate_all(loader);
+            } else {
+                let (changed, source) = (std::mem::take(&mut self.changed), loader.source.clone());
+                streamer.outdate(&changed, loader);
+                let is_mixed = |key| source.fill(key) == Fill::Mixed;
+                let keys = streamer.successors(&changed, NODES_AT_ONCE, is_mixed);
+                self.batch = keys.map(|keys| Batch { source, keys, parcel: None, placed: vec![] });
+            }
+        }
+    }
+}
+
+impl Batch {
+    /// Returns the batch if it has to wait for the next submission.
+    fn advance(
+        mut self,
+        streamer: &mut Streamer,
+        loader: &mut Loader,
+        scratch: &mut Scratch,
+    ) -> Option<Self> {
+        while let Some(&key) = self.keys.get(self.placed.len()) {
+            let make = || loader.make_now(key, &*self.source, scratch);
+            let mut parcel = self.parcel.take().unwrap_or_else(make);
+            let Some(delivery) = parcel.place(&mut loader.scene, None, 0) else {
+                return Some(Self { parcel: Some(parcel), ..self });
+            };
+            parcel.dispose(&mut loader.scene, None);
+            let Some(contents) = delivery.contents else {
+                // There is no room. The leaves are stale, so streaming will make some.
+                let slots = self.placed.iter().filter_map(|(_, content)| content.slot());
+                slots.for_each(|slot| loader.scene.release(slot));
+                return None;
+            };
+            self.placed.push((key, contents[0]));
+        }
+        streamer.swap(&self.placed, loader);
+        None
+    }
+}
