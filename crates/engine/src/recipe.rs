@@ -155,6 +155,14 @@ mod tests {
         assert_eq!(GENERATORS.map(|(name, _)| name), farfield_terrain::NAMES);
         let found =
             GENERATORS.map(|(name, version)| format!("{name} {version} {:016x}", digest(name)));
-        assert_eq!(found, ["PINS"; 6]);
+        let pinned = [
+            "terrain 1 60e867695b26b9c0",
+            "flat 1 e70eadd250368325",
+            "caves 1 70af7896a68df369",
+            "sphere 1 9aa16d21b8b465e7",
+            "random 1 3ec6b5ee2e4f4575",
+            "checker 1 0067c8ec8693af25",
+        ];
+        assert_eq!(found, pinned);
     }
 }

@@ -17,6 +17,8 @@ const FASTEST_FALL: f64 = 80.0;
 const WALK_SPEED: f64 = 4.3;
 const SPRINT_SPEED: f64 = 7.0;
 const SWIM_SPEED: f64 = 3.0;
+/// The push that takes a swimmer onto a bank one block above the water.
+const CLIMB_OUT_SPEED: f64 = 10.0;
 const SINK_SPEED: f64 = 1.0;
 /// The part of the gap to the wanted vertical speed that water closes in a step.
 const WATER_DRAG: f64 = 0.15;
@@ -94,9 +96,9 @@ impl Player {
         } else if blocks(waist) == Some(Class::Liquid) {
             let wanted = if climb == 0.0 { -SINK_SPEED } else { climb * SWIM_SPEED };
             self.rise_speed += (wanted - self.rise_speed) * WATER_DRAG;
-            // A push off the bank, to get out.
-            if intent.jump && self.at_wall {
-                self.rise_speed = JUMP_SPEED;
+            let head = BlockPos::containing(self.feet() + DVec3::Y * EYE_BLOCKS);
+            if intent.jump && self.at_wall && blocks(head).is_none() {
+                self.rise_speed = CLIMB_OUT_SPEED;
             }
             heading * SWIM_SPEED + DVec3::Y * self.rise_speed
         } else {

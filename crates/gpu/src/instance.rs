@@ -49,7 +49,10 @@ impl Instance {
         let labels = validate || offers(ext::debug_utils::NAME);
         let mut extensions = Vec::from_iter(labels.then_some(ext::debug_utils::NAME.as_ptr()));
         extensions.extend(validate.then_some(ext::validation_features::NAME.as_ptr()));
-        let surfaces = SURFACE_EXTENSIONS.into_iter().filter(|&name| windowed && offers(name));
+        // Mesa complains on standard error if asked for Wayland where there is none.
+        let wayland = ["WAYLAND_DISPLAY", "WAYLAND_SOCKET"].map(std::env::var_os) != [None, None];
+        let is_wanted = |name| windowed && (wayland || name != khr::wayland_surface::NAME);
+        let surfaces = SURFACE_EXTENSIONS.into_iter().filter(|&n| is_wanted(n) && offers(n));
         extensions.extend(surfaces.map(CStr::as_ptr));
         let layers = Vec::from_iter(validate.then_some(VALIDATION_LAYER.as_ptr()));
 

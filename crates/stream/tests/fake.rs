@@ -242,3 +242,44 @@ fn fault_13_a_looped_flight_ends_with_what_it_started_with() {
     rig.settle();
     assert_eq!((rig.fake.meshes.len(), rig.drawn()), start);
 }
+
+#[test]
+fn outdated_meshes_are_all_replaced_and_never_leave_a_hole() {
+    let (mut rig, mut rng) = (Rig::new(6, usize::MAX), Rng::with_seed(6));
+    while !rig.step().covered {}
+    rig.settle();
+    rig.viewer.eye.x += 500.0;
+    while rig.fake.waiting.is_empty() {
+        rig.step();
+    }
+    let (last_old_slot, waiting) = (rig.fake.next_slot, rig.fake.waiting.len());
+    rig.streamer.outdate_all(&mut rig.fake);
+    assert!(waiting > 0 && rig.fake.waiting.is_empty(), "what was in flight is cancelled");
+    while !rig.step().settled {
+        let (angle, reach) = (rng.f64() * 6.3, rng.f64().powi(4) * 19_000.0);
+        let at = rig.viewer.eye + reach * DVec3::new(angle.cos(), 0.0, angle.sin());
+        assert_eq!(Rig::levels_at(&rig.drawn(), at).len(), 1, "{at}");
+    }
+    assert!(rig.fake.meshes.keys().all(|slot| slot.0 > last_old_slot));
+}
+
+#[test]
+fn an_edit_renews_only_the_chunks_that_it_touches() {
+    let mut rig = Rig::new(7, usize::MAX);
+    rig.settle();
+    for (x, z, chunks) in [(-1000, 333, 1), (-993, 333, 2), (-993, 320, 4)] {
+        let changed = [farfield_storage::BlockBox::new(
+            BlockPos::new(x, 5, z),
+            BlockPos::new(x + 1, 6, z + 1),
+        )];
+        rig.fake.asked.clear();
+        rig.streamer.outdate(&changed, &mut rig.fake);
+        let on_ground =
+            |key: NodeKey| key.blocks().contains(BlockPos(key.origin().0.with_y(GROUND_Y)));
+        let successors = rig.streamer.successors(&changed, 16, on_ground).unwrap();
+        // The others are large nodes of rock, whose aprons reach as far as the edit.
+        assert_eq!(successors.iter().filter(|key| on_ground(**key)).count(), chunks);
+        rig.settle();
+        assert_eq!(rig.fake.asked.len(), successors.len());
+    }
+}

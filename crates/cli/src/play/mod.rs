@@ -31,6 +31,7 @@ use crate::terminal::{Report, progress_bar, warn};
 /// Defaults on a software driver, which draws a million or two quads a second.
 const SOFTWARE_SIZE: [u32; 2] = [800, 450];
 const SOFTWARE_DISTANCE_BLOCKS: f64 = 16_384.0;
+const SOFTWARE_SHADOW_BLOCKS: f64 = 48.0;
 const SOFTWARE_LOD_PIXELS: f64 = 8.0;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -46,8 +47,8 @@ enum Vsync {
 
 #[derive(Args)]
 #[command(after_help = format!(
-    "{}.\nOn a software driver, the defaults are --size 800x450 --lod-pixels {SOFTWARE_LOD_PIXELS}, \
-     and --distance {SOFTWARE_DISTANCE_BLOCKS} in an endless world.", hud::CONTROLS.join(", ")
+    "{}.\nOn a software driver, the defaults are --size 800x450 --lod-pixels {SOFTWARE_LOD_PIXELS} \
+     --shadow-distance {SOFTWARE_SHADOW_BLOCKS}, and --distance {SOFTWARE_DISTANCE_BLOCKS} in an endless world.", hud::CONTROLS.join(", ")
 ))]
 pub(crate) struct Play {
     #[arg(help = format!("{WORLD_HELP} [default: the world of --save, else terrain]"))]
@@ -89,6 +90,7 @@ impl Play {
 
         if gpu.adapter().is_software() {
             options.size.get_or_insert(SOFTWARE_SIZE);
+            options.shadow_blocks.get_or_insert(SOFTWARE_SHADOW_BLOCKS);
             options.lod_pixels.get_or_insert(SOFTWARE_LOD_PIXELS);
             if playable.world.bounds().is_none() {
                 options.distance_blocks.get_or_insert(SOFTWARE_DISTANCE_BLOCKS);

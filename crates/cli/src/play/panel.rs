@@ -75,8 +75,14 @@ impl Panel {
 
         let count = |name, n: u64| (name, indicatif::HumanCount(n).to_string());
         let size = |name, bytes: u64| (name, indicatif::HumanBytes(bytes).to_string());
-        let passes = stats.passes.iter().map(|pass| (pass.name, format!("{:.2} ms", pass.gpu_ms)));
-        table(ui, "GPU time by pass", passes);
+        // A pass that runs several times, such as the shadows', gets one row.
+        let mut passes = Vec::<(&str, f64)>::new();
+        for pass in &stats.passes {
+            match passes.iter_mut().find(|(name, _)| *name == pass.name) {
+                Some((_, ms)) => *ms += pass.gpu_ms,
+                None => passes.push((pass.name, pass.gpu_ms)),
+            }
+        }
         let stages = [
             count("listed", funnel.quads_listed.into()),
             count("in range", funnel.quads_in_range.into()),
@@ -99,6 +105,9 @@ impl Panel {
             size("budget", settings.memory_budget_bytes),
         ];
         table(ui, "Memory", memory);
+        // Last, because passes come and go, and the rows below them would jump.
+        let passes = passes.into_iter().map(|(name, ms)| (name, format!("{ms:.2} ms")));
+        table(ui, "GPU time by pass", passes);
     }
 
     fn graph(&self, ui: &mut Ui) {

@@ -2,12 +2,15 @@
 
 use farfield_engine::{Camera, Error, ViewOptions};
 use farfield_game::{EYE_BLOCKS, Game, Player};
-use farfield_storage::{BlockBox, BlockPos, VoxelSource};
+use farfield_storage::{BlockBox, BlockPos, Class, VoxelSource};
 use farfield_world::{BlockReader, Edited, SavedPlayer};
 use glam::{DVec3, I64Vec3};
 
 /// How far below a bounded world a falling player is put back.
 const FALL_BLOCKS: f64 = 64.0;
+/// The spacing of the places that are tried for a start, and the free view that one should have.
+const SEARCH_STEP_BLOCKS: i64 = 5;
+const CLEAR_BLOCKS: u32 = 40;
 /// The heights between which an endless world has its surface.
 const ENDLESS_SPAN: [i64; 2] = [-8192, 8192];
 
@@ -20,7 +23,7 @@ pub(super) fn start(
     options: &ViewOptions,
     view: &Camera,
 ) -> Result<Game, Error> {
-    let (home, has_ground) = home(world, reader, view.eye);
+    let (home, has_ground) = home(world, reader, view);
     let level = view.forward.with_y(0.0);
     let (feet, forward, flying) = match (options.camera, saved) {
         (Some(eye), _) => (eye - DVec3::Y * EYE_BLOCKS, view.forward, false),
@@ -42,15 +45,32 @@ pub(super) fn start(
 }
 
 /// A place on top of the world, and whether there is a block under it. An endless world has it
-/// under `eye`, and a bounded one in its middle, if that has any ground.
-fn home(world: &Edited, reader: &mut BlockReader, eye: DVec3) -> (DVec3, bool) {
+/// near the `view`, and a bounded one in its middle, if that has any ground. It prefers firm ground
+/// with a free view to treetops and water.
+fn home(world: &Edited, reader: &mut BlockReader, view: &Camera) -> (DVec3, bool) {
     let above = |block: BlockPos| block.0.as_dvec3() + DVec3::new(0.5, 1.0, 0.5);
     let (middle, [lowest, highest]) = match world.bounds() {
         Some(bounds) => (bounds.centre(), [bounds.min.0.y, bounds.max.0.y]),
-        None => (eye, ENDLESS_SPAN),
+        None => (view.eye, ENDLESS_SPAN),
     };
     let top = BlockPos(BlockPos::containing(middle).0.with_y(highest));
-    let ground = reader.surface(world, top, lowest).or_else(|| {
+    let mut offsets: Vec<_> = (-8..=8).flat_map(|x| (-8..=8).map(move |z| [x, 0, z])).collect();
+    offsets.sort_by_key(|[x, _, z]| x * x + z * z);
+    let clearing = offsets.into_iter().find_map(|offset| {
+        let top = BlockPos(top.0 + I64Vec3::from(offset) * SEARCH_STEP_BLOCKS);
+        let ground = reader.surface(world, top, lowest)?;
+        let (eye, ahead) = (above(ground) + DVec3::Y * EYE_BLOCKS, view.forward.with_y(0.0));
+        let mut class = |block| reader.class(world, block);
+        let is_open = |turn| {
+            let way = ahead.normalize_or_zero().rotate_y(turn);
+            (0..CLEAR_BLOCKS)
+                .all(|n| class(BlockPos::containing(eye + way * f64::from(n))).is_none())
+        };
+        ([-0.4, -0.2, 0.0, 0.2, 0.4].into_iter().all(is_open)
+            && class(ground) == Some(Class::Opaque))
+        .then_some(ground)
+    });
+    let ground = clearing.or_else(|| reader.surface(world, top, lowest)).or_else(|| {
         let found = any_block(world, world.bounds()?)?;
         reader.surface(world, BlockPos(found.with_y(highest)), lowest)
     });

@@ -1,0 +1,218 @@
+//! The real window, on an X server of its own, driven by xdotool. Every wait is for a condition.
+#![cfg(target_os = "linux")]
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+/// Only a failure ever waits this long.
+const PATIENCE: Duration = Duration::from_secs(120);
+const SMALL: &str = "--size 320x200 --distance 200 --lod-pixels 8 --off shadows --threads 1";
+
+/// A process that does not outlive its test.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+fn farfield(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_farfield"));
+    command.args(arguments.split(' ')).arg("--json").current_dir(folder);
+    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+    command
+}
+
+/// The blocks of a region of the save, and the box around them, unless there is no save yet.
+fn inspect(folder: &Path, region: &str) -> Option<Value> {
+    let output =
+        farfield(folder, &format!("inspect a.farfield --region {region}")).output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).ok()?;
+    Some(json!([report["voxels"], report["min"], report["size"]]))
+}
+
+struct Desk {
+    game: Process,
+    _server: Process,
+    display: String,
+    window: String,
+    folder: tempfile::TempDir,
+}
+
+impl Desk {
+    fn new(folder: tempfile::TempDir, arguments: &str) -> Self {
+        let mut server = Command::new("Xvfb");
+        server.args("-displayfd 1 -screen 0 800x600x24 -nolisten tcp -noreset".split(' '));
+        let server = server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let mut server = Process(server.expect("Xvfb, from the package xvfb"));
+        let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next();
+        let display = format!(":{}", number.expect("Xvfb starts").unwrap());
+
+        let mut game = farfield(folder.path(), &format!("play {arguments} {SMALL} --validate"));
+        let file = |name| std::fs::File::create(folder.path().join(name)).unwrap();
+        game.env("DISPLAY", &display).stdout(file("stdout")).stderr(file("stderr"));
+        let game = Process(game.spawn().unwrap());
+        let mut desk = Self { game, _server: server, display, window: String::new(), folder };
+        desk.window = desk.until("a first frame", |desk| {
+            Some(desk.xdotool("search --name ^farfield.*fps")).filter(|id| !id.is_empty())
+        });
+        desk.xdotool("windowfocus --sync WINDOW");
+        desk
+    }
+
+    fn xdotool(&self, arguments: &str) -> String {
+        let mut command = Command::new("xdotool");
+        command
+            .args(arguments.replace("WINDOW", &self.window).split(' '))
+            .env("DISPLAY", &self.display);
+        let output = command.output().expect("xdotool, from the package xdotool");
+        String::from_utf8_lossy(&output.stdout).trim().into()
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.folder.path().join(name)).unwrap()
+    }
+
+    fn until<T>(&mut self, what: &str, mut poll: impl FnMut(&mut Self) -> Option<T>) -> T {
+        let start = Instant::now();
+        loop {
+            let has_ended = self.game.0.try_wait().unwrap().is_some();
+            if let Some(found) = poll(self) {
+                return found;
+            }
+            let title = self.xdotool("getwindowname WINDOW");
+            assert!(
+                !has_ended && start.elapsed() < PATIENCE,
+                "no {what}: {title}\n{}",
+                self.read("stderr")
+            );
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    /// The title has the block of the player's feet and the size of the last frame.
+    fn until_title(&mut self, part: &str) {
+        self.until(part, |desk| desk.xdotool("getwindowname WINDOW").contains(part).then_some(()));
+    }
+
+    fn until_saved(&mut self, region: &str, wanted: Value) {
+        let is_saved =
+            |desk: &mut Self| inspect(desk.folder.path(), region).filter(|found| *found == wanted);
+        self.until(&format!("{wanted} in the save"), is_saved);
+    }
+
+    /// Presses F2, which also shows that every key before it has been heard.
+    fn screenshot(&mut self, number: u32) -> ([u32; 2], Vec<u8>) {
+        self.xdotool("key F2");
+        let path = self.folder.path().join(format!("farfield-{number:04}.png"));
+        let file = self.until("screenshot", |_| std::fs::File::open(&path).ok());
+        let mut reader = png::Decoder::new(BufReader::new(file)).read_info().unwrap();
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+        let frame = reader.next_frame(&mut pixels).unwrap();
+        ([frame.width, frame.height], pixels)
+    }
+
+    fn quit(mut self) -> (Value, tempfile::TempDir) {
+        self.xdotool("windowfocus --sync WINDOW key ctrl+q");
+        let status = self.until("exit", |desk| desk.game.0.try_wait().unwrap());
+        let errors = self.read("stderr");
+        assert!(status.success() && !errors.contains("validation"), "{status}: {errors}");
+        (serde_json::from_str(&self.read("stdout")).unwrap(), self.folder)
+    }
+}
+
+#[test]
+fn a_player_walks_digs_builds_resizes_and_quits_and_the_save_has_exactly_those_edits() {
+    const BELOW: &str = "-40,-8,-40,40,0,40";
+    const ABOVE: &str = "-40,0,-40,40,40,40";
+    let ground = |missing: i64| json!([80 * 8 * 80 - missing, [-40, -8, -40], [80, 8, 80]]);
+    // The eye looks north, and down at the ground four blocks ahead.
+    let view = "flat --save a.farfield --camera 0.5,1.62,0.5 --look-at 0.5,0,-3.5";
+    let mut desk = Desk::new(tempfile::tempdir().unwrap(), view);
+
+    // The first click only grabs the mouse. Two blocks then make a wall to walk up to.
+    desk.xdotool("mousemove --window WINDOW 160 100 click 1");
+    desk.xdotool("click 3 key 7 click 3");
+    desk.until_saved(ABOVE, json!([2, [0, 0, -4], [1, 1, 2]]));
+    assert_eq!(inspect(desk.folder.path(), BELOW), Some(ground(0)));
+    desk.xdotool("keydown w");
+    desk.until_title(" 0,0,-2 ");
+    desk.screenshot(1);
+    desk.xdotool("keyup w");
+
+    // Straight down: nothing can be built inside the player, who falls into what is dug.
+    desk.xdotool("mousemove_relative 0 250 mousemove_relative 0 251 click 3 click 1");
+    desk.until_title(" 0,-1,-2 ");
+    desk.until_saved(BELOW, ground(1));
+
+    let rival = farfield(desk.folder.path(), "play a.farfield")
+        .env("DISPLAY", &desk.display)
+        .output()
+        .unwrap();
+    assert_eq!(rival.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&rival.stderr).contains("another program is writing"));
+
+    desk.xdotool("windowsize WINDOW 401 263");
+    desk.until_title("401x263");
+    assert_eq!(desk.screenshot(2).0, [401, 263]);
+    // The last edit is left to the save on exit.
+    desk.xdotool("click 1 key ctrl+q");
+    let (report, folder) = desk.quit();
+    assert_eq!((&report["edits"], &report["position"][0]), (&json!(4), &json!(0.5)));
+    assert_eq!(inspect(folder.path(), ABOVE), Some(json!([2, [0, 0, -4], [1, 1, 2]])));
+    assert_eq!(inspect(folder.path(), BELOW), Some(ground(2)));
+    assert_eq!(inspect(folder.path(), "0,-3,-2,1,0,-1"), Some(json!([1, [0, -3, -2], [1, 1, 1]])));
+
+    let mut desk = Desk::new(folder, "a.farfield");
+    desk.until_title(" 0,-2,-2 ");
+    let (resumed, _) = desk.quit();
+    assert_eq!((&resumed["edits"], &resumed["position"][2]), (&json!(0), &report["position"][2]));
+}
+
+#[test]
+fn fault_19_hiding_tiny_sizes_rapid_resizes_and_lost_focus_are_survived() {
+    let mut desk = Desk::new(
+        tempfile::tempdir().unwrap(),
+        "flat --present-mode immediate --camera 0.5,5,0.5 --look-at 0.5,5,-9",
+    );
+    desk.until_title(" 0,0,0 ");
+    desk.xdotool("key F3");
+    for round in 0..3 {
+        let sizes =
+            (0..20).map(|n| format!("windowsize WINDOW {} {}", 1 + n * 37 % 500, 1 + n * 91 % 400));
+        desk.xdotool(&sizes.collect::<Vec<_>>().join(" "));
+        desk.xdotool("windowsize WINDOW 1 1");
+        desk.until_title(" 1x1 ");
+        desk.xdotool("windowunmap --sync WINDOW");
+        desk.xdotool(&format!("windowsize WINDOW 30{round} 200 windowmap --sync WINDOW"));
+        desk.until_title(&format!("30{round}x200"));
+    }
+    // A key whose release goes elsewhere must not stay down. Each motion turns the view once.
+    desk.xdotool("windowfocus --sync WINDOW key F3");
+    desk.screenshot(1);
+    desk.xdotool("mousemove --window WINDOW 150 100 click 1");
+    desk.screenshot(2);
+    desk.xdotool("mousemove_relative 50 0 mousemove_relative 50 0 keydown space");
+    desk.screenshot(3);
+    desk.xdotool("windowunmap --sync WINDOW keyup space windowmap --sync WINDOW");
+    desk.xdotool("windowfocus --sync WINDOW mousemove_relative 30 0");
+    desk.screenshot(4);
+    let (report, _) = desk.quit();
+    assert!((report["forward"][0].as_f64().unwrap() - 0.25_f64.sin()).abs() < 1e-6, "{report}");
+}
+
+#[test]
+fn without_a_display_the_error_points_to_render_and_bench() {
+    let folder = tempfile::tempdir().unwrap();
+    let output = farfield(folder.path(), "play flat --save a.farfield").output().unwrap();
+    let error = String::from_utf8_lossy(&output.stderr);
+    assert!(error.contains("farfield render") && error.contains("farfield bench"), "{error}");
+    assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
