@@ -5,8 +5,10 @@
 // four passes, which are the components of a uvec4.
 
 #include "frame.glsl"
+#include "cascades.glsl"
 #include "node.glsl"
 #include "pyramid.glsl"
+#include "receivers.glsl"
 
 layout(local_size_x = CULL_GROUP) in;
 
@@ -50,6 +52,7 @@ layout(push_constant) uniform CullPush {
     Commands commands;
     Tally tally;
     Pyramid pyramid;
+    Receivers receivers;
     uint item_count;
     uint phase;
 } push;

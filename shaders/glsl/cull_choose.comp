@@ -63,16 +63,27 @@ bool is_occluded(vec3 low, vec3 high) {
     return true;
 }
 
+bool has_receivers(uint cascade, vec3 low, vec3 high) {
+    uvec2 first = receiver_square(low.xy), last = receiver_square(high.xy);
+    for (uint y = first.y; y <= last.y; y++) {
+        for (uint x = first.x; x <= last.x; x++) {
+            if (push.receivers.at[receiver_index(cascade, uvec2(x, y))] >= receiver_depth(high.z)) return true;
+        }
+    }
+    return false;
+}
+
 // The groups that face the sun, of a node that can shade something in view in this cascade.
 uint casting_groups(uint cascade, vec3 low, vec3 high) {
+    // The filter and its offsets read this far beside what is in view.
+    float margin = 6.0 * cascade_texel_blocks(cascade) + terrace_blocks(cascade_reach(cascade));
     vec3 centre = in_cascade(cascade, (low + high) / 2.0);
-    float half_width = frame.cascades[cascade].w;
-    vec3 extent = (high - low) / 2.0 * mat3(abs(frame.shadow_x), abs(frame.shadow_y), abs(frame.sun)) / half_width;
+    vec3 extent = (high - low) / 2.0 * mat3(abs(frame.shadow_x), abs(frame.shadow_y), abs(frame.sun));
+    extent = (extent + margin) / frame.cascades[cascade].w;
     // Towards the sun there is no limit: depth is clamped.
     bool inside = all(lessThanEqual(abs(centre.xy), 1.0 + extent.xy)) && centre.z + extent.z >= -1.0;
-    // The filter and its offsets read a few texels beside what is in view.
-    float margin = 16.0 * half_width / frame.shadow_texels;
     if (has_flag(FLAG_FRUSTUM) && !(inside && in_frustum(low - margin, high + margin, -frame.sun))) return 0;
+    if (has_flag(FLAG_OCCLUSION) && !has_receivers(cascade, centre - extent, centre + extent)) return 0;
     uint lit = facing_bits(lessThan(frame.sun, vec3(0.0)), greaterThan(frame.sun, vec3(0.0)));
     return (has_flag(FLAG_FACING) ? lit * EVERY_LAYER : ~0u) & OCCLUDING_GROUPS;
 }

@@ -58,17 +58,6 @@ vec3 ray_through(ivec2 pixel) {
     return frame.forward + across.x * frame.right - across.y * frame.up;
 }
 
-// Where a position falls in a shadow cascade: each axis from -1 to 1, with z towards the sun.
-vec3 in_cascade(uint cascade, vec3 position) {
-    vec4 box = frame.cascades[cascade];
-    return (position * mat3(frame.shadow_x, frame.shadow_y, frame.sun) - box.xyz) / box.w;
-}
-
-// How far from the eye a cascade serves.
-float cascade_reach(uint cascade) {
-    return float(FIRST_CASCADE_BLOCKS) * pow(float(CASCADE_RATIO), float(cascade));
-}
-
 // Quads grow by this part of a pixel, to hide the cracks at T-junctions...
 const float GROWTH_PIXELS = 1.0 / 64.0;
 // ...and by up to this many times as much in space, where they are seen edge on.

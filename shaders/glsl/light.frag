@@ -3,12 +3,16 @@
 #include "colour.glsl"
 #include "facing.glsl"
 #include "frame.glsl"
+#include "cascades.glsl"
 #include "gbuffer.glsl"
 #include "shadow.glsl"
 #include "sky.glsl"
 #include "slope.glsl"
 
 layout(location = 0) out vec4 light;
+
+// The rest of a face's own normal keeps far ground looking like blocks.
+const float SMOOTHING = 0.82;
 
 // The share of the sky's light by facing, which keeps a cube's faces apart even in shade.
 float face_dimming(vec3 normal) {
@@ -28,11 +32,11 @@ void main() {
     float smoothed = has_flag(FLAG_SMOOTHING) ? smoothstep(0.35, 1.6, detail) : 0.0;
     vec3 face = normal_of(surface.facing);
     vec3 slope = smoothed > 0.0 ? slope_normal(pixel, surface.depth) : face;
-    vec3 normal = normalize(mix(face, slope, 0.88 * smoothed) + 1e-6);
+    vec3 normal = normalize(mix(face, slope, SMOOTHING * smoothed) + 1e-6);
 
     // The sun just reaches ground that it grazes, as it does the rough ground that it stands for.
-    float towards = mix(max(dot(face, frame.sun), 0.0), max(dot(slope, frame.sun) + 0.08, 0.0), 0.88 * smoothed);
-    float sunlit = towards > 0.0 ? sunlight_at(surface.position, normal, smoothed * 2.0 * detail) : 0.0;
+    float towards = mix(max(dot(face, frame.sun), 0.0), max(dot(slope, frame.sun) + 0.08, 0.0), SMOOTHING * smoothed);
+    float sunlit = towards > 0.0 ? sunlight_at(surface.position, normal, smoothed * terrace_blocks(length(surface.position))) : 0.0;
     float open = 1.0 - frame.ao_strength * surface.occlusion;
     vec3 arriving = skylight() * face_dimming(normal) * open + sunlight() * towards * sunlit * sqrt(open);
     light = vec4(to_linear(surface.srgb) * arriving, 1.0);

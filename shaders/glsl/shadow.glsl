@@ -4,7 +4,7 @@ layout(binding = 10) uniform sampler2D shadow_map;
 
 // A tent filter three texels wide. It compares for itself, since D32 need not be filterable.
 float sunlight_in(uint cascade, vec3 position, vec3 normal, float lift_blocks) {
-    float texel_blocks = 2.0 * frame.cascades[cascade].w / frame.shadow_texels;
+    float texel_blocks = cascade_texel_blocks(cascade);
     // Stepping off the surface, further where the sun grazes it, keeps it from shading itself.
     // Unlike a bias in depth, that opens no gap at a caster's foot.
     float towards = dot(normal, frame.sun);
@@ -25,16 +25,14 @@ float sunlight_in(uint cascade, vec3 position, vec3 normal, float lift_blocks) {
     return sum / 9.0;
 }
 
-// The part of the sun that a point sees. The last fifth of each cascade blends into the next.
+// The part of the sun that a point sees. 
 float sunlight_at(vec3 position, vec3 normal, float lift_blocks) {
     float distance = length(position);
     if (frame.cascade_count == 0 || distance >= frame.shadow_blocks) return 1.0;
-    float steps = log(distance / float(FIRST_CASCADE_BLOCKS)) / log(float(CASCADE_RATIO));
-    uint last = frame.cascade_count - 1;
-    uint cascade = min(uint(max(ceil(steps), 0.0)), last);
+    uint cascade = cascade_at(distance);
     float light = sunlight_in(cascade, position, normal, lift_blocks);
-    float onwards = smoothstep(0.8, 1.0, distance / cascade_reach(cascade));
-    if (onwards > 0.0 && cascade < last) {
+    float onwards = smoothstep(CASCADE_BLEND, 1.0, distance / cascade_reach(cascade));
+    if (onwards > 0.0 && cascade + 1 < frame.cascade_count) {
         light = mix(light, sunlight_in(cascade + 1, position, normal, lift_blocks), onwards);
     }
     return mix(light, 1.0, smoothstep(0.8, 1.0, distance / frame.shadow_blocks));

@@ -2,6 +2,7 @@
 
 #include "facing.glsl"
 #include "frame.glsl"
+#include "cascades.glsl"
 #include "node.glsl"
 #include "corner.glsl"
 
@@ -10,7 +11,7 @@ layout(push_constant) uniform ShadowPush { Nodes nodes; uint cascade; uint unuse
 void main() {
     Corner corner = pull_corner(push.nodes);
     // A sixteenth of a texel closes the cracks at T-junctions.
-    float growth = frame.cascades[push.cascade].w / frame.shadow_texels / 8.0;
+    float growth = cascade_texel_blocks(push.cascade) / 16.0;
     vec3 outwards = to_xyz(corner.facing >> 1, vec3(corner.on_quad * 2.0 - 1.0, 0.0));
     vec3 place = in_cascade(push.cascade, corner.position + outwards * growth);
     gl_Position = vec4(place.xy, 0.5 + 0.5 * place.z, 1.0);

@@ -12,11 +12,11 @@ float lowness() {
 
 // A low sun is redder, and as bright on what faces it.
 vec3 sunlight() {
-    return mix(vec3(1.55, 1.42, 1.2), vec3(2.5, 1.55, 0.75), lowness()) * smoothstep(-0.05, 0.03, frame.sun.y);
+    return mix(vec3(1.3, 1.18, 0.98), vec3(2.5, 1.55, 0.75), lowness()) * smoothstep(-0.05, 0.03, frame.sun.y);
 }
 
 vec3 skylight() {
-    return mix(vec3(0.33, 0.42, 0.58), vec3(0.31, 0.36, 0.5), lowness()) * mix(0.12, 1.0, daylight());
+    return mix(vec3(0.29, 0.37, 0.53), vec3(0.31, 0.36, 0.5), lowness()) * mix(0.12, 1.0, daylight());
 }
 
 // The air alone. Fog tends to this too, so the world's edge has nothing to stand out against.

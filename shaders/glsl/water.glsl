@@ -103,11 +103,12 @@ vec3 water(ivec2 pixel, Surface liquid, Surface solid) {
     float path = min(distance(liquid.position, bed), 2.0 * depth + 1.0) + depth;
     vec3 body = through_liquid(0.85 * lit_at(behind), liquid.srgb, 1.5 + path);
 
-    vec3 outwards = reflect(direction, normal);
+    // Calmer than the glints, or the land's image would break into specks.
+    vec3 outwards = reflect(direction, normalize(level + 0.3 * tilt));
     outwards += level * max(0.002 - dot(outwards, level), 0.0);
     float fresnel = 0.03 + 0.72 * pow(1.0 - max(dot(-direction, normal), 0.0), 4.5);
     vec3 image = mirrored(liquid.position, outwards);
     // The sun glints only where the land does not hide it.
-    float glint = image == air(outwards) ? pow(max(dot(outwards, frame.sun), 0.0), 900.0) : 0.0;
+    float glint = image == air(outwards) ? pow(max(dot(reflect(direction, normal), frame.sun), 0.0), 900.0) : 0.0;
     return mix(body, image + 14.0 * glint * sunlight(), fresnel);
 }

@@ -32,6 +32,9 @@ constants! {
     /// Each serves this many times as far as the one before.
     CASCADE_RATIO = 3;
 
+    /// Squares along each side of a cascade's grid of visible surfaces.
+    RECEIVER_GRID = 64;
+
     /// The waves repeat after this long.
     WAVE_PERIOD_SECONDS = 600;
     /// A broken block falls into this many fragments along each side.
@@ -60,6 +63,8 @@ constants! {
     FLAG_REFLECTION = 1 << 6;
     /// `Frame::flags`: light far ground by its slope.
     FLAG_SMOOTHING = 1 << 7;
+    /// `Frame::flags`: cull shadow casters that shade nothing visible.
+    FLAG_OCCLUSION = 1 << 8;
 
     /// Lit surfaces.
     VIEW_SHADED = 0;

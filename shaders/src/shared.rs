@@ -92,6 +92,12 @@ shared! {
         bursts: u64,
     }
 
+    /// The push constants that fill the grids of the surfaces that take shadows.
+    struct ReceiverPush {
+        /// The grids.
+        receivers: u64,
+    }
+
     /// The push constants of one shadow cascade.
     struct ShadowPush {
         /// The table of [`NodeRecord`].
@@ -168,6 +174,8 @@ shared! {
         tally: u64,
         /// The depth pyramid.
         pyramid: u64,
+        /// The grids of the surfaces that take shadows.
+        receivers: u64,
         /// The length of the list.
         item_count: u32,
         /// One of the `PHASE_` constants.

@@ -62,7 +62,7 @@ impl ViewOptions {
             draw: self.draw.unwrap_or_default(),
             mesher: self.mesher.unwrap_or_default(),
             off: self.off.unwrap_or_default(),
-            sun: self.sun.unwrap_or(DVec3::new(0.7, 0.62, -0.3)),
+            sun: self.sun.unwrap_or_else(|| side_light(source)),
             ao_strength: self.ao_strength.unwrap_or(0.65),
             shadow_blocks: self.shadow_blocks.unwrap_or(11_664.0),
             fog_blocks: self.fog_blocks,
@@ -119,6 +119,16 @@ impl Settings {
             blocks,
         }
     }
+}
+
+/// A sun that lights the world's default view from the side, which shows its relief best.
+fn side_light(source: &dyn VoxelSource) -> DVec3 {
+    let ahead = source
+        .viewpoint()
+        .map_or(-OVERVIEW, |[eye, target]| target - eye)
+        .with_y(0.0)
+        .normalize_or(DVec3::X);
+    0.78 * ahead.cross(DVec3::Y) - 0.2 * ahead + 0.62 * DVec3::Y
 }
 
 fn eye_on_target() -> Error {

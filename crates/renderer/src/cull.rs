@@ -6,8 +6,10 @@ use std::sync::Arc;
 use farfield_gpu::{
     Bindings, Buffer, Draw, FRAMES_IN_FLIGHT, Gpu, GpuError, Layout, Memory, Pipeline, Recorder,
 };
-use farfield_shaders::constants::{CULL_GROUP, PIXEL_GROUP, PYRAMID_LEVELS};
-use farfield_shaders::shared::{CullPush, PyramidPush, Tally};
+use farfield_shaders::constants::{
+    CULL_GROUP, MAX_CASCADES, PIXEL_GROUP, PYRAMID_LEVELS, RECEIVER_GRID,
+};
+use farfield_shaders::shared::{CullPush, PyramidPush, ReceiverPush, Tally};
 
 use crate::Scene;
 use crate::tables::Batch;
@@ -37,6 +39,8 @@ pub(crate) struct Culler {
     choose: Pipeline,
     write: Pipeline,
     reduce: Pipeline,
+    enter: Pipeline,
+    receivers: Buffer,
     tally: Buffer,
     readback: Vec<Buffer>,
 }
@@ -48,6 +52,13 @@ impl Culler {
             choose: Pipeline::compute(layout, farfield_shaders::CULL_CHOOSE_COMP, &[])?,
             write: Pipeline::compute(layout, farfield_shaders::CULL_WRITE_COMP, &[])?,
             reduce: Pipeline::compute(layout, farfield_shaders::PYRAMID_COMP, &[])?,
+            enter: Pipeline::compute(layout, farfield_shaders::RECEIVERS_COMP, &[])?,
+            receivers: Buffer::new(
+                gpu,
+                "shadow receivers",
+                (4 * MAX_CASCADES * RECEIVER_GRID.pow(2)).into(),
+                Memory::Device,
+            )?,
             tally: tally(Memory::Device)?,
             readback: (0..FRAMES_IN_FLIGHT)
                 .map(|_| tally(Memory::Readback))
@@ -56,7 +67,10 @@ impl Culler {
     }
 
     pub(crate) fn begin(&self, recorder: &mut Recorder<'_>) {
-        recorder.transfer(c"counts", [&[]; 2], |pass| pass.zero(&self.tally));
+        recorder.transfer(c"counts", [&[]; 2], |pass| {
+            pass.zero(&self.tally);
+            pass.zero(&self.receivers);
+        });
     }
 
     /// Replaces the scene's commands with those of `phase`.
@@ -78,6 +92,7 @@ impl Culler {
             commands: tables.commands.address(),
             tally: self.tally.address(),
             pyramid: targets.pyramid.address(),
+            receivers: self.receivers.address(),
             item_count: scene.item_count,
             phase,
         };
@@ -106,6 +121,20 @@ impl Culler {
                     pyramid_size(targets.size(), level).map(|texels| texels.div_ceil(PIXEL_GROUP));
                 pass.dispatch(&self.reduce, Some(bindings), &push, groups);
             }
+        });
+    }
+
+    /// Notes where the solid surfaces drawn so far fall in each shadow cascade.
+    pub(crate) fn find_receivers(
+        &self,
+        recorder: &mut Recorder<'_>,
+        targets: &Targets,
+        bindings: &Bindings,
+    ) {
+        let push = ReceiverPush { receivers: self.receivers.address() };
+        let groups = targets.size().map(|pixels| pixels.div_ceil(PIXEL_GROUP));
+        recorder.compute(c"shadow cull", &[&targets.solid.depth], |pass| {
+            pass.dispatch(&self.enter, Some(bindings), &push, groups)
         });
     }
 

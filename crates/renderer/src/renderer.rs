@@ -192,6 +192,9 @@ impl Renderer {
             calls += quads.glass(recorder);
         }
         if let Some(cascades) = &cascades {
+            if settings.occlusion {
+                self.culler.find_receivers(recorder, targets, bindings);
+            }
             self.shadows.record(recorder, &quads, cascades);
         }
         let mut fill = |name, image: &Image, pipeline: &Pipeline| {

@@ -17,6 +17,7 @@ pub(crate) fn frame(
     let flags = [
         (settings.frustum, glsl::FLAG_FRUSTUM),
         (settings.facing, glsl::FLAG_FACING),
+        (settings.occlusion, glsl::FLAG_OCCLUSION),
         (settings.fog, glsl::FLAG_FOG),
         (settings.refraction, glsl::FLAG_REFRACTION),
         (settings.reflection, glsl::FLAG_REFLECTION),
