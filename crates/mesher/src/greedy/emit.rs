@@ -1,12 +1,11 @@
-//! Writing a group's quads.
+//! Writing a group's quads: first their shapes, then the heights of the tall ones, then their looks.
 //!
-//! They come out in rounds: the first quad of every row, then the second of every row that has
+//! Shapes come out in rounds: the first quad of every row, then the second of every row that has
 //! one, and so on, with rows in the order of `w` and then `v`. A loop over each row's few bits
-//! would mispredict once a row; a round has no branch that depends on the cells.
+//! would mispredict once a row. A round has no branch that depends on the cells, and takes eight
+//! rows at a time as well as one.
 
-use std::mem::MaybeUninit;
-
-use farfield_storage::{Axis, Chunk, EDGE, Facing, MaterialId, Plane};
+use farfield_storage::{Axis, Chunk, EDGE, Facing, Plane};
 
 use super::isa::Isa;
 use super::occlusion::Front;
@@ -14,6 +13,8 @@ use super::runs::{Runs, Slices};
 use crate::{Layer, Mesh, Quad};
 
 const ROWS: usize = EDGE * EDGE;
+/// Lists have this much room beyond their longest, so that a SIMD store may run over the end.
+pub(super) const SLACK: usize = 8;
 
 /// All that the quads of one group are made from.
 pub(super) struct Group<'a> {
@@ -24,23 +25,71 @@ pub(super) struct Group<'a> {
     pub(super) fronts: Option<&'a [Front; EDGE]>,
 }
 
-/// The rows that still have quads to give: their numbers, and their remaining runs.
+/// The rows that still have quads to give.
+#[repr(C, align(32))]
 pub(super) struct Waiting {
-    pub(super) rows: [u32; ROWS + 8],
-    pub(super) runs: [u32; ROWS + 8],
+    /// Each row's number, as the bits of `v` and `w` in a quad.
+    pub(super) rows: [u32; ROWS + SLACK],
+    /// Its runs that start a quad and have not had their turn.
+    pub(super) firsts: [u32; ROWS + SLACK],
+    /// Its bits of [`Runs::joined`].
+    pub(super) joined: [u32; ROWS + SLACK],
+    /// The next row's bits of [`Runs::repeats`].
+    pub(super) repeats: [u32; ROWS + SLACK],
+    pub(super) count: usize,
 }
 
-pub(super) struct Emitter([Waiting; 2]);
+/// The low words of a group's quads, without their facing.
+#[repr(C, align(32))]
+pub(super) struct Shapes {
+    pub(super) words: [u32; ROWS * EDGE + SLACK],
+    /// The places in `words` of the quads that are more than one row high.
+    pub(super) tall: [u16; ROWS * EDGE / 2 + SLACK],
+    pub(super) count: usize,
+    pub(super) tall_count: usize,
+}
+
+/// How to find the rest of a quad from its shape.
+pub(super) struct Looks<'a> {
+    pub(super) axis: Axis,
+    /// The facing and the cap bit.
+    pub(super) flags: u32,
+    pub(super) planes: &'a [Plane],
+    /// Every index that `planes` can spell has an entry, and there are at least eight.
+    pub(super) palette: &'a [u32],
+    pub(super) fronts: Option<&'a [Front; EDGE]>,
+}
+
+pub(super) struct Emitter {
+    waiting: [Waiting; 2],
+    shapes: Box<Shapes>,
+    palette: Vec<u32>,
+    plane_count: usize,
+}
 
 impl Default for Emitter {
     fn default() -> Self {
-        Self(std::array::from_fn(|_| Waiting { rows: [0; _], runs: [0; _] }))
+        let waiting =
+            || Waiting { rows: [0; _], firsts: [0; _], joined: [0; _], repeats: [0; _], count: 0 };
+        let shapes = Box::new(Shapes { words: [0; _], tall: [0; _], count: 0, tall_count: 0 });
+        Self { waiting: [waiting(), waiting()], shapes, palette: Vec::new(), plane_count: 0 }
     }
 }
 
 impl Emitter {
+    /// Readies the palette for the groups of one layer.
+    pub(super) fn begin(&mut self, chunk: &Chunk, layer: Layer) {
+        let (palette, plane_count) = match chunk.materials_of(layer.class()) {
+            only @ [_] => (only, 0),
+            _ => (chunk.palette(layer.class()), chunk.planes().len()),
+        };
+        self.palette.clear();
+        self.palette.extend(palette.iter().map(|id| u32::from(id.0)));
+        self.palette.resize((1 << plane_count).max(8), 0);
+        self.plane_count = plane_count;
+    }
+
     #[inline(always)]
-    #[expect(unsafe_code, reason = "quads are written straight into the mesh's spare room")]
     pub(super) fn emit(
         &mut self,
         isa: impl Isa,
@@ -48,70 +97,84 @@ impl Emitter {
         slices: Slices,
         mesh: &mut Mesh,
     ) {
-        let [mut now, mut next] = self.0.each_mut();
-        let mut count = 0;
-        for w in slices.map(|w| w % EDGE) {
-            count = isa.append_rows(&group.runs.firsts[w], w * EDGE, now, count);
-        }
-        let start = mesh.quads.len();
-        while count > 0 {
-            mesh.quads.reserve(count);
-            let len = mesh.quads.len() + count;
-            count = round(isa, group, now, next, &mut mesh.quads.spare_capacity_mut()[..count]);
-            // SAFETY: `round` wrote every element of the room that it was given.
-            unsafe { mesh.quads.set_len(len) };
+        let ([mut now, mut next], shapes) = (self.waiting.each_mut(), &mut *self.shapes);
+        (shapes.count, shapes.tall_count) = (0, 0);
+        isa.list_rows(group.runs, slices, now);
+        while now.count > 0 {
+            isa.round(now, next, shapes);
             std::mem::swap(&mut now, &mut next);
         }
+        for &at in &shapes.tall[..shapes.tall_count] {
+            let word = &mut shapes.words[usize::from(at) % (ROWS * EDGE)];
+            let (row, last) =
+                (*word as usize >> 5, (*word + (*word >> Quad::WIDTH_SHIFT)) as usize);
+            let taller = isa.streak(group.runs.repeats.from(row % ROWS + 1), last % EDGE);
+            *word |= (taller as u32) << Quad::HEIGHT_SHIFT;
+        }
+        let cap = if group.layer == Layer::Cap { Quad::CAP as u32 } else { 0 };
+        let looks = Looks {
+            axis: group.facing.axis(),
+            flags: (group.facing as u32) << Quad::FACING_SHIFT | cap,
+            planes: &group.chunk.planes()[..self.plane_count],
+            palette: &self.palette,
+            fronts: group.fronts,
+        };
+        let start = mesh.quads.len();
+        isa.dress(shapes, &looks, &mut mesh.quads);
         mesh.end_group(group.layer, group.facing, start);
     }
 }
 
-/// Fills `quads` with the lowest run of each row of `now`. Returns how many rows are in `next`.
-#[inline(always)]
-fn round(
-    isa: impl Isa,
-    group: &Group<'_>,
-    now: &Waiting,
-    next: &mut Waiting,
-    quads: &mut [MaybeUninit<Quad>],
-) -> usize {
-    let class = group.layer.class();
-    let (palette, planes) = match group.chunk.materials_of(class) {
-        only @ [_] => (only, &[][..]),
-        _ => (group.chunk.palette(class), group.chunk.planes()),
-    };
-    let flags = (group.facing as u64) << Quad::FACING_SHIFT
-        | if group.layer == Layer::Cap { Quad::CAP } else { 0 };
+/// The portable form of [`Isa::list_rows`].
+pub(super) fn list_rows(runs: &Runs, slices: Slices, waiting: &mut Waiting) {
     let mut count = 0;
-    for (n, quad) in quads.iter_mut().enumerate() {
-        let (row, runs) = (now.rows[n % ROWS] as usize % ROWS, now.runs[n % ROWS]);
-        let rest = runs & runs.wrapping_sub(1);
-        (next.rows[count % ROWS], next.runs[count % ROWS]) = (row as u32, rest);
-        count += usize::from(rest != 0);
-
-        let (last, v, w) = (runs.trailing_zeros() as usize % EDGE, row % EDGE, row / EDGE);
-        let wider = (group.runs.joined.from::<1>(row)[0] << (31 - last)).leading_ones() as usize;
-        let taller = isa.streak(group.runs.repeats.from(row + 1), last);
-        let shape =
-            ((row << 5 | last) - wider) | wider << Quad::WIDTH_SHIFT | taller << Quad::HEIGHT_SHIFT;
-        let material = material(palette, planes, group.facing.axis(), [last, v, w]);
-        let occlusion = group.fronts.map_or(0, |fronts| fronts[w].occlusion(last, v).0);
-        quad.write(Quad(
-            flags
-                | shape as u64
-                | u64::from(material.0) << Quad::MATERIAL_SHIFT
-                | u64::from(occlusion) << Quad::OCCLUSION_SHIFT,
-        ));
+    for w in slices.map(|w| w % EDGE) {
+        for (v, &firsts) in runs.firsts[w].iter().enumerate() {
+            (waiting.rows[count % ROWS], waiting.firsts[count % ROWS]) =
+                (((w * EDGE + v) << 5) as u32, firsts);
+            count += usize::from(firsts != 0);
+        }
     }
-    count
+    for n in 0..count {
+        let row = (waiting.rows[n] >> 5) as usize % ROWS;
+        [waiting.joined[n], waiting.repeats[n]] =
+            [runs.joined.from::<1>(row)[0], runs.repeats.from::<1>(row + 1)[0]];
+    }
+    waiting.count = count;
 }
 
-#[inline(always)]
-fn material(palette: &[MaterialId], planes: &[Plane], axis: Axis, cell: [usize; 3]) -> MaterialId {
-    let [x, y, z] = axis.to_xyz(cell);
-    let mut index = 0;
-    for plane in planes.iter().rev() {
-        index = index << 1 | plane[y][z] >> x & 1;
+/// The portable form of [`Isa::round`].
+pub(super) fn round(now: &Waiting, next: &mut Waiting, shapes: &mut Shapes) {
+    let (mut kept, mut tall) = (0, shapes.tall_count);
+    for (n, at) in (0..now.count.min(ROWS)).zip(shapes.count..) {
+        let (row, firsts, joined, repeats) =
+            (now.rows[n], now.firsts[n], now.joined[n], now.repeats[n]);
+        let (rest, to) = (firsts & firsts.wrapping_sub(1), kept % ROWS);
+        (next.rows[to], next.firsts[to], next.joined[to], next.repeats[to]) =
+            (row, rest, joined, repeats);
+        kept += usize::from(rest != 0);
+
+        let last = firsts.trailing_zeros() % 32;
+        let wider = (joined << (31 - last)).leading_ones();
+        shapes.words[at] = (row + last - wider) | wider << Quad::WIDTH_SHIFT;
+        shapes.tall[tall] = at as u16;
+        tall += (repeats >> last & 1) as usize;
     }
-    palette[index as usize]
+    (next.count, shapes.count, shapes.tall_count) = (kept, shapes.count + now.count, tall);
+}
+
+/// The portable form of [`Isa::dress`].
+pub(super) fn dress(shapes: &Shapes, looks: &Looks<'_>, quads: &mut Vec<Quad>) {
+    quads.extend(shapes.words[..shapes.count].iter().map(|&word| {
+        let [u, v, w] = [0, 5, 10].map(|shift| (word >> shift & 31) as usize);
+        let [x, y, z] = looks.axis.to_xyz([u, v, w]);
+        let index = looks.planes.iter().rfold(0, |index, plane| index << 1 | plane[y][z] >> x & 1);
+        let occlusion = looks.fronts.map_or(0, |fronts| fronts[w].occlusion(u, v).0);
+        let material = u64::from(looks.palette[index as usize]) << Quad::MATERIAL_SHIFT;
+        Quad(
+            u64::from(word | looks.flags)
+                | material
+                | u64::from(occlusion) << Quad::OCCLUSION_SHIFT,
+        )
+    }));
 }

@@ -5,8 +5,9 @@ use std::fmt;
 use farfield_storage::{EDGE, Node, Plane, Slice};
 
 use super::Greedy;
-use super::emit::Waiting;
-use crate::{Mesh, MeshOptions};
+use super::emit::{self, Looks, Shapes, Waiting};
+use super::runs::{Runs, Slices};
+use crate::{Mesh, MeshOptions, Quad};
 
 /// An instruction set that this CPU has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,21 +87,19 @@ pub(super) trait Isa: Copy {
         }
     }
 
-    /// Appends the rows of `slice` that are not empty to the `count` in `waiting`, numbered from
-    /// `first_row`. Returns the new count.
-    #[inline(always)]
-    fn append_rows(
-        self,
-        slice: &Slice,
-        first_row: usize,
-        waiting: &mut Waiting,
-        mut count: usize,
-    ) -> usize {
-        for (v, &runs) in slice.iter().enumerate() {
-            (waiting.rows[count], waiting.runs[count]) = ((first_row + v) as u32, runs);
-            count += usize::from(runs != 0);
-        }
-        count
+    /// Fills `waiting` with the rows of `slices` in which a quad starts.
+    fn list_rows(self, runs: &Runs, slices: Slices, waiting: &mut Waiting) {
+        emit::list_rows(runs, slices, waiting);
+    }
+
+    /// Adds a shape for the lowest run of each row of `now`. Rows with more go to `next`.
+    fn round(self, now: &Waiting, next: &mut Waiting, shapes: &mut Shapes) {
+        emit::round(now, next, shapes);
+    }
+
+    /// Adds a whole quad for each shape.
+    fn dress(self, shapes: &Shapes, looks: &Looks<'_>, quads: &mut Vec<Quad>) {
+        emit::dress(shapes, looks, quads);
     }
 
     /// How many of the leading `rows` have `bit` set. It is never all of them.

@@ -64,6 +64,7 @@ impl Greedy {
                 self.clear.turn(isa, &self.clear_mask);
             }
             self.caps.clear();
+            self.emitter.begin(chunk, layer);
             for axis in Axis::ALL {
                 self.mesh_axis(isa, node, options, layer, axis, mesh);
             }
@@ -110,6 +111,9 @@ impl Greedy {
                 if layer == Layer::Cap {
                     faces.find_cap(own, side * (EDGE - 1), &walls[side]);
                     mesh = &mut self.caps;
+                }
+                if faces.slices.0 == 0 {
+                    continue;
                 }
                 let fronts = (shaded && layer != Layer::Cap).then(|| self.fronts.of(facing));
                 compiled!(isa, self.runs.find(faces, edges, fronts));

@@ -14,7 +14,7 @@ pub(super) struct Front {
     /// The faces whose shading changes along `u`, and along `v`. They cannot merge that way.
     pub(super) bends: [Slice; 2],
     /// A padded row is 34 bits, so it is held twice: without its last two, and its first two.
-    halves: [[u32; PADDED + 6]; 2],
+    pub(super) halves: [[u32; PADDED + 6]; 2],
 }
 
 impl Front {

@@ -120,6 +120,14 @@ impl Runs {
             }
             (*self.joined.slice_mut(w), *self.stackable.slice_mut(w)) = (joined, stackable);
         }
+        // Opaque to the optimiser, which would else peel the first row off and lose the vectors.
+        let has_row_before: &Slice = std::hint::black_box(
+            &const {
+                let mut rows = [!0; EDGE];
+                rows[0] = 0;
+                rows
+            },
+        );
         for w in faces.slices.map(|w| w % EDGE) {
             let [row, before] = [w * EDGE, (w * EDGE).wrapping_sub(1)];
             let joined: [&Slice; 2] = [self.joined.from(row), self.joined.from(before)];
@@ -129,7 +137,7 @@ impl Runs {
                 let cells = faces.cells[w][v];
                 let (starts, ends) = (cells & !joined[0][v], cells & !(joined[0][v] >> 1));
                 let cut_apart = joined[0][v] ^ joined[1][v];
-                let alike = stackable[0][v] & stackable[1][v] & if v == 0 { 0 } else { !0 };
+                let alike = stackable[0][v] & stackable[1][v] & has_row_before[v];
                 let alike = alike & !(edges[1][w][v] | cut_apart | cut_apart >> 1);
                 // A carry from a run's start reaches its end only through cells that are alike.
                 repeats[v] = (alike & !ends).wrapping_add(starts) & ends & alike;

@@ -1,0 +1,210 @@
+//! The emitter's steps with AVX2, eight rows or eight quads at a time.
+
+use std::arch::x86_64::*;
+
+use bytemuck::cast;
+use farfield_storage::{Axis, EDGE};
+
+use super::transpose::load;
+use crate::Quad;
+use crate::greedy::emit::{Looks, SLACK, Shapes, Waiting};
+use crate::greedy::occlusion::Front;
+use crate::greedy::runs::{Runs, Slices};
+
+const ROWS: usize = EDGE * EDGE;
+
+/// The positions of the set bits of each byte, a byte each.
+static SET_BITS: [i64; 256] = {
+    let (mut table, mut byte) = ([0; 256], 1);
+    while byte < 256 {
+        table[byte] = table[byte & (byte - 1)] << 8 | byte.trailing_zeros() as i64;
+        byte += 1;
+    }
+    table
+};
+
+#[inline(always)]
+fn read(list: &[u32], at: usize) -> __m256i {
+    cast(*list[at..].first_chunk::<8>().expect("lists have slack"))
+}
+
+#[inline(always)]
+fn write(list: &mut [u32], at: usize, lanes: __m256i) {
+    *list[at..].first_chunk_mut::<8>().expect("lists have slack") = cast(lanes);
+}
+
+/// A bit for each lane that is not zero.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn nonzero(lanes: __m256i) -> u8 {
+    !_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(lanes, _mm256_setzero_si256())))
+        as u8
+}
+
+/// Appends the `kept` lanes of the four fields to the `count` rows of `waiting`.
+#[inline]
+#[target_feature(enable = "avx2,popcnt")]
+fn keep(waiting: &mut Waiting, count: usize, kept: u8, fields: [__m256i; 4]) -> usize {
+    let order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(SET_BITS[usize::from(kept)]));
+    let lists = [&mut waiting.rows, &mut waiting.firsts, &mut waiting.joined, &mut waiting.repeats];
+    for (list, field) in lists.into_iter().zip(fields) {
+        write(list, count % ROWS, _mm256_permutevar8x32_epi32(field, order));
+    }
+    count + kept.count_ones() as usize
+}
+
+/// The position of each lane's highest bit, plus 127, from its value as a float. It is exact for
+/// a single bit, and for a lane under 2³¹ that has no two neighbouring bits set.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn exponent(lanes: __m256i) -> __m256i {
+    _mm256_srli_epi32::<24>(_mm256_slli_epi32::<1>(_mm256_castps_si256(_mm256_cvtepi32_ps(lanes))))
+}
+
+#[inline]
+#[target_feature(enable = "avx2,bmi1,popcnt")]
+pub(super) fn list_rows(runs: &Runs, slices: Slices, waiting: &mut Waiting) {
+    // First the eighths of slices that have any quad, which on most surfaces are under half.
+    let (mut groups, mut group_count) = ([0_u8; 4 * EDGE], 0);
+    for w in slices.map(|w| w % EDGE) {
+        for group in 0..4 {
+            let firsts = load(&runs.firsts[w], group);
+            groups[group_count % (4 * EDGE)] = (4 * w + group) as u8;
+            group_count += 1 - _mm256_testz_si256(firsts, firsts) as usize;
+        }
+    }
+    let (lanes, mut count) = (_mm256_setr_epi32(0, 32, 64, 96, 128, 160, 192, 224), 0);
+    for row in groups[..group_count].iter().map(|&group| 8 * usize::from(group) % ROWS) {
+        let (rows, firsts) = (
+            _mm256_add_epi32(_mm256_set1_epi32(32 * row as i32), lanes),
+            read(runs.firsts.rows(), row),
+        );
+        let [joined, repeats] =
+            [cast(*runs.joined.from::<8>(row)), cast(*runs.repeats.from::<8>(row + 1))];
+        count = keep(waiting, count, nonzero(firsts), [rows, firsts, joined, repeats]);
+    }
+    waiting.count = count;
+}
+
+#[inline]
+#[target_feature(enable = "avx2,bmi2,popcnt")]
+pub(super) fn round(now: &Waiting, next: &mut Waiting, shapes: &mut Shapes) {
+    let (count, mut kept, mut tall) = (now.count.min(ROWS), 0, shapes.tall_count);
+    for n in (0..count).step_by(8) {
+        let valid = _bzhi_u32(0xff, (count - n).min(8) as u32) as u8;
+        let [rows, firsts] = [read(&now.rows, n), read(&now.firsts, n)];
+        let [joined, repeats] = [read(&now.joined, n), read(&now.repeats, n)];
+        let less_one = _mm256_add_epi32(firsts, _mm256_set1_epi32(-1));
+        let (rest, lowest) =
+            (_mm256_and_si256(firsts, less_one), _mm256_andnot_si256(less_one, firsts));
+        kept = keep(next, kept, nonzero(rest) & valid, [rows, rest, joined, repeats]);
+
+        // The run starts at the highest cell, up to its last, that is not joined to the one before.
+        let starts = _mm256_andnot_si256(joined, _mm256_xor_si256(firsts, less_one));
+        let halved =
+            _mm256_srli_epi32::<1>(_mm256_andnot_si256(_mm256_srli_epi32::<1>(starts), starts));
+        let first = _mm256_subs_epu16(exponent(halved), _mm256_set1_epi32(126));
+        let wider =
+            _mm256_sub_epi32(_mm256_sub_epi32(exponent(lowest), _mm256_set1_epi32(127)), first);
+        let word = _mm256_or_si256(
+            _mm256_or_si256(rows, first),
+            _mm256_slli_epi32::<{ Quad::WIDTH_SHIFT as i32 }>(wider),
+        );
+        let at = (shapes.count + n) % (ROWS * EDGE);
+        write(&mut shapes.words, at, word);
+
+        let is_tall = nonzero(_mm256_and_si256(repeats, lowest)) & valid;
+        let lanes = _mm_cvtepu8_epi16(_mm_cvtsi64_si128(SET_BITS[usize::from(is_tall)]));
+        let places = _mm_add_epi16(lanes, _mm_set1_epi16(at as i16));
+        *shapes.tall[tall..].first_chunk_mut::<8>().expect("lists have slack") = cast(places);
+        tall += is_tall.count_ones() as usize;
+    }
+    (next.count, shapes.count, shapes.tall_count) = (kept, shapes.count + count, tall);
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(super) fn dress(shapes: &Shapes, looks: &Looks<'_>, quads: &mut Vec<Quad>) {
+    assert!(looks.palette.len() >> looks.planes.len() > 0);
+    quads.reserve(shapes.count + SLACK);
+    let (len, room) = (quads.len(), quads.spare_capacity_mut());
+    for (n, room) in (0..shapes.count).step_by(8).zip(room.as_chunks_mut::<8>().0) {
+        // Lanes beyond the last shape hold stale words. All that is looked up is masked into range.
+        let words = read(&shapes.words, n);
+        let mut high = materials(words, looks);
+        if let Some(fronts) = looks.fronts {
+            high = _mm256_or_si256(high, _mm256_slli_epi32::<16>(occlusion(words, fronts)));
+        }
+        let low = _mm256_or_si256(words, _mm256_set1_epi32(looks.flags as i32));
+        let (even, odd) = (_mm256_unpacklo_epi32(low, high), _mm256_unpackhi_epi32(low, high));
+        let in_order = [
+            _mm256_permute2x128_si256::<0x20>(even, odd),
+            _mm256_permute2x128_si256::<0x31>(even, odd),
+        ];
+        room.write_copy_of_slice(&cast::<_, [Quad; 8]>(in_order));
+    }
+    // SAFETY: the room held the shapes rounded up to eights, and each was written above.
+    unsafe { quads.set_len(len + shapes.count) };
+}
+
+/// `u`, `v` and `w` of each shape's first cell.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn first_cells(words: __m256i) -> [__m256i; 3] {
+    let five = |bits| _mm256_and_si256(bits, _mm256_set1_epi32(31));
+    [five(words), five(_mm256_srli_epi32::<5>(words)), five(_mm256_srli_epi32::<10>(words))]
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn materials(words: __m256i, looks: &Looks<'_>) -> __m256i {
+    let [x, y, z] = Axis::to_xyz(looks.axis, first_cells(words));
+    let (row, mut index) = (_mm256_or_si256(_mm256_slli_epi32::<5>(y), z), _mm256_setzero_si256());
+    for plane in looks.planes.iter().rev() {
+        // SAFETY: `y` and `z` are under 32, so `row` is one of the plane's.
+        let rows = unsafe { _mm256_i32gather_epi32::<4>(plane.rows().as_ptr().cast(), row) };
+        let bit = _mm256_and_si256(_mm256_srlv_epi32(rows, x), _mm256_set1_epi32(1));
+        index = _mm256_or_si256(_mm256_add_epi32(index, index), bit);
+    }
+    if looks.planes.len() <= 3 {
+        return _mm256_permutevar8x32_epi32(read(looks.palette, 0), index);
+    }
+    // SAFETY: `dress` checked that the palette has every index that the planes can spell.
+    unsafe { _mm256_i32gather_epi32::<4>(looks.palette.as_ptr().cast(), index) }
+}
+
+/// [`Front::occlusion`] for eight shapes.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn occlusion(words: __m256i, fronts: &[Front; EDGE]) -> __m256i {
+    // One load brings the three rows of a lane's window, and a transpose sorts them by row.
+    let places: [u32; 8] = cast(words);
+    let window = |lane: usize| {
+        let [u, v, w] = [0, 5, 10].map(|shift| (places[lane] >> shift & 31) as usize);
+        *fronts[w].halves[u >> 4][v..].first_chunk::<4>().expect("the halves are padded")
+    };
+    let pair = |lane: usize| cast::<_, __m256i>([window(lane), window(lane + 4)]);
+    let (a, b, c, d) = (pair(0), pair(1), pair(2), pair(3));
+    let (ab, cd) = (_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d));
+    let after = _mm256_unpacklo_epi64(_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d));
+    let u = first_cells(words)[0];
+    let shift = _mm256_sub_epi32(u, _mm256_slli_epi32::<1>(_mm256_srli_epi32::<4>(u)));
+    let three = |rows| _mm256_and_si256(_mm256_srlv_epi32(rows, shift), _mm256_set1_epi32(7));
+    let (before, beside, after) =
+        (three(_mm256_unpacklo_epi64(ab, cd)), three(_mm256_unpackhi_epi64(ab, cd)), three(after));
+
+    // A byte for each corner: its diagonal cell at bit 0 or 2, and its two sides at bits 1 and 3.
+    let twice = |words, factor| _mm256_mullo_epi16(words, _mm256_set1_epi16(factor));
+    let rows = twice(_mm256_or_si256(before, _mm256_slli_epi32::<16>(after)), 0x0101);
+    let sides = _mm256_and_si256(
+        twice(_mm256_or_si256(beside, _mm256_slli_epi32::<16>(beside)), 0x0208),
+        _mm256_set1_epi16(0x0808),
+    );
+    let corners = _mm256_or_si256(_mm256_and_si256(rows, _mm256_set1_epi16(0x0603)), sides);
+    const DARKNESS: [u8; 16] = [0, 1, 1, 2, 1, 0, 2, 0, 1, 2, 3, 3, 2, 0, 3, 0];
+    let darkness = _mm256_shuffle_epi8(cast([DARKNESS; 2]), corners);
+    _mm256_madd_epi16(
+        _mm256_maddubs_epi16(darkness, _mm256_set1_epi32(0x4010_0401)),
+        _mm256_set1_epi16(1),
+    )
+}

@@ -1,0 +1,85 @@
+//! The AVX2 forms of the mesher's steps.
+#![expect(unsafe_code, reason = "SIMD intrinsics")]
+
+mod emit;
+mod transpose;
+
+use std::arch::x86_64::*;
+
+use farfield_storage::{Plane, Slice};
+
+use self::transpose::{load, swap_bits_and_slices, swap_rows_and_slices};
+use super::emit::{Looks, Shapes, Waiting};
+use super::isa::Isa;
+use super::runs::{Runs, Slices};
+use crate::Quad;
+
+/// Proof that the CPU has AVX2 and the bit instructions that come with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Avx2(());
+
+impl Avx2 {
+    pub(super) fn detect() -> Option<Self> {
+        let present = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("lzcnt")
+            && is_x86_feature_detected!("popcnt");
+        present.then_some(Self(()))
+    }
+}
+
+impl Isa for Avx2 {
+    #[inline(always)]
+    fn run<T>(self, step: impl FnOnce() -> T) -> T {
+        #[inline(never)]
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        fn compiled<T>(step: impl FnOnce() -> T) -> T {
+            step()
+        }
+        // SAFETY: `self` proves that the CPU has these features.
+        unsafe { compiled(step) }
+    }
+
+    fn swap_bits_and_slices(self, from: &Plane, to: &mut Plane) {
+        // SAFETY: `self` proves that the CPU has AVX2.
+        unsafe { swap_bits_and_slices(from, to) }
+    }
+
+    fn swap_rows_and_slices(self, from: &Plane, to: &mut Plane) {
+        // SAFETY: `self` proves that the CPU has AVX2.
+        unsafe { swap_rows_and_slices(from, to) }
+    }
+
+    #[inline(always)]
+    fn list_rows(self, runs: &Runs, slices: Slices, waiting: &mut Waiting) {
+        // SAFETY: `self` proves that the CPU has these features.
+        unsafe { emit::list_rows(runs, slices, waiting) }
+    }
+
+    #[inline(always)]
+    fn round(self, now: &Waiting, next: &mut Waiting, shapes: &mut Shapes) {
+        // SAFETY: `self` proves that the CPU has these features.
+        unsafe { emit::round(now, next, shapes) }
+    }
+
+    #[inline(always)]
+    fn dress(self, shapes: &Shapes, looks: &Looks<'_>, quads: &mut Vec<Quad>) {
+        // SAFETY: `self` proves that the CPU has these features.
+        unsafe { emit::dress(shapes, looks, quads) }
+    }
+
+    #[inline(always)]
+    fn streak(self, rows: &Slice, bit: usize) -> usize {
+        // SAFETY: `self` proves that the CPU has AVX2.
+        let eight = |group: usize| unsafe {
+            let to_sign = _mm256_sll_epi32(load(rows, group), _mm_cvtsi32_si128(31 - bit as i32));
+            (_mm256_movemask_ps(_mm256_castsi256_ps(to_sign)) as u32) << (8 * group)
+        };
+        let first = eight(0);
+        if first != 0xff {
+            return first.trailing_ones() as usize;
+        }
+        (first | eight(1) | eight(2) | eight(3)).trailing_ones() as usize
+    }
+}
