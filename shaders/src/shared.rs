@@ -92,6 +92,12 @@ shared! {
         bursts: u64,
     }
 
+    /// The push constants that fill the grids of the surfaces that take shadows.
+    struct ReceiverPush {
+        /// The grids.
+        receivers: u64,
+    }
+
     /// The push constants of one shadow cascade.
     struct ShadowPush {
         /// The table of [`NodeRecord`].
@@ -100,6 +106,16 @@ shared! {
         cascade: u32,
         /// Padding to the struct's alignment.
         unused: u32,
+    }
+
+    /// The push constants of one mesh of the overlay.
+    struct OverlayPush {
+        /// Its vertices: a position, a place in the font texture and a colour, in 20 bytes.
+        vertices: u64,
+        /// Its 32-bit indices.
+        indices: u64,
+        /// Turns a position into a part of the picture's width and height.
+        scale: [f32; 2],
     }
 
     /// A resident mesh.
@@ -168,6 +184,8 @@ shared! {
         tally: u64,
         /// The depth pyramid.
         pyramid: u64,
+        /// The grids of the surfaces that take shadows.
+        receivers: u64,
         /// The length of the list.
         item_count: u32,
         /// One of the `PHASE_` constants.

@@ -7,6 +7,7 @@ mod compare;
 mod export;
 mod info;
 mod inspect;
+mod play;
 mod render;
 mod terminal;
 mod verify;
@@ -37,6 +38,8 @@ enum Command {
     Inspect(inspect::Inspect),
     /// Wait until the view is complete, then write one picture
     Render(render::Render),
+    /// Walk, fly, dig and build in a window
+    Play(play::Play),
     /// Run benchmark scenarios, without a display
     Bench(bench::Bench),
     /// Compare two folders of results, and fail on a regression
@@ -68,6 +71,7 @@ fn main() {
         Command::Compare(command) => command.run().map(judge),
         Command::Verify(command) => command.run().map(judge),
         Command::Export(command) => command.run(),
+        Command::Play(command) => command.run(),
         Command::Info => Ok(info::run()),
     };
     let code = match outcome.and_then(|report| report.print(cli.json)) {

@@ -283,6 +283,16 @@ impl Draw<'_> {
         };
     }
 
+    /// Keeps the draws after this within a rectangle of the attachments, in pixels.
+    pub fn clip(&self, [x, y]: [u16; 2], [width, height]: [u16; 2]) {
+        let area = vk::Rect2D {
+            offset: vk::Offset2D { x: x.into(), y: y.into() },
+            extent: vk::Extent2D { width: width.into(), height: height.into() },
+        };
+        // SAFETY: the command buffer is rendering, and the sums cannot overflow.
+        unsafe { self.0.device.cmd_set_scissor(self.0.commands, 0, &[area]) };
+    }
+
     /// Maps the draws after this to a part of the attachments.
     pub fn confine(&self, [x, y]: [u32; 2], [width, height]: [u32; 2]) {
         let viewport = vk::Viewport::default()
