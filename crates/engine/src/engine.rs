@@ -241,6 +241,8 @@ impl Engine {
 
         let residency = self.residency();
         plot("pending nodes", residency.pending_nodes as f64);
+        plot("outstanding jobs", self.loader.outstanding_jobs() as f64);
+        plot("resident quads", residency.quads_resident as f64);
         plot("upload bytes", upload_bytes as f64);
         plot("arena bytes", residency.arena_bytes as f64);
         if work != Work::StreamOnly {

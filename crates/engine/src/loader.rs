@@ -143,6 +143,11 @@ impl Loader {
         self.scene.upload_bytes() + compute_bytes
     }
 
+    /// The requests that the workers have not handed back.
+    pub(crate) fn outstanding_jobs(&self) -> usize {
+        self.jobs.outstanding()
+    }
+
     /// Whether every mesh that was written in compute has been checked.
     pub(crate) fn is_idle(&self) -> bool {
         self.compute.as_ref().is_none_or(ComputeMesher::is_idle)

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use ash::vk;
 use bytemuck::Pod;
+use farfield_profile::{MemoryPool, TrackedBlock};
 use offset_allocator::{Allocation, Allocator};
 
 use crate::{Account, Budget, Buffer, Charge, Gpu, Memory, Staging, Transfer};
@@ -19,12 +20,15 @@ const BYTES_PER_RANGE: u64 = 2048;
 /// What the allocator keeps on the heap for each range that it can track.
 const TRACKING_BYTES: u64 = 32;
 
+static TRACY_POOL: MemoryPool = MemoryPool(c"quad arena");
+
 /// A part of the arena. It must be given back with [`Arena::free`].
 pub struct ArenaRange {
     page: usize,
     allocation: Allocation,
     address: u64,
     bytes: u64,
+    _tracked: TrackedBlock,
 }
 
 impl ArenaRange {
@@ -95,7 +99,8 @@ impl Arena {
         page.ranges += 1;
         self.used_bytes += bytes;
         let address = page.buffer.address() + u64::from(allocation.offset) * UNIT_BYTES;
-        Some(ArenaRange { page: index, allocation, address, bytes })
+        let _tracked = TRACY_POOL.track(address, bytes);
+        Some(ArenaRange { page: index, allocation, address, bytes, _tracked })
     }
 
     fn add_page(&mut self, range_bytes: u64) -> Option<usize> {

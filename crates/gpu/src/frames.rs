@@ -7,7 +7,7 @@ use std::ffi::CStr;
 use std::sync::Arc;
 
 use ash::vk;
-use farfield_profile::{GpuTimeline, GpuZone};
+use farfield_profile::GpuTimeline;
 
 use crate::owned::Owned;
 use crate::swapchain::Handover;
@@ -35,7 +35,7 @@ struct Slot {
     timestamps: Owned<vk::QueryPool>,
     submission: u64,
     /// The passes whose timestamps have not been read yet.
-    passes: Vec<(&'static CStr, Option<GpuZone>)>,
+    passes: Vec<&'static CStr>,
     times: Vec<PassTime>,
 }
 
@@ -75,11 +75,12 @@ impl Frames {
             let ticks = slot.read_timestamps()?;
             let valid = u64::MAX >> (64 - self.gpu.adapter().timestamp_bits);
             let tick_ms = f64::from(self.gpu.limits().timestamp_period) / 1e6;
-            for ((name, zone), ticks) in slot.passes.drain(..).zip(ticks.windows(2)) {
+            for (name, ticks) in slot.passes.drain(..).zip(ticks.windows(2)) {
                 let gpu_ms = (ticks[1].wrapping_sub(ticks[0]) & valid) as f64 * tick_ms;
-                slot.times.push(PassTime { name: name.to_str().unwrap_or_default(), gpu_ms });
-                if let Some(zone) = zone {
-                    zone.resolve(ticks[0], ticks[1]);
+                let name = name.to_str().unwrap_or_default();
+                slot.times.push(PassTime { name, gpu_ms });
+                if let Some(tracy) = &self.tracy {
+                    tracy.zone(name, ticks[0], ticks[1]);
                 }
             }
         }
@@ -159,7 +160,7 @@ pub struct Recorder<'a> {
     frames: &'a mut Frames,
     /// Set once a pass writes to a swapchain's image.
     pub(crate) handover: Option<Handover>,
-    passes: Vec<(&'static CStr, Option<GpuZone>)>,
+    passes: Vec<&'static CStr>,
 }
 
 impl Recorder<'_> {
@@ -193,8 +194,6 @@ impl Recorder<'_> {
         record: impl FnOnce(&ash::Device, vk::CommandBuffer),
     ) {
         assert!(self.passes.len() < MAX_PASSES as usize, "too many passes in one submission");
-        let tracy = self.frames.tracy.as_ref();
-        let mut zone = tracy.and_then(|tracy| tracy.open(name.to_str().unwrap_or_default()));
         let (gpu, commands) = (Arc::clone(&self.frames.gpu), self.commands());
         if let Some(labels) = &gpu.labels {
             let label = vk::DebugUtilsLabelEXT::default().label_name(name);
@@ -207,10 +206,7 @@ impl Recorder<'_> {
             // SAFETY: a label was begun above.
             unsafe { labels.cmd_end_debug_utils_label(commands) };
         }
-        if let Some(zone) = &mut zone {
-            zone.close();
-        }
-        self.passes.push((name, zone));
+        self.passes.push(name);
         self.timestamp();
     }
 

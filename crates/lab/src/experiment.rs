@@ -64,6 +64,7 @@ impl Experiment {
     /// Gives an option the same value in every case.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
         self.check_not_swept(name)?;
+        self.cases.iter_mut().for_each(|case| case.scenario.software.remove(name));
         let set = |case: &mut Case| case.scenario.options.set(name, value);
         self.cases.iter_mut().try_for_each(set).map_err(Error::Usage)
     }
@@ -146,7 +147,7 @@ impl Experiment {
         folder.finish()
     }
 
-    /// Finds what would fail every run, before anything is written.
+    /// Finds what would fail every run, before anything is written, and fits the cases to the device.
     fn prepare(&mut self) -> Result<Machine, Error> {
         let mut labels = Vec::from_iter(self.cases.iter().map(Case::label));
         labels.sort();
@@ -187,7 +188,15 @@ impl Experiment {
         }
         let gpu = first.filter(|_| self.runs > 0);
         let gpu = gpu.ok_or_else(|| Error::Usage("the experiment has nothing to run".into()))?;
-        Ok(Machine::here(gpu.device.as_deref(), gpu.validate)?)
+        let machine = Machine::here(gpu.device.as_deref(), gpu.validate)?;
+        for Case { scenario, swept } in &mut self.cases {
+            let mut software = std::mem::take(&mut scenario.software);
+            swept.iter().for_each(|(name, _)| software.remove(name));
+            if machine.software {
+                scenario.options = scenario.options.with(&software);
+            }
+        }
+        Ok(machine)
     }
 
     /// Rounds of every case, each in its own order, so that a machine which drifts is fair to all.

@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::Instant;
 
 use farfield_engine::output::write_png;
@@ -23,6 +24,7 @@ use crate::quality::Quality;
 use crate::results::{Device, Figures};
 use crate::scenario::Mode;
 use crate::statistics::{Percentiles, mean, share};
+use crate::storm::Storm;
 
 /// One run of an experiment.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -102,22 +104,29 @@ impl Job {
         zone.tag(&frames_csv);
         let pool = Pool::new(options.threads).map_err(Error::Threads)?;
         let gpu = Gpu::new(&options.gpu)?;
-        let open =
-            || World::open(options.world.as_ref(), &options.world_options, &pool, &mut |_, _| {});
-        let world = open()?;
-        let (source, mut warnings) = (world.source.clone(), world.warnings.clone());
+        let World { source, mut warnings, .. } =
+            World::open(options.world.as_ref(), &options.world_options, &pool, &mut |_, _| {})?;
         let (camera, settings) = options.view.resolve(&*source, gpu.adapter())?;
         warnings.extend(settings.warnings(source.materials()));
         if scenario.mode == Mode::Cold {
             options.warmup = 0;
         }
-        let script = Script::new(scenario, &options, camera, settings.size, &*source)?;
+        let script = Script::new(scenario, &options, camera, &settings, &*source);
 
-        let mut engine = Engine::new(&gpu, &pool, world.source, settings.clone())?;
+        let start_engine = |settings| {
+            let solid = options.world_options.solid;
+            let storm = scenario.edits.map(|_| Storm::new(source.clone(), solid)).transpose()?;
+            let edited = storm.as_ref().map(|storm| Arc::new(storm.world.clone()) as _);
+            Ok::<_, Error>((
+                Engine::new(&gpu, &pool, edited.unwrap_or(source.clone()), settings)?,
+                storm,
+            ))
+        };
+        let (mut engine, storm) = start_engine(settings.clone())?;
         let start = Instant::now();
         let settled = (scenario.mode != Mode::Cold).then(|| engine.settle(&script.start, |_| {}));
         let settle_ms = settled.transpose()?.map(|_| milliseconds(start));
-        let measured = script.play(&mut engine, &frames_csv, progress)?;
+        let measured = script.play(&mut engine, storm, &frames_csv, progress)?;
         let peaks = engine.residency();
         let frames = &measured.frames;
         frames::write(&self.folder.join(&frames_csv), frames)?;
@@ -144,8 +153,8 @@ impl Job {
                 finer.off = None;
             }
             let finer = finer.resolve(&*source, gpu.adapter())?.1;
-            let mut engine = Engine::new(&gpu, &pool, open()?.source, finer)?;
-            script.apply_all_edits(&mut engine)?;
+            let (mut engine, storm) = start_engine(finer)?;
+            storm.map(|mut storm| storm.strike(&script.edits.concat(), &mut engine)).transpose()?;
             let reached = engine.settle(&view, |_| {})?.lod_pixels_achieved;
             quality = Some(Quality::of(picture, &engine.picture(&view)?.0, [lod_pixels, reached]));
             if reached > lod_pixels || lod_pixels > settings.lod_pixels {
@@ -177,7 +186,7 @@ impl Job {
                 name: gpu.adapter().name.clone(),
                 software: gpu.adapter().is_software(),
             },
-            world_hash: format!("{:016x}", world_hash(&*open()?.source)),
+            world_hash: format!("{:016x}", world_hash(&*source)),
             frame_ms: times(|frame| frame.frame_ms),
             cpu_ms: times(|frame| frame.stats.cpu_ms),
             gpu_ms: times(|frame| frame.stats.gpu_ms()),

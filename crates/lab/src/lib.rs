@@ -26,6 +26,7 @@ mod report;
 mod results;
 mod scenario;
 mod statistics;
+mod storm;
 
 pub use compare::Comparison;
 pub use error::Error;

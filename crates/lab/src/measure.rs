@@ -2,14 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use farfield_engine::{Camera, Engine, Error, FrameStats};
+use farfield_engine::{Camera, Engine, Error, FrameStats, Settings};
 use farfield_profile::{plot, zone};
-use farfield_storage::VoxelSource;
+use farfield_storage::{BlockBox, VoxelSource};
 
 use crate::Scenario;
 use crate::frames::Frame;
 use crate::options::Parsed;
 use crate::scenario::Mode;
+use crate::storm::{self, Storm};
 
 /// The rate that counts as real time.
 pub(crate) const FRAMES_PER_SECOND: f64 = 60.0;
@@ -24,6 +25,8 @@ pub(crate) struct Script {
     /// The camera before the first frame.
     pub(crate) start: Camera,
     cameras: Vec<Camera>,
+    /// The cubes that each frame edits, if any does.
+    pub(crate) edits: Vec<Vec<BlockBox>>,
 }
 
 #[derive(Default)]
@@ -33,6 +36,7 @@ pub(crate) struct Measured {
     pub(crate) first_cover_ms: Option<f64>,
     /// From the last move or edit to the end of the first complete frame after it.
     pub(crate) full_detail_ms: Option<f64>,
+    /// From the start of each frame with edits to the end of the first complete frame.
     pub(crate) edit_latencies_ms: Vec<f64>,
 }
 
@@ -41,11 +45,14 @@ impl Script {
         scenario: &Scenario,
         options: &Parsed,
         camera: Camera,
-        _size: [u32; 2],
+        settings: &Settings,
         source: &dyn VoxelSource,
-    ) -> Result<Self, Error> {
+    ) -> Self {
         let (start, cameras) = scenario.path.cameras(camera, source, options.frames);
-        Ok(Self { mode: scenario.mode, warmup: options.warmup, start, cameras })
+        let plan =
+            |edits| storm::plan(edits, &cameras, settings.size, settings.distance_blocks, source);
+        let edits = scenario.edits.map(plan).unwrap_or_default();
+        Self { mode: scenario.mode, warmup: options.warmup, start, cameras, edits }
     }
 
     /// The camera of the run's picture.
@@ -53,14 +60,11 @@ impl Script {
         self.cameras[if self.mode == Mode::Steady { 0 } else { self.cameras.len() - 1 }]
     }
 
-    pub(crate) fn apply_all_edits(&self, _engine: &mut Engine) -> Result<(), Error> {
-        Ok(())
-    }
-
     /// `csv` is the file that the frames will be written to, for their tags in Tracy.
     pub(crate) fn play(
         &self,
         engine: &mut Engine,
+        mut storm: Option<Storm>,
         csv: &str,
         progress: &mut dyn FnMut([u32; 2]),
     ) -> Result<Measured, Error> {
@@ -71,6 +75,7 @@ impl Script {
         let (mut measured, count) = (Measured::default(), self.cameras.len());
         let (start, mut camera) = (Instant::now(), self.start);
         let (mut changed, mut due, mut deadline) = (start, start, None);
+        let mut unshown_edits = Vec::new();
         for number in 0.. {
             let scripted = self.cameras.get(number);
             if scripted.is_none()
@@ -96,13 +101,19 @@ impl Script {
             }
             let began = Instant::now();
             due = began + Duration::from_secs_f64(1.0 / FRAMES_PER_SECOND);
-            let edited_blocks = 0;
+            let edits = storm.as_mut().zip(self.edits.get(number));
+            let edited_blocks =
+                edits.map_or(Ok(0), |(storm, cubes)| storm.strike(cubes, engine))?;
             let stats = draw(engine, &camera)?;
             let frame_ms = milliseconds(began);
             drop(zone);
 
             if moved || edited_blocks > 0 {
                 (changed, measured.full_detail_ms) = (began, None);
+            }
+            unshown_edits.extend((edited_blocks > 0).then_some(began));
+            if stats.residency.settled {
+                measured.edit_latencies_ms.extend(unshown_edits.drain(..).map(milliseconds));
             }
             if self.mode != Mode::Steady && stats.residency.covered {
                 measured.first_cover_ms.get_or_insert(milliseconds(start));
@@ -116,6 +127,8 @@ impl Script {
                 progress([number as u32 + 1, count as u32]);
             }
         }
+        // These took longer still, and must not drop out of the percentiles.
+        measured.edit_latencies_ms.extend(unshown_edits.into_iter().map(milliseconds));
         Ok(measured)
     }
 }

@@ -1,6 +1,6 @@
 //! What a GPU queue puts on the timeline.
 
-use tracy_client::{Client, GpuContext, GpuContextType, GpuSpan};
+use tracy_client::{Client, GpuContext, GpuContextType};
 
 /// The timeline row of one Vulkan queue.
 pub struct GpuTimeline(GpuContext);
@@ -14,28 +14,15 @@ impl GpuTimeline {
         client.new_gpu_context(Some(name), kind, ticks_now as i64, tick_ns).ok().map(Self)
     }
 
-    /// Opens a zone while its commands are recorded. `None` while no viewer is connected,
-    /// because a zone opened then crashes the capture tool when it joins.
-    pub fn open(&self, name: &str) -> Option<GpuZone> {
-        if !Client::is_connected() {
-            return None;
+    /// Adds a zone that the GPU has finished. It is sent whole, because a viewer that joined
+    /// between the start of a zone and its timestamps would crash.
+    pub fn zone(&self, name: &str, start_ticks: u64, end_ticks: u64) {
+        if Client::is_connected()
+            && let Ok(mut span) = self.0.span_alloc(name, "", "", 0)
+        {
+            span.end_zone();
+            span.upload_timestamp_start(start_ticks as i64);
+            span.upload_timestamp_end(end_ticks as i64);
         }
-        self.0.span_alloc(name, "", "", 0).ok().map(GpuZone)
-    }
-}
-
-/// A stretch of GPU work whose timestamps are not known yet.
-pub struct GpuZone(GpuSpan);
-
-impl GpuZone {
-    /// Marks the end of the recording.
-    pub fn close(&mut self) {
-        self.0.end_zone();
-    }
-
-    /// Gives the timestamps, once the GPU has written them.
-    pub fn resolve(self, start_ticks: u64, end_ticks: u64) {
-        self.0.upload_timestamp_start(start_ticks as i64);
-        self.0.upload_timestamp_end(end_ticks as i64);
     }
 }

@@ -1,13 +1,15 @@
-//! Zones, plots and frame marks for the Tracy profiler.
+//! Zones, plots, memory pools and frame marks for the Tracy profiler.
 //!
 //! Until a [`Session`] starts, each of them costs one relaxed load and no port is open.
 
 mod gpu;
+mod memory;
 mod session;
 mod zone;
 
-pub use gpu::{GpuTimeline, GpuZone};
-pub use session::{Session, TRACY_RELEASE, is_connected, is_running};
+pub use gpu::GpuTimeline;
+pub use memory::{MemoryPool, TrackedBlock};
+pub use session::{Session, TRACY_PROTOCOL, TRACY_RELEASE, is_connected, is_running};
 pub use zone::{Zone, frame_mark, name_thread, plot};
 
 #[doc(hidden)]

@@ -4,8 +4,11 @@ use std::time::Duration;
 
 use tracy_client::Client;
 
+const RELEASE: (&str, Option<u32>) = include!(concat!(env!("OUT_DIR"), "/release.rs"));
 /// The Tracy release whose viewer and capture tool can connect to this build.
-pub const TRACY_RELEASE: &str = "0.13.1";
+pub const TRACY_RELEASE: &str = RELEASE.0;
+/// The number of its protocol, if the release is one that the build script knows.
+pub const TRACY_PROTOCOL: Option<u32> = RELEASE.1;
 
 /// The running Tracy client, listening on loopback. A process has at most one.
 #[derive(Debug)]

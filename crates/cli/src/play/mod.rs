@@ -9,6 +9,7 @@ mod mouse;
 mod overlay;
 mod painter;
 mod panel;
+mod record;
 mod screen;
 mod session;
 mod spawn;
@@ -24,8 +25,10 @@ use farfield_storage::VoxelSource;
 use serde_json::json;
 use winit::event_loop::EventLoop;
 
+use self::record::Recorder;
 use self::session::Session;
 use crate::args::{DeviceArgs, TechniqueArgs, ViewArgs, WORLD_HELP, WorldArgs};
+use crate::bench::Typed;
 use crate::terminal::{Report, progress_bar, warn};
 
 /// Defaults on a software driver, which draws a million or two quads a second.
@@ -56,13 +59,16 @@ pub(crate) struct Play {
     /// Keep the edits and the player in this file, and go on from it if it exists
     #[arg(long, value_name = "FILE.farfield")]
     save: Option<PathBuf>,
+    /// On exit, write the flight as a scenario for `farfield bench`
+    #[arg(long, value_name = "FILE.toml")]
+    record: Option<PathBuf>,
     /// When a frame replaces the one on screen
     #[arg(long, value_name = "MODE", default_value = "fifo")]
     present_mode: Vsync,
     #[command(flatten)]
     view: ViewArgs,
     #[command(flatten)]
-    world_args: WorldArgs,
+    world_args: Typed<WorldArgs>,
     #[command(flatten)]
     techniques: TechniqueArgs,
     #[command(flatten)]
@@ -72,6 +78,7 @@ pub(crate) struct Play {
 impl Play {
     pub(crate) fn run(self) -> Result<Report, Error> {
         let (mut options, pool) = (self.view.options(&self.techniques)?, self.techniques.pool()?);
+        let recorder = Recorder::new(&self)?;
         let events = EventLoop::new().map_err(no_display)?;
         let mut device = self.device.options();
         device.windowed = true;
@@ -81,7 +88,7 @@ impl Play {
         let playable = Playable::open(
             self.world.as_deref(),
             self.save.as_deref(),
-            &self.world_args.options(),
+            &self.world_args.args.options(),
             &pool,
             &mut |done, total| bar.show(done, total),
         )?;
@@ -100,6 +107,7 @@ impl Play {
         settings.warnings(playable.world.materials()).iter().for_each(warn);
         let engine = Engine::new(&gpu, &pool, Arc::new(playable.world.clone()), settings)?;
         let mut session = Session::new(playable, engine, &options, &camera)?;
+        session.recorder = recorder;
 
         let mode = match self.present_mode {
             Vsync::Fifo => PresentMode::Fifo,
@@ -113,12 +121,14 @@ impl Play {
             "edits": session.blocks_changed,
             "frames": played.as_ref().ok(),
         }));
+        let recorded = session.recorder.take().map(|recorder| recorder.save(&session));
         // Whatever ended the game, the edits are saved.
         let saved = session.finish();
         if let (Err(error), Err(_)) = (&played, &saved) {
             warn(error);
         }
         saved.and(played)?;
+        recorded.transpose()?;
         gpu.check_validation()?;
         Ok(report)
     }

@@ -9,6 +9,7 @@ use farfield_storage::{BlockPos, MaterialId};
 use farfield_world::{Autosave, BlockReader, Edited, SavedPlayer};
 use winit::event::MouseButton;
 
+use super::record::Recorder;
 use super::spawn;
 use crate::terminal::warn;
 
@@ -23,6 +24,7 @@ pub(super) struct Session {
     pub(super) blocks_changed: u64,
     /// Why the last save failed, until one succeeds.
     pub(super) save_failure: Option<String>,
+    pub(super) recorder: Option<Recorder>,
     reader: BlockReader,
     fov_degrees: f64,
     autosave: Option<Autosave>,
@@ -43,6 +45,7 @@ impl Session {
             engine,
             blocks_changed: 0,
             save_failure: None,
+            recorder: None,
             reader,
             fov_degrees: view.fov_degrees,
             autosave: playable.save.map(Autosave::start).transpose().map_err(Error::Threads)?,
@@ -62,6 +65,8 @@ impl Session {
 
     pub(super) fn advance(&mut self, time: Duration) {
         self.game.advance(time.as_secs_f64(), &mut |block| self.reader.class(&self.world, block));
+        let camera = self.camera();
+        self.recorder.iter_mut().for_each(|recorder| recorder.advance(time, camera));
         self.save_if_due();
     }
 

@@ -12,16 +12,21 @@ fn every_scenario_runs_and_its_figures_follow_from_its_frames() {
     let folder = tempdir().unwrap();
     let (here, out) = (folder.path(), &folder.path().join("out"));
     let list = expect_json(0, here, "bench --list");
-    let names = list["scenarios"].as_array().unwrap().iter().map(|one| one["name"].as_str().unwrap());
+    let names =
+        list["scenarios"].as_array().unwrap().iter().map(|one| one["name"].as_str().unwrap());
     let names = Vec::from_iter(names).join(" ");
     assert_eq!(names, "orbit flight cold-start teleport edit-storm tight-budget worst-case");
     // A corner of the chequerboard is as bad as the whole.
     let corner = "--frames 5 --region 0,0,0,24,24,24";
     let worst = expect_json(0, here, &format!("bench worst-case {TINY} {corner} -o worst"));
-    assert_eq!(columns(&here.join("worst"), &runs(&worst)[0])["quads_listed"], [24.0 * 24.0 * 72.0; 5]);
+    assert_eq!(
+        columns(&here.join("worst"), &runs(&worst)[0])["quads_listed"],
+        [24.0 * 24.0 * 72.0; 5]
+    );
 
     let others = names.trim_end_matches("worst-case");
-    let results = expect_json(0, here, &format!("bench {others} {TINY} --frames 5 --validate -o out"));
+    let results =
+        expect_json(0, here, &format!("bench {others} {TINY} --frames 5 --validate -o out"));
     let saved = fs::read_to_string(out.join("results.json")).unwrap();
     assert_eq!(results, serde_json::from_str::<serde_json::Value>(&saved).unwrap());
     assert_eq!((runs(&results).len(), &results["machine"]["validation"]), (6, &json!(true)));
@@ -34,7 +39,8 @@ fn every_scenario_runs_and_its_figures_follow_from_its_frames() {
         assert_eq!(run["frame_ms"], json!({ "p50": p50, "p95": max, "p99": max, "max": max }));
         let missed = times.iter().filter(|ms| **ms > 1000.0 / 60.0).count();
         assert_eq!(run["missed_60_fps_share"], missed as f64 / 5.0);
-        let passes = csv.iter().filter(|(name, _)| name.starts_with("gpu_") && name.ends_with("_ms"));
+        let passes =
+            csv.iter().filter(|(name, _)| name.starts_with("gpu_") && name.ends_with("_ms"));
         assert!((passes.map(|(_, ms)| ms[4]).sum::<f64>() - 2.0 * csv["gpu_ms"][4]).abs() < 1e-6);
         let incomplete = csv["complete"].iter().filter(|complete| **complete == 0.0).count();
         assert_eq!(run["incomplete_share"], incomplete as f64 / 5.0);
@@ -61,7 +67,8 @@ fn every_scenario_runs_and_its_figures_follow_from_its_frames() {
 fn an_experiment_reruns_from_its_results_with_the_same_counts() {
     let folder = tempdir().unwrap();
     let here = folder.path();
-    let first = expect_json(0, here, &format!("bench {TINY} --frames 4 --seed 7 --sweep threads=1,3 -o a"));
+    let first =
+        expect_json(0, here, &format!("bench {TINY} --frames 4 --seed 7 --sweep threads=1,3 -o a"));
     let second = expect_json(0, here, "bench a/results.json -o b");
     let quads = |name: &str, run| columns(&here.join(name), run)["quads_drawn"].clone();
     let expected = quads("a", &runs(&first)[0]);
@@ -92,7 +99,10 @@ fn a_users_file_gives_way_to_flags_and_its_words_stay_text() {
     fs::write(here.join(name), text).unwrap();
     let results = expect_json(0, here, &format!("bench {name} {TINY} --fov 60 -o out"));
     let options = &runs(&results)[0]["options"];
-    assert_eq!(json!([options["mesher"], options["frames"], options["fov"]]), json!(["culled", 2, 60]));
+    assert_eq!(
+        json!([options["mesher"], options["frames"], options["fov"]]),
+        json!(["culled", 2, 60])
+    );
     let report = fs::read_to_string(here.join("out/report.html")).unwrap();
     assert!(report.contains("&lt;script&gt;alert(1)") && report.contains("a&amp;b&#39; on "));
     assert!(!report.contains("<script") && !report.contains("a&b"));

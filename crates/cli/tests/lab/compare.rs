@@ -33,8 +33,13 @@ fn changes_are_told_from_noise_and_other_scenes_are_refused() {
     save("once", &[20.0], |_| {});
 
     // Each side's logarithms have a deviation of ln 1.25, and t is 2.776 at 4 degrees of freedom.
-    let (slow, half) = (median(1, "a slow"), (2.776 * 1.25_f64.ln() * (2.0_f64 / 3.0).sqrt()).exp());
-    for (got, right) in [(&slow["ratio"], 2.0), (&slow["interval"][0], 2.0 / half), (&slow["interval"][1], 2.0 * half)] {
+    let (slow, half) =
+        (median(1, "a slow"), (2.776 * 1.25_f64.ln() * (2.0_f64 / 3.0).sqrt()).exp());
+    for (got, right) in [
+        (&slow["ratio"], 2.0),
+        (&slow["interval"][0], 2.0 / half),
+        (&slow["interval"][1], 2.0 * half),
+    ] {
         assert!((got.as_f64().unwrap() - right).abs() < 1e-3, "{slow}");
     }
     assert_eq!(median(0, "a slow --threshold 110")["verdict"], "worse");
@@ -46,7 +51,9 @@ fn changes_are_told_from_noise_and_other_scenes_are_refused() {
     save("elsewhere", &[10.0], |results| results["machine"]["cpu"] = "another".into());
     assert!(expect(0, here, "compare a elsewhere").1.contains("different machines"));
     save("culled", &[10.0], |results| results["runs"][0]["options"]["mesher"] = "culled".into());
-    assert!(expect(0, here, "compare a culled").0.contains("mesher is greedy in A and culled in B"));
+    assert!(
+        expect(0, here, "compare a culled").0.contains("mesher is greedy in A and culled in B")
+    );
     save("nearer", &[10.0], |results| results["runs"][0]["options"]["distance"] = 8.into());
     assert!(expect(1, here, "compare a nearer").1.contains("different scenes: in orbit, distance"));
     save("changed", &[10.0], |results| results["runs"][0]["world_hash"] = "0".into());

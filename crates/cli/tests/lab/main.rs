@@ -42,10 +42,13 @@ fn runs(results: &Value) -> &[Value] {
 
 /// The columns of a run's CSV.
 fn columns(folder: &Path, run: &Value) -> BTreeMap<String, Vec<f64>> {
-    let mut file = csv::Reader::from_path(folder.join(run["frames_csv"].as_str().unwrap())).unwrap();
+    let mut file =
+        csv::Reader::from_path(folder.join(run["frames_csv"].as_str().unwrap())).unwrap();
     let mut columns = BTreeMap::<_, Vec<_>>::new();
     for row in file.deserialize::<BTreeMap<String, f64>>() {
-        row.unwrap().into_iter().for_each(|(name, cell)| columns.entry(name).or_default().push(cell));
+        row.unwrap()
+            .into_iter()
+            .for_each(|(name, cell)| columns.entry(name).or_default().push(cell));
     }
     columns
 }

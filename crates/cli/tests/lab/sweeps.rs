@@ -12,13 +12,16 @@ use crate::{TINY, expect, expect_json, farfield, runs};
 #[test]
 fn a_run_that_fails_is_a_row_among_the_others() {
     let folder = tempdir().unwrap();
-    let args = format!("bench {TINY} --world flat --frames 2 --sweep memory-budget=1MiB,64MiB -o out");
+    let args =
+        format!("bench {TINY} --world flat --frames 2 --sweep memory-budget=1MiB,64MiB -o out");
     let results = expect_json(1, folder.path(), &args);
     let [failed, fine] = runs(&results) else { panic!("{results}") };
     assert_eq!(json!([failed["status"], fine["status"]]), json!(["failed", "ok"]));
     assert!(failed["error"].as_str().unwrap().contains("too small"));
     assert!(failed["frame_ms"].is_null() && fine["frame_ms"].is_object());
-    assert!(fs::read_to_string(folder.path().join("out/report.html")).unwrap().contains("too small"));
+    assert!(
+        fs::read_to_string(folder.path().join("out/report.html")).unwrap().contains("too small")
+    );
 }
 
 #[test]
@@ -27,7 +30,8 @@ fn a_killed_sweep_resumes_and_finished_results_are_kept_until_asked() {
     let (here, file) = (folder.path(), &folder.path().join("out/results.json"));
     let base = "bench --size 64x36 --world flat --frames 2 -o out";
     let args = &format!("{base} --sweep distance=64,256 --runs 2");
-    let mut child = farfield(here, args).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        farfield(here, args).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     lines.find(|line| line.starts_with("run 2 of 4")).unwrap();
     child.kill().and_then(|()| child.wait()).unwrap();
@@ -51,6 +55,13 @@ fn a_killed_sweep_resumes_and_finished_results_are_kept_until_asked() {
     let names = fs::read_dir(here.join("out")).unwrap().map(|entry| entry.unwrap().file_name());
     let mut names = Vec::from_iter(names.filter(|name| !name.to_string_lossy().starts_with('.')));
     names.sort();
-    let left = ["000-orbit-run0.csv", "000-orbit-run0.png", "notes.csv", "plots", "report.html", "results.json"];
+    let left = [
+        "000-orbit-run0.csv",
+        "000-orbit-run0.png",
+        "notes.csv",
+        "plots",
+        "report.html",
+        "results.json",
+    ];
     assert_eq!(names, left);
 }

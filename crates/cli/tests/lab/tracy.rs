@@ -45,7 +45,8 @@ fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
 fn sockets(process: u32) -> Vec<String> {
     let files = fs::read_dir(format!("/proc/{process}/fd")).unwrap().flatten();
     let files = Vec::from_iter(files.filter_map(|file| fs::read_link(file.path()).ok()));
-    let read = |table| fs::read_to_string(format!("/proc/{process}/net/{table}")).unwrap_or_default();
+    let read =
+        |table| fs::read_to_string(format!("/proc/{process}/net/{table}")).unwrap_or_default();
     let tables = ["tcp", "tcp6", "udp", "udp6"].map(read).concat();
     let rows = tables.lines().map(|line| Vec::from_iter(line.split_whitespace()));
     let own = rows.filter(|row| files.contains(&format!("socket:[{}]", row[9]).into()));
@@ -78,7 +79,11 @@ fn a_viewer_joins_on_loopback_receives_a_runs_events_leaves_and_rejoins() {
     for _ in 0..2 {
         // The stream is LZ4, in which a string's first use is mostly literal.
         let events = join(port, 100_000);
-        assert!(["farfield", "orbit-run0"].iter().all(|text| String::from_utf8_lossy(&events).contains(text)));
+        assert!(
+            ["farfield", "orbit-run0"]
+                .iter()
+                .all(|text| String::from_utf8_lossy(&events).contains(text))
+        );
     }
 }
 
@@ -96,7 +101,9 @@ fn without_tracy_no_port_is_open() {
             status.contains(&format!("\nPPid:\t{parent}\n")).then_some(())?;
             let mut threads = fs::read_dir(process.path().join("task")).ok()?.flatten();
             let name = |thread: fs::DirEntry| fs::read_to_string(thread.path().join("comm"));
-            threads.any(|thread| name(thread).is_ok_and(|name| name.contains("worker"))).then_some(())?;
+            threads
+                .any(|thread| name(thread).is_ok_and(|name| name.contains("worker")))
+                .then_some(())?;
             process.file_name().to_str()?.parse().ok()
         })
     });

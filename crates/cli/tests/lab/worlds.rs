@@ -12,7 +12,10 @@ fn verify_compares_something_in_every_check() {
     let found = expect_json(0, folder.path(), &format!("verify {CORNER} --size 96x54 --validate"));
     let checks = found["checks"].as_array().unwrap();
     assert_eq!(checks.len(), 5);
-    assert!(checks.iter().all(|check| check["passed"] == true && check["compared"] != 0), "{found}");
+    assert!(
+        checks.iter().all(|check| check["passed"] == true && check["compared"] != 0),
+        "{found}"
+    );
 }
 
 #[test]

@@ -84,7 +84,10 @@ pub(super) fn lines(
         for &[x, low, high] in &one.error_bars {
             let (x, ends) = (across(x), [up(low), up(high)]);
             svg.line([x, ends[0], x, ends[1]], colour, "");
-            ends.into_iter().for_each(|y| svg.line([x - 4.0, y, x + 4.0, y], colour, ""));
+            // A bar that runs off the chart has no end.
+            for end in ends.into_iter().filter(|&end| TOP < end && end < bottom) {
+                svg.line([x - 4.0, end, x + 4.0, end], colour, "");
+            }
         }
         let fill = if one.is_dashed { "#fff" } else { colour };
         for [x, y] in points.filter(|_| marks != Marks::Lines || one.points.len() == 1) {

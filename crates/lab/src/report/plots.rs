@@ -233,12 +233,16 @@ fn time_against(option: &str, groups: &[&Group<'_>], conditions: &str) -> String
     curves.iter_mut().for_each(|curve| curve.is_dashed = true);
     let mut medians = sweep.curves(|group| median(group).value);
     for (curve, (_, members)) in medians.iter_mut().zip(&sweep.series) {
-        let bar = |&(x, group): &(f64, &Group<'_>)| median(group).interval.map(|[low, high]| [x, low, high]);
+        let bar = |&(x, group): &(f64, &Group<'_>)| {
+            median(group).interval.map(|[low, high]| [x, low, high])
+        };
         curve.error_bars = members.iter().filter_map(bar).collect();
     }
     curves.extend(medians);
-    let bars = curves.iter().flat_map(|curve| &curve.error_bars).flat_map(|bar| [bar[1], bar[2]]);
-    let y = Axis::fitting(TIME, all(&curves, 1).chain(bars));
+    // The interval of two runs can be so wide that it would flatten everything else.
+    let bars =
+        curves.iter().flat_map(|curve| &curve.error_bars).filter(|bar| bar[2] < 10.0 * bar[1]);
+    let y = Axis::fitting(TIME, all(&curves, 1).chain(bars.flat_map(|bar| [bar[1], bar[2]])));
     let title = format!("Frame time against {option}: median (filled) and p99 (hollow)");
     let budget = Some((1, FRAME_BUDGET_MS));
     chart::lines(Heading(&title, conditions), [sweep.axis, y], &curves, sweep.marks, budget)

@@ -13,7 +13,7 @@ use crate::error::unknown;
 use crate::options::FILES;
 use crate::{Error, Options};
 
-const OWN_KEYS: [&str; 4] = ["description", "mode", "path", "edits"];
+const OWN_KEYS: [&str; 5] = ["description", "mode", "path", "edits", "software"];
 /// Each kind of path, with its keys.
 const PATHS: [(&str, &[&str]); 5] = [
     ("still", &[]),
@@ -60,29 +60,39 @@ fn scenario(file: &Path, root: Table<'_>) -> Result<Scenario, Fault> {
         return Err((0, "the scenario is empty: give at least a world".into()));
     }
     root.allow(&Vec::from_iter(OWN_KEYS.into_iter().chain(Options::names())))?;
-    let mut options = Options::default();
-    for name in Options::names() {
-        root.get(name, |value| {
-            // A file beside the scenario is found from any working folder.
-            let beside = file.parent().unwrap_or(file).join(value);
-            let is_file = FILES.contains(&name) && !is_builtin_world(value) && beside.exists();
-            options.set(name, beside.to_str().filter(|_| is_file).unwrap_or(value))
-        })?;
-    }
+    let software = root.table("software")?;
+    software.iter().try_for_each(|table| table.allow(&Vec::from_iter(Options::names())))?;
     let mode = root.get("mode", |mode| match mode {
         "steady" => Ok(Mode::Steady),
         "streaming" => Ok(Mode::Streaming),
         "cold" => Ok(Mode::Cold),
         _ => Err(unknown("mode", mode, ["steady", "streaming", "cold"])),
     })?;
+    if let Some(edits) = root.table("edits")?.filter(|_| mode.is_none_or(|m| m == Mode::Steady)) {
+        return Err((edits.at, "edits are made in real time: set mode = \"streaming\"".into()));
+    }
     Ok(Scenario {
         name: file.file_stem().unwrap_or_default().to_string_lossy().into(),
         description: root.get("description", |text| Ok(text.into()))?.unwrap_or_default(),
         mode: mode.unwrap_or(Mode::Steady),
         path: root.table("path")?.map_or(Ok(CameraPath::Still), camera_path)?,
         edits: root.table("edits")?.map(edits).transpose()?,
-        options,
+        options: options(file, root)?,
+        software: software.map(|table| options(file, table)).transpose()?.unwrap_or_default(),
     })
+}
+
+fn options(file: &Path, table: Table<'_>) -> Result<Options, Fault> {
+    let mut options = Options::default();
+    for name in Options::names() {
+        table.get(name, |value| {
+            // A file beside the scenario is found from any working folder.
+            let beside = file.parent().unwrap_or(file).join(value);
+            let is_file = FILES.contains(&name) && !is_builtin_world(value) && beside.exists();
+            options.set(name, beside.to_str().filter(|_| is_file).unwrap_or(value))
+        })?;
+    }
+    Ok(options)
 }
 
 fn is_builtin_world(name: &str) -> bool {

@@ -24,6 +24,9 @@ pub struct Scenario {
     pub(crate) path: CameraPath,
     pub(crate) edits: Option<Edits>,
     pub(crate) options: Options,
+    /// Options that take the place of those on a software driver.
+    #[serde(skip)]
+    pub(crate) software: Options,
 }
 
 /// What is loaded when a frame is drawn.
