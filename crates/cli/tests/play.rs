@@ -37,6 +37,18 @@ fn inspect(folder: &Path, region: &str) -> Option<Value> {
     Some(json!([report["voxels"], report["min"], report["size"]]))
 }
 
+/// A new X server, and its `DISPLAY`.
+fn x_server() -> (Process, String) {
+    let mut server = Command::new("Xvfb");
+    server.args("-displayfd 1 -screen 0 800x600x24 -nolisten tcp -noreset".split(' '));
+    let server = server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+    let mut server = Process(server.expect("Xvfb, from the package xvfb"));
+    let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next();
+    let display = format!(":{}", number.expect("Xvfb starts").unwrap());
+
+    (server, display)
+}
+
 struct Desk {
     game: Process,
     _server: Process,
@@ -47,13 +59,7 @@ struct Desk {
 
 impl Desk {
     fn new(folder: tempfile::TempDir, arguments: &str) -> Self {
-        let mut server = Command::new("Xvfb");
-        server.args("-displayfd 1 -screen 0 800x600x24 -nolisten tcp -noreset".split(' '));
-        let server = server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-        let mut server = Process(server.expect("Xvfb, from the package xvfb"));
-        let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next();
-        let display = format!(":{}", number.expect("Xvfb starts").unwrap());
-
+        let (server, display) = x_server();
         let mut game = farfield(folder.path(), &format!("play {arguments} {SMALL} --validate"));
         let file = |name| std::fs::File::create(folder.path().join(name)).unwrap();
         game.env("DISPLAY", &display).stdout(file("stdout")).stderr(file("stderr"));
@@ -179,7 +185,7 @@ fn a_player_walks_digs_builds_resizes_and_quits_and_the_save_has_exactly_those_e
 fn fault_19_hiding_tiny_sizes_rapid_resizes_and_lost_focus_are_survived() {
     let mut desk = Desk::new(
         tempfile::tempdir().unwrap(),
-        "flat --present-mode immediate --camera 0.5,5,0.5 --look-at 0.5,5,-9",
+        "flat --view albedo --present-mode immediate --camera 0.5,5,0.5 --look-at 0.5,5,-9",
     );
     desk.until_title(" 0,0,0 ");
     desk.xdotool("key F3");
@@ -198,11 +204,13 @@ fn fault_19_hiding_tiny_sizes_rapid_resizes_and_lost_focus_are_survived() {
     desk.screenshot(1);
     desk.xdotool("mousemove --window WINDOW 150 100 click 1");
     desk.screenshot(2);
-    desk.xdotool("mousemove_relative 50 0 mousemove_relative 50 0 keydown space");
+    desk.xdotool("mousemove_relative 50 0 mousemove_relative 50 0 keydown w");
     desk.screenshot(3);
-    desk.xdotool("windowunmap --sync WINDOW keyup space windowmap --sync WINDOW");
+    desk.xdotool("windowunmap --sync WINDOW keyup w windowmap --sync WINDOW");
     desk.xdotool("windowfocus --sync WINDOW mousemove_relative 30 0");
-    desk.screenshot(4);
+    let mut pictures = (4..30).map(|number| desk.screenshot(number));
+    let mut last = pictures.next();
+    assert!(pictures.any(|now| last.replace(now) == last), "the player walks on");
     let (report, _) = desk.quit();
     assert!((report["forward"][0].as_f64().unwrap() - 0.25_f64.sin()).abs() < 1e-6, "{report}");
 }
@@ -215,4 +223,43 @@ fn without_a_display_the_error_points_to_render_and_bench() {
     assert!(error.contains("farfield render") && error.contains("farfield bench"), "{error}");
     assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0));
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+/// X11 has no windows without area, so this tells a swapchain of one, as Windows would.
+#[test]
+fn fault_19_a_swapchain_survives_zero_sizes() {
+    use farfield_gpu::*;
+    use winit::platform::x11::EventLoopBuilderExtX11;
+
+    const INSIDE: &str = "FARFIELD_TEST_HAS_DISPLAY";
+    if std::env::var_os(INSIDE).is_none() {
+        // The display comes from the environment, so the test runs again in a process of its own.
+        let (_server, display) = x_server();
+        let mut again = Command::new(std::env::current_exe().unwrap());
+        again.arg("fault_19_a_swapchain").env(INSIDE, "1").env("DISPLAY", display);
+        let report = String::from_utf8(again.output().unwrap().stdout).unwrap();
+        return assert!(report.contains("ok. 1 passed"), "{report}");
+    }
+    let events = winit::event_loop::EventLoop::builder().with_x11().with_any_thread(true).build();
+    let events = events.unwrap();
+    #[expect(deprecated, reason = "the test has no use for a running event loop")]
+    let window = std::sync::Arc::new(events.create_window(Default::default()).unwrap());
+    let mut options = GpuOptions::default();
+    (options.validate, options.windowed) = (true, true);
+    let gpu = Gpu::new(&options).unwrap();
+    let mut swapchain = Swapchain::new(&gpu, &window, PresentMode::Fifo).unwrap();
+    let spec = ImageSpec::target("picture", vk::Format::R8G8B8A8_UNORM, [8, 8]);
+    let (picture, mut frames) = (Image::new(&gpu, spec).unwrap(), Frames::new(&gpu).unwrap());
+    let whole = window.inner_size().into();
+    for size in [[0, 0], whole, whole, [0, 9], [0, 0], whole, [9, 0], whole] {
+        swapchain.fit(size).unwrap();
+        assert_eq!(swapchain.size(), (size == whole).then_some(whole));
+        let mut recorder = frames.begin().unwrap();
+        recorder.draw(c"clear", &[Attachment { image: &picture, clear: Some(0.5) }], &[], |_| {});
+        swapchain.record(&mut recorder, &picture).unwrap();
+        recorder.submit().unwrap();
+        swapchain.present().unwrap();
+    }
+    drop((swapchain, frames));
+    gpu.check_validation().unwrap();
 }

@@ -8,7 +8,7 @@ use farfield_gpu::{Account, FRAMES_IN_FLIGHT, Frames, Gpu, GpuError, Image, Reco
 use farfield_jobs::Pool;
 use farfield_profile::{frame_mark, plot, zone};
 use farfield_renderer::{Camera, Capture, Picture, Renderer};
-use farfield_storage::{BlockBox, VoxelSource};
+use farfield_storage::{BlockBox, Srgb, VoxelSource};
 use farfield_stream::Streamer;
 
 use crate::edits::Edits;
@@ -37,6 +37,8 @@ pub struct Engine {
     edits: Edits,
     /// The camera that culling and streaming keep to, while they are frozen.
     frozen: Option<Camera>,
+    clock_seconds: f64,
+    immersion: Option<Srgb>,
     /// The frame in each slot, as far as the CPU knows it.
     in_flight: [Option<FrameStats>; FRAMES_IN_FLIGHT],
     finished: VecDeque<FrameStats>,
@@ -65,6 +67,8 @@ impl Engine {
             edits: Edits::new(&loader),
             loader,
             frozen: None,
+            clock_seconds: 0.0,
+            immersion: None,
             in_flight: Default::default(),
             finished: VecDeque::new(),
         })
@@ -106,6 +110,16 @@ impl Engine {
     /// Keeps culling and streaming to `camera`, wherever frames are drawn from. `None` thaws them.
     pub fn freeze(&mut self, camera: Option<Camera>) {
         self.frozen = camera;
+    }
+
+    /// Sets the time that moving things, such as waves, are drawn at. It starts at 0 and stands still.
+    pub fn set_clock(&mut self, seconds: f64) {
+        self.clock_seconds = seconds;
+    }
+
+    /// Sets the colour of the liquid that the eye is in, if any.
+    pub fn set_immersion(&mut self, colour: Option<Srgb>) {
+        self.immersion = colour;
     }
 
     /// What is loaded now.
@@ -228,6 +242,7 @@ impl Engine {
             let mut settings =
                 self.settings.draw_settings(camera, self.streamer.status().lod_pixels_allowed);
             settings.cull_camera = self.frozen;
+            (settings.seconds, settings.immersion) = (self.clock_seconds, self.immersion);
             let list = self.streamer.draw_list();
             terrain_draw_calls =
                 self.renderer.draw(&mut recorder, scene, list, camera, &settings)?;

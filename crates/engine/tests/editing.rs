@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use farfield_engine::*;
-use farfield_storage::{BlockBox, BlockPos, MaterialId};
+use farfield_storage::{BlockBox, BlockPos, Cropped, MaterialId, VoxelSource};
 use farfield_world::Edited;
 use glam::DVec3;
 
@@ -180,4 +180,20 @@ fn frozen_culling_and_streaming_keep_to_their_camera() {
         engine.settle(&away, |_| {}).unwrap().nodes_resident,
         before.residency.nodes_resident
     );
+}
+
+#[test]
+fn fault_16_neighbours_swap_together_even_when_their_upload_takes_several_frames() {
+    let mut rig = Rig::new([32.3, 36.0, 9.0], [32.0, 32.0, 8.0]);
+    let checker = farfield_terrain::builtin("checker", 0, false).unwrap();
+    let two_chunks = BlockBox::new(BlockPos::new(0, 0, 0), BlockPos::new(64, 32, 20));
+    rig.world = Edited::new(Arc::new(Cropped::new(checker, two_chunks)), false).unwrap();
+    rig.settings.memory_budget_bytes = rig.world.resident_bytes() as u64 + (20 << 20);
+    rig.settings.distance_blocks = 30.0;
+    let mut engine = rig.settled();
+    let before = rig.frame(&mut engine);
+    rig.edit(&mut engine, [31, 30, 7], 2, rig.world.building_blocks()[0]);
+    let mut frames = (0..100).map(|_| rig.frame(&mut engine)).enumerate();
+    let (waited, first_change) = frames.find(|(_, frame)| *frame != before).unwrap();
+    assert!(waited > 0 && first_change == rig.fresh_picture(), "after {waited} frames");
 }

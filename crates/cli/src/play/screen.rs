@@ -30,7 +30,8 @@ pub(super) struct Screen {
     swapchain: Swapchain,
     painter: Painter,
     frozen: Option<Camera>,
-    resized: Instant,
+    /// The size that the window last reported, and when.
+    resized: ([u32; 2], Instant),
     titled: Instant,
 }
 
@@ -55,24 +56,25 @@ impl Screen {
             overlay: Overlay::new(),
             hidden: false,
             wants_screenshot: false,
+            resized: (window.inner_size().into(), Instant::now()),
             window,
             gpu: Arc::clone(gpu),
             swapchain,
             painter: Painter::new(gpu)?,
             frozen: None,
-            resized: Instant::now(),
             titled: Instant::now(),
         })
     }
 
-    pub(super) fn note_resize(&mut self) {
-        self.resized = Instant::now();
+    pub(super) fn note_resize(&mut self, size: [u32; 2]) {
+        self.resized = (size, Instant::now());
     }
 
     /// Draws and shows a frame, unless the window has nowhere to show one.
     pub(super) fn frame(&mut self, session: &mut Session, is_grabbed: bool) -> Result<bool, Error> {
-        if self.resized.elapsed() >= RESIZE_CALM {
-            self.swapchain.fit(self.window.inner_size().into())?;
+        let (window_size, since) = self.resized;
+        if since.elapsed() >= RESIZE_CALM || window_size.contains(&0) {
+            self.swapchain.fit(window_size)?;
         }
         let is_seen = !self.hidden && self.window.is_minimized() != Some(true);
         let Some(size) = self.swapchain.size().filter(|_| is_seen) else { return Ok(false) };

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use farfield_engine::{Camera, Engine, Error, Playable, ViewOptions};
 use farfield_game::{EditRequest, Game, Pick};
-use farfield_storage::{BlockPos, MaterialId};
+use farfield_storage::{BlockPos, Class, MaterialId, VoxelSource};
 use farfield_world::{Autosave, BlockReader, Edited, SavedPlayer};
 use winit::event::MouseButton;
 
@@ -25,6 +25,7 @@ pub(super) struct Session {
     pub(super) save_failure: Option<String>,
     reader: BlockReader,
     fov_degrees: f64,
+    played: Duration,
     autosave: Option<Autosave>,
     /// When a save was last asked for, and of which version of the world and which player.
     last_save: (Instant, u64, Option<SavedPlayer>),
@@ -45,6 +46,7 @@ impl Session {
             save_failure: None,
             reader,
             fov_degrees: view.fov_degrees,
+            played: Duration::ZERO,
             autosave: playable.save.map(Autosave::start).transpose().map_err(Error::Threads)?,
             last_save: (Instant::now(), world.version(), playable.player),
             world,
@@ -62,6 +64,11 @@ impl Session {
 
     pub(super) fn advance(&mut self, time: Duration) {
         self.game.advance(time.as_secs_f64(), &mut |block| self.reader.class(&self.world, block));
+        self.played += time;
+        self.engine.set_clock(self.played.as_secs_f64());
+        let at_eye = self.reader.material(&self.world, BlockPos::containing(self.game.pose().eye));
+        let liquid = self.world.materials().get(at_eye).filter(|m| m.class == Class::Liquid);
+        self.engine.set_immersion(liquid.map(|liquid| liquid.colour));
         self.save_if_due();
     }
 
@@ -118,13 +125,22 @@ impl Session {
     }
 
     /// Saves for the last time.
-    pub(super) fn finish(self) -> Result<(), Error> {
+    pub(super) fn finish(&mut self) -> Result<(), Error> {
         let player = self.saved_player();
-        match self.autosave {
+        match self.autosave.take() {
             Some(autosave) => autosave.finish(&self.world, player)?,
             None if self.blocks_changed > 0 => warn("the edits were not kept: --save keeps them"),
             None => {}
         }
         Ok(())
+    }
+}
+
+impl Drop for Session {
+    /// Even a panic does not cost the last edits.
+    fn drop(&mut self) {
+        if self.autosave.is_some() {
+            self.finish().unwrap_or_else(warn);
+        }
     }
 }

@@ -78,7 +78,7 @@ impl ApplicationHandler for App<'_> {
         let game = &mut self.session.game;
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
-            WindowEvent::Resized(_) => screen.note_resize(),
+            WindowEvent::Resized(size) => screen.note_resize(size.into()),
             WindowEvent::Occluded(hidden) => screen.hidden = hidden,
             WindowEvent::Focused(false) => {
                 game.release_keys();
