@@ -54,18 +54,18 @@ impl Apron {
 
     /// Gathers the shell from the 26 chunks around. `neighbour` takes steps of −1, 0 or 1.
     pub fn gather<'a>(neighbour: impl Fn(IVec3) -> &'a Chunk) -> Self {
-        let around: [&Chunk; 27] = std::array::from_fn(|n| match n as i32 {
-            13 => &Chunk::AIR,
-            n => neighbour(IVec3::new(n % 3, n / 3 % 3, n / 9) - 1),
-        });
+        let (mut around, mut opaque) = ([&Chunk::AIR; 27], [&[[0; EDGE]; 6]; 27]);
+        for n in (0..27).filter(|&n| n != 13) {
+            around[n] = neighbour(IVec3::new(n as i32 % 3, n as i32 / 3 % 3, n as i32 / 9) - 1);
+            opaque[n] = around[n].sides(Class::Opaque);
+        }
         let mut apron = Self::AIR;
         for side in Facing::ALL {
             let (wall, w) = (side as usize, if side.is_positive() { 2 } else { 0 });
-            let slice = |class, u: usize, v: usize| {
-                let [x, y, z] = side.axis().to_xyz([u, v, w]);
-                around[x + 3 * y + 9 * z].side(class, side.opposite())
-            };
-            let strip = |v| [0, 1, 2].map(|u| slice(Class::Opaque, u, v));
+            let [u_step, v_step, w_step] = side.axis().to_uvw([1, 3, 9]);
+            let (first, facing) = (w * w_step, side.opposite() as usize);
+            let slice = |u: usize, v: usize| &opaque[first + u * u_step + v * v_step][facing];
+            let strip = |v| [slice(0, v), slice(1, v), slice(2, v)];
             let join = |[before, row, after]: [&Slice; 3], v: usize| {
                 u64::from(before[v] >> 31) | u64::from(row[v]) << 1 | u64::from(after[v] & 1) << 33
             };
@@ -73,8 +73,9 @@ impl Apron {
             rows[0] = join(strip(0), EDGE - 1);
             (0..EDGE).for_each(|v| rows[v + 1] = join(middle, v));
             rows[EDGE + 1] = join(strip(2), 0);
-            apron.glass[wall] = *slice(Class::Glass, 1, 1);
-            apron.liquid[wall] = *slice(Class::Liquid, 1, 1);
+            let touching = around[first + u_step + v_step];
+            apron.glass[wall] = touching.sides(Class::Glass)[facing];
+            apron.liquid[wall] = touching.sides(Class::Liquid)[facing];
         }
         apron
     }

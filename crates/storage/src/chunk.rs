@@ -341,16 +341,17 @@ impl Chunk {
             + size_of::<[Slice; 6]>() * packed.clear_sides.iter().flatten().count()
     }
 
-    /// Which cells of the outermost slice on `side` are of `class`, which is not cut-out.
+    /// Which cells of each outermost slice are of `class`, which is not cut-out.
     #[inline]
-    pub(crate) fn side(&self, class: Class, side: Facing) -> &Slice {
+    pub(crate) fn sides(&self, class: Class) -> &[Slice; 6] {
+        const NONE: &[Slice; 6] = &[[0; EDGE]; 6];
         match &self.0 {
-            Form::Uniform(_, own) if *own == Some(class) => &[!0; EDGE],
-            Form::Uniform(..) => &[0; EDGE],
-            Form::Packed(packed) if class == Class::Opaque => &packed.opaque_sides[side as usize],
+            Form::Uniform(_, own) if *own == Some(class) => &[[!0; EDGE]; 6],
+            Form::Uniform(..) => NONE,
+            Form::Packed(packed) if class == Class::Opaque => &packed.opaque_sides,
             Form::Packed(packed) => packed.clear_sides[class as usize - Class::Glass as usize]
-                .as_ref()
-                .map_or(&[0; EDGE], |sides| &sides[side as usize]),
+                .as_deref()
+                .unwrap_or(NONE),
         }
     }
 }

@@ -125,13 +125,26 @@ fn walls(columns: &Columns) -> [[u64; PADDED]; 6] {
         if side.axis() == Axis::X {
             return columns[w];
         }
+        if side.axis() == Axis::Y {
+            let mut rows = [0; PADDED];
+            for (x, columns) in columns.iter().enumerate() {
+                rows.iter_mut()
+                    .zip(columns)
+                    .for_each(|(row, column)| *row |= (column >> w & 1) << x);
+            }
+            return rows;
+        }
+        // A column is a few runs, so it is cheaper to mark where each starts and ends, and then
+        // to add those up, than to move it a bit at a time.
         let mut rows = [0; PADDED];
         for (x, columns) in columns.iter().enumerate() {
-            for (v, row) in rows.iter_mut().enumerate() {
-                let bit = if side.axis() == Axis::Y { columns[v] >> w } else { columns[w] >> v };
-                *row |= (bit & 1) << x;
+            let mut changes = (columns[w] ^ columns[w] << 1) & ((1 << PADDED) - 1);
+            while changes != 0 {
+                rows[changes.trailing_zeros() as usize] |= 1 << x;
+                changes &= changes - 1;
             }
         }
+        (1..PADDED).for_each(|y| rows[y] ^= rows[y - 1]);
         rows
     })
 }

@@ -82,6 +82,14 @@ impl Fronts {
     pub(super) fn prepare(&mut self, axis: Axis, opaque: &Plane, apron: &Apron, wanted: Slices) {
         let [u_axis, v_axis, _] = axis.to_uvw(Axis::ALL);
         let [lefts, rights] = u_axis.facings().map(|side| apron.hiding(Class::Opaque, side));
+        let walls = v_axis.facings().map(|side| apron.opaque(side));
+        let turned;
+        let ends: [&[u64]; 2] = if axis == Axis::X {
+            turned = columns(walls);
+            [&turned[0], &turned[1]]
+        } else {
+            [&walls[0][1..=EDGE], &walls[1][1..=EDGE]]
+        };
         for padded_w in wanted {
             let (front, w) = (&mut self.0[padded_w], padded_w.wrapping_sub(1));
             if w >= EDGE {
@@ -105,10 +113,8 @@ impl Fronts {
                 front.halves[0][v + 1] = opaque[w][v] << 1 | left[v];
                 front.halves[1][v + 1] = opaque[w][v] >> 1 | right[v] << 31;
             }
-            for (side, v) in v_axis.facings().into_iter().zip([0, PADDED - 1]) {
-                let wall = apron.opaque(side);
-                let row = if axis == Axis::X { column(wall, padded_w) } else { wall[padded_w] };
-                front.set_padded_row(v, row);
+            for (rows, v) in ends.iter().zip([0, PADDED - 1]) {
+                front.set_padded_row(v, rows[w]);
             }
         }
         // A second pass, so that the offset loads do not stall on the stores above.
@@ -118,11 +124,30 @@ impl Fronts {
     }
 }
 
+/// The 32 inner columns of two walls, as padded rows. The walls share one block transpose.
 #[inline(always)]
-fn column(wall: &[u64; PADDED], bit: usize) -> u64 {
-    let mut column = 0;
-    for (n, row) in wall.iter().enumerate() {
-        column |= (row >> bit & 1) << n;
+fn columns([low, high]: [&[u64; PADDED]; 2]) -> [[u64; EDGE]; 2] {
+    let mut both = [0; EDGE];
+    for (n, row) in both.iter_mut().enumerate() {
+        *row = low[n + 1] >> 1 & 0xffff_ffff | high[n + 1] >> 1 << 32;
     }
-    column
+    let mut low_blocks = 0x0000_ffff_0000_ffff;
+    for width in [16, 8, 4, 2, 1] {
+        for n in (0..EDGE).filter(|n| n & width == 0) {
+            let differing = (both[n] >> width ^ both[n + width]) & low_blocks;
+            both[n + width] ^= differing;
+            both[n] ^= differing << width;
+        }
+        low_blocks ^= low_blocks << (width / 2);
+    }
+    let mut columns = [[0; EDGE]; 2];
+    for (half, wall) in [low, high].into_iter().enumerate() {
+        for (n, column) in columns[half].iter_mut().enumerate() {
+            let rim = |row: u64| row >> (n + 1) & 1;
+            *column = rim(wall[0])
+                | (both[n] >> (32 * half) & 0xffff_ffff) << 1
+                | rim(wall[PADDED - 1]) << 33;
+        }
+    }
+    columns
 }

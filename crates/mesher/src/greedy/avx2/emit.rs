@@ -178,17 +178,30 @@ fn materials(words: __m256i, looks: &Looks<'_>) -> __m256i {
 #[target_feature(enable = "avx2")]
 fn occlusion(words: __m256i, fronts: &[Front; EDGE]) -> __m256i {
     // One load brings the three rows of a lane's window, and a transpose sorts them by row.
-    let places: [u32; 8] = cast(words);
-    let window = |lane: usize| {
-        let [u, v, w] = [0, 5, 10].map(|shift| (places[lane] >> shift & 31) as usize);
-        *fronts[w].halves[u >> 4][v..].first_chunk::<4>().expect("the halves are padded")
-    };
+    let [u, v, w] = first_cells(words);
+    let half = _mm256_srli_epi32::<4>(u);
+    const { assert!(size_of::<[Front; EDGE]>() < 1 << 16, "offsets are multiplied in 16 bits") };
+    let times = |lanes, bytes: usize| _mm256_mullo_epi16(lanes, _mm256_set1_epi32(bytes as i32));
+    let offsets = _mm256_add_epi32(
+        times(w, size_of::<Front>()),
+        times(half, size_of_val(&fronts[0].halves[0])),
+    );
+    // Through memory: eight loads cost less than eight extractions.
+    let offsets: [u32; 8] = cast(_mm256_add_epi32(offsets, _mm256_slli_epi32::<2>(v)));
+    let (offsets, first) = (
+        std::hint::black_box(&offsets),
+        fronts.as_ptr().cast::<u8>().wrapping_add(std::mem::offset_of!(Front, halves)),
+    );
+    // SAFETY: each offset is that of `fronts[w].halves[half][v]`, with `w` and `v` under 32 and
+    // `half` under 2, and a half has at least three more rows.
+    let window =
+        |lane: usize| unsafe { first.add(offsets[lane] as usize).cast::<[u32; 4]>().read() };
     let pair = |lane: usize| cast::<_, __m256i>([window(lane), window(lane + 4)]);
     let (a, b, c, d) = (pair(0), pair(1), pair(2), pair(3));
     let (ab, cd) = (_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d));
     let after = _mm256_unpacklo_epi64(_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d));
-    let u = first_cells(words)[0];
-    let shift = _mm256_sub_epi32(u, _mm256_slli_epi32::<1>(_mm256_srli_epi32::<4>(u)));
+
+    let shift = _mm256_sub_epi32(u, _mm256_add_epi32(half, half));
     let three = |rows| _mm256_and_si256(_mm256_srlv_epi32(rows, shift), _mm256_set1_epi32(7));
     let (before, beside, after) =
         (three(_mm256_unpacklo_epi64(ab, cd)), three(_mm256_unpackhi_epi64(ab, cd)), three(after));
