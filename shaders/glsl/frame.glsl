@@ -58,7 +58,8 @@ vec3 ray_through(ivec2 pixel) {
     return frame.forward + across.x * frame.right - across.y * frame.up;
 }
 
-// Quads grow by this part of a pixel, to hide the cracks at T-junctions...
-const float GROWTH_PIXELS = 1.0 / 64.0;
+// Quads grow by this part of a pixel, to hide the cracks at T-junctions: a little more than the
+// 1/256 to which GPUs snap vertices...
+const float GROWTH_PIXELS = 1.0 / 192.0;
 // ...and by up to this many times as much in space, where they are seen edge on.
-const float GROWTH_LIMIT = 16.0;
+const float GROWTH_LIMIT = 512.0;

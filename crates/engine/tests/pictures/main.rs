@@ -1,0 +1,11 @@
+//! Pictures against oracles: a ray cast, the unculled frame, the unmerged mesh. Every frame runs
+//! under Vulkan validation.
+
+mod culling;
+mod levels;
+mod light;
+mod memory;
+mod oracle;
+mod rig;
+mod textures;
+mod water;

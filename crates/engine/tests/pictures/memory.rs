@@ -1,0 +1,87 @@
+//! The budget and the caps on a frame's work.
+
+use farfield_engine::{Error, RayCaster};
+use glam::DVec3;
+
+use crate::rig::*;
+
+const VIEW: &str = "size=320x180 lod-pixels=2 distance=262144 view=albedo";
+
+#[test]
+fn fault_12_the_least_budget_keeps_the_ground_underfoot_and_reports_the_shortfall() {
+    let source = builtin("terrain");
+    for mesher in ["greedy", "compute"] {
+        let open =
+            |bytes| try_engine(&source, &format!("{VIEW} mesher={mesher} memory-budget={bytes}"));
+        let Err(Error::BudgetTooSmall { least_bytes, .. }) = open(1000) else {
+            panic!("1,000 bytes were accepted")
+        };
+        assert!(matches!(open(least_bytes - 1), Err(Error::BudgetTooSmall { .. })));
+
+        let (mut engine, start) = open(least_bytes).unwrap();
+        let mut caster = RayCaster::new(&*source);
+        for offset in [0.0, 700.0, -5000.0] {
+            let above = (start.eye + offset).with_y(6000.0);
+            let ground = caster.cast(above, DVec3::NEG_Y, 1e4).unwrap();
+            let camera = aim(above - DVec3::Y * (ground.distance_blocks - 1.6), DVec3::NEG_Y, 70.0);
+            let (picture, stats) = shoot(&mut engine, &camera);
+            let now = stats.residency;
+            assert!(
+                now.peak_cpu_bytes + now.peak_gpu_bytes <= least_bytes
+                    && now.lod_pixels_achieved > 2.0,
+                "{now:?}"
+            );
+            // Any coarser, and no step of one block would show. A leaf's holes show the next one.
+            let underfoot = &picture.distances[90 * 320 + 130..][..60];
+            assert!(
+                share(underfoot.iter().map(|d| (1.59..1.7).contains(d))) > 0.5,
+                "{mesher}: {underfoot:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn fault_13_and_14_a_looped_flight_leaks_nothing_and_keeps_to_its_caps() {
+    let budget = 64 << 20;
+    let options =
+        format!("size=96x54 lod-pixels=2 distance=16384 view=albedo memory-budget={budget}");
+    let (mut engine, home) = engine(&builtin("terrain"), &options);
+    let start = engine.settle(&home, |_| {}).unwrap();
+    let mut uploaded = 0;
+    for frame in 0..150 {
+        let angle = f64::from(frame) / 24.0;
+        engine
+            .draw(&aim(
+                home.eye + 9000.0 * DVec3::new(angle.cos(), 0.2, angle.sin()),
+                DVec3::X,
+                70.0,
+            ))
+            .unwrap();
+        while let Some(stats) = engine.take_finished() {
+            assert!(stats.upload_bytes <= budget / 64, "{} bytes in one frame", stats.upload_bytes);
+            uploaded += stats.upload_bytes;
+        }
+    }
+    assert!(uploaded > 0);
+    // Hysteresis would rightly keep more than a cold start, so the way home is from far off.
+    engine.settle(&aim(DVec3::splat(1e8), DVec3::X, 70.0), |_| {}).unwrap();
+    engine.settle(&home, |_| {}).unwrap();
+    let end = engine.settle(&home, |_| {}).unwrap();
+    assert_eq!(
+        (end.nodes_resident, end.arena_bytes),
+        (start.nodes_resident, 8 * start.quads_resident)
+    );
+    assert!(end.peak_cpu_bytes + end.peak_gpu_bytes <= budget);
+}
+
+#[test]
+fn a_mesh_larger_than_one_frames_uploads_arrives_whole() {
+    let checker = (0..32 * 32 * 32)
+        .map(|n| [n % 32, n / 32 % 32, n / 1024])
+        .filter(|[x, y, z]| (x + y + z) % 2 == 0);
+    let source = bricks(0, &Vec::from_iter(checker.map(|min| (min, min.map(|c| c + 1), RED))));
+    let [tight, roomy] =
+        ["memory-budget=8MiB", ""].map(|budget| render(&source, &format!("view=normals {budget}")));
+    assert!(tight == roomy);
+}

@@ -1,0 +1,93 @@
+//! Liquid and glass.
+
+use glam::DVec3;
+
+use crate::rig::*;
+
+/// A pool with a striped floor, and a green post that stands out of it.
+fn pool() -> Source {
+    let mut world =
+        vec![([-24, -4, -24], [24, -3, 24], WHITE), ([-24, -3, -24], [24, 0, 24], WATER)];
+    world.extend((-12..12).map(|n| ([-24, -4, 2 * n], [24, -3, 2 * n + 1], RED)));
+    world.push(([-1, 0, 4], [1, 3, 5], GREEN));
+    bricks(0, &world)
+}
+
+#[test]
+fn refraction_moves_the_bed_and_lets_nothing_in_front_leak_into_it() {
+    let view = "camera=0.2,6,10 look-at=0,-1,3 size=240x180 sun=0.1,1,0.5";
+    let (mut engine, camera) = engine(&pool(), &format!("{view} off=shadows,reflection,ao"));
+    let bent = shoot(&mut engine, &camera).0;
+    let straight = render(&pool(), &format!("{view} off=shadows,reflection,ao,refraction"));
+    let albedo = render(&pool(), &format!("{view} view=albedo"));
+
+    let is_water = |n: &usize| albedo.colours[*n] == [0x35, 0x69, 0x9a];
+    let rays = rays(&camera, bent.size);
+    let bed = |n: usize| camera.eye + rays[n] * ((-3.0 - camera.eye.y) / rays[n].y);
+    let in_place = |picture: &farfield_engine::Picture| {
+        let near = (0..rays.len()).filter(is_water).filter(|&n| rays[n].y < -0.6);
+        // Red takes the green out of what shows through.
+        share(near.map(|n| (picture.colours[n][1] < 110) == (bed(n).z.rem_euclid(2.0) < 1.0)))
+    };
+    assert!(
+        in_place(&straight) > 0.99 && in_place(&bent) < 0.92,
+        "{}, {}",
+        in_place(&straight),
+        in_place(&bent)
+    );
+
+    let greenest = |picture: &farfield_engine::Picture| {
+        (0..rays.len())
+            .filter(is_water)
+            .map(|n| i32::from(picture.colours[n][1]) - i32::from(picture.colours[n][2]))
+            .max()
+    };
+    assert!(greenest(&bent) <= greenest(&straight).map(|most| most + 3));
+}
+
+#[test]
+fn water_darkens_with_depth_and_mirrors_the_sky_at_a_low_angle() {
+    let over = |depth: i64, eye: DVec3| {
+        let world = [
+            ([-20, -depth - 1, -20], [20, -depth, 20], WHITE),
+            ([-20, -depth, -20], [20, 0, 20], WATER),
+        ];
+        let (mut engine, _) = engine(&bricks(0, &world), "off=shadows sun=0,1,1");
+        centre_colour(&shoot(&mut engine, &aim(eye, -eye, 20.0)).0)
+    };
+    let [shallow, deep] = [1, 12].map(|depth| over(depth, DVec3::Y * 9.0));
+    assert!((0..3).all(|n| deep[n] + 25 < shallow[n]), "{shallow:?}, {deep:?}");
+    assert!(over(12, DVec3::new(15.0, 0.6, 0.0))[0] > deep[0] + 60);
+}
+
+#[test]
+fn fault_20_glass_and_water_all_show_in_any_order_from_both_sides() {
+    // One spacing keeps the layers in one chunk, and the other spreads them over three.
+    for spacing in [3, 20] {
+        let look = |layers: [farfield_storage::MaterialId; 3]| {
+            let layer = |n: usize| {
+                ([-9, -9, 2 + spacing * n as i64], [9, 9, 3 + spacing * n as i64], layers[n])
+            };
+            let mut world =
+                vec![([-9, -9, -8], [9, 9, -7], WHITE), ([-9, -9, 60], [9, 9, 61], WHITE)];
+            world.extend([0, 1, 2].map(layer));
+            let (mut engine, _) =
+                engine(&bricks(0, &world), "off=shadows,fog size=32x32 sun=0,1,0");
+            [(-5.0, DVec3::Z), (58.0, DVec3::NEG_Z)].map(|(z, ahead)| {
+                centre_colour(&shoot(&mut engine, &aim(DVec3::new(0.4, 0.3, z), ahead, 5.0)).0)
+            })
+        };
+        let layers = [YELLOW_GLASS, WATER, PINK_GLASS];
+        let all = look(layers);
+        for gone in 0..3 {
+            let without = look(std::array::from_fn(|n| if n == gone { AIR } else { layers[n] }));
+            assert!(
+                (0..2).all(|side| gap(all[side], without[side]) > 4),
+                "{spacing}, layer {gone}: {all:?}, {without:?}"
+            );
+        }
+        let [one, other] =
+            [[YELLOW_GLASS, AIR, PINK_GLASS], [PINK_GLASS, AIR, YELLOW_GLASS]].map(look);
+        assert!(gap(one[0], other[0]) <= 2, "glass depends on its order");
+    }
+}
