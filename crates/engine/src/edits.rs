@@ -17,6 +17,10 @@ use crate::parcel::Parcel;
 
 /// The most nodes that one frame's edits make at once. Beyond it they are left to the workers.
 const NODES_AT_ONCE: usize = 256;
+/// Edits of this few blocks are a player's, and get enough to refine eight nodes from the coarsest
+/// level down: they must show even where streaming has barely begun.
+const BY_HAND_BLOCKS: f64 = 16.0;
+const NODES_BY_HAND: usize = 8 + 8 * 7 * NodeKey::MAX_LEVEL as usize;
 
 /// Nodes that are to be swapped in together.
 struct Batch {
@@ -81,7 +85,11 @@ impl Edits {
                 let (changed, source) = (std::mem::take(&mut self.changed), loader.source.clone());
                 streamer.outdate(&changed, loader);
                 let is_mixed = |key| source.fill(key) == Fill::Mixed;
-                let keys = streamer.successors(&changed, NODES_AT_ONCE, is_mixed);
+                let blocks =
+                    changed.iter().map(|blocks| blocks.size().as_dvec3().element_product());
+                let by_hand = blocks.sum::<f64>() <= BY_HAND_BLOCKS;
+                let most = if by_hand { NODES_BY_HAND } else { NODES_AT_ONCE };
+                let keys = streamer.successors(&changed, most, is_mixed);
                 self.batch = keys.map(|keys| Batch { source, keys, parcel: None, placed: vec![] });
             }
         }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use farfield_gpu::{Account, FRAMES_IN_FLIGHT, Frames, Gpu, GpuError, Image, Recorder};
 use farfield_jobs::Pool;
@@ -158,6 +158,19 @@ impl Engine {
             }
             self.loader.wait_for_workers()?;
         }
+    }
+
+    /// Streams, without drawing, until the view is complete or about `limit` has passed.
+    pub fn preload(&mut self, camera: &Camera, limit: Duration) -> Result<(), Error> {
+        let start = Instant::now();
+        while start.elapsed() < limit {
+            self.submit(camera, Work::StreamOnly, |_, _| Ok(()))?;
+            if self.residency().settled {
+                break;
+            }
+            self.loader.wait_for_workers()?;
+        }
+        Ok(())
     }
 
     /// Submits a frame of whatever has been streamed. It waits for the GPU only when that is

@@ -197,3 +197,17 @@ fn fault_16_neighbours_swap_together_even_when_their_upload_takes_several_frames
     let (waited, first_change) = frames.find(|(_, frame)| *frame != before).unwrap();
     assert!(waited > 0 && first_change == rig.fresh_picture(), "after {waited} frames");
 }
+
+#[test]
+fn a_block_shows_in_the_next_frame_where_streaming_has_barely_begun() {
+    let mut rig = Rig::new([0.5, 0.5, 3.0], [0.5, 0.5, 0.0]);
+    rig.settings.distance_blocks = 1e6;
+    let source = Arc::new(rig.world.clone());
+    let mut engine = Engine::new(&rig.gpu, &rig.pool, source, rig.settings.clone()).unwrap();
+    while !engine.residency().covered {
+        engine.draw(&rig.camera).unwrap();
+    }
+    rig.edit(&mut engine, [0, 0, 0], 1, rig.world.building_blocks()[0]);
+    let (picture, stats) = engine.snapshot(&rig.camera).unwrap();
+    assert!((picture.distances[31 * 96 + 48] - 2.0).abs() < 0.01 && !stats.residency.settled);
+}

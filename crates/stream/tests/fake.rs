@@ -207,7 +207,7 @@ fn a_settled_view_meets_its_target_and_then_costs_nothing() {
 
 #[test]
 fn fault_12_a_tiny_budget_keeps_the_ground_underfoot_and_says_so() {
-    let mut rig = Rig::new(3, 200);
+    let mut rig = Rig::new(3, 150);
     for _ in 0..5 {
         let status = rig.settle();
         assert!(status.covered && status.lod_pixels_achieved > 8.0, "{status:?}");

@@ -183,10 +183,16 @@ fn a_save_of_format_1_opens() {
     .unwrap();
     assert_eq!(saved.recipe, recipe());
     let player = saved.player.unwrap();
-    assert_eq!((player.feet, player.slot, player.flying), ([0.5, 0.0, 0.5], 0, false));
+    assert_eq!((player.feet, player.slot, player.flying), ([0.5, 0.0, 0.5], 8, false));
     let world = restore(&saved).unwrap();
     let describe = |id| world.materials().get(id).map(|m| (m.name.as_str(), m.class));
     let mut edits: Vec<_> = world.edits().map(|(at, id)| (at.0.to_array(), describe(id))).collect();
     edits.sort();
-    assert_eq!(edits, [([0, 0, 0], Some(("bricks", Class::Opaque)))]);
+    let wanted = [
+        ([-2, 0, -4], Some(("glass", Class::Glass))),
+        ([0, 0, -4], Some(("bricks", Class::Opaque))),
+        ([1, 0, -2], Some(("water", Class::Liquid))),
+        ([2, -1, -4], None),
+    ];
+    assert_eq!(edits, wanted);
 }

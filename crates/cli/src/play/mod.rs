@@ -16,6 +16,7 @@ mod window;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use farfield_engine::{Engine, Error, Gpu, Playable};
@@ -28,6 +29,8 @@ use self::session::Session;
 use crate::args::{DeviceArgs, TechniqueArgs, ViewArgs, WORLD_HELP, WorldArgs};
 use crate::terminal::{Report, progress_bar, warn};
 
+/// The longest that the window waits for the ground around the player.
+const PRELOAD: Duration = Duration::from_secs(1);
 /// Defaults on a software driver, which draws a million or two quads a second.
 const SOFTWARE_SIZE: [u32; 2] = [800, 450];
 const SOFTWARE_DISTANCE_BLOCKS: f64 = 16_384.0;
@@ -100,6 +103,7 @@ impl Play {
         settings.warnings(playable.world.materials()).iter().for_each(warn);
         let engine = Engine::new(&gpu, &pool, Arc::new(playable.world.clone()), settings)?;
         let mut session = Session::new(playable, engine, &options, &camera)?;
+        session.engine.preload(&session.camera(), PRELOAD)?;
 
         let mode = match self.present_mode {
             Vsync::Fifo => PresentMode::Fifo,
