@@ -1,0 +1,59 @@
+//! Running the binary, and reading what it wrote.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+/// The binary, in `folder`, with arguments that hold no spaces.
+pub(crate) fn farfield(folder: &Path, args: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_farfield"));
+    command.current_dir(folder).args(args.split_whitespace());
+    command
+}
+
+/// The JSON of a run that must succeed, and its standard error.
+pub(crate) fn succeed(command: &mut Command) -> (Value, String) {
+    let output = command.arg("--json").output().unwrap();
+    let errors = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success(), "{command:?}: {errors}");
+    (serde_json::from_slice(&output.stdout).unwrap(), errors)
+}
+
+/// The standard error of a run that must exit with `code` and print nothing else.
+pub(crate) fn fail(command: &mut Command, code: i32) -> String {
+    let output = command.output().unwrap();
+    let errors = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(
+        (output.status.code(), output.stdout.len()),
+        (Some(code), 0),
+        "{command:?}: {errors}"
+    );
+    errors
+}
+
+/// The folder of sample worlds, if there is one.
+pub(crate) fn samples() -> Option<PathBuf> {
+    let folder = std::env::var_os("FARFIELD_SAMPLES").map(PathBuf::from);
+    if folder.is_none() {
+        eprintln!("skipped: FARFIELD_SAMPLES is not set");
+    }
+    folder
+}
+
+pub(crate) fn read_png(path: &Path) -> Vec<[u8; 3]> {
+    let file = std::io::BufReader::new(std::fs::File::open(path).unwrap());
+    let mut reader = png::Decoder::new(file).read_info().unwrap();
+    let mut pixels = vec![[0; 3]; reader.output_buffer_size().unwrap() / 3];
+    reader.next_frame(pixels.as_flattened_mut()).unwrap();
+    pixels
+}
+
+/// The header and the values of a `.npy` file.
+pub(crate) fn read_npy(path: &Path) -> (String, Vec<f32>) {
+    let file = std::fs::read(path).unwrap();
+    assert_eq!(&file[..8], b"\x93NUMPY\x01\x00");
+    let (header, values) = file[10..].split_at(u16::from_le_bytes([file[8], file[9]]).into());
+    let values = values.as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes));
+    (String::from_utf8(header.into()).unwrap(), values.collect())
+}
