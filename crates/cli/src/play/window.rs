@@ -9,7 +9,7 @@ use farfield_gpu::PresentMode;
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::keyboard::PhysicalKey;
+use winit::keyboard::{Key, NamedKey, PhysicalKey};
 use winit::window::WindowId;
 
 use super::mouse::Mouse;
@@ -84,6 +84,14 @@ impl ApplicationHandler for App<'_> {
                 game.release_keys();
                 self.mouse.free(&screen.window);
             }
+            // With the focus comes a press for each key that is down, in no useful order and ahead
+            // of the real ones. Only modifiers are taken from those: other keys repeat.
+            WindowEvent::KeyboardInput { is_synthetic: true, ref event, .. }
+                if event.state.is_pressed()
+                    && !matches!(
+                        event.logical_key,
+                        Key::Named(NamedKey::Control | NamedKey::Shift)
+                    ) => {}
             WindowEvent::KeyboardInput {
                 event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. },
                 ..
