@@ -11,9 +11,6 @@
 
 layout(location = 0) out vec4 light;
 
-// The rest of a face's own normal keeps far ground looking like blocks.
-const float SMOOTHING = 0.82;
-
 // The share of the sky's light by facing, which keeps a cube's faces apart even in shade.
 float face_dimming(vec3 normal) {
     vec3 share = normal * normal;
@@ -32,12 +29,16 @@ void main() {
     float smoothed = has_flag(FLAG_SMOOTHING) ? smoothstep(0.35, 1.6, detail) : 0.0;
     vec3 face = normal_of(surface.facing);
     vec3 slope = smoothed > 0.0 ? slope_normal(pixel, surface.depth) : face;
-    vec3 normal = normalize(mix(face, slope, SMOOTHING * smoothed) + 1e-6);
+    // A little of the face keeps cells looking like blocks, unless they are so small that it would alias.
+    float blended = smoothed * (1.0 - 0.2 * smoothstep(1.0, 3.5, widest_cell_pixels()));
+    vec3 normal = normalize(mix(face, slope, blended) + 1e-6);
 
     // The sun just reaches ground that it grazes, as it does the rough ground that it stands for.
-    float towards = mix(max(dot(face, frame.sun), 0.0), max(dot(slope, frame.sun) + 0.08, 0.0), SMOOTHING * smoothed);
+    float towards = mix(max(dot(face, frame.sun), 0.0), max(dot(slope, frame.sun) + 0.08, 0.0), blended);
     float sunlit = towards > 0.0 ? sunlight_at(surface.position, normal, smoothed * terrace_blocks(length(surface.position))) : 0.0;
     float open = 1.0 - frame.ao_strength * surface.occlusion;
-    vec3 arriving = skylight() * face_dimming(normal) * open + sunlight() * towards * sunlit * sqrt(open);
+    // The sky is brighter around the sun, which gives shaded slopes some form.
+    float ambient = face_dimming(normal) * (1.0 + 0.35 * dot(normal.xz, frame.sun.xz));
+    vec3 arriving = skylight() * ambient * open + sunlight() * towards * sunlit * sqrt(open);
     light = vec4(to_linear(surface.srgb) * arriving, 1.0);
 }

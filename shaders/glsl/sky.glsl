@@ -47,10 +47,12 @@ vec3 clearness(vec3 position) {
     if (frame.fog_blocks.y > 0.0) {
         return vec3(clamp((frame.fog_blocks.y - distance) / (frame.fog_blocks.y - frame.fog_blocks.x), 0.0, 1.0));
     }
-    // A longer view gets clearer air. Blue scatters first, and the last third fades out fully.
+    // A longer view gets clearer air, and so does a steeper one, since air thins with height.
     float clear_blocks = 300.0 * sqrt(frame.distance_blocks);
-    vec3 kept = exp(-vec3(0.8, 1.0, 1.35) * pow(distance / clear_blocks, 0.8));
-    return kept * (1.0 - smoothstep(0.67, 1.0, distance / frame.distance_blocks));
+    float climb = max(abs(position.y) / (0.08 * clear_blocks), 1e-2);
+    float thickness = pow(distance / clear_blocks, 0.8) * (1.0 - exp(-climb)) / climb;
+    // Blue scatters first, and the edge of the view fades out fully.
+    return exp(-vec3(0.8, 1.0, 1.35) * thickness) * (1.0 - smoothstep(0.8, 1.0, distance / frame.distance_blocks));
 }
 
 vec3 through_haze(vec3 light, vec3 position) {

@@ -1,10 +1,14 @@
 // The slope of far ground. Where a cell is a pixel or two wide, lighting each face by its own
 // normal draws the terraces as stripes. The depths around a pixel give the shape beneath them.
 
+// That of level 1, where it begins.
+float widest_cell_pixels() {
+    return 2.0 / (frame.detail_blocks * frame.pixel_size);
+}
+
 // On a plane, depth is linear on the screen. This fits that plane by weighted least squares.
 vec3 slope_normal(ivec2 pixel, float depth) {
-    // The widest cell in pixels: half of those of level 1 where it begins.
-    float spacing = clamp(2.0 / (frame.detail_blocks * frame.pixel_size), 1.0, 8.0);
+    float spacing = clamp(widest_cell_pixels(), 1.0, 8.0);
     vec3 moments = vec3(1e-3, 0.0, 1e-3);
     vec2 sums = vec2(0.0);
     for (uint n = 0; n < 12; n++) {

@@ -23,19 +23,21 @@ vec2 wave_slope(vec3 position) {
         float cycles = dot(WAVES[n], vec3(place, frame.seconds / float(WAVE_PERIOD_SECONDS)));
         float phase = 6.2831853 * fract(cycles) + bend;
         float shown = 1.0 - smoothstep(0.08, 0.4, pixel_blocks * length(WAVES[n].xy) / 512.0);
-        slope += 0.016 * shown * cos(phase) * normalize(WAVES[n].xy);
+        // The longest are the faintest, or far water, which has only those, would be striped.
+        slope += min(0.004 * float(n + 1), 0.018) * shown * cos(phase) * normalize(WAVES[n].xy);
         // Each wave bends the next, so that no lattice shows.
         bend = 1.3 * sin(phase);
     }
     return slope;
 }
 
-// The pixel in which a position shows, unless that is outside the picture.
+// The pixel in which a position shows, unless that is above or below the picture. Beside it, the
+// nearest column stands in, which is a better guess than the sky.
 bool find_pixel(vec3 position, out ivec2 pixel) {
     vec4 clip = clip_of(position);
-    pixel = ivec2((clip.xy / clip.w * 0.5 + 0.5) * vec2(frame.size));
-    return clip.w > frame.near_blocks && all(lessThan(abs(clip.xy), vec2(clip.w)))
-        && all(lessThan(pixel, ivec2(frame.size)));
+    vec2 size = vec2(frame.size);
+    pixel = ivec2(clamp((clip.xy / max(clip.w, frame.near_blocks) * 0.5 + 0.5) * size, vec2(0.0), size - 1.0));
+    return clip.w > frame.near_blocks && abs(clip.y) < clip.w;
 }
 
 // The pixel whose solid surface shows through the liquid here.
@@ -60,12 +62,12 @@ vec3 mirrored(vec3 from, vec3 direction) {
     if (!has_flag(FLAG_REFLECTION)) return above;
     float near = 0.0, far = 0.01 * length(from), was_behind = -1.0;
     ivec2 pixel;
-    for (uint n = 0; n < 36; n++, near = far, far *= 1.3) {
+    for (uint n = 0; n < 44; n++, near = far, far *= 1.35) {
         if (!find_pixel(from + direction * far, pixel)) break;
         float behind = behind_by(from + direction * far, pixel);
         if (behind > 0.0 && was_behind <= 0.0) {
             vec2 span = vec2(near, far);
-            for (uint k = 0; k < 5; k++) {
+            for (uint k = 0; k < 6; k++) {
                 float middle = 0.5 * (span.x + span.y);
                 ivec2 nearer;
                 bool hit = find_pixel(from + direction * middle, nearer) && behind_by(from + direction * middle, nearer) > 0.0;
@@ -74,9 +76,9 @@ vec3 mirrored(vec3 from, vec3 direction) {
             }
             // A ray that is far behind the surface has only passed behind it.
             if (behind_by(from + direction * span.y, pixel) < 0.25) {
-                vec2 edge = abs(vec2(pixel) / vec2(frame.size) * 2.0 - 1.0);
+                float edge = abs(float(pixel.y) / float(frame.size.y) * 2.0 - 1.0);
                 vec3 land = through_haze(lit_at(pixel), direction * span.y);
-                return mix(land, above, smoothstep(0.9, 1.0, edge.y));
+                return mix(land, above, smoothstep(0.9, 1.0, edge));
             }
         }
         was_behind = behind;

@@ -77,11 +77,15 @@ impl ViewOptions {
         let [eye, target] = match (self.camera, self.look_at, source.bounds()) {
             (Some(eye), Some(target), _) => [eye, target],
             (eye, target, Some(bounds)) => {
-                let overview =
-                    Camera { eye: DVec3::ZERO, forward: -OVERVIEW.normalize(), fov_degrees };
-                let whole =
-                    bounds.centre() - overview.forward * overview.distance_to_fit(size, bounds);
-                [eye.unwrap_or(whole), target.unwrap_or(bounds.centre())]
+                let whole = || {
+                    overview(
+                        bounds,
+                        size,
+                        fov_degrees,
+                        self.distance_blocks.unwrap_or(f64::INFINITY),
+                    )
+                };
+                [eye.unwrap_or_else(whole), target.unwrap_or(bounds.centre())]
             }
             (eye, target, None) => {
                 let [from, to] =
@@ -119,6 +123,20 @@ impl Settings {
             blocks,
         }
     }
+}
+
+/// An eye that has all of `bounds` in its picture. It stands higher, and so nearer to the far
+/// corner, if that is what keeps the corner clear of the fade at the edge of the view.
+fn overview(bounds: BlockBox, size: [u32; 2], fov_degrees: f64, distance_blocks: f64) -> DVec3 {
+    let offsets = (0..=8).map(|step| {
+        let back = OVERVIEW.lerp(DVec3::new(0.0, 1.0, 0.25), f64::from(step) / 8.0).normalize();
+        back * Camera { eye: DVec3::ZERO, forward: -back, fov_degrees }
+            .distance_to_fit(size, bounds)
+    });
+    let reach = |offset: &DVec3| {
+        (offset.abs() + bounds.size().as_dvec3() / 2.0).length().max(0.8 * distance_blocks)
+    };
+    bounds.centre() + offsets.min_by(|a, b| reach(a).total_cmp(&reach(b))).unwrap_or_default()
 }
 
 /// A sun that lights the world's default view from the side, which shows its relief best.
