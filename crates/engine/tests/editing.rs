@@ -206,7 +206,9 @@ fn a_block_shows_in_the_next_frame_where_streaming_has_barely_begun() {
     let mut engine = Engine::new(&rig.gpu, &rig.pool, source, rig.settings.clone()).unwrap();
     engine.settle(&Camera { eye: DVec3::Y * 5e5, ..rig.camera }, |_| {}).unwrap();
     engine.draw(&rig.camera).unwrap();
+    let before = engine.residency();
+    assert!(!before.settled && before.nodes_resident < 100, "{before:?}");
     rig.edit(&mut engine, [0, 0, 0], 1, rig.world.building_blocks()[0]);
-    let (picture, stats) = engine.snapshot(&rig.camera).unwrap();
-    assert!((picture.distances[31 * 96 + 48] - 2.0).abs() < 0.01 && !stats.residency.settled);
+    let distance = rig.frame(&mut engine).distances[31 * 96 + 48];
+    assert!((distance - 2.0).abs() < 0.01, "{distance}");
 }
