@@ -92,6 +92,14 @@ impl Overlay {
         is_over
     }
 
+    /// The events for one frame. A slider sees a press only if it outlasts a frame, so a release
+    /// waits for the next.
+    fn take_events(&mut self) -> Vec<Event> {
+        let is_press = |event: &Event| matches!(event, Event::PointerButton { pressed: true, .. });
+        let end = self.events.iter().position(is_press).map_or(self.events.len(), |at| at + 1);
+        self.events.drain(..end).collect()
+    }
+
     /// Lays out one frame. The panel's controls change `settings`.
     pub(super) fn lay_out(
         &mut self,
@@ -105,7 +113,7 @@ impl Overlay {
         let mut input = RawInput {
             screen_rect: Some(Rect::from_min_size(Pos2::ZERO, points)),
             time: Some(self.start.elapsed().as_secs_f64()),
-            events: std::mem::take(&mut self.events),
+            events: self.take_events(),
             ..RawInput::default()
         };
         input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(scale);
