@@ -136,7 +136,6 @@ impl Script {
 /// Draws one frame, and waits until the GPU has finished it.
 fn draw(engine: &mut Engine, camera: &Camera) -> Result<FrameStats, Error> {
     engine.draw(camera)?;
-    let _zone = zone!("wait for the GPU");
     engine.flush()?;
     Ok(engine.take_finished().expect("a frame was just drawn"))
 }
