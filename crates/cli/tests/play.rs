@@ -263,3 +263,24 @@ fn fault_19_a_swapchain_survives_zero_sizes() {
     drop((swapchain, frames));
     gpu.check_validation().unwrap();
 }
+
+#[test]
+fn a_recorded_flight_is_a_scenario_that_bench_runs() {
+    let view = "flat --seed 3 --record flight.toml --camera 0.5,1.62,0.5 --look-at 0.5,0,-3.5";
+    let mut desk = Desk::new(tempfile::tempdir().unwrap(), view);
+    desk.xdotool("keydown w");
+    desk.until("a walk", |desk| {
+        (!desk.xdotool("getwindowname WINDOW").contains(" 0,0,0 ")).then_some(())
+    });
+    desk.xdotool("keyup w");
+    let folder = desk.quit().1;
+    let text = std::fs::read_to_string(folder.path().join("flight.toml")).unwrap();
+    assert!(text.contains("{ frame = 0, camera = [0.500, 1.620, 0.500]"), "{text}");
+    assert!(!text.lines().rev().nth(1).unwrap().contains("1.620, 0.500]"), "{text}");
+
+    let bench = farfield(folder.path(), "bench flight.toml --frames 2 -o out").output().unwrap();
+    let results: Value = serde_json::from_slice(&bench.stdout).unwrap();
+    let (run, options) = (&results["runs"][0], &results["runs"][0]["options"]);
+    let found = json!([run["status"], options["world"], options["seed"], options["size"]]);
+    assert_eq!(found, json!(["ok", "flat", 3, "320x200"]));
+}

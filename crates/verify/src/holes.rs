@@ -37,7 +37,7 @@ pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
                 let coarsest =
                     ((at * widest * 1.001).max(1.0).log2() as u8).min(NodeKey::MAX_LEVEL);
                 let mut is_solid = |ray: DVec3| ground.is_solid(camera.eye + ray * at, coarsest);
-                is_solid(ray) && rays_around(&camera, picture.size, pixel).into_iter().all(is_solid)
+                is_solid(ray) && rays_around(&camera, picture.size, pixel).all(is_solid)
             });
             if depth.is_finite() || hole.is_some() {
                 finding.count(hole.map(|at| {

@@ -10,7 +10,7 @@ use crate::{Check, Finding, Verifier};
 const DISTANCE_BLOCKS: f64 = 256.0;
 /// The eye moves up to within this of what it looks at.
 const STAND_OFF_BLOCKS: f64 = 96.0;
-/// A sliver of a block that lies between a pixel's five rays can still cover its centre.
+/// A sliver of a block that lies between a pixel's rays can still cover its centre.
 const ERRORS_PER_10_000: u64 = 1;
 
 pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
@@ -40,8 +40,7 @@ pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
             }
             continue;
         }
-        let hits =
-            Vec::from_iter(rays_around(&camera, size, pixel).map(cast).into_iter().chain([centre]));
+        let hits = Vec::from_iter(rays_around(&camera, size, pixel).map(cast));
         let nearest = hits.iter().map(distance).fold(reach, f64::min);
         let farthest = hits.iter().map(distance).fold(0.0, f64::max);
         // Leaves have holes that the rays know nothing of, and the near plane cuts what touches it.

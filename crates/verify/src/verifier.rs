@@ -69,9 +69,13 @@ pub(crate) fn pixels([width, height]: [u32; 2]) -> impl Iterator<Item = [u32; 2]
     (0..height).flat_map(move |y| (0..width).map(move |x| [x, y]))
 }
 
-/// Unit rays a quarter of a pixel from a pixel's centre, towards its corners. A rasteriser rounds
+/// A grid of unit rays, to a quarter of a pixel either side of a pixel's centre. A rasteriser rounds
 /// and quads are grown, so a pixel on an edge may rightly show what any of them meets.
-pub(crate) fn rays_around(camera: &Camera, size: [u32; 2], [x, y]: [u32; 2]) -> [glam::DVec3; 4] {
-    let quarter = |(dx, dy)| camera.ray(size.map(|side| 2 * side), [2 * x + dx, 2 * y + dy]);
-    [(0, 0), (1, 0), (0, 1), (1, 1)].map(|corner| quarter(corner).normalize())
+pub(crate) fn rays_around(
+    camera: &Camera,
+    size: [u32; 2],
+    [x, y]: [u32; 2],
+) -> impl Iterator<Item = glam::DVec3> {
+    let fine = size.map(|side| 17 * side);
+    pixels([9, 9]).map(move |[u, v]| camera.ray(fine, [17 * x + 4 + u, 17 * y + 4 + v]).normalize())
 }
