@@ -28,7 +28,7 @@ void main() {
     float detail = length(surface.position) / frame.detail_blocks;
     float smoothed = has_flag(FLAG_SMOOTHING) ? smoothstep(0.35, 1.6, detail) : 0.0;
     vec3 face = normal_of(surface.facing);
-    vec3 slope = smoothed > 0.0 ? slope_normal(pixel, surface.depth) : face;
+    vec3 slope = smoothed > 0.0 ? slope_normal(pixel, surface.depth, face) : face;
     // A little of the face keeps cells looking like blocks, unless they are so small that it would alias.
     float blended = smoothed * (1.0 - 0.2 * smoothstep(1.0, 3.5, widest_cell_pixels()));
     vec3 normal = normalize(mix(face, slope, blended) + 1e-6);

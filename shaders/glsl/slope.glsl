@@ -7,9 +7,9 @@ float widest_cell_pixels() {
 }
 
 // On a plane, depth is linear on the screen. This fits that plane by weighted least squares.
-vec3 slope_normal(ivec2 pixel, float depth) {
+vec3 slope_normal(ivec2 pixel, float depth, vec3 otherwise) {
     float spacing = clamp(widest_cell_pixels(), 1.0, 8.0);
-    vec3 moments = vec3(1e-3, 0.0, 1e-3);
+    vec3 moments = vec3(0.0);
     vec2 sums = vec2(0.0);
     for (uint n = 0; n < 12; n++) {
         // Opposite pairs on a spiral, so that the centre's own step cancels.
@@ -21,11 +21,13 @@ vec3 slope_normal(ivec2 pixel, float depth) {
             float change = texelFetch(solid_depth, tap, 0).r / depth - 1.0;
             // What lies across a silhouette counts for little.
             float apart = change / (length(offset) * frame.pixel_size * 8.0);
-            float weight = tap == pixel + side * step ? 1.0 / (1.0 + apart * apart * apart * apart) : 0.0;
+            float weight = tap == pixel + side * step && change > -1.0 ? 1.0 / (1.0 + apart * apart * apart * apart) : 0.0;
             moments += weight * offset.xxy * offset.xyy;
             sums += weight * change * float(side) * offset;
         }
     }
+    // The taps that count may be too few, or all in a line.
+    if (determinant(mat2(moments.xyyz)) <= max(1e-4 * moments.x * moments.z, 1e-24)) return otherwise;
     vec2 gradient = inverse(mat2(moments.xyyz)) * sums / frame.pixel_size;
     vec3 across = gradient.x * normalize(frame.right) - gradient.y * normalize(frame.up);
     return -normalize(across + (1.0 - dot(across, ray_through(pixel))) * frame.forward);

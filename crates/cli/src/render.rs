@@ -55,6 +55,7 @@ impl Render {
         })?;
         let settle_ms = start.elapsed().as_secs_f64() * 1e3;
         let (picture, stats) = engine.picture(&camera)?;
+        let shadow_bytes = engine.shadow_bytes();
         drop((bar, engine));
         gpu.check_validation()?;
 
@@ -81,9 +82,10 @@ impl Render {
             "quads_facing": funnel.quads_facing,
             "quads_drawn": funnel.quads_drawn,
             "shadow_quads": funnel.shadow_quads,
-        "terrain_draw_calls": stats.terrain_draw_calls,
+            "terrain_draw_calls": stats.terrain_draw_calls,
             "cpu_bytes": residency.peak_cpu_bytes,
             "gpu_bytes": residency.peak_gpu_bytes,
+            "shadow_bytes": shadow_bytes,
             "memory_budget_bytes": settings.memory_budget_bytes,
         })))
     }

@@ -8,10 +8,11 @@ use farfield_gpu::{Account, FRAMES_IN_FLIGHT, Frames, Gpu, GpuError, Image, Reco
 use farfield_jobs::Pool;
 use farfield_profile::{frame_mark, plot, zone};
 use farfield_renderer::{Camera, Capture, Picture, Renderer};
-use farfield_storage::{BlockBox, Srgb, VoxelSource};
+use farfield_storage::{BlockBox, BlockPos, MaterialId, VoxelSource};
 use farfield_stream::Streamer;
 
 use crate::edits::Edits;
+use crate::immersion::Immersion;
 use crate::loader::Loader;
 use crate::{Error, FrameStats, Residency, Settings, Technique};
 
@@ -38,7 +39,7 @@ pub struct Engine {
     /// The camera that culling and streaming keep to, while they are frozen.
     frozen: Option<Camera>,
     clock_seconds: f64,
-    immersion: Option<Srgb>,
+    immersion: Immersion,
     /// The frame in each slot, as far as the CPU knows it.
     in_flight: [Option<FrameStats>; FRAMES_IN_FLIGHT],
     finished: VecDeque<FrameStats>,
@@ -68,7 +69,7 @@ impl Engine {
             loader,
             frozen: None,
             clock_seconds: 0.0,
-            immersion: None,
+            immersion: Immersion::default(),
             in_flight: Default::default(),
             finished: VecDeque::new(),
         })
@@ -104,7 +105,7 @@ impl Engine {
     pub fn set_source(&mut self, source: Arc<dyn VoxelSource>, changed: BlockBox) {
         assert_eq!(source.materials().iter().len(), self.loader.source.materials().iter().len());
         self.edits.note(&*source, changed);
-        self.loader.source = source;
+        (self.loader.source, self.immersion) = (source, Immersion::default());
     }
 
     /// Keeps culling and streaming to `camera`, wherever frames are drawn from. `None` thaws them.
@@ -117,9 +118,14 @@ impl Engine {
         self.clock_seconds = seconds;
     }
 
-    /// Sets the colour of the liquid that the eye is in, if any.
-    pub fn set_immersion(&mut self, colour: Option<Srgb>) {
-        self.immersion = colour;
+    /// Bursts a block of `material` into fragments, which fly for a second of that clock.
+    pub fn shatter(&mut self, block: BlockPos, material: MaterialId) {
+        self.renderer.shatter(block, material, self.clock_seconds);
+    }
+
+    /// The memory of the shadow maps, which follows the picture and is outside the budget.
+    pub fn shadow_bytes(&self) -> u64 {
+        self.renderer.shadow_bytes()
     }
 
     /// What is loaded now.
@@ -255,7 +261,8 @@ impl Engine {
             let mut settings =
                 self.settings.draw_settings(camera, self.streamer.status().lod_pixels_allowed);
             settings.cull_camera = self.frozen;
-            (settings.seconds, settings.immersion) = (self.clock_seconds, self.immersion);
+            settings.seconds = self.clock_seconds;
+            settings.immersion = self.immersion.at(&*self.loader.source, camera.eye);
             let list = self.streamer.draw_list();
             terrain_draw_calls =
                 self.renderer.draw(&mut recorder, scene, list, camera, &settings)?;

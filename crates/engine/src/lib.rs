@@ -20,6 +20,7 @@ mod defaults;
 mod edits;
 mod engine;
 mod error;
+mod immersion;
 mod loader;
 mod memory;
 mod meshing;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use farfield_engine::{Camera, Engine, Error, Playable, ViewOptions};
 use farfield_game::{EditRequest, Game, Pick};
-use farfield_storage::{BlockPos, Class, MaterialId, VoxelSource};
+use farfield_storage::{BlockPos, MaterialId};
 use farfield_world::{Autosave, BlockReader, Edited, SavedPlayer};
 use winit::event::MouseButton;
 
@@ -66,9 +66,6 @@ impl Session {
         self.game.advance(time.as_secs_f64(), &mut |block| self.reader.class(&self.world, block));
         self.played += time;
         self.engine.set_clock(self.played.as_secs_f64());
-        let at_eye = self.reader.material(&self.world, BlockPos::containing(self.game.pose().eye));
-        let liquid = self.world.materials().get(at_eye).filter(|m| m.class == Class::Liquid);
-        self.engine.set_immersion(liquid.map(|liquid| liquid.colour));
         self.save_if_due();
     }
 
@@ -77,19 +74,14 @@ impl Session {
         match request {
             Some(EditRequest::Break(block)) => {
                 let material = self.reader.material(&self.world, block);
-                self.break_block(block, material);
+                self.engine.shatter(block, material);
+                self.set_block(block, MaterialId::AIR);
             }
             Some(EditRequest::Place(block)) => {
                 self.set_block(block, self.world.building_blocks()[self.game.slot]);
             }
             None => {}
         }
-    }
-
-    /// Every block that is broken passes through here, with what it was made of.
-    fn break_block(&mut self, block: BlockPos, material: MaterialId) {
-        debug_assert_ne!(material, MaterialId::AIR, "only solid blocks are picked");
-        self.set_block(block, MaterialId::AIR);
     }
 
     fn set_block(&mut self, block: BlockPos, material: MaterialId) {

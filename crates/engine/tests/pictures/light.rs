@@ -131,3 +131,12 @@ fn haze_hides_the_edge_of_the_view() {
     assert_eq!(share(at_edge.map(|n| gap(ground.colours[n], sky.colours[n]) <= 1)), 1.0);
     assert!(alike(&ground, &sky, 8) < 0.8);
 }
+
+#[test]
+fn level_ground_is_lit_alike_out_to_the_horizon_and_the_corners() {
+    let view = "camera=0,1.6,0 look-at=0,1.6,-9 lod-pixels=8 distance=4096 sun=1,1,0 off=fog";
+    let picture = render(&builtin("flat"), view);
+    let far = (0..picture.colours.len()).filter(|&n| (25.0..1e4).contains(&picture.distances[n]));
+    let far = Vec::from_iter(far.map(|n| picture.colours[n]));
+    assert!(far.iter().all(|colour| gap(*colour, far[far.len() - 80]) <= 5));
+}

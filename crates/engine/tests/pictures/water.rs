@@ -91,3 +91,16 @@ fn fault_20_glass_and_water_all_show_in_any_order_from_both_sides() {
         assert!(gap(one[0], other[0]) <= 2, "glass depends on its order");
     }
 }
+
+#[test]
+fn from_under_water_distance_is_murky_and_the_sky_shows_overhead() {
+    let mut world =
+        vec![([-60, -9, -60], [60, 0, 60], WATER), ([-60, -10, -60], [60, -9, 60], WHITE)];
+    world.extend([([2, -9, -3], [3, -1, 3], RED), ([-50, -9, -9], [-49, -1, 9], RED)]);
+    let (mut engine, _) = engine(&bricks(0, &world), "sun=1,2,1 off=shadows");
+    let [near, far, up] = [DVec3::X, DVec3::NEG_X, DVec3::Y].map(|ahead| {
+        centre_colour(&shoot(&mut engine, &aim(DVec3::new(0.5, -4.0, 0.5), ahead, 30.0)).0)
+    });
+    assert!(near[0] > near[2] && far[2] > far[0] + 30, "{near:?}, {far:?}");
+    assert!(up[2] > far[2] + 40, "{up:?}");
+}
