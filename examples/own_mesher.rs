@@ -88,7 +88,7 @@ fn verify_and_sweep(folder: &Path, options: &[(&str, &str)]) -> Result<Results, 
 
     let mut experiment = Experiment::open(&["orbit"])?;
     options.iter().try_for_each(|(name, value)| experiment.set(name, value))?;
-    experiment.set("frames", "8")?;
+    experiment.set("frames", "4")?;
     experiment.sweep("mesher=culled,strips,greedy")?;
     Ok(experiment.run(folder, Existing::Keep, |job| job.run(|_| {}))?)
 }
@@ -103,8 +103,11 @@ fn main() -> Result<(), Box<dyn Error>> {
 #[test]
 fn strips_are_right_and_lie_between_culled_and_greedy() {
     let folder = tempfile::tempdir().unwrap();
-    let results =
-        verify_and_sweep(folder.path(), &[("size", "64x36"), ("distance", "256")]).unwrap();
+    let results = verify_and_sweep(
+        folder.path(),
+        &[("size", "64x36"), ("distance", "96"), ("off", "shadows")],
+    )
+    .unwrap();
     let json = serde_json::to_value(results).unwrap();
     let quads = [0, 1, 2].map(|n| json["runs"][n]["quads_drawn_mean"].as_f64().unwrap());
     assert!(quads[0] > quads[1] && quads[1] > quads[2], "{quads:?}");

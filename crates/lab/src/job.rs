@@ -207,7 +207,10 @@ impl Job {
             quality,
             warnings,
         };
+        // A target that was given is kept: one made from the camera differs in its last digits.
+        let target = options.view.look_at;
         options.view = settings.options(&camera);
+        options.view.look_at = target.or(options.view.look_at);
         Ok((options.options(), figures))
     }
 }

@@ -73,8 +73,9 @@ impl Script {
             draw(engine, &self.start)?;
         }
         let (mut measured, count) = (Measured::default(), self.cameras.len());
-        let (start, mut camera) = (Instant::now(), self.start);
-        let (mut changed, mut due, mut deadline) = (start, start, None);
+        let (mut camera, mut due, mut deadline) = (self.start, Instant::now(), None);
+        // When the first frame began, and the last that moved or edited.
+        let (mut start, mut changed) = (due, due);
         let mut unshown_edits = Vec::new();
         for number in 0.. {
             let scripted = self.cameras.get(number);
@@ -108,7 +109,10 @@ impl Script {
             let frame_ms = milliseconds(began);
             drop(zone);
 
-            if moved || edited_blocks > 0 {
+            if number == 0 {
+                start = began;
+            }
+            if number == 0 || moved || edited_blocks > 0 {
                 (changed, measured.full_detail_ms) = (began, None);
             }
             unshown_edits.extend((edited_blocks > 0).then_some(began));

@@ -10,6 +10,9 @@ use crate::{Check, Finding, Verifier};
 const DISTANCE_BLOCKS: f64 = 256.0;
 /// The eye moves up to within this of what it looks at.
 const STAND_OFF_BLOCKS: f64 = 96.0;
+/// How far the renderer grows a quad on screen, and the most that slant multiplies that in space.
+const GROWTH_PIXELS: f64 = 1.0 / 192.0;
+const GROWTH_LIMIT: f64 = 512.0;
 /// A sliver of a block that lies between a pixel's rays can still cover its centre.
 const ERRORS_PER_10_000: u64 = 1;
 
@@ -48,7 +51,10 @@ pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
             source.materials().class(hit.material, 0) == Some(Class::Cutout)
                 || hit.distance_blocks < 4.0 * Camera::NEAR_BLOCKS
         });
-        let agrees = got >= nearest - slack && (got <= farthest + slack || may_show_more);
+        // A face that is seen nearly edge on grows a long way towards the eye.
+        let slant = camera.ray(size, pixel).normalize().abs().min_element().recip();
+        let growth = GROWTH_PIXELS * slant.min(GROWTH_LIMIT) * got / camera.focal_pixels(size);
+        let agrees = got >= nearest - slack - growth && (got <= farthest + slack || may_show_more);
         finding.count((!agrees).then(|| {
             let (eye, right) = (camera.eye, distance(&centre));
             format!("pixel {pixel:?} from {eye:.1} is at {got:.3}, and its ray ends at {right:.3}")

@@ -13,7 +13,7 @@ use std::process::Command;
 use serde_json::Value;
 
 /// A view that a software driver draws in a moment.
-const TINY: &str = "--size 64x36 --distance 512 --warmup 1";
+const TINY: &str = "--size 64x36 --distance 512 --shadow-distance 48 --warmup 1";
 
 /// `farfield` with arguments that are separated by spaces, working in `folder`.
 fn farfield(folder: &Path, args: &str) -> Command {

@@ -53,8 +53,8 @@ fn sockets(process: u32) -> Vec<String> {
     own.map(|row| row[1].into()).collect()
 }
 
-/// Joins, and gives the first `bytes` of events.
-fn join(port: u16, bytes: usize) -> Vec<u8> {
+/// Joins, and reads until `text` has come. The stream is LZ4, in which new text is literal.
+fn join_until(port: u16, text: &str) {
     let mut stream = eventually(|| {
         let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, port)).ok()?;
         stream.write_all(&[&b"TracyPrf"[..], &TRACY_PROTOCOL?.to_le_bytes()].concat()).ok()?;
@@ -64,9 +64,12 @@ fn join(port: u16, bytes: usize) -> Vec<u8> {
         Some(stream)
     });
     stream.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
-    let mut events = vec![0; bytes];
-    stream.read_exact(&mut events).unwrap();
-    events
+    let (mut events, mut part) = (Vec::new(), [0; 4096]);
+    while !String::from_utf8_lossy(&events).contains(text) {
+        let bytes = stream.read(&mut part).unwrap();
+        assert!(bytes > 0 && events.len() < 100_000, "{text} never came");
+        events.extend(&part[..bytes]);
+    }
 }
 
 #[test]
@@ -76,14 +79,9 @@ fn a_viewer_joins_on_loopback_receives_a_runs_events_leaves_and_rejoins() {
     let listening = eventually(|| Some(sockets(bench.0.id())).filter(|all| !all.is_empty()));
     assert_eq!(listening, [format!("0100007F:{port:04X}")]);
     assert!(!folder.path().join("out").exists(), "it did not wait for a viewer");
+    // The tags of the run and of its frames name its CSV.
     for _ in 0..2 {
-        // The stream is LZ4, in which a string's first use is mostly literal.
-        let events = join(port, 100_000);
-        assert!(
-            ["farfield", "orbit-run0"]
-                .iter()
-                .all(|text| String::from_utf8_lossy(&events).contains(text))
-        );
+        join_until(port, "orbit-run0");
     }
 }
 

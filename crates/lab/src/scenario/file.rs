@@ -44,7 +44,8 @@ pub(super) fn read(file: &Path) -> Result<Scenario, Error> {
 pub(super) fn parse(file: &Path, text: &str) -> Result<Scenario, Error> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     let syntax = |error: toml::de::Error| {
-        (error.span().map_or(0, |span| span.start), error.message().to_owned())
+        let hint = if text.contains('\u{a0}') { ". The file has non-breaking spaces" } else { "" };
+        (error.span().map_or(0, |span| span.start), format!("{}{hint}", error.message()))
     };
     let scenario = DeTable::parse(&text)
         .map_err(syntax)
