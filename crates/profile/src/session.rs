@@ -10,6 +10,11 @@ pub const TRACY_RELEASE: &str = RELEASE.0;
 /// The number of its protocol, if the release is one that the build script knows.
 pub const TRACY_PROTOCOL: Option<u32> = RELEASE.1;
 
+// This fails to build if tracy-client uses another tracy-client-sys than the one that is pinned.
+const _: fn(
+    tracy_client_sys::___tracy_source_location_data,
+) -> tracy_client::sys::___tracy_source_location_data = |same| same;
+
 /// The running Tracy client, listening on loopback. A process has at most one.
 #[derive(Debug)]
 pub struct Session(());

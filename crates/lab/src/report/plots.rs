@@ -168,11 +168,14 @@ fn cumulative(mut times: Vec<f64>) -> Vec<[f64; 2]> {
     points
 }
 
-/// The axis of a swept option, and its series with each case's place on it.
+/// A case, and its place on the axis.
+type Placed<'a, 'b> = (f64, &'a Group<'b>);
+
+/// The axis of a swept option, and its series.
 struct Sweep<'a, 'b> {
     axis: Axis,
     marks: Marks,
-    series: Vec<(String, Vec<(f64, &'a Group<'b>)>)>,
+    series: Vec<(String, Vec<Placed<'a, 'b>>)>,
 }
 
 impl<'a, 'b> Sweep<'a, 'b> {
@@ -219,7 +222,7 @@ impl<'a, 'b> Sweep<'a, 'b> {
     }
 
     fn curves(&self, y: impl Fn(&Group<'_>) -> f64) -> Vec<Series> {
-        let curve = |(n, (label, members)): (usize, &(String, Vec<(f64, &Group<'_>)>))| {
+        let curve = |(n, (label, members)): (usize, &(String, Vec<Placed<'_, '_>>))| {
             Series::new(label.clone(), n, members.iter().map(|&(x, group)| [x, y(group)]).collect())
         };
         self.series.iter().enumerate().map(curve).collect()
