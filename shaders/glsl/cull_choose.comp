@@ -65,6 +65,8 @@ bool is_occluded(vec3 low, vec3 high) {
 
 bool has_receivers(uint cascade, vec3 low, vec3 high) {
     uvec2 first = receiver_square(low.xy), last = receiver_square(high.xy);
+    // So few nodes are this large that drawing them costs less than one long search.
+    if ((last.x - first.x + 1) * (last.y - first.y + 1) > 256) return true;
     for (uint y = first.y; y <= last.y; y++) {
         for (uint x = first.x; x <= last.x; x++) {
             if (push.receivers.at[receiver_index(cascade, uvec2(x, y))] >= receiver_depth(high.z)) return true;

@@ -1,7 +1,7 @@
 // A coarse grid over each shadow cascade, that says how far from the sun the farthest visible
 // surface in each square is. A node that is nearer the sun than none of them shades nothing.
 
-layout(buffer_reference, std430) buffer Receivers { uint at[]; };
+layout(buffer_reference, std430) coherent buffer Receivers { uint at[]; };
 
 // `place` is as in_cascade gives it.
 uvec2 receiver_square(vec2 place) {

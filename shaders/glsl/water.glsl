@@ -56,9 +56,10 @@ float behind_by(vec3 position, ivec2 pixel) {
     return texelFetch(solid_depth, pixel, 0).r * dot(position, frame.forward) / frame.near_blocks - 1.0;
 }
 
-// Follows a mirrored ray through the depth buffer, in growing steps. What is not on screen is sky.
-vec3 mirrored(vec3 from, vec3 direction) {
-    vec3 above = air(direction);
+// Follows a mirrored ray through the depth buffer, in growing steps. What is not on screen is sky,
+// and only that has the `sun` in it.
+vec3 mirrored(vec3 from, vec3 direction, vec3 sun) {
+    vec3 above = air(direction) + sun;
     if (!has_flag(FLAG_REFLECTION)) return above;
     float near = 0.0, far = 0.01 * length(from), was_behind = -1.0;
     ivec2 pixel;
@@ -108,9 +109,7 @@ vec3 water(ivec2 pixel, Surface liquid, Surface solid) {
     // Calmer than the glints, or the land's image would break into specks.
     vec3 outwards = reflect(direction, normalize(level + 0.3 * tilt));
     outwards += level * max(0.002 - dot(outwards, level), 0.0);
-    float fresnel = 0.03 + 0.72 * pow(1.0 - max(dot(-direction, normal), 0.0), 4.5);
-    vec3 image = mirrored(liquid.position, outwards);
-    // The sun glints only where the land does not hide it.
-    float glint = image == air(outwards) ? pow(max(dot(reflect(direction, normal), frame.sun), 0.0), 900.0) : 0.0;
-    return mix(body, image + 14.0 * glint * sunlight(), fresnel);
+    float fresnel = 0.03 + 0.72 * pow(1.0 - clamp(dot(-direction, normal), 0.0, 1.0), 4.5);
+    float glint = pow(clamp(dot(reflect(direction, normal), frame.sun), 0.0, 1.0), 900.0);
+    return mix(body, mirrored(liquid.position, outwards, 14.0 * glint * sunlight()), fresnel);
 }

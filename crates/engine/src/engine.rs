@@ -24,6 +24,8 @@ const FAMILIES_PER_FRAME: usize = 2048;
 enum Work {
     StreamOnly,
     Draw,
+    /// A frame that is drawn only for what it teaches occlusion culling.
+    DrawUnshadowed,
     DrawAndCapture,
 }
 
@@ -220,7 +222,7 @@ impl Engine {
     /// from the frame before, so this draws one first.
     pub fn picture(&mut self, camera: &Camera) -> Result<(Picture, FrameStats), Error> {
         if !self.settings.off.contains(Technique::Occlusion) {
-            self.draw(camera)?;
+            self.submit(camera, Work::DrawUnshadowed, |_, _| Ok(()))?;
         }
         self.snapshot(camera)
     }
@@ -261,6 +263,9 @@ impl Engine {
             let mut settings =
                 self.settings.draw_settings(camera, self.streamer.status().lod_pixels_allowed);
             settings.cull_camera = self.frozen;
+            if work == Work::DrawUnshadowed {
+                settings.shadow_blocks = 0.0;
+            }
             settings.seconds = self.clock_seconds;
             settings.immersion = self.immersion.at(&*self.loader.source, camera.eye);
             let list = self.streamer.draw_list();

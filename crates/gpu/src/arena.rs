@@ -58,6 +58,8 @@ pub struct Arena {
     pages: Vec<Option<Page>>,
     page_bytes: u64,
     used_bytes: u64,
+    /// What the pages should stay within, once the device has refused one.
+    ceiling_bytes: u64,
 }
 
 impl Arena {
@@ -69,6 +71,7 @@ impl Arena {
             pages: vec![],
             page_bytes: 0,
             used_bytes: 0,
+            ceiling_bytes: u64::MAX,
         }
     }
 
@@ -80,7 +83,11 @@ impl Arena {
     /// What is unused in the pages, and what the budget has left for more. Gaps may be too
     /// small to use.
     pub fn room_bytes(&self) -> u64 {
-        (self.page_bytes - self.used_bytes).saturating_add(self.budget.room_bytes(Account::Gpu))
+        (self.page_bytes - self.used_bytes).saturating_add(self.growth_bytes())
+    }
+
+    fn growth_bytes(&self) -> u64 {
+        self.budget.room_bytes(Account::Gpu).min(self.ceiling_bytes.saturating_sub(self.page_bytes))
     }
 
     /// A range of `bytes`, or `None` if neither the budget nor the device has room for it.
@@ -106,7 +113,7 @@ impl Arena {
     fn add_page(&mut self, range_bytes: u64) -> Option<usize> {
         // The allocator rounds a request up to its bin, by at most an eighth.
         let least = (range_bytes + range_bytes / 4).max(PAGE_BYTES[0] / 16);
-        let room = self.budget.room_bytes(Account::Gpu);
+        let room = self.growth_bytes();
         let wanted =
             (self.page_bytes / 4).clamp(PAGE_BYTES[0], PAGE_BYTES[1]).min(room - room / 32);
         // A device that has no room for a large page may still have it for a smaller one.
@@ -114,8 +121,14 @@ impl Arena {
             let bytes = bytes.max(least).next_multiple_of(UNIT_BYTES);
             let ranges = bytes / BYTES_PER_RANGE + 256;
             let tracking = self.budget.charge(Account::Cpu, ranges * TRACKING_BYTES)?;
+            let affordable = bytes <= self.budget.room_bytes(Account::Gpu);
             let buffer =
-                Buffer::charged(&self.gpu, &self.budget, "quads", bytes, Memory::Device).ok()?;
+                Buffer::charged(&self.gpu, &self.budget, "quads", bytes, Memory::Device).ok();
+            if affordable && buffer.is_none() {
+                // Some of what it may still have is left for targets and other programs.
+                self.ceiling_bytes = self.page_bytes + bytes / 4;
+            }
+            let buffer = buffer?;
             let allocator = Allocator::with_max_allocs((bytes / UNIT_BYTES) as u32, ranges as u32);
             Some(Page { buffer, allocator, ranges: 0, uploads: vec![], _tracking: tracking })
         })?;

@@ -40,6 +40,8 @@ pub struct Gpu {
     /// Counts finished submissions.
     timeline: vk::Semaphore,
     submitted: AtomicU64,
+    /// See [`Self::refuse_memory_after`].
+    allowance_bytes: AtomicU64,
     retired: Mutex<VecDeque<(u64, Destructor)>>,
     allocator: ManuallyDrop<Mutex<Allocator>>,
     pub(crate) instance: Instance,
@@ -106,6 +108,7 @@ impl Gpu {
             windowed: options.windowed,
             timeline,
             submitted: AtomicU64::new(0),
+            allowance_bytes: AtomicU64::new(u64::MAX),
             retired: Mutex::default(),
             allocator: ManuallyDrop::new(Mutex::new(allocator)),
             instance,
@@ -120,6 +123,12 @@ impl Gpu {
     /// The device's limits.
     pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
         &self.adapter.limits
+    }
+
+    /// For tests: behaves from now on as a device with only `bytes` free.
+    #[doc(hidden)]
+    pub fn refuse_memory_after(&self, bytes: u64) {
+        self.allowance_bytes.store(bytes, Ordering::Relaxed);
     }
 
     /// Fails if the validation layer has said anything so far.
@@ -200,10 +209,16 @@ impl Gpu {
         &self,
         what: &AllocationCreateDesc<'static>,
     ) -> Result<Allocation, GpuError> {
+        let spend = |left: u64| left.checked_sub(what.requirements.size);
+        self.allowance_bytes
+            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, spend)
+            .or(Err(GpuError::OutOfMemory(what.name)))?;
         lock(&self.allocator).allocate(what).or(Err(GpuError::OutOfMemory(what.name)))
     }
 
     pub(crate) fn free(&self, allocation: Allocation) {
+        let refund = |left: u64| Some(left.saturating_add(allocation.size()));
+        let _ = self.allowance_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, refund);
         lock(&self.allocator).free(allocation).expect("the allocation came from this allocator");
     }
 }

@@ -45,6 +45,9 @@ pub enum GpuError {
         /// The first, which is usually the cause of the rest.
         first: String,
     },
+    /// An earlier submission was begun and never made.
+    #[error("an earlier frame failed while it was being recorded, so no more can be drawn")]
+    Abandoned,
     /// Any other call failed.
     #[error("the Vulkan driver failed: {0} ({0:?})")]
     Vulkan(#[from] vk::Result),

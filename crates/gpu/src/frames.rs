@@ -46,6 +46,8 @@ pub struct Frames {
     next: usize,
     /// The stages of the last pass recorded.
     last_stages: vk::PipelineStageFlags2,
+    /// Set until a recording is submitted. One that never is leaves layouts and uploads untrue.
+    recording: bool,
     tracy: Option<GpuTimeline>,
 }
 
@@ -54,7 +56,14 @@ impl Frames {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self, GpuError> {
         let slots = (0..FRAMES_IN_FLIGHT).map(|_| Slot::new(gpu)).collect::<Result<_, _>>()?;
         let last_stages = vk::PipelineStageFlags2::ALL_COMMANDS;
-        let mut frames = Self { gpu: Arc::clone(gpu), slots, next: 0, last_stages, tracy: None };
+        let mut frames = Self {
+            gpu: Arc::clone(gpu),
+            slots,
+            next: 0,
+            last_stages,
+            recording: false,
+            tracy: None,
+        };
         // An empty submission reads the GPU's clock, to line it up with the CPU's.
         let slot = frames.begin()?.submit()?;
         let now = frames.slots[slot].read_timestamps()?[0];
@@ -89,6 +98,9 @@ impl Frames {
 
     /// Starts a submission, once the oldest in flight has finished.
     pub fn begin(&mut self) -> Result<Recorder<'_>, GpuError> {
+        if std::mem::replace(&mut self.recording, true) {
+            return Err(GpuError::Abandoned);
+        }
         self.finish(self.next)?;
         self.gpu.destroy_retired(self.gpu.finished_submission()?);
         let (device, slot) = (&self.gpu.device, &mut self.slots[self.next]);
@@ -180,7 +192,7 @@ impl Recorder<'_> {
         // SAFETY: the command buffer is recording, outside any pass.
         unsafe { frames.gpu.device.end_command_buffer(slot.commands) }?;
         slot.submission = frames.gpu.submit(slot.commands, self.handover)?;
-        slot.passes = self.passes;
+        (slot.passes, frames.recording) = (self.passes, false);
         frames.next = (index + 1) % FRAMES_IN_FLIGHT;
         Ok(index)
     }

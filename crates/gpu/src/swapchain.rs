@@ -46,7 +46,8 @@ pub(crate) struct Handover {
 }
 
 impl Handover {
-    /// Only the blit waits for the image, so the frame is drawn meanwhile.
+    /// The stage that waits for the image. The chain of barriers may hold the rest of the frame
+    /// behind it too, so under vsync that wait can show in the time of an earlier pass.
     pub(crate) const STAGE: Stages = Stages::BLIT;
 }
 

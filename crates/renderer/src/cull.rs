@@ -84,7 +84,7 @@ impl Culler {
     ) {
         let tables = &scene.tables;
         let push = CullPush {
-            first_command: Batch::ALL.map(|batch| tables.command_room(batch).start),
+            first_command: Batch::ALL.map(|batch| tables.command_room(batch, 0).start),
             nodes: tables.records.address(),
             items: tables.items.address() + tables.items_offset(recorder.slot()),
             choices: tables.choices.address(),
@@ -142,7 +142,7 @@ impl Culler {
     pub(crate) fn draw(&self, pass: &Draw<'_>, scene: &Scene, batch: Batch) {
         pass.indirect(
             &scene.tables.commands,
-            scene.tables.command_room(batch),
+            scene.tables.command_room(batch, scene.item_count),
             &self.tally,
             batch as u32,
         );

@@ -86,8 +86,8 @@ impl Renderer {
     /// Changes the size of the pictures.
     pub fn resize(&mut self, size: [u32; 2]) -> Result<(), GpuError> {
         if size != self.targets.size() {
-            self.targets = Targets::new(&self.gpu, size)?;
-            self.bind_targets()?;
+            let old = std::mem::replace(&mut self.targets, Targets::new(&self.gpu, size)?);
+            self.bind_targets().inspect_err(|_| self.targets = old)?;
         }
         Ok(())
     }
@@ -129,8 +129,9 @@ impl Renderer {
         let cascades =
             Cascades::fit(camera, self.targets.size(), settings.sun, settings.shadow_blocks);
         if cascades.map_size() != self.targets.shadow_map.size() {
-            self.targets.shadow_map = shadow_map(&self.gpu, cascades.map_size())?;
-            self.bind_targets()?;
+            let new = shadow_map(&self.gpu, cascades.map_size())?;
+            let old = std::mem::replace(&mut self.targets.shadow_map, new);
+            self.bind_targets().inspect_err(|_| self.targets.shadow_map = old)?;
         }
         Ok(Some(cascades))
     }

@@ -120,7 +120,9 @@ impl Scene {
         if slots_needed > self.tables.capacity as usize {
             self.grow_tables()?;
         }
-        if self.room_bytes() < meshes.iter().map(bytes).sum::<u64>() + spare_bytes {
+        if spare_bytes > 0
+            && self.room_bytes() < meshes.iter().map(bytes).sum::<u64>() + spare_bytes
+        {
             return None;
         }
         let ranges: Vec<_> =

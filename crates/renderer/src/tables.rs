@@ -75,10 +75,10 @@ impl Tables {
         })
     }
 
-    /// The commands that a batch may use.
-    pub(crate) fn command_room(&self, batch: Batch) -> Range<u32> {
-        COMMAND_STARTS[batch as usize] * self.capacity
-            ..COMMAND_STARTS[batch as usize + 1] * self.capacity
+    /// The commands that a batch may use for this many nodes. Some drivers pay for all of them.
+    pub(crate) fn command_room(&self, batch: Batch, nodes: u32) -> Range<u32> {
+        let [start, end] = [0, 1].map(|n| COMMAND_STARTS[batch as usize + n]);
+        start * self.capacity..start * self.capacity + (end - start) * nodes
     }
 
     /// Where in `items` the list of a frame in flight starts.

@@ -73,7 +73,10 @@ impl Screen {
     /// Draws and shows a frame, unless the window has nowhere to show one.
     pub(super) fn frame(&mut self, session: &mut Session, is_grabbed: bool) -> Result<bool, Error> {
         let (window_size, since) = self.resized;
-        if since.elapsed() >= RESIZE_CALM || window_size.contains(&0) {
+        if since.elapsed() >= RESIZE_CALM
+            || window_size.contains(&0)
+            || self.swapchain.size().is_none()
+        {
             self.swapchain.fit(window_size)?;
         }
         let is_seen = !self.hidden && self.window.is_minimized() != Some(true);

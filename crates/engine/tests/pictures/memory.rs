@@ -11,8 +11,9 @@ const VIEW: &str = "size=320x180 lod-pixels=2 distance=262144 view=albedo";
 fn fault_12_the_least_budget_keeps_the_ground_underfoot_and_reports_the_shortfall() {
     let source = builtin("terrain");
     for mesher in ["greedy", "compute"] {
-        let open =
-            |bytes| try_engine(&source, &format!("{VIEW} mesher={mesher} memory-budget={bytes}"));
+        let open = |bytes| {
+            engine_on(&gpu(), &source, &format!("{VIEW} mesher={mesher} memory-budget={bytes}"))
+        };
         let Err(Error::BudgetTooSmall { least_bytes, .. }) = open(1000) else {
             panic!("1,000 bytes were accepted")
         };
@@ -84,4 +85,18 @@ fn a_mesh_larger_than_one_frames_uploads_arrives_whole() {
     let [tight, roomy] =
         ["memory-budget=8MiB", ""].map(|budget| render(&source, &format!("view=normals {budget}")));
     assert!(tight == roomy);
+}
+
+#[test]
+fn a_device_that_runs_out_before_the_budget_coarsens_the_view_and_still_follows_the_eye() {
+    let gpu = gpu();
+    let (mut engine, start) = engine_on(&gpu, &builtin("terrain"), VIEW).unwrap();
+    engine.snapshot(&start).unwrap();
+    gpu.refuse_memory_after(6 << 20);
+    for offset in [0.0, 30_000.0] {
+        let now = engine
+            .settle(&aim(start.eye + DVec3::X * offset, start.forward, 70.0), |_| {})
+            .unwrap();
+        assert!((2.1..12.0).contains(&now.lod_pixels_achieved), "{now:?}");
+    }
 }

@@ -106,22 +106,30 @@ fn pool() -> Pool {
     Pool::new(2.try_into().unwrap()).unwrap()
 }
 
+pub(crate) fn gpu() -> Arc<Gpu> {
+    let mut device = GpuOptions::default();
+    device.validate = true;
+    Gpu::new(&device).unwrap()
+}
+
 /// An engine for `options`, which are `name=value` pairs over a small picture at full detail.
-pub(crate) fn try_engine(source: &Source, options: &str) -> Result<(Engine, Camera), Error> {
+pub(crate) fn engine_on(
+    gpu: &Arc<Gpu>,
+    source: &Source,
+    options: &str,
+) -> Result<(Engine, Camera), Error> {
     let mut view = ViewOptions::default();
     for pair in ["size=160x120", "lod-pixels=0"].into_iter().chain(options.split_whitespace()) {
         let (name, text) = pair.split_once('=').unwrap();
         view.set(name, text).unwrap();
     }
-    let mut device = GpuOptions::default();
-    device.validate = true;
-    let gpu = Gpu::new(&device)?;
+
     let (camera, settings) = view.resolve(&**source, gpu.adapter())?;
-    Ok((Engine::new(&gpu, &pool(), Arc::clone(source), settings)?, camera))
+    Ok((Engine::new(gpu, &pool(), Arc::clone(source), settings)?, camera))
 }
 
 pub(crate) fn engine(source: &Source, options: &str) -> (Engine, Camera) {
-    try_engine(source, options).unwrap()
+    engine_on(&gpu(), source, options).unwrap()
 }
 
 pub(crate) fn shoot(engine: &mut Engine, camera: &Camera) -> (Picture, FrameStats) {
