@@ -2,7 +2,7 @@
 //!
 //! `cargo bench -p farfield-benches --bench frames`
 //!
-//! The picture is 1,080 pixels high, so the tree of nodes is that of 1920x1080, and 32 wide, so
+//! The picture is 1,080 pixels high, so the tree of nodes is that of 1920x1080, and 8 wide, so
 //! that a software driver draws it quickly. The main thread's work does not depend on the width.
 
 use std::error::Error;
@@ -13,7 +13,7 @@ use farfield_engine::{Camera, Engine, Gpu, GpuOptions, Pool, ViewOptions, World,
 use farfield_lab::{Existing, Experiment};
 use serde_json::json;
 
-const VIEW: [(&str, &str); 2] = [("size", "32x1080"), ("lod-pixels", "2")];
+const VIEW: [(&str, &str); 2] = [("size", "8x1080"), ("lod-pixels", "2")];
 const FAR: &str = "1048576";
 const STILL_FRAMES: usize = 101;
 

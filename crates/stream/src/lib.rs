@@ -7,6 +7,7 @@
 
 mod backend;
 mod candidate;
+mod list;
 mod pressure;
 mod renewal;
 mod streamer;

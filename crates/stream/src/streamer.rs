@@ -8,8 +8,10 @@ use std::collections::BinaryHeap;
 use farfield_mesher::DrawItem;
 use farfield_profile::zone;
 use farfield_storage::NodeKey;
+use glam::DVec3;
 
 use crate::candidate::Candidate;
+use crate::list::DrawList;
 use crate::pressure::Pressure;
 use crate::tree::{State, Tree};
 use crate::{Backend, Content, Delivery, Request, Viewer};
@@ -83,9 +85,7 @@ pub struct Streamer {
     singles: Vec<NodeKey>,
     stale: BinaryHeap<Candidate>,
     pub(crate) in_flight: Vec<Request>,
-    items: Vec<DrawItem>,
-    items_stale: bool,
-    items_version: u64,
+    list: DrawList,
     pub(crate) status: Status,
 }
 
@@ -106,21 +106,15 @@ impl Streamer {
             singles: Vec::new(),
             stale: BinaryHeap::new(),
             in_flight: Vec::new(),
-            items: Vec::new(),
-            items_stale: false,
-            items_version: 0,
+            list: DrawList::default(),
             status: Status::default(),
         }
     }
 
     /// What to draw, from near to far, and a number that changes whenever that does.
     pub fn draw_list(&mut self) -> (&[DrawItem], u64) {
-        if std::mem::take(&mut self.items_stale) {
-            let _zone = zone!("draw list");
-            self.tree.list(self.viewer.eye, &mut self.items);
-            self.items_version += 1;
-        }
-        (&self.items, self.items_version)
+        self.list.refresh(&mut self.tree.families, self.viewer.eye);
+        (&self.list.items, self.list.version)
     }
 
     /// Where streaming stands after the last update.
@@ -255,7 +249,7 @@ impl Streamer {
         if !matches!(state, State::Split(_)) {
             self.pressure.note_merge();
         }
-        (self.tree_changed, self.items_stale) = (true, true);
+        self.tree_changed = true;
     }
 
     fn consider_sweep(&mut self, backend: &mut impl Backend) {
@@ -271,6 +265,11 @@ impl Streamer {
             self.singles.clear();
             self.stale.clear();
             let mut sweep = Sweep::default();
+            self.tree.face(
+                NodeKey::roots()[0],
+                0,
+                self.viewer.eye.cmpge(DVec3::ZERO).bitmask() as usize,
+            );
             for (key, state) in NodeKey::roots().into_iter().zip(self.tree.family(0)) {
                 self.judge(key, state, &mut sweep, backend);
             }
@@ -284,8 +283,8 @@ impl Streamer {
         let _zone = zone!("sweep");
         for visited in 0..most {
             let Some(parent) = sweep.stack.pop() else {
-                // Errors in the old queue date from an older eye. So does the order of the list.
-                (self.splits, self.items_stale) = (sweep.splits, true);
+                // Errors in the old queue date from an older eye.
+                self.splits = sweep.splits;
                 self.status.lod_pixels_achieved = sweep.worst_pixels;
                 self.status.covered = !sweep.uncovered;
                 return visited;
@@ -294,6 +293,7 @@ impl Streamer {
                 // The nearest child goes on the stack last, so the ground underfoot comes first.
                 let farthest = self.viewer.eye.cmplt(parent.blocks().centre()).bitmask() as usize;
                 let (keys, states) = (parent.children(), self.tree.family(family));
+                self.tree.face(keys[0], family, farthest ^ 7);
                 for n in (0..8).map(|n| n ^ farthest) {
                     self.judge(keys[n], states[n], &mut sweep, backend);
                 }

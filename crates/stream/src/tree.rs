@@ -1,10 +1,10 @@
-//! The octree of resident nodes, the caps that close its seams, and its draw list.
+//! The octree of resident nodes, and the caps that close its seams.
 
 use farfield_mesher::{DrawItem, MeshSlot};
 use farfield_storage::{Facing, NodeKey};
-use glam::DVec3;
 
 use crate::Content;
+use crate::list::Stretch;
 
 /// The place of eight siblings in the tree's table. The roots are at 0.
 pub(crate) type FamilyId = u32;
@@ -20,24 +20,36 @@ pub(crate) enum State {
 }
 
 #[derive(Clone, Copy)]
-struct Node {
-    state: State,
+pub(crate) struct Node {
+    pub(crate) state: State,
     /// The sides of a leaf whose caps are drawn, a bit for each facing.
-    caps: u8,
+    pub(crate) caps: u8,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Family {
+    pub(crate) nodes: [Node; 8],
+    pub(crate) stretch: Stretch,
+}
+
+impl Family {
+    fn new(states: [State; 8]) -> Self {
+        Self { nodes: states.map(|state| Node { state, caps: 0 }), stretch: Stretch::default() }
+    }
 }
 
 pub(crate) struct Tree {
-    families: Vec<[Node; 8]>,
+    pub(crate) families: Vec<Family>,
     free: Vec<FamilyId>,
     /// Families cut off from the tree, whose meshes and descendants are still to be freed.
     fallen: Vec<FamilyId>,
 }
 
 impl Tree {
-    pub(crate) const FAMILY_BYTES: usize = size_of::<([Node; 8], [FamilyId; 2], [DrawItem; 8])>();
+    pub(crate) const FAMILY_BYTES: usize = size_of::<(Family, [FamilyId; 2], [[DrawItem; 8]; 2])>();
 
     pub(crate) fn new() -> Self {
-        let roots = [Node { state: State::Unknown, caps: 0 }; 8];
+        let roots = Family::new([State::Unknown; 8]);
         Self { families: vec![roots], free: Vec::new(), fallen: Vec::new() }
     }
 
@@ -61,31 +73,21 @@ impl Tree {
     }
 
     fn find(&self, key: NodeKey) -> Option<(usize, usize)> {
-        let depth = NodeKey::ROOT_LEVEL - key.level;
-        let path = (key.index + (1 << depth)).as_uvec3();
-        if path.max_element() >> depth > 1 {
-            return None;
-        }
-        let octant = |shift: u8| {
-            (path.x >> shift & 1 | (path.y >> shift & 1) << 1 | (path.z >> shift & 1) << 2) as usize
-        };
-        let mut family = 0;
-        for shift in (1..=depth).rev() {
-            let State::Split(children) = self.families[family][octant(shift)].state else {
-                return None;
-            };
-            family = children as usize;
-        }
-        Some((family, octant(0)))
+        let mut path = path(key)?;
+        let root = (0, path.next()?);
+        path.try_fold(root, |(family, n), octant| match self.families[family].nodes[n].state {
+            State::Split(children) => Some((children as usize, octant)),
+            _ => None,
+        })
     }
 
     /// The state of a node, unless it lies inside a coarser leaf.
     pub(crate) fn state(&self, key: NodeKey) -> Option<State> {
-        self.find(key).map(|(family, n)| self.families[family][n].state)
+        self.find(key).map(|(family, n)| self.families[family].nodes[n].state)
     }
 
     pub(crate) fn family(&self, family: FamilyId) -> [State; 8] {
-        self.families[family as usize].map(|node| node.state)
+        self.families[family as usize].nodes.map(|node| node.state)
     }
 
     /// The leaves that `accept` takes. It is asked about their ancestors first.
@@ -106,7 +108,7 @@ impl Tree {
     /// Marks a leaf as out of date.
     pub(crate) fn outdate(&mut self, key: NodeKey) {
         let (family, n) = self.find(key).expect("the node is in the tree");
-        let state = &mut self.families[family][n].state;
+        let state = &mut self.families[family].nodes[n].state;
         if let State::Leaf(content) = *state {
             *state = State::Stale(content);
         }
@@ -114,7 +116,7 @@ impl Tree {
 
     /// A state for [`Self::replace`] that has these children.
     pub(crate) fn adopt(&mut self, children: [State; 8]) -> State {
-        let nodes = children.map(|state| Node { state, caps: 0 });
+        let nodes = Family::new(children);
         let family = self.free.pop().unwrap_or_else(|| {
             self.families.push(nodes);
             self.families.len() as FamilyId - 1
@@ -127,7 +129,8 @@ impl Tree {
     /// Returns the node's own mesh. Those of its descendants come from [`Self::clear_fallen`].
     pub(crate) fn replace(&mut self, key: NodeKey, state: State) -> Option<MeshSlot> {
         let (family, n) = self.find(key).expect("the node is in the tree");
-        let old = std::mem::replace(&mut self.families[family][n].state, state);
+        let old = std::mem::replace(&mut self.families[family].nodes[n].state, state);
+        self.touch(key);
         for side in Facing::ALL {
             self.mend(key, side, true);
             self.mend(key.offset(side.normal()), side.opposite(), false);
@@ -147,7 +150,7 @@ impl Tree {
     /// Decides the cap on `side` for the leaves under `key`: `all`, or those that touch that side.
     fn mend(&mut self, key: NodeKey, side: Facing, all: bool) {
         let Some((family, n)) = self.find(key) else { return };
-        let needed = match self.families[family][n].state {
+        let needed = match self.families[family].nodes[n].state {
             State::Split(_) => {
                 for (n, child) in key.children().into_iter().enumerate() {
                     if all || (n >> side.axis() as usize & 1 == 1) == side.is_positive() {
@@ -165,8 +168,11 @@ impl Tree {
             }
             State::Leaf(_) | State::Stale(_) | State::Unknown => return,
         };
-        let caps = &mut self.families[family][n].caps;
-        *caps = *caps & !(1 << side as u8) | u8::from(needed) << side as u8;
+        let caps = &mut self.families[family].nodes[n].caps;
+        if (*caps >> side as u8 & 1 == 1) != needed {
+            *caps ^= 1 << side as u8;
+            self.touch(key);
+        }
     }
 
     pub(crate) fn has_fallen(&self) -> bool {
@@ -186,31 +192,32 @@ impl Tree {
         most
     }
 
-    /// Lists the leaves that have anything to draw, from near to far.
-    pub(crate) fn list(&self, eye: DVec3, items: &mut Vec<DrawItem>) {
-        items.clear();
-        self.list_family(0, eye, (16_u64 << NodeKey::ROOT_LEVEL) as f64, items);
-    }
-
-    /// `eye` is relative to the family's centre, and `quarter` is a quarter of its width.
-    fn list_family(&self, family: FamilyId, eye: DVec3, quarter: f64, items: &mut Vec<DrawItem>) {
-        let nearest = eye.cmpge(DVec3::ZERO).bitmask() as usize;
-        for n in (0..8).map(|n| n ^ nearest) {
-            let node = self.families[family as usize][n];
-            match node.state {
-                State::Split(children) => {
-                    let centre = DVec3::from(
-                        [1, 2, 4].map(|bit| if n & bit == 0 { -quarter } else { quarter }),
-                    );
-                    self.list_family(children, eye - centre, quarter / 2.0, items);
-                }
-                State::Leaf(Content::Solid(_)) | State::Stale(Content::Solid(_))
-                    if node.caps == 0 => {}
-                State::Leaf(content) | State::Stale(content) => {
-                    items.extend(content.slot().map(|slot| DrawItem::new(slot, node.caps)))
-                }
-                State::Unknown => {}
-            }
+    /// Has a family listed again if another of its children is now `nearest` to the eye.
+    pub(crate) fn face(&mut self, child: NodeKey, family: FamilyId, nearest: usize) {
+        let stretch = self.families[family as usize].stretch;
+        if stretch.is_current && usize::from(stretch.nearest) != nearest {
+            self.touch(child);
         }
     }
+
+    /// Marks the list as out of date, from the roots down to the family of `key`.
+    fn touch(&mut self, key: NodeKey) {
+        let mut family = 0;
+        for octant in path(key).expect("the node is in the tree") {
+            self.families[family].stretch.is_current = false;
+            let State::Split(children) = self.families[family].nodes[octant].state else { return };
+            family = children as usize;
+        }
+    }
+}
+
+/// The places among their siblings of a node's ancestors and then of itself, unless it is beyond
+/// the roots.
+fn path(key: NodeKey) -> Option<impl Iterator<Item = usize>> {
+    let depth = NodeKey::ROOT_LEVEL - key.level;
+    let bits = (key.index + (1 << depth)).as_uvec3();
+    let octant = move |shift: u8| {
+        (bits.x >> shift & 1 | (bits.y >> shift & 1) << 1 | (bits.z >> shift & 1) << 2) as usize
+    };
+    (bits.max_element() >> depth <= 1).then(|| (0..depth + 1).rev().map(octant))
 }

@@ -283,3 +283,26 @@ fn an_edit_renews_only_the_chunks_that_it_touches() {
         assert_eq!(rig.fake.asked.len(), successors.len());
     }
 }
+
+#[test]
+fn the_list_that_is_mended_frame_by_frame_stays_in_order_from_near_to_far() {
+    let mut rig = Rig::new(6, usize::MAX);
+    for _ in 0..300 {
+        rig.viewer.eye += DVec3::new(9.0, 0.1, -4.0);
+        rig.step();
+        rig.drawn();
+    }
+    rig.settle();
+    let items = rig.streamer.draw_list().0;
+    let keys = Vec::from_iter(items.iter().map(|item| rig.fake.meshes[&item.slot()]));
+    // Below the node where their paths part, the one on the eye's side of the last axis comes first.
+    for pair in keys.windows(2) {
+        let ancestors = |level| [pair[0], pair[1]].map(|key| key.origin().locate(level).0);
+        let level = (pair[0].level.max(pair[1].level)..=NodeKey::ROOT_LEVEL)
+            .rfind(|&level| ancestors(level)[0] != ancestors(level)[1]);
+        let [first, second] = ancestors(level.unwrap()).map(|key| key.blocks().centre());
+        let axis = (0..3).rfind(|&axis| first[axis] != second[axis]).unwrap();
+        let eye = rig.viewer.eye[axis];
+        assert!((first[axis] - eye).abs() <= (second[axis] - eye).abs(), "{pair:?}");
+    }
+}

@@ -1,0 +1,88 @@
+//! The list of what to draw, from near to far.
+//!
+//! A family's leaves are one stretch of the list. Where nothing under a family has changed, its
+//! stretch is copied from the last list, so a rebuild walks only the paths to what did.
+
+use farfield_mesher::DrawItem;
+use farfield_profile::zone;
+use farfield_storage::NodeKey;
+use glam::DVec3;
+
+use crate::Content;
+use crate::tree::{Family, FamilyId, State};
+
+/// Where a family's leaves are in the list.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Stretch {
+    /// From the start of its parent's.
+    offset: u32,
+    len: u32,
+    /// The child that came first, being nearest to the eye.
+    pub(crate) nearest: u8,
+    /// Cleared, all the way up to the roots, by any change.
+    pub(crate) is_current: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct DrawList {
+    pub(crate) items: Vec<DrawItem>,
+    pub(crate) version: u64,
+    old: Vec<DrawItem>,
+}
+
+impl DrawList {
+    pub(crate) fn refresh(&mut self, families: &mut [Family], eye: DVec3) {
+        if !families[0].stretch.is_current {
+            let _zone = zone!("draw list");
+            std::mem::swap(&mut self.items, &mut self.old);
+            self.items.clear();
+            self.version += 1;
+            self.add(families, (0, 0), eye, (16_u64 << NodeKey::ROOT_LEVEL) as f64);
+        }
+    }
+
+    /// `old_start` is where the family was in the last list. `eye` is relative to its centre, and
+    /// `quarter` is a quarter of its width.
+    fn add(
+        &mut self,
+        families: &mut [Family],
+        (id, old_start): (FamilyId, usize),
+        eye: DVec3,
+        quarter: f64,
+    ) {
+        let (start, nearest) = (self.items.len(), eye.cmpge(DVec3::ZERO).bitmask() as usize);
+        for n in (0..8).map(|n| n ^ nearest) {
+            let node = families[id as usize].nodes[n];
+            match node.state {
+                State::Split(children) => {
+                    let stretch = &mut families[children as usize].stretch;
+                    let offset = (self.items.len() - start) as u32;
+                    let old_start =
+                        old_start + std::mem::replace(&mut stretch.offset, offset) as usize;
+                    if stretch.is_current {
+                        self.items
+                            .extend_from_slice(&self.old[old_start..][..stretch.len as usize]);
+                    } else {
+                        let centre =
+                            [1, 2, 4].map(|bit| if n & bit == 0 { -quarter } else { quarter });
+                        self.add(
+                            families,
+                            (children, old_start),
+                            eye - DVec3::from(centre),
+                            quarter / 2.0,
+                        );
+                    }
+                }
+                State::Leaf(Content::Solid(_)) | State::Stale(Content::Solid(_))
+                    if node.caps == 0 => {}
+                State::Leaf(content) | State::Stale(content) => {
+                    self.items.extend(content.slot().map(|slot| DrawItem::new(slot, node.caps)));
+                }
+                State::Unknown => {}
+            }
+        }
+        let (stretch, len) =
+            (&mut families[id as usize].stretch, (self.items.len() - start) as u32);
+        *stretch = Stretch { len, nearest: nearest as u8, is_current: true, ..*stretch };
+    }
+}
