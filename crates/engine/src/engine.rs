@@ -17,7 +17,7 @@ use crate::loader::Loader;
 use crate::{Error, FrameStats, Residency, Settings, Technique};
 
 /// The cap on the streamer's work in one frame.
-const FAMILIES_PER_FRAME: usize = 384;
+const FAMILIES_PER_FRAME: usize = 256;
 
 /// What a submission does besides streaming.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -22,6 +22,8 @@ const MERGE_ERROR: f64 = 0.8;
 const MERGE_RANGE: f64 = 1.1;
 const COVER_RANGE: f64 = 1.25;
 const FORGET_RANGE: f64 = 1.5;
+/// The new requests that one update may always make.
+const LEAST_REQUESTS: usize = 8;
 /// What the queues may hold for each family, on top of the tree itself.
 const QUEUE_BYTES: usize = 8 * size_of::<Candidate>();
 
@@ -344,7 +346,12 @@ impl Streamer {
     }
 
     fn ask(&mut self, backend: &mut impl Backend) {
-        while self.in_flight.len() < backend.max_requests() {
+        // Nodes cross the threshold in rows. Spreading a small burst over a few updates keeps
+        // frames even, and a long queue still goes as fast as the backend takes it.
+        let queued = self.splits.len() + self.singles.len() + self.stale.len();
+        let most =
+            backend.max_requests().min(self.in_flight.len() + (queued / 16).max(LEAST_REQUESTS));
+        while self.in_flight.len() < most {
             let (request, urgency) = if let Some(key) = self.singles.pop() {
                 (Request::Node(key), f32::INFINITY)
             } else if let Some(Candidate { error_pixels, key }) = self.next_stale() {

@@ -132,8 +132,8 @@ impl Tree {
         let old = std::mem::replace(&mut self.families[family].nodes[n].state, state);
         self.touch(key);
         for side in Facing::ALL {
-            self.mend(key, side, true);
-            self.mend(key.offset(side.normal()), side.opposite(), false);
+            self.mend(key, side);
+            self.mend(key.offset(side.normal()), side.opposite());
         }
         self.discard(old)
     }
@@ -147,14 +147,15 @@ impl Tree {
         None
     }
 
-    /// Decides the cap on `side` for the leaves under `key`: `all`, or those that touch that side.
-    fn mend(&mut self, key: NodeKey, side: Facing, all: bool) {
+    /// Decides the cap on `side` for the leaves under `key` that touch that side. New siblings are
+    /// all leaves, so they need none between them.
+    fn mend(&mut self, key: NodeKey, side: Facing) {
         let Some((family, n)) = self.find(key) else { return };
         let needed = match self.families[family].nodes[n].state {
             State::Split(_) => {
                 for (n, child) in key.children().into_iter().enumerate() {
-                    if all || (n >> side.axis() as usize & 1 == 1) == side.is_positive() {
-                        self.mend(child, side, all);
+                    if (n >> side.axis() as usize & 1 == 1) == side.is_positive() {
+                        self.mend(child, side);
                     }
                 }
                 return;
