@@ -2,7 +2,7 @@
 
 layout(binding = 10) uniform sampler2D shadow_map;
 
-// A tent filter three texels wide. It compares for itself, since D32 need not be filterable.
+// A tent filter three texels wide. It compares for itself, since depth need not be filterable.
 float sunlight_in(uint cascade, vec3 position, vec3 normal, float lift_blocks) {
     float texel_blocks = cascade_texel_blocks(cascade);
     // Stepping off the surface, further where the sun grazes it, keeps it from shading itself.

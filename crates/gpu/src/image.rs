@@ -59,7 +59,7 @@ impl Image {
                 .lacks(format!("room for more than {} tiles", limits.max_image_array_layers)));
         }
         let (aspect, attachment) = match spec.format {
-            vk::Format::D32_SFLOAT => {
+            vk::Format::D32_SFLOAT | vk::Format::D16_UNORM => {
                 (vk::ImageAspectFlags::DEPTH, Usage::DEPTH_STENCIL_ATTACHMENT)
             }
             _ => (vk::ImageAspectFlags::COLOR, Usage::COLOR_ATTACHMENT),

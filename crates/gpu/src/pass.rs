@@ -14,7 +14,7 @@ use crate::{Bindings, Buffer, Image, Pipeline, Recorder};
 /// An image to draw to, and what it starts as.
 #[derive(Clone, Copy)]
 pub struct Attachment<'a> {
-    /// A colour image, or a D32 one for depth.
+    /// A colour image, or a depth one.
     pub image: &'a Image,
     /// The value of every channel, or `None` to keep what it holds.
     pub clear: Option<f32>,

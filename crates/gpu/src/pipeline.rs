@@ -19,7 +19,7 @@ pub enum Blend {
     Over,
 }
 
-/// The use of a D32 attachment in which nearer is greater.
+/// The use of a depth attachment, D32 unless stated, in which nearer is greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DepthTest {
     /// There is no attachment.
@@ -28,8 +28,8 @@ pub enum DepthTest {
     Read,
     /// Nearer fragments pass, and are written.
     Write,
-    /// The same, and what lies beyond the depth range is kept at its end instead of being clipped.
-    WriteClamped,
+    /// The same in D16, and what lies beyond the depth range is kept at its end, not clipped.
+    Shadow,
 }
 
 /// What a graphics pipeline draws with. Front faces are anticlockwise.
@@ -76,14 +76,14 @@ impl Pipeline {
         let viewport =
             vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let raster = vk::PipelineRasterizationStateCreateInfo::default()
-            .depth_clamp_enable(spec.depth == DepthTest::WriteClamped)
+            .depth_clamp_enable(spec.depth == DepthTest::Shadow)
             .cull_mode(spec.cull)
             .line_width(1.0);
         let samples = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(spec.depth != DepthTest::Off)
-            .depth_write_enable(matches!(spec.depth, DepthTest::Write | DepthTest::WriteClamped))
+            .depth_write_enable(matches!(spec.depth, DepthTest::Write | DepthTest::Shadow))
             .depth_compare_op(vk::CompareOp::GREATER);
         let (formats, blends): (Vec<_>, Vec<_>) =
             spec.colours.iter().map(|&(format, blend)| (format, blend.state())).unzip();
@@ -93,7 +93,10 @@ impl Pipeline {
         let mut rendering =
             vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&formats);
         if spec.depth != DepthTest::Off {
-            rendering.depth_attachment_format = vk::Format::D32_SFLOAT;
+            rendering.depth_attachment_format = match spec.depth {
+                DepthTest::Shadow => vk::Format::D16_UNORM,
+                _ => vk::Format::D32_SFLOAT,
+            };
         }
         let fragment = spec.fragment.map(|code| (vk::ShaderStageFlags::FRAGMENT, code));
         let shaders = [(vk::ShaderStageFlags::VERTEX, spec.vertex)].into_iter().chain(fragment);

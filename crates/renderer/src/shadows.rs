@@ -17,7 +17,7 @@ impl Shadows {
             fragment: None,
             constants: &[],
             colours: &[],
-            depth: DepthTest::WriteClamped,
+            depth: DepthTest::Shadow,
             cull: vk::CullModeFlags::NONE,
         };
         Pipeline::graphics(layout, &spec).map(Self)

@@ -76,8 +76,9 @@ impl Targets {
     }
 }
 
+/// A cascade is as deep as it is wide, so 16 bits resolve a 32nd of a texel.
 pub(crate) fn shadow_map(gpu: &Arc<Gpu>, size: [u32; 2]) -> Result<Image, GpuError> {
-    Image::new(gpu, ImageSpec::target("shadow maps", vk::Format::D32_SFLOAT, size))
+    Image::new(gpu, ImageSpec::target("shadow maps", vk::Format::D16_UNORM, size))
 }
 
 pub(crate) fn pyramid_size(picture: [u32; 2], level: u32) -> [u32; 2] {
