@@ -62,4 +62,5 @@ vec3 ray_through(ivec2 pixel) {
 // 1/256 to which GPUs snap vertices...
 const float GROWTH_PIXELS = 1.0 / 192.0;
 // ...and by up to this many times as much in space, where they are seen edge on.
+// The verify crate's rays.rs allows for both, and must change with them.
 const float GROWTH_LIMIT = 512.0;
