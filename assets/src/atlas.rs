@@ -169,6 +169,7 @@ mod tests {
         for (text, complaint) in [
             ("a = { all = 99 }", "beyond"),
             ("a = { top = 1 }", "needs"),
+            ("", "no block"),
             ("\na = { tpo = 1 }", "line 2"),
         ] {
             let message = load(text).unwrap_err();

@@ -24,6 +24,9 @@ pub(crate) fn parse(file: &[u8], tile_count: usize) -> Result<Blocks, String> {
     let text = std::str::from_utf8(file).or(Err("it is not UTF-8 text"))?;
     let entries: BTreeMap<String, Faces> =
         toml::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| error.to_string())?;
+    if entries.is_empty() {
+        return Err("it names no block. Write a line such as stone = { all = 0 }".into());
+    }
     let resolve = |(name, faces): (String, Faces)| match [faces.top, faces.side, faces.bottom]
         .map(|tile| tile.or(faces.all))
     {
