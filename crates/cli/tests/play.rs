@@ -124,11 +124,19 @@ impl Desk {
         ([frame.width, frame.height], pixels)
     }
 
-    fn quit(mut self) -> (Value, tempfile::TempDir) {
-        self.xdotool("windowfocus --sync WINDOW key ctrl+q");
+    /// The standard error of a game that must end with `code`, and without a panic or a message
+    /// from the validation layer.
+    fn until_exit(&mut self, code: i32) -> String {
         let status = self.until("exit", |desk| desk.game.0.try_wait().unwrap());
         let errors = self.read("stderr");
-        assert!(status.success() && !errors.contains("validation"), "{status}: {errors}");
+        let is_clean = !errors.contains("validation") && !errors.contains("panicked");
+        assert!(status.code() == Some(code) && is_clean, "{status}: {errors}");
+        errors
+    }
+
+    fn quit(mut self) -> (Value, tempfile::TempDir) {
+        self.xdotool("windowfocus --sync WINDOW key ctrl+q");
+        self.until_exit(0);
         (serde_json::from_str(&self.read("stdout")).unwrap(), self.folder)
     }
 }
@@ -179,6 +187,57 @@ fn a_player_walks_digs_builds_resizes_and_quits_and_the_save_has_exactly_those_e
     desk.until_title(" 0,-2,-2 ");
     let (resumed, _) = desk.quit();
     assert_eq!((&resumed["edits"], &resumed["position"][2]), (&json!(0), &report["position"][2]));
+}
+
+/// Builds two blocks, calls `end`, and checks that the save has both. The second comes too soon
+/// after the first for an autosave.
+fn build_and(end: impl FnOnce(&mut Desk)) {
+    let view = "flat --save a.farfield --view albedo --camera 0.5,1.62,0.5 --look-at 0.5,0,-3.5";
+    let mut desk = Desk::new(tempfile::tempdir().unwrap(), view);
+    desk.xdotool("mousemove --window WINDOW 160 100 click 1");
+    desk.screenshot(1);
+    desk.xdotool("click 3 click 3");
+    desk.screenshot(2);
+    end(&mut desk);
+    let built = inspect(desk.folder.path(), "-40,0,-40,40,40,40");
+    assert_eq!(built, Some(json!([2, [0, 0, -4], [1, 1, 2]])));
+}
+
+#[test]
+fn a_lost_device_ends_the_game_with_a_clear_error_and_the_edits_saved() {
+    build_and(|desk| {
+        std::fs::write(desk.folder.path().join("fault-lose-device"), "").unwrap();
+        let errors = desk.until_exit(1);
+        assert!(errors.contains("error: the GPU was lost"), "{errors}");
+        assert!(errors.contains("the edits are saved in a.farfield"), "{errors}");
+    });
+}
+
+#[test]
+fn an_allocation_that_a_frame_needs_ends_the_game_with_a_clear_error_and_the_edits_saved() {
+    build_and(|desk| {
+        std::fs::write(desk.folder.path().join("fault-refuse-memory"), "").unwrap();
+        // A screenshot needs memory for its pixels.
+        desk.until("exit", |desk| {
+            desk.xdotool("key F2");
+            desk.game.0.try_wait().unwrap()
+        });
+        let errors = desk.until_exit(1);
+        assert!(errors.contains("error: out of memory for"), "{errors}");
+        assert!(errors.contains("the edits are saved in a.farfield"), "{errors}");
+    });
+}
+
+#[test]
+fn ctrl_c_and_sigterm_save_and_quit() {
+    for signal in ["INT", "TERM"] {
+        build_and(|desk| {
+            let kill = format!("kill -s {signal} {}", desk.game.0.id());
+            assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+            desk.until_exit(0);
+            assert_eq!(serde_json::from_str::<Value>(&desk.read("stdout")).unwrap()["edits"], 2);
+        });
+    }
 }
 
 #[test]

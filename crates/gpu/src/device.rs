@@ -11,6 +11,7 @@ use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, Allocator, Allocat
 use gpu_allocator::{AllocationSizes, AllocatorDebugSettings};
 
 use crate::adapter::Features;
+use crate::faults::Faults;
 use crate::instance::Instance;
 use crate::swapchain::Handover;
 use crate::{Adapter, GpuError};
@@ -40,8 +41,7 @@ pub struct Gpu {
     /// Counts finished submissions.
     timeline: vk::Semaphore,
     submitted: AtomicU64,
-    /// See [`Self::refuse_memory_after`].
-    allowance_bytes: AtomicU64,
+    faults: Faults,
     retired: Mutex<VecDeque<(u64, Destructor)>>,
     allocator: ManuallyDrop<Mutex<Allocator>>,
     pub(crate) instance: Instance,
@@ -108,7 +108,7 @@ impl Gpu {
             windowed: options.windowed,
             timeline,
             submitted: AtomicU64::new(0),
-            allowance_bytes: AtomicU64::new(u64::MAX),
+            faults: Faults::none(),
             retired: Mutex::default(),
             allocator: ManuallyDrop::new(Mutex::new(allocator)),
             instance,
@@ -128,7 +128,13 @@ impl Gpu {
     /// For tests: behaves from now on as a device with only `bytes` free.
     #[doc(hidden)]
     pub fn refuse_memory_after(&self, bytes: u64) {
-        self.allowance_bytes.store(bytes, Ordering::Relaxed);
+        self.faults.refuse_memory_after(bytes);
+    }
+
+    /// For tests: behaves from now on as a device that was lost.
+    #[doc(hidden)]
+    pub fn lose_device(&self) {
+        self.faults.lose_device();
     }
 
     /// Fails if the validation layer has said anything so far.
@@ -143,6 +149,7 @@ impl Gpu {
 
     /// The number of the last submission that the GPU has finished.
     pub fn finished_submission(&self) -> Result<u64, GpuError> {
+        self.faults.check_device()?;
         // SAFETY: the semaphore lives as long as the device.
         Ok(unsafe { self.device.get_semaphore_counter_value(self.timeline) }?)
     }
@@ -154,7 +161,8 @@ impl Gpu {
         let (semaphores, values) = ([self.timeline], [submission]);
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         // SAFETY: the semaphore lives as long as the device.
-        Ok(unsafe { self.device.wait_semaphores(&info, u64::MAX) }?)
+        unsafe { self.device.wait_semaphores(&info, u64::MAX) }?;
+        Ok(self.faults.check_device()?)
     }
 
     /// Blocks until the GPU has finished all that was submitted.
@@ -172,6 +180,9 @@ impl Gpu {
         handover: Option<Handover>,
     ) -> Result<u64, GpuError> {
         let _zone = zone!("submit");
+        #[cfg(feature = "_fault-files")]
+        self.faults.heed_files();
+        self.faults.check_device()?;
         let (queue, submission) = (self.queue(), self.next_submission());
         let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(commands)];
         let at = |stage, semaphore| {
@@ -209,16 +220,14 @@ impl Gpu {
         &self,
         what: &AllocationCreateDesc<'static>,
     ) -> Result<Allocation, GpuError> {
-        let spend = |left: u64| left.checked_sub(what.requirements.size);
-        self.allowance_bytes
-            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, spend)
-            .or(Err(GpuError::OutOfMemory(what.name)))?;
+        if !self.faults.spend(what.requirements.size) {
+            return Err(GpuError::OutOfMemory(what.name));
+        }
         lock(&self.allocator).allocate(what).or(Err(GpuError::OutOfMemory(what.name)))
     }
 
     pub(crate) fn free(&self, allocation: Allocation) {
-        let refund = |left: u64| Some(left.saturating_add(allocation.size()));
-        let _ = self.allowance_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, refund);
+        self.faults.refund(allocation.size());
         lock(&self.allocator).free(allocation).expect("the allocation came from this allocator");
     }
 }

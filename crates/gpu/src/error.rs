@@ -37,6 +37,12 @@ pub enum GpuError {
     /// The device or the host has no memory for a resource.
     #[error("out of memory for {0}. Try a smaller --size or --memory-budget")]
     OutOfMemory(&'static str),
+    /// The device was reset or removed. Nothing more can be drawn with it.
+    #[error(
+        "the GPU was lost: it was reset or removed, or its driver crashed. Start farfield again. \
+         If this repeats, try a smaller --size or a larger --lod-pixels, or update the driver"
+    )]
+    DeviceLost,
     /// The validation layer spoke.
     #[error("Vulkan validation gave {count} messages. The first: {first}")]
     Validation {
@@ -50,5 +56,17 @@ pub enum GpuError {
     Abandoned,
     /// Any other call failed.
     #[error("the Vulkan driver failed: {0} ({0:?})")]
-    Vulkan(#[from] vk::Result),
+    Vulkan(#[source] vk::Result),
+}
+
+impl From<vk::Result> for GpuError {
+    fn from(result: vk::Result) -> Self {
+        match result {
+            vk::Result::ERROR_DEVICE_LOST => Self::DeviceLost,
+            vk::Result::ERROR_OUT_OF_DEVICE_MEMORY | vk::Result::ERROR_OUT_OF_HOST_MEMORY => {
+                Self::OutOfMemory("the driver")
+            }
+            other => Self::Vulkan(other),
+        }
+    }
 }

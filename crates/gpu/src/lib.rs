@@ -10,6 +10,7 @@ mod budget;
 mod buffer;
 mod device;
 mod error;
+mod faults;
 mod frames;
 mod image;
 mod instance;

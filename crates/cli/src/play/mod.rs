@@ -5,6 +5,7 @@
 //! `painter` draws them.
 
 mod hud;
+mod interrupt;
 mod mouse;
 mod overlay;
 mod painter;
@@ -127,9 +128,12 @@ impl Play {
         }));
         let recorded = session.recorder.take().map(|recorder| recorder.save(&session));
         // Whatever ended the game, the edits are saved.
-        let saved = session.finish();
+        let saved = session.finish().map(|kept| self.save.or(self.world).filter(|_| kept));
         if let (Err(error), Err(_)) = (&played, &saved) {
             warn(error);
+        }
+        if let (Err(_), Ok(Some(path))) = (&played, &saved) {
+            eprintln!("the edits are saved in {}", path.display());
         }
         saved.and(played)?;
         recorded.transpose()?;

@@ -121,15 +121,15 @@ impl Session {
         }
     }
 
-    /// Saves for the last time.
-    pub(super) fn finish(&mut self) -> Result<(), Error> {
-        let player = self.saved_player();
+    /// Saves for the last time, and says whether there is a save.
+    pub(super) fn finish(&mut self) -> Result<bool, Error> {
+        let (player, has_save) = (self.saved_player(), self.autosave.is_some());
         match self.autosave.take() {
             Some(autosave) => autosave.finish(&self.world, player)?,
             None if self.blocks_changed > 0 => warn("the edits were not kept: --save keeps them"),
             None => {}
         }
-        Ok(())
+        Ok(has_save)
     }
 }
 
@@ -137,7 +137,7 @@ impl Drop for Session {
     /// Even a panic does not cost the last edits.
     fn drop(&mut self) {
         if self.autosave.is_some() {
-            self.finish().unwrap_or_else(warn);
+            self.finish().map(drop).unwrap_or_else(warn);
         }
     }
 }

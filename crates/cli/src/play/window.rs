@@ -12,6 +12,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::{Key, NamedKey, PhysicalKey};
 use winit::window::WindowId;
 
+use super::interrupt::Interrupt;
 use super::mouse::Mouse;
 use super::screen::Screen;
 use super::session::Session;
@@ -27,6 +28,7 @@ struct App<'a> {
     session: &'a mut Session,
     screen: Option<Screen>,
     mouse: Mouse,
+    interrupt: Interrupt,
     last_tick: Instant,
     frames: u64,
     failure: Option<Error>,
@@ -39,9 +41,18 @@ pub(super) fn run(
     mode: PresentMode,
     session: &mut Session,
 ) -> Result<u64, Error> {
-    let (mouse, last_tick) = (Mouse::default(), Instant::now());
-    let mut app =
-        App { gpu, mode, session, screen: None, mouse, last_tick, frames: 0, failure: None };
+    let (mouse, interrupt, last_tick) = (Mouse::default(), Interrupt::catch(), Instant::now());
+    let mut app = App {
+        gpu,
+        mode,
+        session,
+        screen: None,
+        mouse,
+        interrupt,
+        last_tick,
+        frames: 0,
+        failure: None,
+    };
     let ended = events.run_app(&mut app);
     app.failure.map_or(Ok(()), Err)?;
     ended.map_err(|cause| Error::Window(format!("the display was lost: {cause}")))?;
@@ -129,6 +140,9 @@ impl ApplicationHandler for App<'_> {
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         self.tick();
+        if self.interrupt.was_heard() {
+            events.exit();
+        }
         let Some(screen) = self.screen.as_mut().filter(|_| !events.exiting()) else { return };
         match screen.frame(self.session, self.mouse.is_grabbed()) {
             Ok(true) => {

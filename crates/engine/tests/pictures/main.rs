@@ -2,6 +2,7 @@
 //! under Vulkan validation.
 
 mod culling;
+mod faults;
 mod fragments;
 mod levels;
 mod light;
