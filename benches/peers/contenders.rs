@@ -31,17 +31,19 @@ fn keys(scene: &dyn VoxelSource) -> Vec<NodeKey> {
 
 /// From stored chunks to finished quads, with the gathering of each apron.
 pub(crate) fn farfield(scene: &dyn VoxelSource, path: CpuPath, ao: bool) -> Contender<'_> {
-    let (keys, mut mesher, mut mesh) = (keys(scene), Mesher::new(path), Mesh::default());
+    let (keys, mut mesher, mut mesh) = (keys(scene), Mesher::default(), Mesh::default());
     let mut options = MeshOptions::default();
     options.ao = ao;
     Box::new(move |mut tally| {
-        for &key in &keys {
-            mesher.mesh(&scene.node(key), options, &mut mesh);
-            let quads = black_box(mesh.quads());
-            if let Some(tally) = &mut tally {
-                tally.add(quads.iter().map(|quad| quad.area() as u64));
+        path.scope(|| {
+            for &key in &keys {
+                mesher.mesh(&scene.node(key), options, &mut mesh);
+                let quads = black_box(mesh.quads());
+                if let Some(tally) = &mut tally {
+                    tally.add(quads.iter().map(|quad| quad.area() as u64));
+                }
             }
-        }
+        });
     })
 }
 

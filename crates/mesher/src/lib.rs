@@ -23,7 +23,7 @@ mod quad;
 mod resident;
 mod survey;
 
-pub use greedy::CpuPath;
+pub use farfield_simd::CpuPath;
 pub use mesh::{Layer, Mesh, QuadCounts};
 pub use mesher::{Algorithm, MeshOptions, Mesher};
 pub use quad::{Occlusion, Quad};

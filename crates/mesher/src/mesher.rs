@@ -3,9 +3,9 @@
 use farfield_profile::zone;
 use farfield_storage::{Chunk, Node};
 
+use crate::Mesh;
 use crate::cellwise::Cellwise;
 use crate::greedy::Greedy;
-use crate::{CpuPath, Mesh};
 
 /// How faces become quads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,18 +39,14 @@ impl Default for MeshOptions {
 }
 
 /// A mesher for one thread. Once warm, it allocates nothing but room in its output.
+/// It gives the same bytes on every [`CpuPath`](crate::CpuPath).
+#[derive(Default)]
 pub struct Mesher {
-    path: CpuPath,
     greedy: Box<Greedy>,
     cellwise: Cellwise,
 }
 
 impl Mesher {
-    /// A mesher that uses the instructions of `path`. All paths give the same bytes.
-    pub fn new(path: CpuPath) -> Self {
-        Self { path, greedy: Box::default(), cellwise: Cellwise::default() }
-    }
-
     /// Replaces `mesh` with the quads of `node`.
     pub fn mesh(&mut self, node: &Node, options: MeshOptions, mesh: &mut Mesh) {
         mesh.clear();
@@ -59,14 +55,8 @@ impl Mesher {
         }
         let _zone = zone!("mesh");
         match options.algorithm {
-            Algorithm::Greedy => self.path.mesh(&mut self.greedy, node, options, mesh),
+            Algorithm::Greedy => self.greedy.mesh(node, options, mesh),
             Algorithm::Naive | Algorithm::Culled => self.cellwise.mesh(node, options, mesh),
         }
-    }
-}
-
-impl Default for Mesher {
-    fn default() -> Self {
-        Self::new(CpuPath::fastest())
     }
 }

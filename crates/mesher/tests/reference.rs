@@ -149,7 +149,7 @@ fn every_cpu_path_gives_the_same_bytes_whatever_it_meshed_before() {
     for seed in 1000..1600 {
         let (node, options) =
             (random_node(seed), options(Algorithm::Greedy, seed % 4 > 0, seed % 11 > 4));
-        let fresh = mesh_of(&mut Mesher::new(CpuPath::PORTABLE), &node, options);
+        let fresh = CpuPath::PORTABLE.scope(|| mesh_of(&mut Mesher::default(), &node, options));
         assert!(mesh_of(&mut fastest, &node, options) == fresh, "seed {seed}");
     }
 }

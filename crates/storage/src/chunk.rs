@@ -4,11 +4,11 @@ use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
 use farfield_profile::zone;
+use farfield_simd::vectorised;
 use glam::I64Vec3;
 
 use crate::{
-    BlockBox, BlockPos, CellPos, Class, EDGE, Facing, MaterialId, MaterialTable, NodeKey, Plane,
-    Slice,
+    BlockBox, BlockPos, CellPos, Class, EDGE, MaterialId, MaterialTable, NodeKey, Plane, Slice,
 };
 
 /// A node's cells, unpacked: the form in which to read or change many of them.
@@ -188,7 +188,7 @@ impl Chunk {
     }
 
     pub(crate) fn from_planes(palette: Palette, planes: Vec<Plane>, opaque: Box<Plane>) -> Self {
-        let opaque_sides = Facing::ALL.map(|side| opaque.side(side));
+        let opaque_sides = opaque.sides();
         let opaque = (1..palette.ids.len()).contains(&palette.ends[3]).then_some(opaque);
         let clear_sides = [None, None];
         let mut packed =
@@ -196,8 +196,8 @@ impl Chunk {
         packed.clear_sides = [Class::Glass, Class::Liquid].map(|class| {
             (!packed.palette.range(class).is_empty()).then(|| {
                 let mut mask = Plane::EMPTY;
-                packed.write_mask(class, &mut mask);
-                Box::new(Facing::ALL.map(|side| mask.side(side)))
+                vectorised!(packed.write_mask(class, &mut mask));
+                Box::new(mask.sides())
             })
         });
         Self(Form::Packed(Arc::new(packed)))
@@ -318,13 +318,19 @@ impl Chunk {
             return (EDGE.pow(3) as u32, key.blocks());
         }
         // Air is index 0 among the cells that are not opaque.
-        let mut occupied = self.opaque().clone();
-        self.planes().iter().for_each(|plane| occupied.combine(plane, |a, b| a | b));
-        let (mut count, mut seen) = (0, [0_u32; 3]);
-        for (n, &row) in occupied.rows().iter().enumerate().filter(|(_, row)| **row != 0) {
-            count += row.count_ones();
-            seen = [seen[0] | row, seen[1] | 1 << (n / EDGE), seen[2] | 1 << (n % EDGE)];
-        }
+        let (count, seen) = vectorised!({
+            let (mut count, mut heights, mut shadow) = (0, 0, [0; EDGE]);
+            for (y, mut rows) in self.opaque().0.into_iter().enumerate() {
+                for plane in self.planes() {
+                    (0..EDGE).for_each(|z| rows[z] |= plane[y][z]);
+                }
+                let cells: u32 = rows.iter().map(|row| row.count_ones()).sum();
+                (0..EDGE).for_each(|z| shadow[z] |= rows[z]);
+                (count, heights) = (count + cells, heights | u32::from(cells > 0) << y);
+            }
+            let depths = shadow.iter().rfold(0, |bits, row| bits << 1 | u32::from(*row != 0));
+            (count, [shadow.iter().fold(0, |bits, row| bits | row), heights, depths])
+        });
         let corner = |cell: fn(u32) -> u32| {
             let cell = I64Vec3::from_array(seen.map(|bits| i64::from(cell(bits))));
             BlockPos(key.origin().0 + (cell << key.level))

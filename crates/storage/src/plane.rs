@@ -2,12 +2,14 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::{Axis, CellPos, EDGE, Facing};
+use farfield_simd::vectorised;
 
-/// 32 rows of 32 bits, in the frame of an [`Axis`].
+use crate::{CellPos, EDGE};
+
+/// 32 rows of 32 bits, in the frame of an [`Axis`](crate::Axis).
 pub type Slice = [u32; EDGE];
 
-/// 32 slices. Stored planes are in the frame of [`Axis::Y`]: bit x of `plane[y][z]`.
+/// 32 slices. Stored planes are in the frame of Y: bit x of `plane[y][z]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[repr(C, align(32))]
 pub struct Plane(pub [Slice; EDGE]);
@@ -70,22 +72,20 @@ impl Plane {
         }
     }
 
-    /// The outermost slice on one side, in the frame of that side's axis.
-    pub(crate) fn side(&self, side: Facing) -> Slice {
-        let w = if side.is_positive() { EDGE - 1 } else { 0 };
-        match side.axis() {
-            Axis::X => {
-                let mut rows = [0; EDGE];
-                for (y, slice) in self.0.iter().enumerate() {
-                    for (row, source) in rows.iter_mut().zip(slice) {
-                        *row |= (source >> w & 1) << y;
-                    }
+    /// The outermost slice on each side, in the frame of that side's axis.
+    pub(crate) fn sides(&self) -> [Slice; 6] {
+        const LAST: usize = EDGE - 1;
+        vectorised!({
+            let [mut left, mut right] = [[0; EDGE]; 2];
+            for (from_below, from_above) in self.0.iter().zip(self.0.iter().rev()) {
+                for z in 0..EDGE {
+                    left[z] = left[z] << 1 | from_above[z] & 1;
+                    right[z] = right[z] >> 1 | from_below[z] & 1 << LAST;
                 }
-                rows
             }
-            Axis::Y => self[w],
-            Axis::Z => std::array::from_fn(|y| self[y][w]),
-        }
+            let [back, front] = [0, LAST].map(|z| std::array::from_fn(|y| self[y][z]));
+            [left, right, self[0], self[LAST], back, front]
+        })
     }
 }
 

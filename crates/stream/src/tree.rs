@@ -1,7 +1,10 @@
 //! The octree of resident nodes, and the caps that close its seams.
 
+use std::cell::Cell;
+
 use farfield_mesher::{DrawItem, MeshSlot};
 use farfield_storage::{Facing, NodeKey};
+use glam::UVec3;
 
 use crate::Content;
 use crate::list::Stretch;
@@ -43,6 +46,11 @@ pub(crate) struct Tree {
     free: Vec<FamilyId>,
     /// Families cut off from the tree, whose meshes and descendants are still to be freed.
     fallen: Vec<FamilyId>,
+    /// Where the last search ended: its [`path`], and the level that it reached. Searches come in
+    /// clusters, so the next starts from the last ancestor that both have.
+    finger: Cell<(UVec3, u8)>,
+    /// The family on that path at each level, from the one reached up to the roots.
+    trail: [Cell<FamilyId>; NodeKey::ROOT_LEVEL as usize + 1],
 }
 
 impl Tree {
@@ -50,7 +58,8 @@ impl Tree {
 
     pub(crate) fn new() -> Self {
         let roots = Family::new([State::Unknown; 8]);
-        Self { families: vec![roots], free: Vec::new(), fallen: Vec::new() }
+        let (finger, trail) = (Cell::new((UVec3::ZERO, NodeKey::ROOT_LEVEL)), Default::default());
+        Self { families: vec![roots], free: Vec::new(), fallen: Vec::new(), finger, trail }
     }
 
     /// The nodes in the tree, leaves or not.
@@ -73,12 +82,23 @@ impl Tree {
     }
 
     fn find(&self, key: NodeKey) -> Option<(usize, usize)> {
-        let mut path = path(key)?;
-        let root = (0, path.next()?);
-        path.try_fold(root, |(family, n), octant| match self.families[family].nodes[n].state {
-            State::Split(children) => Some((children as usize, octant)),
-            _ => None,
-        })
+        let (path, (last, reached)) = (path(key)?, self.finger.get());
+        let parting = ((path ^ last).max_element() | 1).ilog2() as u8;
+        let mut level = parting.max(reached).max(key.level);
+        loop {
+            let bits = path >> level & 1;
+            let n = (bits.x | bits.y << 1 | bits.z << 2) as usize;
+            let family = self.trail[usize::from(level)].get() as usize;
+            if level > key.level
+                && let State::Split(children) = self.families[family].nodes[n].state
+            {
+                level -= 1;
+                self.trail[usize::from(level)].set(children);
+            } else {
+                self.finger.set((path, level));
+                return (level == key.level).then_some((family, n));
+            }
+        }
     }
 
     /// The state of a node, unless it lies inside a coarser leaf.
@@ -201,24 +221,21 @@ impl Tree {
         }
     }
 
-    /// Marks the list as out of date, from the roots down to the family of `key`.
+    /// Marks the list as out of date, from the family of `key` up to the roots.
     fn touch(&mut self, key: NodeKey) {
-        let mut family = 0;
-        for octant in path(key).expect("the node is in the tree") {
-            self.families[family].stretch.is_current = false;
-            let State::Split(children) = self.families[family].nodes[octant].state else { return };
-            family = children as usize;
+        self.find(key).expect("the node is in the tree");
+        for family in &self.trail[usize::from(key.level)..] {
+            if !std::mem::take(&mut self.families[family.get() as usize].stretch.is_current) {
+                return;
+            }
         }
     }
 }
 
-/// The places among their siblings of a node's ancestors and then of itself, unless it is beyond
-/// the roots.
-fn path(key: NodeKey) -> Option<impl Iterator<Item = usize>> {
+/// The way to a node, unless it is beyond the roots: bit `n` of x, y and z is the place of its
+/// ancestor of level `n` among its siblings.
+fn path(key: NodeKey) -> Option<UVec3> {
     let depth = NodeKey::ROOT_LEVEL - key.level;
     let bits = (key.index + (1 << depth)).as_uvec3();
-    let octant = move |shift: u8| {
-        (bits.x >> shift & 1 | (bits.y >> shift & 1) << 1 | (bits.z >> shift & 1) << 2) as usize
-    };
-    (bits.max_element() >> depth <= 1).then(|| (0..depth + 1).rev().map(octant))
+    (bits.max_element() >> depth <= 1).then(|| bits << key.level)
 }

@@ -4,8 +4,9 @@ use farfield_storage::{Class, Material, MaterialId, MaterialTable, Srgb};
 
 macro_rules! blocks {
     ($($block:ident: $name:literal, $class:ident, $colour:literal, $texture:literal;)*) => {
-        /// A material, in the order of [`table`].
+        /// A material, in the order of [`table`]. It is as wide as a float, to share its vector lanes.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[repr(u32)]
         pub(crate) enum Block { $($block),* }
 
         impl Block {
@@ -53,6 +54,10 @@ blocks! {
 impl Block {
     pub(crate) const ORES: [Self; 4] =
         [Self::CoalOre, Self::IronOre, Self::CopperOre, Self::GoldOre];
+
+    pub(crate) fn is_opaque(self) -> bool {
+        DEFINITIONS[self as usize].1 == Class::Opaque
+    }
 
     pub(crate) const fn id(self) -> MaterialId {
         MaterialId(self as u16 + 1)

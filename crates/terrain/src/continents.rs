@@ -1,9 +1,9 @@
 //! The broad shape of the world: oceans, plains, and mountain ranges.
 
-use glam::Vec4;
-
-use crate::field::{Field, Window, ramp, smooth_ramp};
+use crate::field::{Field, cellwise};
+use crate::floats::{min, ramp, smooth_ramp};
 use crate::noise::{Fractal, Stream};
+use crate::window::Window;
 
 /// The finest level at which the broad shape is worked out. Finer ones refine it.
 pub(crate) const LEVEL: u8 = 12;
@@ -32,21 +32,18 @@ impl Continents {
     pub(crate) fn sample(seed: u64, window: Window) -> Self {
         let [land, belts, uplift] =
             [CONTINENTS, BELTS, UPLIFT].map(|noise| noise.sample(seed, window));
-        let ranges = Field::zip([&land, &belts, &uplift], |[land, belts, uplift]| {
+        let ranges = cellwise!(|land, belts, uplift| {
             // Belts that are too fine to draw count as their average.
-            let nearness = if window.level <= BELTS.top_level {
-                ramp(belts.abs(), 0.46, 0.0)
-            } else {
-                Vec4::splat(0.55)
-            };
+            let nearness =
+                if window.level <= BELTS.top_level { ramp(belts.abs(), 0.46, 0.0) } else { 0.55 };
             nearness * nearness * smooth_ramp(uplift, -0.55, 0.2) * smooth_ramp(land, -0.16, 0.1)
         });
-        let elevation = Field::zip([&land, &ranges], |[land, ranges]| {
-            let ocean = 3000.0 * land.min(Vec4::ZERO) * ramp(land, 0.1, -0.5);
+        let elevation = cellwise!(|land, ranges| {
+            let ocean = 3000.0 * min(land, 0.0) * ramp(land, 0.1, -0.5);
             let inland = 420.0 * ramp(land, 0.0, 1.0);
             ocean + inland + ranges * (2000.0 + 600.0 * ranges)
         });
-        let ruggedness = Field::zip([&ranges], |[ranges]| {
+        let ruggedness = cellwise!(|ranges| {
             let share = ramp(ranges, 0.0, 0.75);
             share * (2.0 - share)
         });

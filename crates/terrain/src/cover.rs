@@ -1,9 +1,8 @@
 //! What the ground is covered with, by height, steepness and climate.
 
-use glam::{BVec4A, Vec4};
-
 use crate::blocks::Block;
-use crate::field::ramp;
+use crate::field::fill;
+use crate::floats::{min, ramp};
 use crate::noise::{Fractal, Stream};
 use crate::relief::Relief;
 
@@ -26,56 +25,48 @@ pub(crate) const TREE_LIMIT: f32 = 1700.0;
 pub(crate) fn cover(seed: u64, relief: &Relief) -> Vec<Block> {
     let window = relief.height.window;
     let [moisture, woods] = [MOISTURE, WOODS].map(|noise| noise.sample(seed, window));
-    let ground =
-        relief.height.vectors.iter().zip(&relief.steepness.vectors).zip(&relief.ribs.vectors);
-    let climate = moisture.vectors.iter().zip(&woods.vectors);
-    let mut blocks = Vec::with_capacity(window.side * window.side);
-    for (((&height, &steepness), &ribs), (&moisture, &woods)) in ground.zip(climate) {
-        let numbers = choose(height, steepness, ribs, moisture, woods).to_array();
-        blocks.extend(numbers.iter().map(|number| Block::ALL[number.to_bits() as usize]));
-    }
+    let Relief { height, steepness, ribs, .. } = relief;
+    let mut blocks = vec![Block::Stone; window.side * window.side];
+    fill!(blocks, |height, steepness, ribs, moisture, woods| {
+        choose(height, steepness, ribs, moisture, woods)
+    });
     blocks
 }
 
-/// Four cells' blocks, as the bits of each lane. Each rule covers those before it.
-#[inline]
-fn choose(height: Vec4, steepness: Vec4, ribs: Vec4, moisture: Vec4, woods: Vec4) -> Vec4 {
-    let above = |value: Vec4, limit: f32| value.cmpgt(Vec4::splat(limit));
-    let below = |value: Vec4, limit: f32| value.cmplt(Vec4::splat(limit));
-    let number = |block: Block| Vec4::splat(f32::from_bits(block as u32));
-    let mut blocks = number(Block::Steppe);
-    let mut lay = |block: Block, place: BVec4A| {
-        blocks = Vec4::select(place, number(block), blocks);
-    };
+/// Each rule covers those before it. None branches, so that many cells are chosen at once.
+#[inline(always)]
+fn choose(height: f32, steepness: f32, ribs: f32, moisture: f32, woods: f32) -> Block {
+    let mut top = Block::Steppe;
+    let mut lay = |block, is_here| top = std::hint::select_unpredictable(is_here, block, top);
     // The height at which the climate would be the same on ordinary ground.
     let altitude = height + 260.0 * moisture - 220.0 * woods;
     let damp = moisture + 0.25 * woods + 0.22 * ramp(steepness, 0.0, 0.4) - 0.5 * ribs;
-    lay(Block::Prairie, above(damp, -0.42));
-    lay(Block::Pasture, above(damp, -0.18));
-    lay(Block::Meadow, above(damp, 0.1));
-    lay(Block::Fen, above(damp, 0.38));
-    lay(Block::Heath, above(altitude + 400.0 * steepness, 1350.0));
+    lay(Block::Prairie, damp > -0.42);
+    lay(Block::Pasture, damp > -0.18);
+    lay(Block::Meadow, damp > 0.1);
+    lay(Block::Fen, damp > 0.38);
+    lay(Block::Heath, altitude + 400.0 * steepness > 1350.0);
 
-    let vigour = woods + 0.6 * damp.min(Vec4::splat(0.2)) - 1.3 * ramp(altitude, 800.0, 1450.0);
-    let forest = above(vigour, 0.05) & above(height, 4.0) & below(height, TREE_LIMIT);
+    let vigour = woods + 0.6 * min(damp, 0.2) - 1.3 * ramp(altitude, 800.0, 1450.0);
+    let forest = (vigour > 0.05) & (height > 4.0) & (height < TREE_LIMIT);
     lay(Block::OakFloor, forest);
-    lay(Block::PineFloor, forest & above(altitude + 500.0 * moisture, 520.0));
+    lay(Block::PineFloor, forest & (altitude + 500.0 * moisture > 520.0));
 
     let bareness = steepness + 1.1 * ramp(altitude, 550.0, 1950.0);
     // Pale ribs and dark beds show the shape of a cliff whose faces are all lit alike.
-    let (rock, paleness) = (above(bareness, 1.22), ribs + 0.12 * woods);
+    let (rock, paleness) = (bareness > 1.22, ribs + 0.12 * woods);
     lay(Block::Shale, rock);
-    lay(Block::Crag, rock & above(paleness, -0.2));
-    lay(Block::Stone, rock & above(paleness, 0.0));
-    lay(Block::Granite, rock & above(paleness, 0.2));
-    lay(Block::Scree, rock & below(steepness, 0.62));
+    lay(Block::Crag, rock & (paleness > -0.2));
+    lay(Block::Stone, rock & (paleness > 0.0));
+    lay(Block::Granite, rock & (paleness > 0.2));
+    lay(Block::Scree, rock & (steepness < 0.62));
     // Snow holds on steeper ground the higher it lies.
-    let hold = 1.22 * Vec4::sqrt(ramp(altitude, 1100.0, 2200.0));
-    let snow = above(altitude, 1350.0) & hold.cmpgt(steepness);
+    let hold = 1.22 * ramp(altitude, 1100.0, 2200.0).sqrt();
+    let snow = (altitude > 1350.0) & (hold > steepness);
     lay(Block::Firn, snow);
-    lay(Block::Snow, snow & above(ribs, -0.12));
+    lay(Block::Snow, snow & (ribs > -0.12));
 
-    lay(Block::Sand, below(height + 2.5 * woods, 2.2) | below(height, 0.0));
-    lay(Block::Silt, below(height, -14.0));
-    blocks
+    lay(Block::Sand, (height + 2.5 * woods < 2.2) | (height < 0.0));
+    lay(Block::Silt, height < -14.0);
+    top
 }

@@ -11,6 +11,8 @@ mod continents;
 mod cover;
 mod field;
 mod flat;
+mod floats;
+mod gullies;
 mod hash;
 mod noise;
 mod paint;
@@ -22,6 +24,7 @@ mod trees;
 mod underground;
 mod viewpoint;
 mod volumes;
+mod window;
 
 pub use builtin::{NAMES, builtin};
 pub use volumes::hills;

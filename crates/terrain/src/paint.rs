@@ -1,69 +1,100 @@
 //! Turning a survey into the cells of one node and its apron.
 
 use farfield_profile::zone;
+use farfield_simd::vectorised;
 use farfield_storage::{ColumnPainter, EDGE, MaterialTable, Node, NodeKey};
 
 use crate::blocks::Block;
 use crate::survey::Survey;
 use crate::underground::veins;
 
+const SIDE: usize = ColumnPainter::SIDE;
 /// At coarse levels the cover goes this much deeper than a slope lays bare.
 const HIDDEN_COVER_CELLS: i32 = 2;
 /// At full detail there is this much soil between the cover and the stone.
 const SOIL_BLOCKS: i32 = 3;
 
+/// A survey's ground in the painter's order, `[x][z]`.
+pub(crate) struct Strata {
+    /// The y of the first cell above the ground.
+    tops: [[i16; SIDE]; SIDE],
+    /// The lowest cell of the cover: slopes show it from the side as they do from above.
+    cover_starts: [[i16; SIDE]; SIDE],
+    /// The [`Block`] on each of the node's own columns.
+    cover: [[u32; EDGE]; EDGE],
+}
+
+impl Strata {
+    pub(crate) fn of(survey: &Survey) -> Box<Self> {
+        const WIDER: usize = SIDE + 2;
+        let (mut tops, mut cover) = ([[0; WIDER]; WIDER], [[0; EDGE]; EDGE]);
+        for z in 0..WIDER {
+            let row = &survey.tops[survey.column(0, z) - survey.window.side - 1..][..WIDER];
+            (0..WIDER).for_each(|x| tops[x][z] = row[x] as i16);
+        }
+        for z in 0..EDGE {
+            let row = &survey.cover[survey.column(1, z + 1)..][..EDGE];
+            (0..EDGE).for_each(|x| cover[x][z] = row[x] as u32);
+        }
+        let hidden = if survey.window.level == 0 { 0 } else { HIDDEN_COVER_CELLS as i16 };
+        let mut strata = Box::new(Self { tops: [[0; _]; _], cover_starts: [[0; _]; _], cover });
+        vectorised!(for (x, [before, row, after]) in tops.array_windows().enumerate() {
+            for z in 0..SIDE {
+                let beside = before[z + 1].min(after[z + 1]).min(row[z]).min(row[z + 2]);
+                strata.tops[x][z] = row[z + 1];
+                strata.cover_starts[x][z] = beside.min(row[z + 1] - 1) - hidden;
+            }
+        });
+        strata
+    }
+}
+
 pub(crate) fn paint(seed: u64, survey: &Survey, key: NodeKey, materials: &MaterialTable) -> Node {
     let _zone = zone!("paint terrain");
+    let Strata { tops, cover_starts, cover } = survey.strata();
+    // Water and leaves are never the cover.
+    let covers = Block::ALL.map(|block| if block.is_opaque() { block } else { Block::Stone }.id());
+    let soils = Block::ALL.map(|block| soil_under(block).id());
     let mut painter = ColumnPainter::new(materials, key.level);
     let mut brushes = [None; Block::ALL.len()];
     let mut brush = |painter: &mut ColumnPainter, block: Block| {
         *brushes[block as usize].get_or_insert_with(|| painter.brush(block.id()))
     };
-    let floor = i64::from(key.index.y) * EDGE as i64;
-    let below = |y: i32| ColumnPainter::run(-1..i64::from(y) - floor);
-    let (tops, side, sea) = (&survey.tops, survey.window.side, below(0));
-    let hidden = if key.level == 0 { 0 } else { HIDDEN_COVER_CELLS };
-    // The lowest cell of the cover: slopes show it from the side as they do from above.
-    let cover_start = |at: usize| {
-        let beside = tops[at - 1].min(tops[at + 1]).min(tops[at - side]).min(tops[at + side]);
-        beside.min(tops[at] - 1) - hidden
-    };
-    let ground = |at: usize| match &survey.tunnels {
-        Some(tunnels) => {
-            below(tops[at]) & !(below(tunnels.hollow(at).end) & !below(tunnels.hollow(at).start))
-        }
-        None => below(tops[at]),
-    };
-    let mut paint = |block, x, z, bits: u64| {
-        if bits != 0 {
-            let brush = brush(&mut painter, block);
-            painter.paint(brush, x, z, bits);
-        }
-    };
+
+    // Any floor that is farther from the ground than this paints the same.
+    let floor = (i64::from(key.index.y) * EDGE as i64).clamp(-1 << 20, 1 << 20) as i32;
+    let below = move |y: i32| ColumnPainter::below(y - floor);
+    let soil_blocks = if key.level == 0 { SOIL_BLOCKS } else { 0 };
+    let ground = move |x: usize, z: usize| below(tops[x][z].into());
+    let subsoil = move |x: usize, z: usize| below(cover_starts[x][z].into());
+    let bedrock = move |x: usize, z: usize| below(i32::from(cover_starts[x][z]) - soil_blocks);
+    let mut solid = [[!0; SIDE]; SIDE];
+    for (x, z, hollow) in survey.hollows() {
+        solid[x][z] = !below(hollow.end) | below(hollow.start);
+    }
 
     if key.level == 0 {
         for (ore, x, z, bits) in veins(seed, key) {
-            let at = survey.column(x, z);
-            paint(ore, x, z, bits & ground(at) & below(cover_start(at) - SOIL_BLOCKS));
+            let bits = bits & solid[x][z] & bedrock(x, z);
+            if bits != 0 {
+                let brush = brush(&mut painter, ore);
+                painter.paint(brush, x, z, bits);
+            }
         }
     }
-    for z in 0..ColumnPainter::SIDE {
-        for x in 0..ColumnPainter::SIDE {
-            let at = survey.column(x, z);
-            let (cover, start, ground) = (survey.cover[at], cover_start(at), ground(at));
-            let mut stone = ground & below(start);
-            paint(cover, x, z, ground & !stone);
-            if key.level == 0 {
-                let soil = stone & !below(start - SOIL_BLOCKS);
-                paint(soil_under(cover), x, z, soil);
-                stone &= !soil;
-            }
-            paint(Block::Stone, x, z, stone);
-            paint(Block::Water, x, z, sea & !ground);
-        }
+    let stone = brush(&mut painter, Block::Stone);
+    painter.paint_all(stone, |x, z| bedrock(x, z) & solid[x][z]);
+    if key.level == 0 {
+        painter.coat(&soils, cover, |x, z| subsoil(x, z) & solid[x][z]);
+    }
+    painter.coat(&covers, cover, |x, z| ground(x, z) & solid[x][z]);
+    let sea = below(0);
+    if sea != 0 && survey.span_blocks[0] < 0.0 {
+        let water = brush(&mut painter, Block::Water);
+        painter.paint_all(water, |_, _| sea);
     }
     for tree in &survey.trees {
-        tree.paint(&mut painter, &mut brush, key.level, floor);
+        tree.paint(&mut painter, &mut brush, key.level, floor.into());
     }
     painter.finish()
 }

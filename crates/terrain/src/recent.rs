@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use crate::field::Window;
+use crate::window::Window;
 
 /// The last `N` values used, each a pure function of a seed and a window.
 pub(crate) struct Recent<T, const N: usize>(RefCell<Vec<(u64, Window, Rc<T>)>>);

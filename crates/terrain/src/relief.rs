@@ -1,16 +1,14 @@
 //! The height of the ground: the continents, with hills and gullies added a level at a time.
 //!
 //! Gullies run down the slope of all that is coarser, so they branch like those that water cuts.
-//! An octave of them is |sine| − |cosine| of a wave: sharp in both its ridges and its beds, and
-//! zero on average, so that leaving it out does not move the ground. The wave itself is refined
-//! for a few levels before it joins the sum, which keeps the creases sharp.
-
-use glam::Vec4;
 
 use crate::continents::{self, Continents};
-use crate::field::{Field, Window, ramp};
-use crate::noise::{OCTAVE_BOUND, Stream, add_octave, gullies};
+use crate::field::{Field, cellwise};
+use crate::floats::{lanes, max, min, ramp, strip};
+use crate::gullies::{Gullies, rise};
+use crate::noise::{OCTAVE_BOUND, Stream, add_octave, blend};
 use crate::recent::Recent;
+use crate::window::Window;
 
 /// The ground is always between these heights.
 pub(crate) const LOWEST: f32 = -900.0;
@@ -65,17 +63,17 @@ pub(crate) struct Relief {
     ruggedness: Field,
     /// The elevation is this plus the gullies of `waves`, coarsest first.
     smooth: Field,
-    waves: Vec<[Field; 2]>,
+    waves: Vec<Gullies>,
 }
 
 impl Relief {
     pub(crate) fn sample(seed: u64, window: Window) -> Self {
-        thread_local!(static ANCESTORS: Recent<Relief, 32> = const { Recent::new() });
+        thread_local!(static ANCESTORS: Recent<Relief, 48> = const { Recent::new() });
         let parent = window.parent();
         let coarser = || Self::sample(seed, parent);
         if window.level >= continents::LEVEL {
             Self::uneroded(seed, window)
-        } else if parent.is_shared() {
+        } else if window.shares_parent() {
             ANCESTORS.with(|known| known.get(seed, parent, coarser)).refined(seed, window)
         } else {
             coarser().refined(seed, window)
@@ -84,61 +82,57 @@ impl Relief {
 
     fn uneroded(seed: u64, window: Window) -> Self {
         let Continents { elevation, ruggedness } = Continents::sample(seed, window);
-        let height = Field::zip([&elevation], |[elevation]| height_at(elevation));
-        let steepness = Field::zip([&ruggedness], |[ruggedness]| 0.04 + 0.88 * ruggedness);
+        let height = cellwise!(|elevation| height_at(elevation));
+        let steepness = cellwise!(|ruggedness| 0.04 + 0.88 * ruggedness);
         let slopes = height.slopes();
         let ribs = Field::zero(window);
         Self { height, steepness, ribs, slopes, ruggedness, smooth: elevation, waves: Vec::new() }
     }
 
     fn refined(&self, seed: u64, window: Window) -> Self {
-        let (octave, cell) = (&OCTAVES[usize::from(window.level)], window.cell_blocks());
+        let Octave { hills, crags, gullies, steepening } = OCTAVES[usize::from(window.level)];
+        let cell = window.cell_blocks();
         let (blunt, sharp) = self.waves.split_at(usize::from(self.waves.len() == SHARP_OCTAVES));
-        let mut smooth = self.smooth.clone();
-        blunt.iter().for_each(|wave| add_gullies(&mut smooth, wave, 1.0));
-        let (mut smooth, mut ruggedness) =
-            (smooth.refined(window), self.ruggedness.refined(window));
-        let inherited = self.steepness.refined(window);
-        add_octave(&mut smooth, Stream::Hills.seed(seed, window.level), |at| {
-            (octave.hills + octave.crags * ruggedness.vectors[at]) * cell
+        let mut smooth = match blunt {
+            [wave] => with_gullies(&self.smooth, wave).refined(window),
+            _ => self.smooth.refined(window),
+        };
+        let ruggedness = self.ruggedness.refined(window);
+        let rugged = &*ruggedness.values;
+        add_octave(&mut smooth, Stream::Hills.seed(seed, window.level), move |at| {
+            let rugged = strip(rugged, at);
+            lanes!(|n| (hills + crags * rugged[n]) * cell)
         });
-        let refined = |[a, b]: &[Field; 2]| [a.refined(window), b.refined(window)];
+
         let mut waves = Vec::with_capacity(SHARP_OCTAVES);
-        waves.extend(sharp.iter().map(refined));
-        if octave.gullies > 0.0 {
-            let slopes = refined(&self.slopes);
-            waves.push(gullies(Stream::Gullies.seed(seed, window.level), &slopes, |at, slope| {
-                ramp(
-                    slope * octave.steepening
-                        + 0.5 * ruggedness.vectors[at] * ruggedness.vectors[at],
-                    0.0,
-                    0.65,
-                ) * (octave.gullies * cell)
-            }));
+        waves.extend(sharp.iter().map(|wave| wave.refined(window)));
+        if gullies > 0.0 {
+            let seed = Stream::Gullies.seed(seed, window.level);
+            let slopes = self.slopes.each_ref().map(|slope| slope.refined(window));
+            waves.push(Gullies::cut(seed, &slopes, &ruggedness, steepening, gullies * cell));
         }
-        let mut height = smooth.clone();
-        waves.iter().for_each(|wave| add_gullies(&mut height, wave, 1.0));
-        height.vectors.iter_mut().for_each(|elevation| *elevation = height_at(*elevation));
+        let elevation = waves[1..]
+            .iter()
+            .fold(with_gullies(&smooth, &waves[0]), |sum, wave| with_gullies(&sum, wave));
+        let height = cellwise!(|elevation| height_at(elevation));
         // Valley floors are smoother than the range around them.
-        for (rugged, height) in ruggedness.vectors.iter_mut().zip(&height.vectors) {
-            *rugged = rugged.min(0.1 + ramp(*height, 0.0, 1300.0));
-        }
+        let ruggedness =
+            cellwise!(|ruggedness, height| min(ruggedness, 0.1 + ramp(height, 0.0, 1300.0)));
+
         let slopes = height.slopes();
+        let ([x, z], inherited) = (&slopes, self.steepness.refined(window));
+        let Gullies { cos, sin } = &waves[waves.len() - 1];
         // Fine levels have little say, so that rock and snow lie in patches and not in specks.
         let say = if window.level < 2 { 0.15 } else { 0.35 };
-        let mut steepness =
-            Field::zip([&inherited, &slopes[0], &slopes[1]], |[inherited, x, z]| {
-                inherited + (Vec4::sqrt(x * x + z * z) * octave.steepening - inherited) * say
-            });
+        let rib_steepness = if gullies > 0.0 { RIB_STEEPNESS / cell } else { 0.0 };
+        let steepness = cellwise!(|inherited, x, z, cos, sin| {
+            blend(inherited, (x * x + z * z).sqrt() * steepening, say)
+                + rise(cos, sin) * rib_steepness
+        });
         let mut ribs = self.ribs.refined(window);
-        if octave.gullies > 0.0
-            && let Some(newest) = waves.last()
-        {
-            add_gullies(&mut steepness, newest, RIB_STEEPNESS / cell);
-            if window.level >= 2 {
-                ribs.vectors.iter_mut().for_each(|coarser| *coarser *= 0.82);
-                add_gullies(&mut ribs, newest, 1.0 / cell);
-            }
+        if window.level >= 2 {
+            let per_block = 1.0 / cell;
+            ribs = cellwise!(|ribs, cos, sin| ribs * 0.82 + rise(cos, sin) * per_block);
         }
         Self { height, steepness, ribs, slopes, ruggedness, smooth, waves }
     }
@@ -148,8 +142,7 @@ impl Relief {
     pub(crate) fn bound_finer(&self, [low, high]: [f32; 2]) -> [f32; 2] {
         let level = usize::from(self.height.window.level);
         let Some(finer) = OCTAVES.get(..level) else { return [LOWEST, HIGHEST] };
-        let rugged =
-            self.ruggedness.vectors.iter().fold(Vec4::ZERO, |most, v| most.max(*v)).max_element();
+        let rugged = self.ruggedness.range(0)[1].max(0.0);
         let reach = |(level, octave): (usize, &Octave)| {
             (OCTAVE_BOUND * (octave.hills + octave.crags * rugged) + octave.gullies)
                 * (1 << level) as f32
@@ -157,30 +150,26 @@ impl Relief {
         // Rounding errors are far below the tenth of a block.
         let added = finer.iter().enumerate().map(reach).sum::<f32>() + 0.1;
         // A crease between samples stands out from their average by at most half a step.
-        let [ridges, beds] = [0, 1].map(|part| {
-            self.waves.iter().map(|wave| 0.5 * wave[part].largest_steps()).sum::<f32>()
-        });
+        let ridges: f32 = self.waves.iter().map(|wave| 0.5 * wave.cos.largest_steps()).sum();
+        let beds: f32 = self.waves.iter().map(|wave| 0.5 * wave.sin.largest_steps()).sum();
         // `height_at` never stretches, so a bound on elevations holds for heights too.
         [(low - added - beds).max(LOWEST), (high + added + ridges).min(HIGHEST)]
     }
 }
 
-fn add_gullies(field: &mut Field, [cos, sin]: &[Field; 2], scale: f32) {
-    for ((sum, cos), sin) in field.vectors.iter_mut().zip(&cos.vectors).zip(&sin.vectors) {
-        *sum += (sin.abs() - cos.abs()) * scale;
-    }
+fn with_gullies(elevation: &Field, Gullies { cos, sin }: &Gullies) -> Field {
+    cellwise!(|elevation, cos, sin| elevation + rise(cos, sin))
 }
 
 /// Flattens shores and valley floors, and eases the extremes into their limits.
 /// It rises everywhere, and nowhere faster than its argument.
-#[inline]
-fn height_at(elevation: Vec4) -> Vec4 {
+#[inline(always)]
+fn height_at(elevation: f32) -> f32 {
     const SHORE_BLOCKS: f32 = 160.0;
     const EASED_BLOCKS: f32 = 850.0;
     let size = elevation.abs();
     let height = elevation * (size + 0.3 * SHORE_BLOCKS) / (size + SHORE_BLOCKS);
-    let plain =
-        height.clamp(Vec4::splat(LOWEST + EASED_BLOCKS), Vec4::splat(HIGHEST - EASED_BLOCKS));
+    let plain = min(max(height, LOWEST + EASED_BLOCKS), HIGHEST - EASED_BLOCKS);
     let excess = height - plain;
     plain + excess * EASED_BLOCKS / (excess.abs() + EASED_BLOCKS)
 }
@@ -191,9 +180,10 @@ mod tests {
 
     use super::*;
 
-    fn range(relief: &Relief) -> [f32; 2] {
-        let heights = relief.height.values().iter();
-        heights
+    /// The heights in the square of `side` cells at a window's first corner.
+    fn range(relief: &Relief, side: usize) -> [f32; 2] {
+        let rows = relief.height.values.chunks(relief.height.window.side).take(side);
+        rows.flat_map(|row| &row[..side])
             .fold([f32::MAX, f32::MIN], |[low, high], &height| [low.min(height), high.max(height)])
     }
 
@@ -206,7 +196,7 @@ mod tests {
             let coarse = Relief::sample(seed, Window::around(level, I64Vec2::ZERO, 4));
             let fine = Relief::sample(seed, Window::around(level - 3, I64Vec2::splat(8), 16));
             let ([low, high], [lowest, highest]) =
-                (coarse.bound_finer(range(&coarse)), range(&fine));
+                (coarse.bound_finer(range(&coarse, 4)), range(&fine, 16));
             assert!(low <= lowest && highest <= high, "seed {seed}, level {level}");
         }
     }
@@ -219,7 +209,7 @@ mod tests {
                 let window = Window::around(level, cell - radius, 2 * radius as usize + 1);
                 let relief = Relief::sample(9, window);
                 [relief.height, relief.steepness]
-                    .map(|field| field.values()[window.index(cell)].to_bits())
+                    .map(|field| field.values[window.index(cell)].to_bits())
             });
             assert_eq!(small, large, "level {level}");
         }

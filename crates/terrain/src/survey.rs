@@ -1,18 +1,24 @@
 //! The ground under one column of nodes, which all the nodes of the column share.
 
+use std::cell::OnceCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 use farfield_profile::zone;
+use farfield_simd::vectorised;
 use farfield_storage::{EDGE, NodeKey};
-use glam::{I64Vec2, Vec4};
+use glam::I64Vec2;
 
 use crate::blocks::Block;
 use crate::cover::{TREE_LIMIT, cover};
-use crate::field::Window;
+use crate::field::fill;
+use crate::floats::floor;
+use crate::paint::Strata;
 use crate::recent::Recent;
 use crate::relief::Relief;
 use crate::trees::{self, Tree};
 use crate::underground::{self, Tunnels};
+use crate::window::Window;
 
 /// Surveys that each thread remembers: the four under a parent node, twice over.
 const REMEMBERED: usize = 8;
@@ -30,6 +36,7 @@ pub(crate) struct Survey {
     /// At this level and all finer ones, in the column and a cell around it, every cell is opaque
     /// that lies wholly below the first of these heights, and is air or water if wholly above the second.
     pub(crate) span_blocks: [f32; 2],
+    strata: OnceCell<Box<Strata>>,
 }
 
 impl Survey {
@@ -44,14 +51,17 @@ impl Survey {
     fn new(seed: u64, window: Window) -> Self {
         let _zone = zone!("survey ground");
         let relief = Relief::sample(seed, window);
-        let (heights, per_block) = (relief.height.values(), 1.0 / window.cell_blocks());
+        let (height, per_block) = (&relief.height, 1.0 / window.cell_blocks());
+        let mut tops = vec![0; window.side * window.side];
+        fill!(tops, |height| top(height * per_block));
         let mut survey = Self {
             window,
-            tops: heights.iter().map(|height| top(height * per_block)).collect(),
+            tops,
             cover: cover(seed, &relief),
             trees: Vec::new(),
             tunnels: None,
             span_blocks: [0.0; 2],
+            strata: OnceCell::new(),
         };
         if window.level == 0 {
             survey.tunnels = Tunnels::dig(seed, &survey);
@@ -59,7 +69,7 @@ impl Survey {
         if window.level <= trees::COARSEST_LEVEL {
             survey.trees = trees::plant(seed, &survey);
         } else {
-            trees::raise_canopy(seed, &mut survey, heights);
+            trees::raise_canopy(seed, &mut survey, height);
         }
         survey.span_blocks =
             if window.level == 0 { survey.exact_span() } else { span_with_finer(&relief) };
@@ -77,12 +87,25 @@ impl Survey {
         (z + MARGIN - 1) * self.window.side + x + MARGIN - 1
     }
 
+    pub(crate) fn strata(&self) -> &Strata {
+        self.strata.get_or_init(|| Strata::of(self))
+    }
+
+    /// The painter's columns that a tunnel passes through, and the heights that it takes.
+    pub(crate) fn hollows(&self) -> impl Iterator<Item = (usize, usize, Range<i32>)> {
+        self.tunnels.iter().flat_map(move |tunnels| {
+            let columns = (0..EDGE + 2).flat_map(|z| (0..EDGE + 2).map(move |x| (x, z)));
+            let hollows = columns.map(move |(x, z)| (x, z, tunnels.hollow(self.column(x, z))));
+            hollows.filter(|(.., hollow)| !hollow.is_empty())
+        })
+    }
+
     /// The lowest and the highest top of the painter's columns.
     fn top_range(&self) -> [i32; 2] {
         let rows = (0..EDGE + 2).map(|z| &self.tops[self.column(0, z)..][..EDGE + 2]);
-        rows.fold([i32::MAX, i32::MIN], |range, row| {
+        vectorised!(rows.fold([i32::MAX, i32::MIN], |range, row| {
             row.iter().fold(range, |[low, high], &top| [low.min(top), high.max(top)])
-        })
+        }))
     }
 
     fn exact_span(&self) -> [f32; 2] {
@@ -93,26 +116,17 @@ impl Survey {
 }
 
 /// A height in cells, rounded. The sea keeps one cell of water, however shallow it is.
-#[inline]
+#[inline(always)]
 pub(crate) fn top(height_cells: f32) -> i32 {
-    if height_cells < 0.0 {
-        ((height_cells - 0.5) as i32).min(-1)
-    } else {
-        (height_cells + 0.5) as i32
-    }
+    let cells = floor(height_cells.abs() + 0.5);
+    if height_cells < 0.0 { -cells.max(1) } else { cells }
 }
 
 fn span_with_finer(relief: &Relief) -> [f32; 2] {
-    let window = relief.height.window;
+    let level = relief.height.window.level;
     // Finer cells in the apron, and finer roots of trees, are averages of these.
-    let skipped = if window.level <= trees::COARSEST_LEVEL { 0 } else { 2 };
-    let rows = relief.height.values().chunks(window.side).take(window.side - skipped).skip(skipped);
-    let fours = rows.flat_map(|row| row[skipped..window.side - skipped].as_chunks().0);
-    let (lows, highs) = fours.fold((Vec4::MAX, Vec4::MIN), |(lows, highs), &four| {
-        (lows.min(four.into()), highs.max(four.into()))
-    });
-    let range = [lows.min_element(), highs.max_element()];
-    let [low, high] = relief.bound_finer(range);
+    let rim = if level <= trees::COARSEST_LEVEL { 0 } else { 2 };
+    let [low, high] = relief.bound_finer(relief.height.range(rim));
     let has_land = high >= 0.0;
     [
         low.min((low - underground::DEEPEST_BLOCKS).max(0.0)),

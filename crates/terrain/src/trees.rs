@@ -2,10 +2,14 @@
 //!
 //! Leaves keep their inner faces, so a crown is a few boxes, whose faces merge well.
 
+use std::hint::select_unpredictable;
+
+use farfield_simd::vectorised;
 use farfield_storage::{Brush, ColumnPainter, EDGE};
 use glam::I64Vec2;
 
 use crate::blocks::Block;
+use crate::field::Field;
 use crate::hash::hash;
 use crate::noise::{Stream, signed};
 use crate::survey::{Survey, top};
@@ -140,21 +144,30 @@ impl Tree {
 }
 
 /// Raises the forests of a coarse survey to the height of their trees, in clumps of 2 × 2 cells.
-pub(crate) fn raise_canopy(seed: u64, survey: &mut Survey, heights: &[f32]) {
-    let window = survey.window;
+pub(crate) fn raise_canopy(seed: u64, survey: &mut Survey, height: &Field) {
+    let Survey { window, tops, cover, .. } = survey;
     let (seed, per_block) = (Stream::Trees.seed(seed, window.level), 1.0 / window.cell_blocks());
-    let clump_blocks = CLUMP_BLOCKS * (8.0 * per_block).sqrt();
-    for z in 0..window.side {
-        for x in 0..window.side {
-            let at = z * window.side + x;
-            survey.cover[at] = match survey.cover[at] {
-                Block::OakFloor => Block::OakCanopy,
-                Block::PineFloor => Block::PineCanopy,
-                _ => continue,
-            };
-            let clump = (window.first + I64Vec2::new(x as i64, z as i64)) >> 1_u8;
-            let trees = CANOPY_BLOCKS + clump_blocks * signed(hash(seed, clump.to_array()), 0);
-            survey.tops[at] = top((heights[at] + trees) * per_block);
+    let (clump_blocks, first) = (CLUMP_BLOCKS * (8.0 * per_block).sqrt(), window.first >> 1_u8);
+    let is_forest = |cover| (cover == Block::OakFloor) | (cover == Block::PineFloor);
+    let (side, mut trees) = (window.side, Field::zero(*window));
+    vectorised!({
+        let rows = trees.values.chunks_exact_mut(2 * side).zip(cover.chunks_exact(2 * side));
+        for (z, (trees, cover)) in (first.y..).zip(rows) {
+            if cover.iter().fold(false, |any, &cover| any | is_forest(cover)) {
+                let (near, far) = trees.as_chunks_mut().0.split_at_mut(side / 2);
+                for (x, (near, far)) in (first.x..).zip(near.iter_mut().zip(far)) {
+                    let blocks = CANOPY_BLOCKS + clump_blocks * signed(hash(seed, [x, z]), 0);
+                    [*near, *far] = [[blocks; 2]; 2];
+                }
+            }
         }
-    }
+        let heights = height.values.iter().zip(&*trees.values);
+        for ((ground, cover), (height, trees)) in tops.iter_mut().zip(cover).zip(heights) {
+            let canopy =
+                if *cover == Block::OakFloor { Block::OakCanopy } else { Block::PineCanopy };
+            let (raised, is_raised) = (top((height + trees) * per_block), is_forest(*cover));
+            *ground = select_unpredictable(is_raised, raised, *ground);
+            *cover = select_unpredictable(is_raised, canopy, *cover);
+        }
+    });
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use farfield_simd::vectorised;
 use farfield_storage::NodeKey;
 
 use crate::blocks::Block;
@@ -32,7 +33,7 @@ impl Tunnels {
     pub(crate) fn dig(seed: u64, survey: &Survey) -> Option<Self> {
         let course = COURSE.sample(seed, survey.window);
         let is_near = |course: &f32| course.abs() < HALF_WIDTH;
-        if !course.values().iter().any(is_near) {
+        if vectorised!(!course.values.iter().fold(false, |any, course| any | is_near(course))) {
             return None;
         }
         let depth = DEPTH.sample(seed, survey.window);
@@ -47,9 +48,7 @@ impl Tunnels {
             // Staying above the sea's level keeps every tunnel away from water.
             [middle - half, middle + half].map(|y| ((y + 0.5) as i16).max(1))
         };
-        Some(Self(
-            course.values().iter().zip(depth.values()).zip(&survey.tops).map(hollow).collect(),
-        ))
+        Some(Self(course.values.iter().zip(&*depth.values).zip(&survey.tops).map(hollow).collect()))
     }
 
     /// The heights that are hollow at a place of the survey.

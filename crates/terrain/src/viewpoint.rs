@@ -5,9 +5,9 @@ use glam::{DVec2, DVec3, I64Vec2};
 
 use crate::blocks::Block;
 use crate::cover::cover;
-use crate::field::Window;
 use crate::hash::hash;
 use crate::relief::Relief;
+use crate::window::Window;
 
 /// The eye's height above the ground or the sea.
 const EYE_BLOCKS: f32 = 110.0;
@@ -31,7 +31,7 @@ impl Map {
         let window =
             Window::around(level, (block >> level) - radius_cells, 2 * radius_cells as usize + 1);
         let relief = Relief::sample(seed, window);
-        Self { window, heights: relief.height.values().to_vec(), cover: cover(seed, &relief) }
+        Self { window, heights: relief.height.values.to_vec(), cover: cover(seed, &relief) }
     }
 
     /// The height of the land or the water.
@@ -79,7 +79,7 @@ pub(crate) fn scenic_seed(seed: u64) -> u64 {
     let _zone = zone!("choose seed");
     let promise = |seed: &u64| {
         let relief = Relief::sample(*seed, Window::around(11, I64Vec2::splat(-8), 16));
-        let count = |is: fn(&&f32) -> bool| relief.height.values().iter().filter(is).count();
+        let count = |is: fn(&&f32) -> bool| relief.height.values.iter().filter(is).count();
         count(|height| **height > 2200.0) * count(|height| **height < 0.0).min(24)
     };
     (0..CANDIDATE_SEEDS).map(|n| hash(seed, [n])).max_by_key(promise).expect("there are candidates")

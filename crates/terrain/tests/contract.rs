@@ -3,6 +3,7 @@
 mod common;
 
 use common::{mixed_nodes, scatter, surface_at, terrain};
+use farfield_simd::CpuPath;
 use farfield_storage::{
     Apron, BlockPos, CellPos, Chunk, Class, Facing, Fill, Node, NodeKey, VoxelSource,
 };
@@ -129,21 +130,24 @@ fn water_lies_below_y_0_and_never_beside_or_above_air() {
 }
 
 #[test]
-fn order_threads_and_other_worlds_change_nothing() {
+fn order_threads_cpu_paths_and_other_worlds_change_nothing() {
     let (world, other) = (terrain(7), terrain(8));
     let expected: Vec<_> =
         surface_nodes(&*world, 3).into_iter().map(|key| (key, world.node(key))).collect();
     assert!(expected.iter().any(|(key, node)| other.node(*key) != *node));
     std::thread::scope(|scope| {
-        for thread in 0..3 {
+        for (thread, path) in (0..).zip([CpuPath::PORTABLE, CpuPath::fastest(), CpuPath::fastest()])
+        {
             let (mut shuffled, other) = (Vec::from_iter(&expected), &other);
             fastrand::Rng::with_seed(thread).shuffle(&mut shuffled);
             scope.spawn(move || {
-                let world = terrain(7);
-                for (key, node) in shuffled {
-                    other.fill(*key);
-                    assert!(world.node(*key) == *node, "{key}");
-                }
+                path.scope(|| {
+                    let world = terrain(7);
+                    for (key, node) in shuffled {
+                        other.fill(*key);
+                        assert!(world.node(*key) == *node, "{key} on {path}");
+                    }
+                });
             });
         }
     });

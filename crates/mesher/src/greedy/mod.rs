@@ -18,12 +18,12 @@ mod isa;
 mod occlusion;
 mod runs;
 
+use farfield_simd::{CpuPath, vectorised};
 use farfield_storage::{Axis, Class, EDGE, Facing, Node, Plane};
 
 use self::emit::{Emitter, Group};
 use self::frames::{Frames, MaterialEdges};
-pub use self::isa::CpuPath;
-use self::isa::{Isa, compiled};
+use self::isa::{Isa, Portable};
 use self::occlusion::Fronts;
 use self::runs::{Faces, Runs, Slices};
 use crate::{Layer, Mesh, MeshOptions};
@@ -46,21 +46,29 @@ pub(crate) struct Greedy {
 }
 
 impl Greedy {
-    fn mesh(&mut self, isa: impl Isa, node: &Node, options: MeshOptions, mesh: &mut Mesh) {
+    pub(crate) fn mesh(&mut self, node: &Node, options: MeshOptions, mesh: &mut Mesh) {
+        match CpuPath::current().avx2() {
+            #[cfg(target_arch = "x86_64")]
+            Some(avx2) => self.mesh_with(avx2, node, options, mesh),
+            _ => self.mesh_with(Portable, node, options, mesh),
+        }
+    }
+
+    fn mesh_with(&mut self, isa: impl Isa, node: &Node, options: MeshOptions, mesh: &mut Mesh) {
         let chunk = &node.chunk;
         if !options.caps && is_buried(node) {
             return;
         }
         self.opaque.turn(isa, chunk.opaque());
         if Class::ALL.into_iter().any(|class| chunk.materials_of(class).len() > 1) {
-            compiled!(isa, self.edges.find(chunk.planes()));
+            vectorised!(isa, self.edges.find(chunk.planes()));
         }
         for layer in [Layer::Opaque, Layer::Cutout, Layer::Glass, Layer::Liquid] {
             if !chunk.has(layer.class()) {
                 continue;
             }
             if layer != Layer::Opaque {
-                compiled!(isa, chunk.write_mask(layer.class(), &mut self.clear_mask));
+                vectorised!(isa, chunk.write_mask(layer.class(), &mut self.clear_mask));
                 self.clear.turn(isa, &self.clear_mask);
             }
             self.caps.clear();
@@ -90,7 +98,7 @@ impl Greedy {
             if layer == Layer::Opaque { opaque } else { self.clear.get(axis, &self.clear_mask) };
         let also_hiding = if class == Class::Cutout { opaque } else { own };
         let walls = axis.facings().map(|side| node.apron.hiding(class, side));
-        compiled!(isa, Faces::find_exposed(&mut self.faces, own, [opaque, also_hiding], &walls));
+        vectorised!(isa, Faces::find_exposed(&mut self.faces, own, [opaque, also_hiding], &walls));
 
         let capped = options.caps && layer == Layer::Opaque;
         let [negative, positive] = [self.faces[0].slices, self.faces[1].slices];
@@ -102,7 +110,7 @@ impl Greedy {
         let shaded = options.ao && layer.takes_occlusion();
         if shaded {
             let wanted = Slices(negative.0 | positive.0 << 2);
-            compiled!(isa, self.fronts.prepare(axis, opaque, &node.apron, wanted));
+            vectorised!(isa, self.fronts.prepare(axis, opaque, &node.apron, wanted));
         }
         for (side, facing) in axis.facings().into_iter().enumerate() {
             // A second round finds the cap, which is one more slice of faces.
@@ -116,9 +124,9 @@ impl Greedy {
                     continue;
                 }
                 let fronts = (shaded && layer != Layer::Cap).then(|| self.fronts.of(facing));
-                compiled!(isa, self.runs.find(faces, edges, fronts));
+                vectorised!(isa, self.runs.find(faces, edges, fronts));
                 let group = Group { chunk, layer, facing, runs: &self.runs, fronts };
-                compiled!(isa, self.emitter.emit(isa, &group, faces.slices, mesh));
+                vectorised!(isa, self.emitter.emit(isa, &group, faces.slices, mesh));
             }
         }
     }

@@ -6,6 +6,7 @@ mod transpose;
 
 use std::arch::x86_64::*;
 
+use farfield_simd::Avx2;
 use farfield_storage::{Plane, Slice};
 
 use self::transpose::{load, swap_bits_and_slices, swap_rows_and_slices};
@@ -14,31 +15,10 @@ use super::isa::Isa;
 use super::runs::{Runs, Slices};
 use crate::Quad;
 
-/// Proof that the CPU has AVX2 and the bit instructions that come with it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Avx2(());
-
-impl Avx2 {
-    pub(super) fn detect() -> Option<Self> {
-        let present = is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("lzcnt")
-            && is_x86_feature_detected!("popcnt");
-        present.then_some(Self(()))
-    }
-}
-
 impl Isa for Avx2 {
     #[inline(always)]
     fn run<T>(self, step: impl FnOnce() -> T) -> T {
-        #[inline(never)]
-        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-        fn compiled<T>(step: impl FnOnce() -> T) -> T {
-            step()
-        }
-        // SAFETY: `self` proves that the CPU has these features.
-        unsafe { compiled(step) }
+        Avx2::run(self, step)
     }
 
     fn swap_bits_and_slices(self, from: &Plane, to: &mut Plane) {

@@ -1,0 +1,130 @@
+//! Buffers of floats that a thread uses again, and arithmetic that vectorises.
+
+use std::cell::RefCell;
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::window::LANES;
+
+/// The buffers that a thread keeps, and the longest of them, in floats.
+const MOST_SPARE: usize = 48;
+const LONGEST_SPARE: usize = 2048;
+
+/// Neighbouring values of a row.
+pub(crate) type Strip = [f32; LANES];
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+struct Aligned(Strip);
+
+thread_local!(static SPARE: RefCell<Vec<Box<[Aligned]>>> = const { RefCell::new(Vec::new()) });
+
+/// A node takes dozens of these. Reuse saves allocating and zeroing them, and keeps them in cache.
+pub(crate) struct Floats(Box<[Aligned]>);
+
+impl Floats {
+    /// At least `count` floats, which hold anything until they are written.
+    pub(crate) fn unset(count: usize) -> Self {
+        let strips = count.div_ceil(LANES);
+        let spare = SPARE.with_borrow_mut(|spare| {
+            spare.iter().rposition(|buffer| buffer.len() == strips).map(|at| spare.swap_remove(at))
+        });
+        Self(spare.unwrap_or_else(|| vec![Aligned::zeroed(); strips].into()))
+    }
+}
+
+impl Drop for Floats {
+    fn drop(&mut self) {
+        if self.len() <= LONGEST_SPARE {
+            // A thread that is ending has no store any more, and the buffer is freed.
+            let _ = SPARE.try_with(|spare| {
+                let mut spare = spare.borrow_mut();
+                if spare.len() == MOST_SPARE {
+                    spare.swap_remove(0);
+                }
+                spare.push(std::mem::take(&mut self.0));
+            });
+        }
+    }
+}
+
+impl Deref for Floats {
+    type Target = [f32];
+
+    #[inline(always)]
+    fn deref(&self) -> &[f32] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+impl DerefMut for Floats {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(&mut self.0)
+    }
+}
+
+/// A copy of the strip that starts at `at`.
+#[inline(always)]
+pub(crate) fn strip(values: &[f32], at: usize) -> Strip {
+    values[at..at + LANES].try_into().expect("the range is a strip long")
+}
+
+/// Overwrites the strip that starts at `at`.
+#[inline(always)]
+pub(crate) fn set_strip(values: &mut [f32], at: usize, strip: Strip) {
+    values[at..at + LANES].copy_from_slice(&strip);
+}
+
+/// A strip from an expression for each lane. Unlike a closure, the expression is always inlined.
+macro_rules! lanes {
+    (|$lane:ident| $value:expr) => {{
+        let mut strip = [0.0; $crate::window::LANES];
+        for $lane in 0..$crate::window::LANES {
+            strip[$lane] = $value;
+        }
+        strip
+    }};
+}
+pub(crate) use lanes;
+
+/// One instruction, which [`f32::min`] is not, since it minds NaN.
+#[inline(always)]
+pub(crate) fn min(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+pub(crate) fn max(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+/// Rises from 0 at `from` to 1 at `to`, and is level beyond them.
+#[inline(always)]
+pub(crate) fn ramp(value: f32, from: f32, to: f32) -> f32 {
+    min(max((value - from) * (1.0 / (to - from)), 0.0), 1.0)
+}
+
+/// A [`ramp`] with rounded ends.
+#[inline(always)]
+pub(crate) fn smooth_ramp(value: f32, from: f32, to: f32) -> f32 {
+    let t = ramp(value, from, to);
+    t * t * (3.0 - 2.0 * t)
+}
+
+/// Adding 1.5 × 2²³ leaves no bits for a fraction.
+const ROUNDER: f32 = 12_582_912.0;
+
+/// The nearest whole number to a value under 2²².
+#[inline(always)]
+pub(crate) fn round(value: f32) -> f32 {
+    (value + ROUNDER) - ROUNDER
+}
+
+/// The floor of a value under 2²². A cast would saturate, and so go one value at a time.
+#[inline(always)]
+pub(crate) fn floor(value: f32) -> i32 {
+    (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as i32
+        - i32::from(round(value) > value)
+}
