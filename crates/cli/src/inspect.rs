@@ -55,6 +55,7 @@ impl Inspect {
         };
         let mesh_ms = start.elapsed().as_secs_f64() * 1e3;
         drop(bar);
+        world.source.check()?;
         gpu.iter().try_for_each(|gpu| gpu.check_validation())?;
         if survey.voxels == 0 && world.warnings.is_empty() {
             warn(format_args!("{name} is empty"));

@@ -5,6 +5,7 @@ mod args;
 mod bench;
 mod compare;
 mod export;
+mod import;
 mod info;
 mod inspect;
 mod play;
@@ -46,6 +47,8 @@ enum Command {
     Compare(compare::Compare),
     /// Run the engine's cross-checks on this GPU and this world
     Verify(verify::Verify),
+    /// Convert a world once into a save, which opens at any size
+    Import(import::Import),
     /// Write the mesh of a bounded world as glTF
     Export(export::Export),
     /// List the GPUs, the CPU path in use and the Tracy release
@@ -70,6 +73,7 @@ fn main() {
         Command::Bench(command) => command.run().map(judge),
         Command::Compare(command) => command.run().map(judge),
         Command::Verify(command) => command.run().map(judge),
+        Command::Import(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Play(command) => command.run(),
         Command::Info => Ok(info::run()),

@@ -205,6 +205,7 @@ impl Engine {
     pub fn flush(&mut self) -> Result<(), Error> {
         let oldest = self.frames.next_slot();
         (0..FRAMES_IN_FLIGHT).try_for_each(|n| self.finish((oldest + n) % FRAMES_IN_FLIGHT))?;
+        self.loader.source.check()?;
         Ok(self.gpu.check_validation()?)
     }
 
@@ -255,6 +256,7 @@ impl Engine {
             let viewer = self.settings.viewer(self.frozen.as_ref().unwrap_or(camera));
             self.streamer.update(&viewer, &mut self.loader);
         }
+        self.loader.source.check()?;
         let upload_bytes = self.loader.record(&mut recorder);
         let scene = &mut self.loader.scene;
 

@@ -21,6 +21,9 @@ pub enum Error {
     /// A save could not be read or written.
     #[error(transparent)]
     Save(#[from] farfield_world::SaveError),
+    /// A world failed while it was being read.
+    #[error(transparent)]
+    Source(#[from] farfield_storage::SourceError),
     /// A world has no room for the blocks that players build with.
     #[error(transparent)]
     Materials(#[from] farfield_storage::TooManyMaterials),

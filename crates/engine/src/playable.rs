@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use farfield_jobs::Pool;
-use farfield_world::{Edited, SaveFile, SavedPlayer};
+use farfield_world::{Draft, Edited, SaveFile, SavedPlayer};
 
 use crate::{Error, World, WorldOptions, recipe};
 
@@ -39,8 +39,10 @@ impl Playable {
             )));
         }
         let from = name.filter(|name| recipe::is_save(name));
-        if let Some(missing) = from.filter(|from| matches!(from.try_exists(), Ok(false))) {
-            return Err(Error::NoSuchWorld(missing.into()));
+        // A new save must not take the name that an import is about to give.
+        let awaited = save.filter(|save| Draft::path_for(save).exists());
+        if let Some(error) = from.into_iter().chain(awaited).find_map(recipe::absence) {
+            return Err(error);
         }
         let mut opening = Opening { options, pool, progress };
         match (from, save.or(from)) {
@@ -96,7 +98,7 @@ impl Opening<'_> {
         let saved = farfield_world::Saved::read(from)?;
         let (world, mut warnings) = recipe::restore(from, &saved, false, self.pool, self.progress)?;
         warnings.extend(recipe::idle_options(from, self.options));
-        let mut file = SaveFile::create(save, &saved.recipe)?;
+        let mut file = SaveFile::create_like(save, &saved, self.progress)?;
         file.save(&world, saved.player)?;
         Ok(Playable { save: Some(file), world, player: saved.player, warnings })
     }

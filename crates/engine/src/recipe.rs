@@ -1,10 +1,11 @@
 //! From a world to the recipe that a save keeps of it, and back.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use farfield_jobs::Pool;
-use farfield_storage::{BlockBox, BlockPos};
-use farfield_world::{Edited, Origin, Recipe, SaveFault, Saved, fingerprint};
+use farfield_storage::{BlockBox, BlockPos, Cropped};
+use farfield_world::{Draft, Edited, Origin, Recipe, SaveFault, Saved, fingerprint};
 
 use crate::{Error, World, WorldOptions};
 
@@ -13,12 +14,23 @@ use crate::{Error, World, WorldOptions};
 const GENERATORS: [(&str, u32); farfield_terrain::NAMES.len()] =
     [("terrain", 1), ("flat", 1), ("caves", 1), ("sphere", 1), ("random", 1), ("checker", 1)];
 
-fn generator_version(name: &str) -> Option<u32> {
+pub(crate) fn generator_version(name: &str) -> Option<u32> {
     GENERATORS.iter().find(|(known, _)| *known == name).map(|(_, version)| *version)
 }
 
 pub(crate) fn is_save(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("farfield"))
+}
+
+/// Why there is no world at `path`, if there is none: not even an import that is under way is one.
+pub(crate) fn absence(path: &Path) -> Option<Error> {
+    let save = path.with_extension("");
+    let is_draft = is_save(&save) && Draft::path_for(&save) == path && path.exists();
+    let is_missing = matches!(path.try_exists(), Ok(false));
+    if is_draft || (is_missing && is_save(path) && Draft::path_for(path).exists()) {
+        return Some(SaveFault::Unfinished.at(path).into());
+    }
+    is_missing.then(|| Error::NoSuchWorld(path.into()))
 }
 
 /// A warning, if options were given that the save overrules.
@@ -47,8 +59,12 @@ pub(crate) fn describe(save: &Path, name: &Path, options: &WorldOptions) -> Resu
             cell_size: options.cell_size,
         }
     };
+    Ok(recipe_of(origin, options))
+}
+
+pub(crate) fn recipe_of(origin: Origin, options: &WorldOptions) -> Recipe {
     let region = options.region.map(|region| [region.min.0.into(), region.max.0.into()]);
-    Ok(Recipe { origin, solid: options.solid, region })
+    Recipe { origin, solid: options.solid, region }
 }
 
 /// Whether two recipes make the same blocks, wherever their files lie.
@@ -78,9 +94,29 @@ pub(crate) fn restore(
         region: region.map(|[min, max]| BlockBox::new(corner(min), corner(max))),
         ..WorldOptions::default()
     };
-    let name = locate(save, origin, &mut options).map_err(|why| SaveFault::Source(why).at(save))?;
-    let source = World::open(&name, &options, pool, progress)?;
+    let source = if *origin == Origin::Stored {
+        stored(save, saved, &options)?
+    } else {
+        let name = locate(save, origin, &mut options);
+        World::open(&name.map_err(|why| SaveFault::Source(why).at(save))?, &options, pool, progress)?
+    };
     Ok((saved.restore(source.source, options.solid)?, source.warnings))
+}
+
+/// The world that a save holds itself.
+fn stored(save: &Path, saved: &Saved, options: &WorldOptions) -> Result<World, Error> {
+    let (mut source, mut warnings) = (saved.stored(options.solid)?, Vec::new());
+    let is_minecraft = source.materials().iter().any(|(_, one)| one.name.starts_with("minecraft:"));
+    if is_minecraft && options.solid && !saved.recipe.solid {
+        warnings.push(format!(
+            "{} was imported without --solid, so it has no plants or other small things",
+            save.display()
+        ));
+    }
+    if let Some(region) = options.region {
+        source = Arc::new(Cropped::new(source, region));
+    }
+    Ok(World { source, warnings })
 }
 
 /// The name that opens `origin`, whose options it sets. Fails unless that gives the same blocks.
@@ -121,6 +157,7 @@ fn locate(save: &Path, origin: &Origin, options: &mut WorldOptions) -> Result<Pa
                 )
             })
         }
+        _ => Err("it was made on a kind of world that this farfield lacks. Update farfield".into()),
     }
 }
 

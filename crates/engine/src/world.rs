@@ -71,9 +71,7 @@ impl World {
             .and_then(|name| farfield_terrain::builtin(name, options.seed, options.solid));
         let (mut source, warnings) = match builtin {
             Some(source) => (source, Vec::new()),
-            None if matches!(name.try_exists(), Ok(false)) => {
-                return Err(Error::NoSuchWorld(name.into()));
-            }
+            None if let Some(error) = recipe::absence(name) => return Err(error),
             None if recipe::is_save(name) => {
                 let saved = Saved::read(name)?;
                 let (world, mut warnings) =
@@ -95,7 +93,7 @@ impl World {
 }
 
 impl WorldOptions {
-    fn for_import(&self) -> ImportOptions {
+    pub(crate) fn for_import(&self) -> ImportOptions {
         let mut import = ImportOptions::default();
         (import.solid, import.region, import.dimension) = (self.solid, self.region, self.dimension);
         (import.finished_only, import.skip_damaged) = (self.finished_only, self.skip_damaged);

@@ -72,6 +72,7 @@ impl Model {
                 return Err(too_large());
             }
         }
+        source.check()?;
         gpu.iter().try_for_each(|gpu| gpu.check_validation())?;
         if model.parts.is_empty() { Err(Error::EmptyWorld) } else { Ok(model) }
     }

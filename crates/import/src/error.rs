@@ -49,6 +49,9 @@ pub enum ImportError {
         /// Which limit it passes, and what to do.
         cause: String,
     },
+    /// A file is not as it was when reading began.
+    #[error("{0} changed while it was being read; close the game, or work on a copy")]
+    Changed(PathBuf),
     /// An option has a value that no world could use.
     #[error("{0}")]
     InvalidOption(String),

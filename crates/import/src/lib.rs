@@ -1,7 +1,8 @@
 //! Readers that turn MagicaVoxel scenes, Minecraft Java worlds and heightmaps into voxel sources.
 //!
 //! [`open`] picks the reader. It never writes to what it reads, and it prints nothing: whatever
-//! was left out or guessed is in [`Imported::warnings`].
+//! was left out or guessed is in [`Imported::warnings`]. [`open_in_parts`] reads a world that
+//! need not fit in memory.
 //!
 //! ```no_run
 //! use farfield_import::{ImportOptions, open};
@@ -22,9 +23,11 @@ mod heightmap;
 mod memory;
 mod open;
 mod options;
+mod parts;
 mod request;
 mod vox;
 
 pub use error::ImportError;
-pub use open::{Imported, open};
+pub use open::{Imported, open, open_in_parts};
 pub use options::{Dimension, ImportOptions};
+pub use parts::{Bookmark, Parts};

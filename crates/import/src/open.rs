@@ -11,7 +11,7 @@ use farfield_profile::zone;
 use farfield_storage::VoxelSource;
 
 use crate::request::Request;
-use crate::{Dimension, ImportError, ImportOptions, anvil, heightmap, memory, vox};
+use crate::{Dimension, ImportError, ImportOptions, Parts, anvil, heightmap, memory, vox};
 
 /// A world that was opened.
 #[non_exhaustive]
@@ -39,25 +39,48 @@ pub fn open(
     pool: &Pool,
     progress: &mut dyn FnMut(u64, u64),
 ) -> Result<Imported, ImportError> {
-    let memory_limit_bytes = memory::limit_bytes();
-    read(Request { path, options, pool, progress, memory_limit_bytes, warnings: Vec::new() })
-}
-
-fn read(mut request: Request) -> Result<Imported, ImportError> {
     let _zone = zone!("import");
-    request.options.check()?;
-    let format = Format::of(&request)?;
-    warn_of_idle_options(&mut request, format);
-    let source: Arc<dyn VoxelSource> = match format {
-        Format::Vox => Arc::new(vox::read(&mut request)?),
-        Format::Anvil => Arc::new(anvil::read(&mut request)?),
-        Format::Heightmap => Arc::new(heightmap::read(&mut request)?),
+    let (mut request, format) = begin(path, options, pool, progress)?;
+    let shared = |(world, warnings)| (Arc::new(world) as Arc<dyn VoxelSource>, warnings);
+    let (source, mut warnings) = match format {
+        Format::Vox => shared(vox::parts(request)?.into_memory()?),
+        Format::Anvil => shared(anvil::parts(request)?.into_memory()?),
+        Format::Heightmap => (Arc::new(heightmap::read(&mut request)?) as _, request.warnings),
     };
     if source.bounds().is_some_and(|bounds| bounds.is_empty()) {
-        let place = if request.options.region.is_some() { " within --region" } else { "" };
-        request.warnings.push(format!("{} holds no blocks{place}", request.path.display()));
+        let place = if options.region.is_some() { " within --region" } else { "" };
+        warnings.push(format!("{} holds no blocks{place}", path.display()));
     }
-    Ok(Imported { source, warnings: request.warnings })
+    Ok(Imported { source, warnings })
+}
+
+/// Starts to read the chunks that [`open`] would hold in memory. A heightmap gives `None`: it has
+/// no chunks to hold, and makes any node from its pixels.
+pub fn open_in_parts<'a>(
+    path: &'a Path,
+    options: &'a ImportOptions,
+    pool: &'a Pool,
+    progress: &'a mut dyn FnMut(u64, u64),
+) -> Result<Option<Parts<'a>>, ImportError> {
+    match begin(path, options, pool, progress)? {
+        (request, Format::Vox) => vox::parts(request).map(Some),
+        (request, Format::Anvil) => anvil::parts(request).map(Some),
+        (_, Format::Heightmap) => Ok(None),
+    }
+}
+
+fn begin<'a>(
+    path: &'a Path,
+    options: &'a ImportOptions,
+    pool: &'a Pool,
+    progress: &'a mut dyn FnMut(u64, u64),
+) -> Result<(Request<'a>, Format), ImportError> {
+    options.check()?;
+    let (memory_limit_bytes, warnings) = (memory::limit_bytes(), Vec::new());
+    let mut request = Request { path, options, pool, progress, memory_limit_bytes, warnings };
+    let format = Format::of(&request)?;
+    warn_of_idle_options(&mut request, format);
+    Ok((request, format))
 }
 
 #[derive(Clone, Copy, PartialEq)]

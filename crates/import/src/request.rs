@@ -56,7 +56,7 @@ impl Request<'_> {
     }
 }
 
-/// The advice for a world of chunks that does not fit in memory.
+/// The advice for a world of chunks that passes a limit.
 pub(crate) const USE_REGION: &str = "open a part of it with --region X0,Y0,Z0,X1,Y1,Z1";
 
 /// A count and its noun: "1 chunk", "2 chunks".

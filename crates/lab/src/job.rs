@@ -207,6 +207,7 @@ impl Job {
             quality,
             warnings,
         };
+        source.check()?;
         // A target that was given is kept: one made from the camera differs in its last digits.
         let target = options.view.look_at;
         options.view = settings.options(&camera);

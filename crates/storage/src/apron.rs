@@ -2,7 +2,7 @@
 
 use glam::IVec3;
 
-use crate::{Chunk, Class, EDGE, Facing, Slice};
+use crate::{Chunk, Class, EDGE, Facing, Rim, Slice};
 
 /// Cells along each side of a chunk with its apron.
 pub(crate) const PADDED: usize = EDGE + 2;
@@ -54,10 +54,24 @@ impl Apron {
 
     /// Gathers the shell from the 26 chunks around. `neighbour` takes steps of −1, 0 or 1.
     pub fn gather<'a>(neighbour: impl Fn(IVec3) -> &'a Chunk) -> Self {
-        let (mut around, mut opaque) = ([&Chunk::AIR; 27], [&[[0; EDGE]; 6]; 27]);
+        Self::of_sides(neighbour, &Chunk::AIR, Chunk::sides)
+    }
+
+    /// The same, from the rims of those chunks.
+    pub fn of_rims<'a>(neighbour: impl Fn(IVec3) -> &'a Rim) -> Self {
+        Self::of_sides(neighbour, &Rim::AIR, Rim::sides)
+    }
+
+    #[inline(always)]
+    fn of_sides<'a, T>(
+        neighbour: impl Fn(IVec3) -> &'a T,
+        air: &'a T,
+        sides: impl Fn(&'a T, Class) -> &'a [Slice; 6],
+    ) -> Self {
+        let (mut around, mut opaque) = ([air; 27], [&[[0; EDGE]; 6]; 27]);
         for n in (0..27).filter(|&n| n != 13) {
             around[n] = neighbour(IVec3::new(n as i32 % 3, n as i32 / 3 % 3, n as i32 / 9) - 1);
-            opaque[n] = around[n].sides(Class::Opaque);
+            opaque[n] = sides(around[n], Class::Opaque);
         }
         let mut apron = Self::AIR;
         for side in Facing::ALL {
@@ -74,8 +88,8 @@ impl Apron {
             (0..EDGE).for_each(|v| rows[v + 1] = join(middle, v));
             rows[EDGE + 1] = join(strip(2), 0);
             let touching = around[first + u_step + v_step];
-            apron.glass[wall] = touching.sides(Class::Glass)[facing];
-            apron.liquid[wall] = touching.sides(Class::Liquid)[facing];
+            apron.glass[wall] = sides(touching, Class::Glass)[facing];
+            apron.liquid[wall] = sides(touching, Class::Liquid)[facing];
         }
         apron
     }

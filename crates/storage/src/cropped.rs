@@ -6,7 +6,7 @@ use glam::IVec3;
 
 use crate::{
     Apron, BlockBox, BlockPos, CellPos, Chunk, Fill, MaterialId, MaterialTable, Node, NodeKey,
-    VoxelSource,
+    SourceError, VoxelSource,
 };
 
 /// The part of a source inside a box. A coarse cell is kept if any of it is inside.
@@ -70,6 +70,10 @@ impl VoxelSource for Cropped {
             chunk: Chunk::pack(&cells, self.materials(), key.level),
             apron: Apron::from_fn(|cell| node.apron.class(cell).filter(|_| !is_cut(cell))),
         }
+    }
+
+    fn check(&self) -> Result<(), SourceError> {
+        self.source.check()
     }
 
     fn resident_bytes(&self) -> usize {

@@ -12,8 +12,8 @@ use crate::{CellPos, Cells, Chunk, Class, EDGE, MaterialId, MaterialTable, NodeK
 /// The four fine columns of a coarse cell, each as its lower and upper cell.
 type Block = [[MaterialId; 2]; 4];
 
-/// The chunk of `key`, from the chunks of the next finer level.
-pub(crate) fn downsample<'a>(
+/// The chunk of `key`, from chunks of the next finer level: its children, and the four above them.
+pub fn downsample<'a>(
     key: NodeKey,
     finer: impl Fn(NodeKey) -> &'a Chunk,
     materials: &MaterialTable,

@@ -1,5 +1,8 @@
 //! The one interface between a world and everything that reads it.
 
+use std::error::Error;
+use std::sync::Arc;
+
 use glam::{DVec3, IVec3};
 
 use crate::{Apron, BlockBox, CellPos, Chunk, Class, MaterialId, MaterialTable, NodeKey};
@@ -45,8 +48,20 @@ pub enum Fill {
     Mixed,
 }
 
+/// Why a source could not answer.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct SourceError(Arc<dyn Error + Send + Sync>);
+
+impl SourceError {
+    /// A failure whose message names the file, the cause and what to do.
+    pub fn new(cause: impl Error + Send + Sync + 'static) -> Self {
+        Self(Arc::new(cause))
+    }
+}
+
 /// A world that can be read at any level up to [`NodeKey::MAX_LEVEL`], from many threads at once.
-/// The same question always gets the same answer.
+/// The same question always gets the same answer, until [`Self::check`] fails.
 pub trait VoxelSource: Send + Sync {
     /// What the ids in its chunks mean.
     fn materials(&self) -> &MaterialTable;
@@ -60,6 +75,12 @@ pub trait VoxelSource: Send + Sync {
     /// A node's exact cells, whatever its [`Fill`]. The apron agrees with the neighbours' chunks,
     /// except that it may be anything around a chunk of air.
     fn node(&self, key: NodeKey) -> Node;
+
+    /// Fails for good once the source could not read what it was asked for, and answered with air.
+    /// Call it after reading, and before anything that was read is shown or kept.
+    fn check(&self) -> Result<(), SourceError> {
+        Ok(())
+    }
 
     /// The memory that the source holds once every level has been read.
     fn resident_bytes(&self) -> usize;

@@ -45,6 +45,7 @@ impl Verifier {
             Check::RayCast => rays::check(self),
             Check::Holes => holes::check(self),
         }?;
+        self.source.check()?;
         self.gpu.check_validation()?;
         Ok(finding)
     }

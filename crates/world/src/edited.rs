@@ -120,7 +120,8 @@ impl Edited {
         })
     }
 
-    /// Sets one block. Like the other edits, it panics on a material that the world lacks.
+    /// Sets one block. Like the other edits, it panics on a material that the world lacks, and
+    /// changes nothing once [`VoxelSource::check`] fails.
     pub fn set_block(&mut self, block: BlockPos, material: MaterialId) -> Changed {
         let one = BlockBox::new(block, BlockPos(block.0.saturating_add([1; 3].into())));
         self.fill_box(one, material).expect("a block lies in one chunk")
@@ -190,6 +191,10 @@ impl Edited {
             if changed.blocks > before {
                 patches.push((key, Patch::of_blocks(key, &blocks, &self.base.materials)));
             }
+        }
+        // Edits are differences, and a source that has failed gave air to differ from.
+        if self.base.source.check().is_err() {
+            return Ok(Changed::default());
         }
         self.install(patches);
         Ok(changed)

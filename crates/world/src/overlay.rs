@@ -3,7 +3,7 @@
 use farfield_profile::zone;
 use farfield_storage::{
     Apron, BlockBox, CellPos, Chunk, EDGE, Fill, MaterialId, MaterialTable, Node, NodeKey,
-    VoxelSource,
+    SourceError, VoxelSource,
 };
 use glam::{DVec3, IVec3};
 
@@ -122,6 +122,10 @@ impl VoxelSource for Edited {
             None => apron.class(cell),
         });
         Node { chunk, apron }
+    }
+
+    fn check(&self) -> Result<(), SourceError> {
+        self.base.source.check()
     }
 
     fn resident_bytes(&self) -> usize {

@@ -31,15 +31,23 @@ pub(super) struct Catalogue {
     solid: bool,
     materials: MaterialTable,
     entries: FxHashMap<State, Entry>,
+    /// The keys of the entries, in the order in which they were met.
+    order: Vec<State>,
 }
 
 impl Catalogue {
     pub(super) fn new(solid: bool) -> Self {
-        Self { solid, materials: MaterialTable::default(), entries: FxHashMap::default() }
+        let (materials, entries) = Default::default();
+        Self { solid, materials, entries, order: Vec::new() }
     }
 
     pub(super) fn materials(&self) -> &MaterialTable {
         &self.materials
+    }
+
+    /// Each kind of block and its count, in the order in which they were met.
+    pub(super) fn kinds(&self) -> impl Iterator<Item = (&State, u64)> {
+        self.order.iter().map(|state| (state, self.entries[state].blocks))
     }
 
     /// Counts the blocks of a chunk, and gives the role of each kind.
@@ -53,6 +61,7 @@ impl Catalogue {
                 }
                 let entry = self.entry(state)?;
                 self.entries.insert(state.clone(), entry);
+                self.order.push(state.clone());
             }
             let entry = self.entries.get_mut(state).expect("it was just added");
             entry.blocks += blocks;

@@ -57,6 +57,14 @@ pub(super) fn region_files(request: &Request) -> Result<Vec<PathBuf>, ImportErro
     Err(request.unsupported(cause))
 }
 
+/// Those files, and the `.mcc` files of large chunks beside them.
+pub(super) fn chunk_files(request: &Request) -> Result<Vec<PathBuf>, ImportError> {
+    let regions = region_files(request)?;
+    let folder = regions.first().and_then(|file| file.parent()).unwrap_or(request.path);
+    let external = files_in(&Path::new(".").join(folder), "mcc")?;
+    Ok([regions, external].concat())
+}
+
 fn files_of_world(world: &Path, dimension: Dimension) -> Result<Vec<PathBuf>, ImportError> {
     let [newer, older] = places(dimension);
     let files = files_in(&world.join(newer), "mca")?;

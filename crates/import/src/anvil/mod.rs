@@ -12,123 +12,162 @@ mod folder;
 mod legacy;
 mod nbt;
 mod region;
+mod survey;
 mod tile;
 
-use std::collections::BTreeMap;
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
-use farfield_storage::StoredWorld;
+use farfield_storage::{Chunk, MaterialTable, NodeKey};
 
-use self::catalogue::Catalogue;
-use self::region::Region;
+use self::catalogue::{Catalogue, Role};
+use self::nbt::State;
+use self::survey::Surveyed;
 use self::tile::Tile;
-use crate::ImportError;
+use crate::parts::{Notes, Reader};
 use crate::request::{Request, USE_REGION, counted};
+use crate::{ImportError, Parts};
 
 pub(crate) const MCREGION_REFUSAL: &str = "it is in the McRegion format, which is older than \
     Anvil; open the world in Minecraft once to convert it";
 
 const BATCH_TILES_PER_WORKER: usize = 8;
 
-pub(crate) fn read(request: &mut Request) -> Result<StoredWorld, ImportError> {
-    let mut skipped = Vec::new();
-    let regions = survey(request, &mut skipped)?;
-    let options = request.options;
-    let tiles = || regions.iter().flat_map(Tile::all).filter(|tile| options.wants(tile.blocks()));
-    let total = tiles().count() as u64;
+struct World {
+    regions: Vec<Surveyed>,
+    /// How many tiles there are up to the end of each region.
+    ends: Vec<u64>,
+    catalogue: Catalogue,
+    /// The file and the fault of each region, and of each chunk, that could not be read.
+    skipped_regions: Vec<(String, String)>,
+    skipped_chunks: Vec<(String, String)>,
+    unfinished: u64,
+}
 
-    let mut catalogue = Catalogue::new(options.solid);
-    let (mut chunks, mut held_bytes, mut done, mut unfinished) = (Vec::new(), 0, 0, 0);
-    let mut tiles = tiles();
-    (request.progress)(0, total);
-    while done < total {
-        let batch = tiles.by_ref().take(BATCH_TILES_PER_WORKER * request.pool.threads());
-        let mut named = Vec::new();
+pub(crate) fn parts(mut request: Request) -> Result<Parts, ImportError> {
+    let mut skipped_regions = Vec::new();
+    let regions = survey::regions(&mut request, &mut skipped_regions)?;
+    let ends = regions.iter().scan(0, |end, region| {
+        *end += region.tiles;
+        Some(*end)
+    });
+    let (ends, catalogue) = (ends.collect(), Catalogue::new(request.options.solid));
+    let skipped_chunks = Vec::new();
+    let world = World { regions, ends, catalogue, skipped_regions, skipped_chunks, unfinished: 0 };
+    Ok(Parts::new(request, world))
+}
+
+impl World {
+    /// The tiles that follow the first `done`.
+    fn batch(&self, request: &Request, done: u64) -> Result<Vec<Tile>, ImportError> {
+        let (size, mut batch) = (BATCH_TILES_PER_WORKER * request.pool.threads(), Vec::new());
+        let first = self.ends.partition_point(|&end| end <= done);
+        for (region, end) in self.regions.iter().zip(&self.ends).skip(first) {
+            let passed = done.saturating_sub(end - region.tiles) as usize;
+            let tiles = region.open(request.options)?.into_iter();
+            batch.extend(tiles.skip(passed).take(size - batch.len()));
+            if batch.len() == size {
+                break;
+            }
+        }
+        Ok(batch)
+    }
+
+    fn roles(
+        &mut self,
+        request: &Request,
+        kinds: &[(State, u64)],
+    ) -> Result<Vec<Role>, ImportError> {
+        let roles = self.catalogue.roles(kinds);
+        roles.map_err(|error| request.too_large(format!("{error}; {USE_REGION}")))
+    }
+}
+
+impl Reader for World {
+    fn tiles(&self) -> u64 {
+        self.ends.last().copied().unwrap_or(0)
+    }
+
+    fn read(
+        &mut self,
+        request: &Request,
+        done: u64,
+    ) -> Result<(u64, Vec<(NodeKey, Chunk)>), ImportError> {
+        let (batch, mut named) = (self.batch(request, done)?, Vec::new());
         for (tile, columns) in request.map(batch, |tile| (tile.clone(), tile.decode()))? {
             let mut kept = Vec::new();
             for column in columns {
                 match column {
-                    Err(cause) => skip(request, &mut skipped, tile.path(), cause)?,
-                    Ok(column) if options.finished_only && !column.finished => unfinished += 1,
+                    Err(cause) => skip(request, &mut self.skipped_chunks, tile.path(), cause)?,
+                    Ok(column) if request.options.finished_only && !column.finished => {
+                        self.unfinished += 1;
+                    }
                     Ok(column) => {
-                        let roles = catalogue
-                            .roles(&column.kinds)
-                            .map_err(|error| request.too_large(format!("{error}; {USE_REGION}")))?;
+                        let roles = self.roles(request, &column.kinds)?;
                         kept.push((column, roles));
                     }
                 }
             }
             named.push((tile, kept));
-            done += 1;
         }
-        let (materials, options) = (catalogue.materials().clone(), options.clone());
+        let (materials, options) = (self.materials().clone(), request.options.clone());
         let packed =
             request.map(named, move |(tile, kept)| tile.pack(kept, &materials, &options))?;
-        for (key, chunk) in packed.into_iter().flatten() {
-            // Its entry here, and later in the world's table, may each have as much room again.
-            held_bytes += (chunk.bytes() + 4 * size_of_val(&(key, &chunk))) as u64;
-            chunks.push((key, chunk));
-        }
-        request.check_memory(expected_bytes(request, held_bytes, done, total), USE_REGION)?;
-        (request.progress)(done, total);
+        Ok((packed.len() as u64, packed.into_iter().flatten().collect()))
     }
 
-    if !skipped.is_empty() {
-        let count = counted(skipped.len() as u64, "damaged part");
-        request.warnings.push(format!("skipped {count}:\n  {}", skipped.join("\n  ")));
+    fn materials(&self) -> &MaterialTable {
+        self.catalogue.materials()
     }
-    if unfinished > 0 {
-        request.warnings.push(format!("left out {}", counted(unfinished, "unfinished chunk")));
-    }
-    request.warnings.extend(catalogue.warnings());
-    Ok(StoredWorld::new(catalogue.materials().clone(), chunks))
-}
 
-/// The least that the whole world is likely to take, so that a hopeless one is refused early:
-/// once there is a fair sample, an eighth of what it predicts.
-fn expected_bytes(request: &Request, held_bytes: u64, done: u64, total: u64) -> u64 {
-    let is_fair = held_bytes > request.memory_limit_bytes / 16;
-    held_bytes.max(if is_fair { (held_bytes / done).saturating_mul(total) / 8 } else { 0 })
-}
+    fn files(&self, request: &Request) -> Result<Vec<PathBuf>, ImportError> {
+        folder::chunk_files(request)
+    }
 
-/// The region files that have chunks, by their place in the world.
-fn survey(
-    request: &mut Request,
-    skipped: &mut Vec<String>,
-) -> Result<Vec<Arc<Region>>, ImportError> {
-    let files = folder::region_files(request)?;
-    let mut regions = Vec::new();
-    for (path, region) in request.map(files, |path| (path.clone(), Region::open(path)))? {
-        match region {
-            Ok(region) => regions.extend(region),
-            Err(ImportError::DamagedRegion { cause, .. }) => skip(request, skipped, &path, cause)?,
-            Err(error) => return Err(error),
-        }
+    fn notes(&self) -> Notes {
+        let kinds = self.catalogue.kinds();
+        let kinds = kinds.map(|(state, blocks)| (state.name.clone(), state.waterlogged, blocks));
+        let skipped = self.skipped_chunks.clone();
+        Notes { kinds: kinds.collect(), skipped, unfinished: self.unfinished }
     }
-    // Of two files for one place, the game would read the one with the right name.
-    regions.sort_by_key(|region| !region.has_own_name());
-    let mut by_place = BTreeMap::<_, Arc<Region>>::new();
-    for region in regions.into_iter().map(Arc::new) {
-        let first = by_place.entry(region.first_chunk.to_array()).or_insert(Arc::clone(&region));
-        if first.path != region.path {
-            let (copy, first) = (region.path.display(), first.path.display());
-            request.warnings.push(format!("left out {copy}: it covers the same ground as {first}"));
+
+    fn recall(&mut self, request: &Request, notes: Notes) -> Result<(), ImportError> {
+        // Meeting the same kinds in the same order gives them the same ids.
+        for (name, waterlogged, blocks) in notes.kinds {
+            self.roles(request, &[(State { name, waterlogged }, blocks)])?;
         }
+        self.unfinished = notes.unfinished;
+        let mut skipped = notes.skipped.into_iter();
+        skipped.try_for_each(|(path, cause)| {
+            skip(request, &mut self.skipped_chunks, path.as_ref(), cause)
+        })
     }
-    Ok(by_place.into_values().collect())
+
+    fn warnings(&self) -> Vec<String> {
+        let skipped = self.skipped_regions.iter().chain(&self.skipped_chunks);
+        let skipped = Vec::from_iter(skipped.map(|(path, cause)| format!("{path}: {cause}")));
+        let mut warnings = Vec::new();
+        if !skipped.is_empty() {
+            let count = counted(skipped.len() as u64, "damaged part");
+            warnings.push(format!("skipped {count}:\n  {}", skipped.join("\n  ")));
+        }
+        if self.unfinished > 0 {
+            warnings.push(format!("left out {}", counted(self.unfinished, "unfinished chunk")));
+        }
+        warnings.extend(self.catalogue.warnings());
+        warnings
+    }
 }
 
 /// Notes something unreadable, or fails on it, as the options say.
 fn skip(
     request: &Request,
-    skipped: &mut Vec<String>,
+    skipped: &mut Vec<(String, String)>,
     path: &Path,
     cause: String,
 ) -> Result<(), ImportError> {
     if !request.options.skip_damaged {
         return Err(ImportError::DamagedRegion { path: path.to_owned(), cause });
     }
-    skipped.push(format!("{}: {cause}", path.display()));
+    skipped.push((path.display().to_string(), cause));
     Ok(())
 }

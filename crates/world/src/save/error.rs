@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use farfield_jobs::JobPanic;
+use farfield_storage::SourceError;
 use rusqlite::ErrorCode;
 
-use super::FORMAT;
+use super::{Draft, FORMAT};
 
 /// A failure with one save. The file is as the last completed save left it.
 #[derive(Debug, thiserror::Error)]
@@ -33,7 +35,7 @@ pub enum SaveFault {
     #[error("the save is damaged ({0}). It was left as it is; use a backup")]
     Damaged(String),
     /// Another process holds it.
-    #[error("another program is writing this save. Close that, or give another file to --save")]
+    #[error("another program is writing this save. Close that, or write to another file")]
     InUse,
     /// There is no room to write.
     #[error("the disk is full. The last completed save is whole; free some space to save again")]
@@ -41,6 +43,31 @@ pub enum SaveFault {
     /// The world under the edits cannot be made again.
     #[error("{0}. The save and its edits are unharmed")]
     Source(String),
+    /// It is the draft of an import.
+    #[error("its import is unfinished. Run the same `farfield import` again to go on with it")]
+    Unfinished,
+    /// An import cannot go on from its draft.
+    #[error("{0}. Add --overwrite to start again, or give another file to -o")]
+    Draft(String),
+    /// An import would replace it.
+    #[error("it exists, and may hold edits. Give another file to -o, or add --overwrite")]
+    Exists,
+    /// An import would have too many nodes.
+    #[error(
+        "it would hold more than {} nodes. Choose a part with --region, or open the world as it \
+         is: heightmaps, built-in worlds and imported saves need no import",
+        Draft::MAX_COPIED_NODES
+    )]
+    TooLarge,
+    /// The world that is being imported could not be read.
+    #[error("not written, because of {0}")]
+    Input(SourceError),
+    /// A worker hit a bug.
+    #[error(transparent)]
+    Job(#[from] JobPanic),
+    /// The system failed to read it.
+    #[error("it cannot be read ({0}). Check the disk that it is on, or use a backup")]
+    Unreadable(String),
     /// The system refused.
     #[error(
         "{0}. Check that the folder exists, and that it and the file are writable and have room"
@@ -56,6 +83,27 @@ impl SaveFault {
 
     pub(super) fn damaged(cause: impl ToString) -> Self {
         Self::Damaged(cause.to_string())
+    }
+
+    /// The same fault, with advice for someone who only reads.
+    pub(super) fn of_reading(self) -> Self {
+        match self {
+            Self::System(cause) => Self::Unreadable(cause),
+            fault => fault,
+        }
+    }
+
+    /// The same fault, with advice for an import, which needs no backup.
+    pub(super) fn of_draft(self) -> Self {
+        match self {
+            Self::Damaged(cause) => {
+                Self::Draft(format!("this unfinished import is damaged ({cause})"))
+            }
+            Self::NotASave | Self::NewerFormat(_) => {
+                Self::Draft("it is in the way, and is no import that can be resumed".into())
+            }
+            fault => fault,
+        }
     }
 }
 

@@ -16,7 +16,7 @@ use rusqlite::Connection;
 
 use super::records::{self, SavedMaterial};
 use super::saved::{PATIENCE, connect};
-use super::{APPLICATION_ID, FORMAT, Recipe, SaveError, SaveFault, Saved, SavedPlayer, blob};
+use super::{APPLICATION_ID, FORMAT, Origin, Recipe, SaveError, SaveFault, Saved, SavedPlayer, blob, stored};
 use crate::Edited;
 
 const TABLES: &str = "
@@ -39,32 +39,61 @@ pub struct SaveFile {
 impl SaveFile {
     /// Makes a save without edits, where no file is. It appears whole or not at all.
     pub fn create(path: &Path, recipe: &Recipe) -> Result<Self, SaveError> {
-        let create = || {
+        Self::create_with(path, recipe, |_| Ok(()))
+    }
+
+    /// The same, with the world of another save. `progress` hears how much of a stored world has
+    /// been copied, and how much there is.
+    pub fn create_like(
+        path: &Path,
+        other: &Saved,
+        progress: &mut dyn FnMut(u64, u64),
+    ) -> Result<Self, SaveError> {
+        Self::create_with(path, &other.recipe, |db| {
+            if other.recipe.origin != Origin::Stored {
+                return Ok(());
+            }
+            let unreadable = |fault: SaveFault| fault.of_reading().at(&other.path);
+            let unwritable = |fault: SaveFault| fault.at(path);
+            let from = connect(&other.path).map_err(unreadable)?;
+            let contents: serde_json::Value = records::read(&from, "stored").map_err(unreadable)?;
+            records::write(db, "stored", &contents).map_err(unwritable)?;
+            db.execute_batch(stored::TABLES).map_err(|error| unwritable(error.into()))?;
+            stored::copy_rows((&from, unreadable), (db, unwritable), progress)
+        })
+    }
+
+    fn create_with(
+        path: &Path,
+        recipe: &Recipe,
+        add: impl FnOnce(&Connection) -> Result<(), SaveError>,
+    ) -> Result<Self, SaveError> {
+        let begin = || {
             let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
             let draft = tempfile::Builder::new()
                 .prefix(".farfield-")
                 .make_in(folder.unwrap_or(".".as_ref()), |path| File::create_new(path))?
                 .into_temp_path();
             let db = connect(&draft)?;
-            db.execute_batch(&format!(
-                "BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};
-                {TABLES}"
-            ))?;
-            records::write(&db, "source", recipe)?;
-            records::write(&db, "materials", &BTreeMap::<String, SavedMaterial>::new())?;
-            records::write(&db, "player", &None::<SavedPlayer>)?;
-            records::write(&db, "chunk_count", &0)?;
+            if recipe.origin == Origin::Stored {
+                db.pragma_update(None, "page_size", stored::PAGE_BYTES)?;
+            }
+            db.execute_batch("BEGIN")?;
+            begin_save(&db)?;
+            write_first_records(&db, recipe, None)?;
+            Ok((draft, db))
+        };
+        let (draft, db) = begin().map_err(|fault: SaveFault| fault.at(path))?;
+        add(&db)?;
+        let finish = || {
             db.execute_batch("COMMIT")?;
             drop(db);
-            // The journal of a deleted save of the same name would be played back into this one.
-            let mut journal = path.as_os_str().to_owned();
-            journal.push("-journal");
-            if !path.exists() && Path::new(&journal).exists() {
-                std::fs::remove_file(journal)?;
+            if !path.exists() {
+                remove_journal(path)?;
             }
             Ok(draft.persist_noclobber(path).map_err(|failure| failure.error)?)
         };
-        create().map_err(|fault: SaveFault| fault.at(path))?;
+        finish().map_err(|fault: SaveFault| fault.at(path))?;
         Self::open(path).map(|(file, _)| file)
     }
 
@@ -142,6 +171,37 @@ impl SaveFile {
     }
 }
 
+/// Marks an empty database as a save, and makes the tables that every save has.
+pub(super) fn begin_save(db: &Connection) -> rusqlite::Result<()> {
+    db.execute_batch(&format!(
+        "PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; {TABLES}"
+    ))
+}
+
+/// The records of a save without edits.
+pub(super) fn write_first_records(
+    db: &Connection,
+    recipe: &Recipe,
+    player: Option<SavedPlayer>,
+) -> Result<(), SaveFault> {
+    records::write(db, "source", recipe)?;
+    records::write(db, "materials", &BTreeMap::<String, SavedMaterial>::new())?;
+    records::write(db, "player", &player)?;
+    records::write(db, "chunk_count", &0)
+}
+
+pub(super) fn suffixed(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// The journal of an earlier save of the same name would be played back into a new one.
+pub(super) fn remove_journal(path: &Path) -> std::io::Result<()> {
+    let journal = suffixed(path, "-journal");
+    if journal.exists() { std::fs::remove_file(journal) } else { Ok(()) }
+}
+
 fn data_version(db: &Connection) -> rusqlite::Result<i64> {
     db.pragma_query_value(None, "data_version", |row| row.get(0))
 }
@@ -151,7 +211,6 @@ mod tests {
     use farfield_storage::BlockPos;
 
     use super::*;
-    use crate::Origin;
 
     #[test]
     fn a_full_disk_leaves_the_file_as_it_was_and_a_later_save_loses_nothing() {

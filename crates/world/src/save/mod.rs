@@ -1,4 +1,4 @@
-//! Saves: one SQLite file with a recipe for the source, the edits and the player.
+//! Saves: one SQLite file with the source or a recipe for it, the edits and the player.
 //! `docs/saves.md` sets out the format.
 
 mod autosave;
@@ -7,12 +7,14 @@ mod error;
 mod file;
 mod records;
 mod saved;
+mod stored;
 
 pub use autosave::Autosave;
 pub use error::{SaveError, SaveFault};
 pub use file::SaveFile;
 pub use records::{Origin, Recipe, SavedPlayer, fingerprint};
 pub use saved::Saved;
+pub use stored::{Draft, Figures};
 
 /// The version of the format that is written, and the newest that can be read.
 pub const FORMAT: u32 = 1;

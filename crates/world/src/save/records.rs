@@ -27,6 +27,7 @@ pub struct Recipe {
 /// Where a world's blocks come from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Origin {
     /// A built-in world.
     Generated {
@@ -54,6 +55,8 @@ pub enum Origin {
         /// Blocks for each pixel of a heightmap.
         cell_size: f64,
     },
+    /// The save itself, which holds every node.
+    Stored,
 }
 
 /// Where the player was.
@@ -110,6 +113,10 @@ pub(super) fn write(db: &Connection, name: &str, value: &impl Serialize) -> Resu
     Ok(())
 }
 
+pub(super) fn has(db: &Connection, name: &str) -> Result<bool, SaveFault> {
+    Ok(db.prepare("SELECT 1 FROM records WHERE name = ?")?.exists([name])?)
+}
+
 pub(super) fn read<T: DeserializeOwned>(db: &Connection, name: &str) -> Result<T, SaveFault> {
     let select = "SELECT json, crc32 FROM records WHERE name = ?";
     let row = db.query_row(select, [name], |row| <(String, u32)>::try_from(row)).optional()?;
@@ -129,7 +136,9 @@ pub fn fingerprint(path: &Path) -> io::Result<String> {
     fn add(path: &Path, depth: u32, crc: &mut CrcWriter<io::Sink>) -> io::Result<u64> {
         if depth == 0 && !path.is_dir() {
             return io::copy(&mut File::open(path)?, crc);
-        } else if path.is_file() && path.extension().is_some_and(|e| e == "mca" || e == "mcc") {
+        }
+        let has_extension = |end| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(end));
+        if path.is_file() && ["mca", "mcc"].into_iter().any(has_extension) {
             let name = path.file_name().unwrap_or_default().as_encoded_bytes();
             io::copy(&mut name.chain(File::open(path)?.take(8192)), crc)?;
             return Ok(path.metadata()?.len());

@@ -11,7 +11,8 @@ use glam::IVec3;
 use rusqlite::{Connection, OpenFlags};
 
 use super::records::{self, SavedMaterial};
-use super::{APPLICATION_ID, FORMAT, Recipe, SaveError, SaveFault, SavedPlayer, blob};
+use super::stored::Stored;
+use super::{APPLICATION_ID, FORMAT, Origin, Recipe, SaveError, SaveFault, SavedPlayer, blob};
 use crate::Edited;
 use crate::edited::EDITABLE;
 use crate::patch::Patch;
@@ -28,7 +29,7 @@ pub struct Saved {
     /// Where the player was, if there has been one.
     pub player: Option<SavedPlayer>,
     pub(super) materials: BTreeMap<String, SavedMaterial>,
-    path: PathBuf,
+    pub(super) path: PathBuf,
     chunks: Vec<(NodeKey, Vec<u8>)>,
 }
 
@@ -41,6 +42,22 @@ pub(super) fn connect(path: &Path) -> Result<Connection, SaveFault> {
     let db = Connection::open_with_flags(path.canonicalize()?, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     db.busy_timeout(PATIENCE)?;
     Ok(db)
+}
+
+pub(super) fn check_format(db: &Connection) -> Result<(), SaveFault> {
+    let number = |pragma| db.pragma_query_value(None, pragma, |row| row.get::<_, i32>(0));
+    match (number("application_id")?, number("user_version")?) {
+        (APPLICATION_ID, format) if format == FORMAT as i32 => Ok(()),
+        (APPLICATION_ID, format @ 1..) => Err(SaveFault::NewerFormat(format as u32)),
+        _ => Err(SaveFault::NotASave),
+    }
+}
+
+/// Has SQLite check the structure of one table, or of the whole file.
+pub(super) fn check_pages(db: &Connection, table: Option<&str>) -> Result<(), SaveFault> {
+    let check = format!("PRAGMA quick_check({})", table.unwrap_or("1"));
+    let verdict: String = db.query_row(&check, [], |row| row.get(0))?;
+    if verdict == "ok" { Ok(()) } else { Err(SaveFault::damaged(verdict.replace('\n', " "))) }
 }
 
 impl Saved {
@@ -56,16 +73,17 @@ impl Saved {
 
     pub(super) fn from_transaction(db: &Connection, path: &Path) -> Result<Self, SaveFault> {
         let _zone = zone!("read save");
-        let number = |pragma| db.pragma_query_value(None, pragma, |row| row.get::<_, i32>(0));
-        match (number("application_id")?, number("user_version")?) {
-            (APPLICATION_ID, format) if format == FORMAT as i32 => {}
-            (APPLICATION_ID, format @ 1..) => return Err(SaveFault::NewerFormat(format as u32)),
-            _ => return Err(SaveFault::NotASave),
+        check_format(db)?;
+        if !records::has(db, "source")? && records::has(db, "import")? {
+            return Err(SaveFault::Unfinished);
         }
-        let verdict: String = db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-        if verdict != "ok" {
-            return Err(SaveFault::damaged(verdict.replace('\n', " ")));
-        }
+        let recipe: Recipe = records::read(db, "source")?;
+        // Stored nodes may be very many, so each is checked when it is read.
+        let tables = match recipe.origin {
+            Origin::Stored => &[Some("records"), Some("edits")][..],
+            _ => &[None],
+        };
+        tables.iter().try_for_each(|table| check_pages(db, *table))?;
         let mut select = db.prepare("SELECT x, y, z, cells FROM edits")?;
         let rows = select.query_map([], |row| {
             Ok((NodeKey::new(0, IVec3::new(row.get(0)?, row.get(1)?, row.get(2)?)), row.get(3)?))
@@ -77,12 +95,18 @@ impl Saved {
             return Err(SaveFault::damaged("a chunk lies outside the world"));
         }
         Ok(Self {
-            recipe: records::read(db, "source")?,
+            recipe,
             player: records::read(db, "player")?,
             materials: records::read(db, "materials")?,
             path: path.into(),
             chunks,
         })
+    }
+
+    /// The world that the save holds, if its origin is [`Origin::Stored`]: uncropped and without
+    /// its edits. It reads the file as it is asked. With `solid`, every block is opaque.
+    pub fn stored(&self, solid: bool) -> Result<Arc<dyn VoxelSource>, SaveError> {
+        Ok(Arc::new(Stored::open(&self.path, solid).map_err(|fault| fault.at(&self.path))?))
     }
 
     /// The edits over `source`, which was made from the recipe. With `solid`, all are opaque.

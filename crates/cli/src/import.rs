@@ -1,0 +1,89 @@
+//! `farfield import`
+
+use std::io::{IsTerminal, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::Args;
+use farfield_engine::{Error, ImportStage, Pool, text};
+use serde_json::json;
+
+use crate::args::{WORLD_HELP, WorldArgs};
+use crate::terminal::{Progress, Report, progress_bar, warn};
+
+#[derive(Args)]
+pub(crate) struct Import {
+    #[arg(help = WORLD_HELP)]
+    world: PathBuf,
+    /// The save to make. An interrupted import to it is resumed
+    #[arg(short, long, value_name = "FILE.farfield")]
+    output: PathBuf,
+    /// Replace the save if it exists, edits and all, or an import that cannot be resumed
+    #[arg(long)]
+    overwrite: bool,
+    /// Worker threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = text::threads)]
+    threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    world_args: WorldArgs,
+}
+
+impl Import {
+    pub(crate) fn run(self) -> Result<Report, Error> {
+        let threads = self.threads.unwrap_or_else(Pool::default_threads);
+        let pool = Pool::new(threads).map_err(Error::Threads)?;
+        let mut import = farfield_engine::Import::new(self.world, &self.output);
+        (import.options, import.overwrite) = (self.world_args.options(), self.overwrite);
+
+        let (mut meter, start) = (None, Instant::now());
+        let outcome = import.run(&pool, &mut |stage, done, total| {
+            meter.take_if(|meter: &mut Meter| meter.stage != stage);
+            meter.get_or_insert_with(|| Meter::new(stage)).show(done, total);
+        });
+        let has_begun = meter.take().is_some();
+        if outcome.is_err() && has_begun && import.partial().is_file() {
+            warn(format_args!("the work so far is kept in {}", import.partial().display()));
+        }
+        let report = outcome?;
+        report.warnings.iter().for_each(warn);
+        Ok(Report::listing(json!({
+            "file": self.output.to_string_lossy(),
+            "min": report.bounds.min.0.to_array(),
+            "size": report.bounds.size().to_array(),
+            "chunks": report.chunks,
+            "nodes": report.nodes,
+            "resumed_nodes": report.resumed_nodes,
+            "bytes": report.bytes,
+            "import_ms": start.elapsed().as_secs_f64() * 1e3,
+        })))
+    }
+}
+
+/// The progress of one stage. An import may run for hours, so a log gets a line for each tenth.
+struct Meter {
+    stage: ImportStage,
+    label: &'static str,
+    bar: Progress,
+    tenths: u64,
+}
+
+impl Meter {
+    fn new(stage: ImportStage) -> Self {
+        let label = match stage {
+            ImportStage::Reading => "reading",
+            ImportStage::Coarsening => "coarsening",
+            _ => "storing",
+        };
+        Self { stage, label, bar: progress_bar(label), tenths: 0 }
+    }
+
+    fn show(&mut self, done: u64, total: u64) {
+        self.bar.show(done, total);
+        let (tenths, mut log) = (10 * done / total.max(1), std::io::stderr());
+        if std::mem::replace(&mut self.tenths, tenths) != tenths && !log.is_terminal() {
+            // A log that has been closed is no reason to stop.
+            let _ = writeln!(log, "{}: {}%", self.label, 10 * tenths);
+        }
+    }
+}

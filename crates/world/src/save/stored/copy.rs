@@ -1,0 +1,75 @@
+//! Filling a draft from a source that has every level, so that its own coarse nodes are kept.
+
+use std::sync::Arc;
+
+use farfield_jobs::Pool;
+use farfield_storage::{BlockBox, Fill, NodeKey, VoxelSource};
+
+use super::branch::Kind;
+use super::{Draft, cells, corners};
+use crate::{SaveError, SaveFault};
+
+const BATCH_NODES_PER_WORKER: usize = 128;
+
+/// The nodes of every level that may hold anything but air, in a fixed order.
+fn nodes(source: &dyn VoxelSource, bounds: BlockBox) -> impl Iterator<Item = (NodeKey, Kind)> {
+    let mut stack = NodeKey::roots().to_vec();
+    std::iter::from_fn(move || {
+        loop {
+            let key = stack.pop()?;
+            if key.blocks().intersection(bounds).is_empty() {
+                continue;
+            } else if key.level > NodeKey::MAX_LEVEL {
+                stack.extend(key.children());
+                continue;
+            }
+            let kind = match source.fill(key) {
+                Fill::Air => continue,
+                Fill::Mixed => Kind::Mixed,
+                Fill::Solid => Kind::Solid,
+                Fill::Submerged => Kind::Submerged,
+            };
+            stack.extend((key.level > 0).then(|| key.children()).into_iter().flatten());
+            return Some((key, kind));
+        }
+    })
+}
+
+impl Draft {
+    /// The most nodes that [`Self::copy`] takes. A few words can ask a generator for any number.
+    pub(in crate::save) const MAX_COPIED_NODES: usize = 1 << 24;
+
+    /// Stores every node of a source, which must have bounds. `progress` hears the nodes done and
+    /// in all.
+    pub fn copy(
+        &mut self,
+        source: &Arc<dyn VoxelSource>,
+        pool: &Pool,
+        progress: &mut dyn FnMut(u64, u64),
+    ) -> Result<(), SaveError> {
+        let bounds = source.bounds().expect("only a bounded world can be stored");
+        // A source that makes its levels on first use knows its fills only then.
+        source.resident_bytes();
+        let total = nodes(&**source, bounds).take(Self::MAX_COPIED_NODES + 1).count();
+        if total > Self::MAX_COPIED_NODES {
+            return Err(SaveFault::TooLarge.at(&self.output));
+        }
+        let output = self.output.clone();
+        let check = || source.check().map_err(|cause| SaveFault::Input(cause).at(&output));
+        self.progress.bounds = corners(bounds);
+        let mut rest = nodes(&**source, bounds).skip(self.progress.nodes as usize).peekable();
+        while rest.peek().is_some() {
+            progress(self.progress.nodes, total as u64);
+            let (batch, own) = (BATCH_NODES_PER_WORKER * pool.threads(), Arc::clone(source));
+            let job = move |(key, kind), _: &mut _| (key, kind, cells::encode(&own.node(key).chunk));
+            let put = |(key, kind, data): (_, _, Vec<u8>)| self.put(key, kind, &data);
+            pool.for_each(rest.by_ref().take(batch), job, put).map_err(|f| self.error(f))?;
+            check()?;
+            if self.end_batch() {
+                self.commit().map_err(|fault| self.error(fault))?;
+            }
+        }
+        progress(self.progress.nodes, total as u64);
+        check()
+    }
+}
