@@ -1,7 +1,11 @@
-//! What the benchmarks share: interleaved timing, and where results go.
+//! What the benchmarks share: interleaved timing, a world to import, and where results go.
+
+mod regions;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+
+pub use regions::write_world;
 
 /// The best time of each task, taking turns for `rounds` rounds so that noise from the machine
 /// falls on all alike. Each timed run follows an untimed one of the same task, to warm the caches.

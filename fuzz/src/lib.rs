@@ -8,6 +8,7 @@ pub mod anvil;
 pub mod heightmap;
 mod probe;
 pub mod save;
+pub mod stored;
 pub mod vox;
 
 use std::path::{Path, PathBuf};

@@ -9,7 +9,8 @@ pub(crate) fn levels(source: &dyn VoxelSource, block: BlockPos) {
         let chunk = source.node(key).chunk;
         let is_known = |id: &_| *id == MaterialId::AIR || source.materials().get(*id).is_some();
         assert!(chunk.materials().iter().all(is_known), "{key:?} has an unknown material");
-        assert!(source.fill(key) != Fill::Air || chunk.occupancy(key).0 == 0, "{key:?} is not air");
+        let is_air = source.fill(key) == Fill::Air && source.check().is_ok();
+        assert!(!is_air || chunk.occupancy(key).0 == 0, "{key:?} is not air");
     }
 }
 

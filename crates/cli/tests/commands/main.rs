@@ -1,5 +1,6 @@
-//! `inspect`, `render` and `info`, run as a user would.
+//! `import`, `inspect`, `render` and `info`, run as a user would.
 
+mod import;
 mod inspect;
 mod render;
 mod run;

@@ -1,0 +1,226 @@
+//! `import`, and the saves that it makes, against the worlds that they came from.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use farfield_benches::write_world;
+use farfield_engine::{Playable, Pool, World, WorldOptions};
+use farfield_storage::{BlockBox, BlockPos, Chunk, Fill, MaterialId, NodeKey, VoxelSource};
+use serde_json::{Value, json};
+
+use crate::run::*;
+
+fn pool() -> Pool {
+    Pool::new(2.try_into().unwrap()).unwrap()
+}
+
+fn open(world: &Path, options: &WorldOptions) -> World {
+    World::open(world, options, &pool(), &mut |_, _| {}).unwrap()
+}
+
+/// A folder with a Minecraft world `w` of this many chunks.
+fn minecraft(chunks: [i32; 2]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    write_world(&folder.path().join("w"), chunks).unwrap();
+    folder
+}
+
+/// The figures of `inspect`, but for its time.
+fn figures(folder: &Path, args: &str) -> Value {
+    let (mut found, _) = succeed(&mut farfield(folder, &format!("inspect {args}")));
+    found["mesh_ms"].take();
+    found
+}
+
+/// Compares every node of every level, in and beside the original's bounds.
+fn assert_same_nodes(original: &dyn VoxelSource, save: &dyn VoxelSource) {
+    // A world in memory knows its fills once it has made its levels.
+    original.resident_bytes();
+    let (reach, mut stack) = (original.bounds().unwrap().grown(1), NodeKey::roots().to_vec());
+    let mut levels = std::collections::BTreeSet::new();
+    while let Some(key) = stack.pop() {
+        if key.blocks().intersection(reach).is_empty() {
+            continue;
+        } else if key.level <= NodeKey::MAX_LEVEL {
+            let (wanted, found) = (original.node(key), save.node(key));
+            assert!(wanted.chunk == found.chunk, "the cells of {key}");
+            assert_eq!(original.fill(key), save.fill(key), "{key}");
+            if wanted.chunk != Chunk::AIR {
+                assert!(wanted.apron == found.apron, "the apron of {key}");
+                levels.insert(key.level);
+            }
+        }
+        stack.extend((key.level > 0).then(|| key.children()).into_iter().flatten());
+    }
+    assert!(levels.len() > 4 && save.check().is_ok(), "{levels:?}");
+    assert!(original.materials().iter().all(|(id, one)| save.materials().get(id) == Some(one)));
+}
+
+#[test]
+fn a_save_has_the_nodes_of_its_world_at_every_level() {
+    let folder = minecraft([34, 5]);
+    let hill = std::fs::File::create(folder.path().join("hill.png")).unwrap();
+    let heights = [0, 20, 40, 10, 90, 30, 5, 60, 70];
+    png::Encoder::new(hill, 3, 3).write_header().unwrap().write_image_data(&heights).unwrap();
+    let part = Some(BlockBox::new(BlockPos::new(-40, -70, 9), BlockPos::new(75, 50, 70)));
+    let mut cases = Vec::from([
+        ("w", "", (false, None, 1.0)),
+        ("w", "--solid --threads 5", (true, None, 1.0)),
+        ("w", "--region -40,-70,9,75,50,70", (false, part, 1.0)),
+        ("hill.png", "--cell-size 40", (false, None, 40.0)),
+    ].map(|(name, flags, options)| (folder.path().join(name), flags, options)));
+    cases.push(("terrain".into(), "--region -40,-70,9,75,50,70", (false, part, 1.0)));
+    cases.extend(samples().map(|all| (all.join("vox/bevy_study.vox"), "", (false, None, 1.0))));
+    for (world, flags, chosen) in cases {
+        let args = format!("import -o a.farfield --overwrite {flags}");
+        succeed(farfield(folder.path(), &args).arg(&world));
+        let (mut options, usual) = (WorldOptions::default(), WorldOptions::default());
+        (options.solid, options.region, options.cell_size) = chosen;
+        let save = open(&folder.path().join("a.farfield"), &usual).source;
+        eprintln!("{} {flags}", world.display());
+        assert_same_nodes(&*open(&world, &options).source, &*save);
+    }
+}
+
+#[test]
+fn a_save_is_viewed_edited_and_copied_without_its_original() {
+    let folder = minecraft([6, 6]);
+    let (folder, view) = (folder.path(), "--size 96x64 --lod-pixels 3 --off shadows --validate");
+    let picture = |world| {
+        succeed(&mut farfield(folder, &format!("render {world} -o a.png {view}")));
+        read_png(&folder.join("a.png"))
+    };
+    let wanted = (figures(folder, "w"), picture("w"));
+    let (report, log) = succeed(&mut farfield(folder, "import w -o a.farfield"));
+    assert_eq!((&report["min"], &report["chunks"]), (&wanted.0["min"], &json!(36)));
+    assert!(["reading: 100%", "coarsening: 100%", "example:tin_ore"].iter().all(|w| log.contains(w)));
+    std::fs::remove_dir_all(folder.join("w")).unwrap();
+    assert!((figures(folder, "a.farfield"), picture("a.farfield")) == wanted);
+
+    let [a, b] = ["a.farfield", "b.farfield"].map(|name| folder.join(name));
+    for (y, save) in [(-64, &a), (-63, &b)] {
+        let (options, quiet) = (WorldOptions::default(), &mut |_, _| {});
+        let Playable { mut world, save, .. } =
+            Playable::open(Some(&a), Some(save), &options, &pool(), quiet).unwrap();
+        world.set_block(BlockPos::new(3, y, 3), MaterialId::AIR);
+        save.unwrap().save(&world, None).unwrap();
+    }
+    let dug = |save| wanted.0["voxels"].as_u64().unwrap() - figures(folder, save)["voxels"].as_u64().unwrap();
+    assert_eq!(dug("a.farfield"), 1);
+    std::fs::remove_file(a).unwrap();
+    assert_eq!(dug("b.farfield"), 2);
+}
+
+/// Runs an import until its log has a line that starts with `line`, and kills it a moment later.
+fn interrupt(folder: &Path, args: &str, line: &str) {
+    use std::io::{BufRead, BufReader};
+    let mut command = farfield(folder, args);
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(log.any(|own| own.unwrap().starts_with(line)), "{line}");
+    std::thread::sleep(Duration::from_millis(2));
+    child.kill().unwrap();
+    assert!(!child.wait().unwrap().success() && !folder.join("a.farfield").exists());
+}
+
+#[test]
+fn a_killed_import_goes_on_but_only_with_the_same_world_and_options() {
+    let folder = minecraft([40, 24]);
+    let (folder, import) = (folder.path(), "import w -o a.farfield");
+    interrupt(folder, &format!("{import} --threads 1"), "reading: 30%");
+    for args in ["inspect a.farfield", "inspect a.farfield.partial"] {
+        assert!(fail(&mut farfield(folder, args), 1).contains("import is unfinished"));
+    }
+    assert!(fail(&mut farfield(folder, &format!("{import} --solid")), 1).contains("other options"));
+    let (region, aside) = (folder.join("w/region/r.1.0.mca"), folder.join("aside"));
+    std::fs::rename(&region, &aside).unwrap();
+    assert!(fail(&mut farfield(folder, import), 1).contains("have changed since"));
+    std::fs::rename(&aside, &region).unwrap();
+
+    interrupt(folder, &format!("{import} --threads 3"), "reading: 80%");
+    interrupt(folder, &format!("{import} --threads 1"), "coarsening: 20%");
+    let (report, log) = succeed(&mut farfield(folder, import));
+    assert!(report["resumed_nodes"].as_u64() >= report["chunks"].as_u64(), "{report}");
+    let [world, save] = ["w", "a.farfield"].map(|name| open(&folder.join(name), &Default::default()));
+    assert!(log.contains(&world.warnings[0]) && !folder.join("a.farfield.partial").exists());
+    assert_same_nodes(&*world.source, &*save.source);
+}
+
+#[test]
+fn nothing_is_replaced_unasked_and_a_failed_import_leaves_no_save() {
+    let folder = minecraft([2, 2]);
+    let (folder, region) = (folder.path(), folder.path().join("w/region/r.0.0.mca"));
+    std::fs::write(folder.join("a.farfield"), "mine").unwrap();
+    let mut bytes = std::fs::read(&region).unwrap();
+    bytes[8192 + 40] ^= 0xff;
+    std::fs::write(&region, &bytes).unwrap();
+    for (args, code, complaint) in [
+        ("w -o a.farfield", 1, "--overwrite"),
+        ("w -o a.farfield --overwrite", 1, "--skip-damaged"),
+        ("w -o b.farfield", 1, "r.0.0.mca"),
+        ("w -o b.vox", 2, "ends in .farfield"),
+        ("a.farfield -o ./a.farfield --overwrite", 2, "is the world"),
+        ("terrain -o b.farfield", 2, "--region"),
+        ("nowhere -o b.farfield", 1, "nowhere"),
+        ("sphere -o no/folder.farfield", 1, "no/folder.farfield"),
+    ] {
+        let errors = fail(&mut farfield(folder, &format!("import {args}")), code);
+        assert!(errors.contains(complaint), "{args}: {errors}");
+    }
+    assert_eq!(std::fs::read(folder.join("a.farfield")).unwrap(), b"mine");
+    assert!(!folder.join("b.farfield").exists());
+    let (_, log) = succeed(&mut farfield(folder, "import w -o b.farfield --skip-damaged"));
+    assert!(log.contains("skipped 1 damaged part") && std::fs::read(&region).unwrap() == bytes);
+    assert_eq!(figures(folder, "b.farfield"), figures(folder, "w --skip-damaged"));
+}
+
+#[test]
+fn a_damaged_save_is_an_error_and_never_another_world() {
+    let folder = minecraft([4, 4]);
+    let (folder, save) = (folder.path(), folder.path().join("a.farfield"));
+    succeed(&mut farfield(folder, "import w -o a.farfield"));
+    let (good, wanted) = (std::fs::read(&save).unwrap(), figures(folder, "w"));
+    let used = Vec::from_iter((0..good.len()).filter(|at| good[*at] != 0));
+    let mut refused = 0;
+    for at in used.iter().step_by(used.len() / 60) {
+        let mut bytes = good.clone();
+        bytes[*at] ^= 1 << (at % 8);
+        std::fs::write(&save, bytes).unwrap();
+        let output = farfield(folder, "inspect a.farfield --json").output().unwrap();
+        if let Ok(found) = serde_json::from_slice::<Value>(&output.stdout) {
+            assert_eq!(found["mesh_hash"], wanted["mesh_hash"], "byte {at}");
+        } else {
+            let names_it = String::from_utf8_lossy(&output.stderr).contains("a.farfield");
+            assert!(output.status.code() == Some(1) && names_it, "byte {at}: {output:?}");
+            refused += 1;
+        }
+    }
+    assert!(refused > 20, "{refused}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_world_too_large_to_open_points_to_import_and_its_save_is_read_only_where_needed() {
+    let folder = minecraft([64, 32]);
+    let capped = |args: &str| {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", "ulimit -d 32768 && exec \"$0\" \"$@\"", env!("CARGO_BIN_EXE_farfield")]);
+        shell.args(args.split(' ')).args(["--threads", "1"]).current_dir(&folder);
+        shell
+    };
+    assert!(fail(&mut capped("inspect w"), 1).contains("farfield import w -o"));
+    let (report, _) = succeed(&mut capped("import w -o a.farfield"));
+
+    let bytes_read = || {
+        let counts = std::fs::read_to_string("/proc/thread-self/io").unwrap();
+        counts.split_whitespace().nth(1).unwrap().parse::<u64>().unwrap()
+    };
+    let before = bytes_read();
+    let save = open(&folder.path().join("a.farfield"), &WorldOptions::default()).source;
+    for key in [0, 6].map(|level| BlockPos::new(500, 20, 200).locate(level).0) {
+        assert!(save.fill(key) == Fill::Mixed && save.node(key).chunk != Chunk::AIR);
+    }
+    let read = bytes_read() - before;
+    assert!(read < report["bytes"].as_u64().unwrap() / 10, "{read} of {report}");
+}
