@@ -34,7 +34,8 @@ fn import(world: &Path) -> Outcome {
 
 fn import_apart(world: &Path) -> Outcome {
     let output = Command::new(std::env::current_exe()?).env(WORLD_VARIABLE, world).output()?;
-    serde_json::from_slice(&output.stdout).map_err(|_| String::from_utf8_lossy(&output.stderr).into())
+    serde_json::from_slice(&output.stdout)
+        .map_err(|_| String::from_utf8_lossy(&output.stderr).into())
 }
 
 fn main() -> Result<(), Box<dyn Error>> {

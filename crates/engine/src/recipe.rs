@@ -98,7 +98,12 @@ pub(crate) fn restore(
         stored(save, saved, &options)?
     } else {
         let name = locate(save, origin, &mut options);
-        World::open(&name.map_err(|why| SaveFault::Source(why).at(save))?, &options, pool, progress)?
+        World::open(
+            &name.map_err(|why| SaveFault::Source(why).at(save))?,
+            &options,
+            pool,
+            progress,
+        )?
     };
     Ok((saved.restore(source.source, options.solid)?, source.warnings))
 }

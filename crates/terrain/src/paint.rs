@@ -30,11 +30,11 @@ impl Strata {
         let (mut tops, mut cover) = ([[0; WIDER]; WIDER], [[0; EDGE]; EDGE]);
         for z in 0..WIDER {
             let row = &survey.tops[survey.column(0, z) - survey.window.side - 1..][..WIDER];
-            (0..WIDER).for_each(|x| tops[x][z] = row[x] as i16);
+            tops.iter_mut().zip(row).for_each(|(tops, &top)| tops[z] = top as i16);
         }
         for z in 0..EDGE {
             let row = &survey.cover[survey.column(1, z + 1)..][..EDGE];
-            (0..EDGE).for_each(|x| cover[x][z] = row[x] as u32);
+            cover.iter_mut().zip(row).for_each(|(cover, &block)| cover[z] = block as u32);
         }
         let hidden = if survey.window.level == 0 { 0 } else { HIDDEN_COVER_CELLS as i16 };
         let mut strata = Box::new(Self { tops: [[0; _]; _], cover_starts: [[0; _]; _], cover });

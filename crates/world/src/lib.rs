@@ -26,6 +26,6 @@ mod save;
 pub use edited::{Changed, EditTooLarge, Edited};
 pub use reader::BlockReader;
 pub use save::{
-    Autosave, Draft, FORMAT, Figures, Origin, Recipe, SaveError, SaveFault, SaveFile, Saved, SavedPlayer,
-    fingerprint,
+    Autosave, Draft, FORMAT, Figures, Origin, Recipe, SaveError, SaveFault, SaveFile, Saved,
+    SavedPlayer, fingerprint,
 };

@@ -64,12 +64,15 @@ fn a_save_has_the_nodes_of_its_world_at_every_level() {
     let heights = [0, 20, 40, 10, 90, 30, 5, 60, 70];
     png::Encoder::new(hill, 3, 3).write_header().unwrap().write_image_data(&heights).unwrap();
     let part = Some(BlockBox::new(BlockPos::new(-40, -70, 9), BlockPos::new(75, 50, 70)));
-    let mut cases = Vec::from([
-        ("w", "", (false, None, 1.0)),
-        ("w", "--solid --threads 5", (true, None, 1.0)),
-        ("w", "--region -40,-70,9,75,50,70", (false, part, 1.0)),
-        ("hill.png", "--cell-size 40", (false, None, 40.0)),
-    ].map(|(name, flags, options)| (folder.path().join(name), flags, options)));
+    let mut cases = Vec::from(
+        [
+            ("w", "", (false, None, 1.0)),
+            ("w", "--solid --threads 5", (true, None, 1.0)),
+            ("w", "--region -40,-70,9,75,50,70", (false, part, 1.0)),
+            ("hill.png", "--cell-size 40", (false, None, 40.0)),
+        ]
+        .map(|(name, flags, options)| (folder.path().join(name), flags, options)),
+    );
     cases.push(("terrain".into(), "--region -40,-70,9,75,50,70", (false, part, 1.0)));
     cases.extend(samples().map(|all| (all.join("vox/bevy_study.vox"), "", (false, None, 1.0))));
     for (world, flags, chosen) in cases {
@@ -94,7 +97,9 @@ fn a_save_is_viewed_edited_and_copied_without_its_original() {
     let wanted = (figures(folder, "w"), picture("w"));
     let (report, log) = succeed(&mut farfield(folder, "import w -o a.farfield"));
     assert_eq!((&report["min"], &report["chunks"]), (&wanted.0["min"], &json!(36)));
-    assert!(["reading: 100%", "coarsening: 100%", "example:tin_ore"].iter().all(|w| log.contains(w)));
+    assert!(
+        ["reading: 100%", "coarsening: 100%", "example:tin_ore"].iter().all(|w| log.contains(w))
+    );
     std::fs::remove_dir_all(folder.join("w")).unwrap();
     assert!((figures(folder, "a.farfield"), picture("a.farfield")) == wanted);
 
@@ -106,7 +111,9 @@ fn a_save_is_viewed_edited_and_copied_without_its_original() {
         world.set_block(BlockPos::new(3, y, 3), MaterialId::AIR);
         save.unwrap().save(&world, None).unwrap();
     }
-    let dug = |save| wanted.0["voxels"].as_u64().unwrap() - figures(folder, save)["voxels"].as_u64().unwrap();
+    let dug = |save| {
+        wanted.0["voxels"].as_u64().unwrap() - figures(folder, save)["voxels"].as_u64().unwrap()
+    };
     assert_eq!(dug("a.farfield"), 1);
     std::fs::remove_file(a).unwrap();
     assert_eq!(dug("b.farfield"), 2);
@@ -142,7 +149,8 @@ fn a_killed_import_goes_on_but_only_with_the_same_world_and_options() {
     interrupt(folder, &format!("{import} --threads 1"), "coarsening: 20%");
     let (report, log) = succeed(&mut farfield(folder, import));
     assert!(report["resumed_nodes"].as_u64() >= report["chunks"].as_u64(), "{report}");
-    let [world, save] = ["w", "a.farfield"].map(|name| open(&folder.join(name), &Default::default()));
+    let [world, save] =
+        ["w", "a.farfield"].map(|name| open(&folder.join(name), &Default::default()));
     assert!(log.contains(&world.warnings[0]) && !folder.join("a.farfield.partial").exists());
     assert_same_nodes(&*world.source, &*save.source);
 }

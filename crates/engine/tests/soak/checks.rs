@@ -51,14 +51,6 @@ impl Soak {
             });
         let (own, fresh) = (stats.residency, fresh_stats.residency);
         assert!(fresh.nodes_resident > 0 && fresh_picture.distances.iter().any(|d| d.is_finite()));
-        if std::env::var_os("DBG").is_some() {
-            eprintln!(
-                "{own:?}\n{fresh:?}\n{:?} {:?}\n{:?}",
-                stats.funnel,
-                fresh_stats.funnel,
-                self.engine.settings().options(&self.camera).entries()
-            );
-        }
         let checks = [
             ("colours", picture.colours == fresh_picture.colours),
             ("depths", picture.distances == fresh_picture.distances),

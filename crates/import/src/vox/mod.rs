@@ -42,7 +42,7 @@ struct Scene {
 }
 
 pub(crate) fn parts(mut request: Request) -> Result<Parts, ImportError> {
-    let file = VoxFile::read(&request)?;
+    let file = VoxFile::read(&mut request)?;
     let mut placements = scene::placements(&file).map_err(|cause| request.damaged(cause))?;
     let materials = materials(&file, request.options.solid);
     let DotVoxData { models, scenes, .. } = file.data;

@@ -16,7 +16,9 @@ use rusqlite::Connection;
 
 use super::records::{self, SavedMaterial};
 use super::saved::{PATIENCE, connect};
-use super::{APPLICATION_ID, FORMAT, Origin, Recipe, SaveError, SaveFault, Saved, SavedPlayer, blob, stored};
+use super::{
+    APPLICATION_ID, FORMAT, Origin, Recipe, SaveError, SaveFault, Saved, SavedPlayer, blob, stored,
+};
 use crate::Edited;
 
 const TABLES: &str = "

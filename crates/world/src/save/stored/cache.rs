@@ -56,5 +56,8 @@ fn what_was_used_longest_ago_makes_room() {
     for (x, bytes) in [(1, 10), (2, 10), (3, 10), (1, 10), (4, 11)] {
         assert_eq!(cache.get(key(x), || Ok::<_, ()>(bytes)), Ok(bytes));
     }
-    assert_eq!([1, 2, 3, 4].map(|x| cache.get(key(x), || Err(())).ok()), [Some(10), None, None, Some(11)]);
+    assert_eq!(
+        [1, 2, 3, 4].map(|x| cache.get(key(x), || Err(())).ok()),
+        [Some(10), None, None, Some(11)]
+    );
 }

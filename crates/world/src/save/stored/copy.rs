@@ -61,7 +61,8 @@ impl Draft {
         while rest.peek().is_some() {
             progress(self.progress.nodes, total as u64);
             let (batch, own) = (BATCH_NODES_PER_WORKER * pool.threads(), Arc::clone(source));
-            let job = move |(key, kind), _: &mut _| (key, kind, cells::encode(&own.node(key).chunk));
+            let job =
+                move |(key, kind), _: &mut _| (key, kind, cells::encode(&own.node(key).chunk));
             let put = |(key, kind, data): (_, _, Vec<u8>)| self.put(key, kind, &data);
             pool.for_each(rest.by_ref().take(batch), job, put).map_err(|f| self.error(f))?;
             check()?;

@@ -106,7 +106,17 @@ impl Draft {
         let ((db, progress), now) = (taken.map_err(|fault| fault.at(&path))?, Instant::now());
         let (output, resumed_nodes) = (output.into(), progress.nodes);
         let (batches, opened, committed) = (0, now, now);
-        Ok(Self { db, progress, output, path, overwrite, resumed_nodes, batches, opened, committed })
+        Ok(Self {
+            db,
+            progress,
+            output,
+            path,
+            overwrite,
+            resumed_nodes,
+            batches,
+            opened,
+            committed,
+        })
     }
 
     /// The bookmark of the last chunks that an earlier run added.

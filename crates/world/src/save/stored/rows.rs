@@ -104,7 +104,8 @@ pub(in crate::save) fn copy_rows<E>(
     let (total, mut done) = (last_row(NODES)?.saturating_add(last_row(BRANCHES)?), 0);
     for Table(name) in [NODES, BRANCHES] {
         let read = |after: i64| -> rusqlite::Result<Vec<(i64, Vec<Value>)>> {
-            let select = format!("SELECT rowid, * FROM {name} WHERE rowid > ? ORDER BY 1 LIMIT 256");
+            let select =
+                format!("SELECT rowid, * FROM {name} WHERE rowid > ? ORDER BY 1 LIMIT 256");
             let mut select = from.prepare_cached(&select)?;
             let values = |row: &rusqlite::Row| (1..=6).map(|n| row.get(n)).collect();
             let row = |row: &rusqlite::Row| -> rusqlite::Result<_> {
