@@ -196,3 +196,20 @@ fn a_save_of_format_1_opens() {
     ];
     assert_eq!(edits, wanted);
 }
+
+/// Written by `farfield import flat --region -8,-6,-8,8,2,8`, and never to be made again.
+#[test]
+fn a_stored_world_of_format_1_opens() {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    let saved = Saved::read(&fixtures.join("format-1-stored.farfield")).unwrap();
+    let world = saved.restore(saved.stored(false).unwrap(), false).unwrap();
+    let mut reader = BlockReader::default();
+    let mut name = |x, y| {
+        let id = reader.material(&world, BlockPos::new(x, y, -8));
+        world.materials().get(id).map_or("air", |material| &material.name)
+    };
+    assert_eq!([0, -1, -2, -6, -7].map(|y| name(7, y)), ["air", "grass", "dirt", "stone", "air"]);
+    assert_eq!([-9, -8, 8].map(|x| name(x, -1)), ["air", "grass", "air"]);
+    let coarse = BlockPos::new(0, -1, 0).locate(1).0;
+    assert!(world.node(coarse).chunk != farfield_storage::Chunk::AIR && world.check().is_ok());
+}
