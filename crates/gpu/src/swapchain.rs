@@ -51,6 +51,13 @@ impl Handover {
     pub(crate) const STAGE: Stages = Stages::BLIT;
 }
 
+/// An image that was recorded to, and is still to be presented.
+struct Pending {
+    index: u32,
+    acquired: vk::Semaphore,
+    submission: u64,
+}
+
 /// A window's surface and its images.
 pub struct Swapchain {
     gpu: Arc<Gpu>,
@@ -66,8 +73,7 @@ pub struct Swapchain {
     acquired: Vec<Owned<vk::Semaphore>>,
     /// The picture's bytes under an sRGB format, for a surface that offers no other kind.
     as_srgb: Option<Image>,
-    /// The image that was recorded to, and is still to be presented.
-    pending: Option<u32>,
+    pending: Option<Pending>,
     wants_remaking: bool,
     /// Outlives the surface.
     _window: Arc<dyn HasWindowHandle>,
@@ -235,7 +241,7 @@ impl Swapchain {
         let Some(index) = self.acquire(acquired)? else { return Ok(()) };
         let (image, filled) = &self.images[index as usize];
         recorder.handover = Some(Handover { acquired, filled: filled.raw });
-        self.pending = Some(index);
+        self.pending = Some(Pending { index, acquired, submission: self.gpu.next_submission() });
 
         let from = self.as_srgb.as_ref().unwrap_or(picture);
         let whole = |size: [u32; 2]| {
@@ -325,7 +331,7 @@ impl Swapchain {
 
     /// Shows what [`Self::record`] recorded, once that has been submitted.
     pub fn present(&mut self) -> Result<(), GpuError> {
-        let Some(index) = self.pending.take() else { return Ok(()) };
+        let Some(Pending { index, .. }) = self.pending.take() else { return Ok(()) };
         let _zone = zone!("present");
         let (waits, chains, indices) = ([self.images[index as usize].1.raw], [self.raw], [index]);
         let info = vk::PresentInfoKHR::default()
@@ -351,7 +357,19 @@ impl Swapchain {
 
 impl Drop for Swapchain {
     fn drop(&mut self) {
-        // A lost device fails the wait, and has stopped working just the same.
+        // A lost device fails these waits, and has stopped working just the same.
+        if let Some(pending) = self.pending.take_if(|p| p.submission == self.gpu.next_submission())
+        {
+            // Its frame failed, and a semaphore must not be destroyed with a signal on its way.
+            let waits = [vk::SemaphoreSubmitInfo::default()
+                .semaphore(pending.acquired)
+                .stage_mask(Stages::ALL_COMMANDS)];
+            let info = [vk::SubmitInfo2::default().wait_semaphore_infos(&waits)];
+            // SAFETY: the queue is locked, and no submission has waited for this signal.
+            let _ = unsafe {
+                self.gpu.device.queue_submit2(*self.gpu.queue(), &info, vk::Fence::null())
+            };
+        }
         let _ = self.wait_for_queue();
         // SAFETY: the queue is done with the images, and the window is still there.
         unsafe {

@@ -168,7 +168,7 @@ fn write_large_worlds(folder: &std::path::Path) {
     });
     anvil::write(&folder.join("r.0.0.mca"), &anvil::region_of(&chunks.collect::<Vec<_>>()));
 
-    let ids: Vec<_> = (2..6000).collect();
+    let ids: Vec<_> = (2..30_000).collect();
     let mut scene =
         vec![vox::model([1; 3], &[[0, 0, 0, 1]]), vox::group(0, &ids), vox::shape(1, 0)];
     let moved =

@@ -213,12 +213,8 @@ impl Streamer {
         self.in_flight.retain(|other| *other != request);
         let (key, wanted) = (request.key(), self.is_wanted(request));
         let Some(contents) = contents else {
-            // A refused merge is found again by the next sweep. It says nothing about errors.
-            if wanted && matches!(request, Request::Renew(_)) {
-                // What is out of date must not stay, so detail elsewhere gives way.
-                self.pressure.note_refusal(f64::INFINITY);
-            } else if wanted && !matches!(self.tree.state(key), Some(State::Split(_))) {
-                self.pressure.note_refusal(self.viewer.see(key).error_pixels);
+            if wanted {
+                self.refuse(request);
             }
             return;
         };
@@ -244,6 +240,19 @@ impl Streamer {
                 self.sweep.iter_mut().for_each(|sweep| sweep.splits.push(candidate));
             }
         }
+    }
+
+    fn refuse(&mut self, request: Request) {
+        let sight = self.viewer.see(request.key());
+        let error_pixels = match (request, self.tree.state(request.key())) {
+            // A refused merge is found again by the next sweep. It says nothing about errors.
+            (_, Some(State::Split(_))) => return,
+            // Neither a hole in view nor what is out of date may stay, so any detail gives way.
+            (Request::Node(_), _) if sight.range <= 1.0 => f64::INFINITY,
+            (Request::Renew(_), _) => f64::INFINITY,
+            _ => sight.error_pixels,
+        };
+        self.pressure.note_refusal(error_pixels);
     }
 
     pub(crate) fn replace(&mut self, key: NodeKey, state: State, backend: &mut impl Backend) {
@@ -365,7 +374,7 @@ impl Streamer {
                 continue;
             } else if matches!(request, Request::Children(_)) && !self.reserve_families(1, backend)
             {
-                self.pressure.note_refusal(self.viewer.see(request.key()).error_pixels);
+                self.refuse(request);
                 continue;
             }
             self.in_flight.push(request);

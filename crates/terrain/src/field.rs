@@ -94,9 +94,11 @@ impl Field {
         vectorised!({
             let mut along_x = [0; LANES];
             for row in values.chunks_exact(side) {
-                for x in (0..side).step_by(LANES).map(|x| x.min(side - LANES - 1)) {
+                for x in (0..side - LANES).step_by(LANES) {
                     widen(&mut along_x, strip(row, x), strip(row, x + 1));
                 }
+                let last = strip(row, side - LANES);
+                widen(&mut along_x, last, std::array::from_fn(|n| last[(n + 1).min(LANES - 1)]));
             }
             let along_z = values.iter().zip(&values[side..]).map(|(a, b)| (a - b).abs().to_bits());
             f32::from_bits(along_x.into_iter().fold(0, u32::max))
