@@ -92,7 +92,7 @@ fn a_device_that_runs_out_before_the_budget_coarsens_the_view_and_still_follows_
     let gpu = gpu();
     let (mut engine, start) = engine_on(&gpu, &builtin("terrain"), VIEW).unwrap();
     engine.snapshot(&start).unwrap();
-    gpu.refuse_memory_after(3 << 20);
+    gpu.refuse_memory_after(1 << 20);
     for offset in [0.0, 3_000.0] {
         let now = engine
             .settle(&aim(start.eye + DVec3::X * offset, start.forward, 70.0), |_| {})

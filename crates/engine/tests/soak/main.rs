@@ -88,8 +88,11 @@ impl Soak {
         self.engine.set_settings(settings).unwrap();
     }
 
+    #[track_caller]
     fn settle(&mut self) -> Residency {
-        self.engine.settle(&self.camera, |_| {}).unwrap()
+        let settled = self.engine.settle(&self.camera, |_| {});
+        assert!(settled.is_ok(), "{settled:?}: {:?}\n{:?}", self.engine.residency(), self.camera);
+        self.engine.residency()
     }
 }
 
