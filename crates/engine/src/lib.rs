@@ -35,6 +35,7 @@ mod settings;
 mod stamp;
 mod stats;
 pub mod text;
+mod workshop;
 mod world;
 
 pub use engine::Engine;

@@ -4,17 +4,17 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use farfield_gpu::{Account, Charge, Gpu, GpuError, Recorder};
-use farfield_jobs::{Pool, Priority, Queue, Scratch, Ticket};
+use farfield_jobs::{Pool, Priority, Scratch};
 use farfield_mesher::MeshSlot;
 use farfield_mesher_compute::ComputeMesher;
 use farfield_profile::zone;
 use farfield_renderer::Scene;
 use farfield_storage::{NodeKey, VoxelSource};
 use farfield_stream::{Backend, Content, Delivery, Request};
-use rustc_hash::FxHashMap;
 
 use crate::memory::MemoryPlan;
 use crate::parcel::Parcel;
+use crate::workshop::Workshop;
 use crate::{Error, MesherChoice, Settings};
 
 /// Enough to keep a worker busy for a whole frame.
@@ -29,9 +29,7 @@ pub(crate) struct Loader {
     pub(crate) source: Arc<dyn VoxelSource>,
     settings: Settings,
     workers: usize,
-    jobs: Queue<Parcel>,
-    tickets: FxHashMap<Request, Ticket>,
-    arrived: VecDeque<Parcel>,
+    workshop: Workshop,
     ready: VecDeque<Delivery>,
     /// The size of the largest recent parcel.
     parcel_bytes: u64,
@@ -60,13 +58,11 @@ impl Loader {
             compute: compute_mesher(gpu, settings, &memory)?,
             scene: Scene::new(gpu, &memory.budget, memory.upload_bytes)?,
             tree_charge: tree_charge.ok_or(GpuError::OutOfMemory("the tree"))?,
+            workshop: Workshop::new(pool, memory.in_flight_bytes),
             memory,
             source,
             settings: settings.clone(),
             workers: pool.threads(),
-            jobs: pool.queue(),
-            tickets: FxHashMap::default(),
-            arrived: VecDeque::new(),
             ready: VecDeque::new(),
             parcel_bytes: 128 << 10,
         })
@@ -109,27 +105,26 @@ impl Loader {
     /// Moves finished meshes into the scene, as far as this submission's caps allow.
     pub(crate) fn unload(&mut self) -> Result<(), Error> {
         let _zone = zone!("upload");
-        while let Some(parcel) = self.jobs.poll()? {
-            self.arrived.push_back(parcel);
-        }
+        self.workshop.collect()?;
         if let Some(compute) = &mut self.compute {
             // In order, so that the front of the queue is never starved of room.
-            self.arrived.iter_mut().all(|parcel| parcel.start_counting(compute));
+            self.workshop.arrived.iter_mut().all(|parcel| parcel.start_counting(compute));
         }
         while self.ready.len() < DELIVERIES_PER_FRAME
-            && let Some(mut parcel) = self.arrived.pop_front()
+            && let Some(mut parcel) = self.workshop.arrived.pop_front()
         {
             let may_merge = matches!(parcel.request, Request::Node(_));
             let spare_bytes = if may_merge { 0 } else { self.parcel_bytes };
             let Some(delivery) = parcel.place(&mut self.scene, self.compute.as_mut(), spare_bytes)
             else {
-                self.arrived.push_front(parcel);
+                self.workshop.arrived.push_front(parcel);
                 break;
             };
             self.parcel_bytes = (self.parcel_bytes - self.parcel_bytes / 64).max(parcel.bytes);
             self.ready.push_back(delivery);
             parcel.dispose(&mut self.scene, self.compute.as_mut());
         }
+        self.workshop.resume(self.max_requests());
         Ok(())
     }
 
@@ -145,7 +140,7 @@ impl Loader {
 
     /// The requests that the workers have not handed back.
     pub(crate) fn outstanding_jobs(&self) -> usize {
-        self.jobs.outstanding()
+        self.workshop.outstanding()
     }
 
     /// Whether every mesh that was written in compute has been checked.
@@ -156,12 +151,7 @@ impl Loader {
     /// Blocks until there is a fair amount for [`Self::unload`] to do, if any is on its way.
     pub(crate) fn wait_for_workers(&mut self) -> Result<(), Error> {
         let _zone = zone!("wait for workers");
-        while 2 * self.arrived.len() < self.jobs.outstanding()
-            && let Some(parcel) = self.jobs.wait()?
-        {
-            self.arrived.push_back(parcel);
-        }
-        Ok(())
+        Ok(self.workshop.wait()?)
     }
 }
 
@@ -175,13 +165,11 @@ impl Backend for Loader {
         let (source, budget) = (Arc::clone(&self.source), self.memory.budget.clone());
         let mesher = (self.settings.mesher, self.settings.mesh_options(request.keys()[0].level));
         let job = move |scratch: &mut _| Parcel::make(request, &*source, mesher, &budget, scratch);
-        self.tickets.insert(request, self.jobs.submit(Priority(urgency), job));
+        self.workshop.order(request, Priority(urgency), job);
     }
 
     fn cancel(&mut self, request: Request) {
-        self.tickets.remove(&request).expect("the request is outstanding").cancel();
-        let at = self.arrived.iter().position(|parcel| parcel.request == request);
-        if let Some(parcel) = at.and_then(|at| self.arrived.remove(at)) {
+        if let Some(parcel) = self.workshop.withdraw(request) {
             parcel.dispose(&mut self.scene, self.compute.as_mut());
         }
         let at = self.ready.iter().position(|delivery| delivery.request == request);
@@ -194,7 +182,7 @@ impl Backend for Loader {
     }
 
     fn poll(&mut self) -> Option<Delivery> {
-        self.ready.pop_front().inspect(|delivery| drop(self.tickets.remove(&delivery.request)))
+        self.ready.pop_front()
     }
 
     fn release(&mut self, slot: MeshSlot) {

@@ -36,6 +36,7 @@ pub(crate) struct Parcel {
     nodes: Vec<Made>,
     /// What the nodes take on the heap. `None` if the budget had no room for them.
     charge: Option<Charge>,
+    _backlog: Option<Charge>,
     reserved: bool,
     /// The most that it has needed, on the heap or in the arena.
     pub(crate) bytes: u64,
@@ -72,7 +73,12 @@ impl Parcel {
                 break;
             }
         }
-        Self { request, nodes, charge, reserved: false, bytes }
+        Self { request, nodes, charge, _backlog: None, reserved: false, bytes }
+    }
+
+    /// Adds its bytes to `backlog` for as long as it lives.
+    pub(crate) fn counted_in(self, backlog: &Budget) -> Self {
+        Self { _backlog: backlog.charge(Account::Cpu, self.bytes), ..self }
     }
 
     /// Hands its packed nodes to the compute mesher, unless that has no room for them yet.

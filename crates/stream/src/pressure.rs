@@ -53,6 +53,11 @@ impl Pressure {
         }
     }
 
+    /// Whether all detail has been given up.
+    pub(crate) fn is_spent(&self) -> bool {
+        self.threshold_pixels >= MOST_PIXELS
+    }
+
     /// Whether the threshold is above the target, and a lower one might hold.
     pub(crate) fn may_relax(&self) -> bool {
         self.hopeful && self.threshold_pixels > self.target_pixels

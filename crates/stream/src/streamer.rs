@@ -33,7 +33,8 @@ const QUEUE_BYTES: usize = 8 * size_of::<Candidate>();
 pub struct Status {
     /// Whether nothing is left to do for the present view.
     pub settled: bool,
-    /// Whether all space in view had a node, as of the last sweep.
+    /// Whether all space in view had a node, as of the last sweep. One that is out of date, with
+    /// no room left to renew it, does not count.
     pub covered: bool,
     /// The widest coarse cell on screen, as of the last sweep.
     pub lod_pixels_achieved: f64,
@@ -325,8 +326,9 @@ impl Streamer {
             Need::Divide => self.pressure.note_refusal(f64::INFINITY),
             Need::Cover | Need::Merge => self.singles.push(key),
             Need::Renew => {
-                let error_pixels = self.viewer.see(key).error_pixels as f32;
-                self.stale.push(Candidate { error_pixels, key });
+                let sight = self.viewer.see(key);
+                self.stale.push(Candidate { error_pixels: sight.error_pixels as f32, key });
+                sweep.uncovered |= sight.range <= 1.0 && self.pressure.is_spent();
             }
             Need::Forget => return self.replace(key, State::Unknown, backend),
             Need::Split | Need::Nothing => {}

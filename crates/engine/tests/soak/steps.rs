@@ -32,10 +32,15 @@ impl Soak {
     /// The first half may ask for anything. The second keeps to what the budget holds, and to one
     /// view radius: a view that shrinks rightly keeps the coarse nodes of the larger one.
     pub(crate) fn leg(&mut self, steps: u64) {
+        self.teleport();
         (0..steps / 2).for_each(|_| self.step(true));
         // The budget is met at least once in every leg, with edits and flight to follow.
         self.change(|s| (s.mesher, s.lod_pixels) = (MesherChoice::Naive, FINEST_PIXELS));
-        self.tally.squeezes += u64::from(self.settle().lod_pixels_achieved > FINEST_PIXELS);
+        self.tally.squeezes += match self.engine.settle(&self.camera, |_| {}) {
+            // Within rock, the naive mesher's coarsest nodes alone can outgrow the budget.
+            Err(Error::Uncovered) => 1,
+            settled => u64::from(settled.unwrap().lod_pixels_achieved > FINEST_PIXELS),
+        };
         (0..steps / 50).for_each(|_| self.step(true));
 
         self.camera.eye = SKY;
