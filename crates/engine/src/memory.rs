@@ -6,7 +6,7 @@ use crate::{Error, MesherChoice, Settings};
 
 const KIB: u64 = 1 << 10;
 const MIB: u64 = 1 << 20;
-/// A worker's mesher, its output buffer and a generator's cache of columns.
+/// A worker's mesher and its output buffer.
 const WORKER_BYTES: u64 = 512 * KIB;
 /// The first tables, the least staging, and enough arena for cover and the ground underfoot.
 const LEAST_STREAMING_BYTES: u64 = 6 * MIB;

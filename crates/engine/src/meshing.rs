@@ -113,4 +113,19 @@ impl MesherChoice {
         }
         mesh
     }
+
+    /// The same as a mesh of its own. The scratch does not keep the room for an outsized one.
+    pub(crate) fn mesh_to_keep(
+        self,
+        node: &Node,
+        options: MeshOptions,
+        scratch: &mut Scratch,
+    ) -> Mesh {
+        const MOST_KEPT_QUADS: usize = 8192;
+        let mesh = self.mesh_on_cpu(node, options, scratch).clone();
+        if mesh.quads().len() > MOST_KEPT_QUADS {
+            scratch.get::<(Mesher, Mesh)>().1 = Mesh::default();
+        }
+        mesh
+    }
 }

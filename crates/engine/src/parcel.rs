@@ -63,7 +63,7 @@ impl Parcel {
                 made.bounds = node.chunk.occupancy(key).1;
                 made.quads = match mesher {
                     MesherChoice::Compute => Quads::Packed(PackedNode::new(&node, options)),
-                    _ => Quads::Meshed(mesher.mesh_on_cpu(&node, options, scratch).clone(), 0),
+                    _ => Quads::Meshed(mesher.mesh_to_keep(&node, options, scratch), 0),
                 };
             }
             bytes += size_of::<Made>() as u64 + made.quads.heap_bytes();

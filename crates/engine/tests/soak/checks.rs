@@ -8,7 +8,7 @@ use farfield_world::Edited;
 use glam::DVec3;
 
 use crate::steps::{FARTHEST_BLOCKS, FINEST_PIXELS, SKY};
-use crate::{HEAP, Soak};
+use crate::{HEAP, Soak, Tally};
 
 /// What an engine holds with nothing in view.
 #[derive(Debug, PartialEq)]
@@ -63,8 +63,8 @@ impl Soak {
         checks.into_iter().filter(|(_, holds)| !holds).map(|(what, _)| what).collect()
     }
 
-    /// Tables never shrink, and the compute mesher stays once it is made. This grows them beyond
-    /// what any leg needs, so that all later growth is a leak.
+    /// Tables never shrink, and the compute mesher and each thread's scratch stay once they are
+    /// made. This grows them beyond what any leg needs, so that all later growth is a leak.
     pub(crate) fn warm_up(&mut self) {
         self.change(|settings| {
             (settings.mesher, settings.lod_pixels) = (MesherChoice::Compute, FINEST_PIXELS / 2.0);
@@ -72,6 +72,9 @@ impl Soak {
         });
         self.settle();
         self.engine.picture(&self.camera).unwrap();
+        self.leg(300);
+        self.differences_from_fresh();
+        self.tally = Tally::default();
     }
 
     /// Goes back to `world` and `settings`, out of sight of the ground, and gives what is still

@@ -21,8 +21,8 @@ static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 const LEG_STEPS: u64 = 1000;
 /// Enough for the greedy meshers, and too little for the naive one.
 const BUDGET_BYTES: u64 = 32 << 20;
-/// The most that the workers' scratch and caches may differ by, between two rests.
-const HEAP_SLACK_BYTES: i64 = 256 << 10;
+/// The generator's caches are bounded, but what they hold at rest depends on timing.
+const HEAP_SLACK_BYTES: i64 = 1 << 20;
 
 struct Soak {
     gpu: Arc<Gpu>,
