@@ -11,7 +11,7 @@
 //! assert_eq!(queue.wait()?, Some(42));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod pool;
 mod queue;

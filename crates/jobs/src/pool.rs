@@ -105,11 +105,27 @@ impl Drop for Workers {
 
 fn work(name: &str, backlog: &Backlog, woken: &Receiver<()>) {
     farfield_profile::name_thread(name);
+    #[cfg(target_os = "linux")]
+    wake_without_preempting();
     let mut scratch = Scratch::default();
     for () in woken {
         let job = backlog.lock().jobs.pop();
         if let Some(job) = job {
             (job.work)(&mut scratch);
+        }
+    }
+}
+
+/// Else a worker that a frame wakes may take that frame's core for a whole job. Its share of the
+/// CPU stays the same, and a kernel that refuses costs only that delay.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "the standard library has no scheduling policies")]
+fn wake_without_preempting() {
+    // SAFETY: both calls concern this thread alone, and zeros are a valid `sched_param`.
+    unsafe {
+        if libc::sched_getscheduler(0) == libc::SCHED_OTHER {
+            let (thread, priority) = (libc::pthread_self(), std::mem::zeroed());
+            libc::pthread_setschedparam(thread, libc::SCHED_BATCH, &priority);
         }
     }
 }

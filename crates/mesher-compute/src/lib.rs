@@ -1,5 +1,8 @@
 //! Greedy meshing in Vulkan compute, with the same bytes as the CPU's greedy mesher.
 //!
+//! This crate is a part of farfield's own machinery. Its items may change in any release, except
+//! as far as a stable crate re-exports them. `docs/extending.md` lists the stable crates.
+//!
 //! Workers turn nodes into [`PackedNode`]s. A [`ComputeMesher`] counts their quads in one
 //! submission and writes them to device memory in a later one, without ever waiting. A
 //! [`BlockingMesher`] does wait, and brings the quads back.

@@ -1,5 +1,8 @@
 //! Zones, plots, memory pools and frame marks for the Tracy profiler.
 //!
+//! This crate is a part of farfield's own machinery. Its items may change in any release, except
+//! as far as a stable crate re-exports them. `docs/extending.md` lists the stable crates.
+//!
 //! Until a [`Session`] starts, each of them costs one relaxed load and no port is open.
 
 mod gpu;

@@ -1,5 +1,8 @@
 //! Culls resident meshes on the GPU, and draws them with one indirect multi-draw a pass.
 //!
+//! This crate is a part of farfield's own machinery. Its items may change in any release, except
+//! as far as a stable crate re-exports them. `docs/extending.md` lists the stable crates.
+//!
 //! A [`Scene`] holds the meshes. A [`Renderer`] draws a scene's list into its own [`Picture`].
 #![forbid(unsafe_code)]
 

@@ -1,5 +1,8 @@
 //! Plain loops, compiled once for each instruction set and chosen at run time.
 //!
+//! This crate is a part of farfield's own machinery. Its items may change in any release, except
+//! as far as a stable crate re-exports them. `docs/extending.md` lists the stable crates.
+//!
 //! Rust never fuses or reorders floating-point operations, so every path gives the same bits.
 
 use std::cell::Cell;

@@ -1,5 +1,6 @@
 //! The one-cell shell around a chunk: all that a mesher needs to know of its neighbours.
 
+use farfield_simd::vectorised;
 use glam::IVec3;
 
 use crate::{Chunk, Class, EDGE, Facing, Rim, Slice};
@@ -54,12 +55,12 @@ impl Apron {
 
     /// Gathers the shell from the 26 chunks around. `neighbour` takes steps of −1, 0 or 1.
     pub fn gather<'a>(neighbour: impl Fn(IVec3) -> &'a Chunk) -> Self {
-        Self::of_sides(neighbour, &Chunk::AIR, Chunk::sides)
+        vectorised!(Self::of_sides(neighbour, &Chunk::AIR, Chunk::sides))
     }
 
     /// The same, from the rims of those chunks.
     pub fn of_rims<'a>(neighbour: impl Fn(IVec3) -> &'a Rim) -> Self {
-        Self::of_sides(neighbour, &Rim::AIR, Rim::sides)
+        vectorised!(Self::of_sides(neighbour, &Rim::AIR, Rim::sides))
     }
 
     #[inline(always)]
@@ -85,7 +86,9 @@ impl Apron {
             };
             let (rows, middle) = (&mut apron.opaque[wall], strip(1));
             rows[0] = join(strip(0), EDGE - 1);
-            (0..EDGE).for_each(|v| rows[v + 1] = join(middle, v));
+            for v in 0..EDGE {
+                rows[v + 1] = join(middle, v);
+            }
             rows[EDGE + 1] = join(strip(2), 0);
             let touching = around[first + u_step + v_step];
             apron.glass[wall] = sides(touching, Class::Glass)[facing];

@@ -8,7 +8,7 @@
 use farfield_simd::vectorised;
 
 use crate::field::Field;
-use crate::floats::{ramp, round, set_strip, strip};
+use crate::floats::{Strip, lanes, ramp, round, set_strip, strip};
 use crate::noise::{CENTRES, FADES, Lattice, blend};
 use crate::window::{LANES, TILE, Window};
 
@@ -33,31 +33,31 @@ impl Gullies {
     ) -> Self {
         let (window, side) = (slope_x.window, slope_x.window.side);
         let (mut cos, mut sin) = (Field::unset(window), Field::unset(window));
+        // Each step is a short loop of its own: one long loop over the lanes stays scalar.
         vectorised!({
             let phases = Lattice::<1>::new(seed, window);
             for z in 0..side {
                 for x in (0..side).step_by(LANES) {
                     let (at, row) = (z * side + x, z % TILE);
-                    let (near, far) =
-                        (phases.around(0, x, z / TILE), phases.around(0, x, z / TILE + 1));
                     let (gx, gz) = (strip(&slope_x.values, at), strip(&slope_z.values, at));
+                    let steepness = lanes!(|n| (gx[n] * gx[n] + gz[n] * gz[n]).sqrt());
+                    let scale = lanes!(|n| TURNS / (steepness[n] + 0.002));
+                    let turns_x = lanes!(|n| gz[n] * scale[n]);
+                    let turns_z = lanes!(|n| -gx[n] * scale[n]);
+                    let near = lanes!(|n| turns_x[n] * CENTRES[n] + turns_z[n] * CENTRES[row]);
+                    let far = lanes!(|n| near[n] - turns_z[n]);
+                    let near = Wave::along(phases.around(0, x, z / TILE), near, turns_x);
+                    let far = Wave::along(phases.around(0, x, z / TILE + 1), far, turns_x);
+                    let wave = near.blend(far, [FADES[row]; LANES]);
+
                     let rugged = strip(&ruggedness.values, at);
-                    let [mut cosines, mut sines] = [[0.0; LANES]; 2];
-                    for n in 0..LANES {
-                        let steepness = (gx[n] * gx[n] + gz[n] * gz[n]).sqrt();
-                        let scale = TURNS / (steepness + 0.002);
-                        let (turns_x, turns_z) = (gz[n] * scale, -gx[n] * scale);
-                        let turns = turns_x * CENTRES[n] + turns_z * CENTRES[row];
-                        let wave = Wave::along(near, n, turns, turns_x)
-                            .blend(Wave::along(far, n, turns - turns_z, turns_x), FADES[row]);
-                        let steep = steepness * steepening + 0.5 * rugged[n] * rugged[n];
-                        // Where the waves cancel, what is left is raised, so that a gully carries on.
-                        let gain = ramp(steep, 0.0, 0.65) * depth_blocks
-                            / (wave.cos * wave.cos + wave.sin * wave.sin + 0.15 / 256.0).sqrt();
-                        (cosines[n], sines[n]) = (wave.cos * gain, wave.sin * gain);
-                    }
-                    set_strip(&mut cos.values, at, cosines);
-                    set_strip(&mut sin.values, at, sines);
+                    let steep = lanes!(|n| steepness[n] * steepening + 0.5 * rugged[n] * rugged[n]);
+                    // Where the waves cancel, what is left is raised, so that a gully carries on.
+                    let power = lanes!(|n| wave.cos[n] * wave.cos[n] + wave.sin[n] * wave.sin[n]);
+                    let size = lanes!(|n| (power[n] + 0.15 / 256.0).sqrt());
+                    let gain = lanes!(|n| ramp(steep[n], 0.0, 0.65) * depth_blocks / size[n]);
+                    set_strip(&mut cos.values, at, lanes!(|n| wave.cos[n] * gain[n]));
+                    set_strip(&mut sin.values, at, lanes!(|n| wave.sin[n] * gain[n]));
                 }
             }
         });
@@ -76,29 +76,35 @@ pub(crate) fn rise(cos: f32, sin: f32) -> f32 {
     sin.abs() - cos.abs()
 }
 
-/// A sixteenth of the cosine and sine of an angle, roughly, from parabolas.
+/// A sixteenth of the cosines and sines of a strip of angles, roughly, from parabolas.
 struct Wave {
-    cos: f32,
-    sin: f32,
+    cos: Strip,
+    sin: Strip,
 }
 
 impl Wave {
     #[inline(always)]
-    fn at(turns: f32) -> Self {
-        let angle = turns - round(turns);
-        let complement = 0.25 - angle.abs();
-        Self { cos: complement * (0.5 - complement.abs()), sin: angle * (0.5 - angle.abs()) }
+    fn at(turns: Strip) -> Self {
+        let angle = lanes!(|n| turns[n] - round(turns[n]));
+        let complement = lanes!(|n| 0.25 - angle[n].abs());
+        Self {
+            cos: lanes!(|n| complement[n] * (0.5 - complement[n].abs())),
+            sin: lanes!(|n| angle[n] * (0.5 - angle[n].abs())),
+        }
     }
 
-    /// In lane `n`, the blend of two points' waves: `turns` from the first, and `spacing` apart.
+    /// The blend of two points' waves: `turns` from the first, and `spacing` apart.
     #[inline(always)]
-    fn along(phases: [[f32; LANES]; 2], n: usize, turns: f32, spacing: f32) -> Self {
-        Self::at(turns + 0.5 * phases[0][n])
-            .blend(Self::at(turns - spacing + 0.5 * phases[1][n]), FADES[n])
+    fn along(phases: [Strip; 2], turns: Strip, spacing: Strip) -> Self {
+        let first = Self::at(lanes!(|n| turns[n] + 0.5 * phases[0][n]));
+        first.blend(Self::at(lanes!(|n| turns[n] - spacing[n] + 0.5 * phases[1][n])), FADES)
     }
 
     #[inline(always)]
-    fn blend(self, other: Self, share: f32) -> Self {
-        Self { cos: blend(self.cos, other.cos, share), sin: blend(self.sin, other.sin, share) }
+    fn blend(self, other: Self, share: Strip) -> Self {
+        Self {
+            cos: lanes!(|n| blend(self.cos[n], other.cos[n], share[n])),
+            sin: lanes!(|n| blend(self.sin[n], other.sin[n], share[n])),
+        }
     }
 }

@@ -96,9 +96,17 @@ impl Greedy {
         let opaque = self.opaque.get(axis, chunk.opaque());
         let own =
             if layer == Layer::Opaque { opaque } else { self.clear.get(axis, &self.clear_mask) };
-        let also_hiding = if class == Class::Cutout { opaque } else { own };
-        let walls = axis.facings().map(|side| node.apron.hiding(class, side));
-        vectorised!(isa, Faces::find_exposed(&mut self.faces, own, [opaque, also_hiding], &walls));
+        let walls = vectorised!(isa, {
+            let [negative, positive] = axis.facings();
+            let walls = [node.apron.hiding(class, negative), node.apron.hiding(class, positive)];
+            // In the first arm the compiler sees that all three planes are one, and loads it once.
+            match class {
+                Class::Opaque => Faces::find_exposed(&mut self.faces, own, [own; 2], &walls),
+                Class::Cutout => Faces::find_exposed(&mut self.faces, own, [opaque; 2], &walls),
+                _ => Faces::find_exposed(&mut self.faces, own, [opaque, own], &walls),
+            }
+            walls
+        });
 
         let capped = options.caps && layer == Layer::Opaque;
         let [negative, positive] = [self.faces[0].slices, self.faces[1].slices];
