@@ -14,9 +14,6 @@ use fastnoise_lite::{FastNoiseLite, FractalType, NoiseType};
 use glam::IVec3;
 use serde_json::{Value, json};
 
-#[global_allocator]
-static ALLOCATOR: &stats_alloc::StatsAlloc<std::alloc::System> = &stats_alloc::INSTRUMENTED_SYSTEM;
-
 type Outcome = Result<Value, Box<dyn Error>>;
 
 /// Columns of nodes along each side of a patch: far more in all than the generator remembers.
@@ -83,10 +80,23 @@ fn scaling(terrain: &Arc<dyn VoxelSource>) -> Outcome {
             )
         }
     });
-    let times = interleaved_best(9, &mut [&mut one, &mut two]);
+    // The control: threads that share nothing, each of which does all the work.
+    let [mut alone, mut together] = [1, 2].map(|threads| {
+        let keys = &keys;
+        let work = move || {
+            let (mut mesher, mut mesh) = (Mesher::default(), Mesh::default());
+            for &key in keys {
+                mesher.mesh(&terrain.node(key), MeshOptions::default(), black_box(&mut mesh));
+            }
+        };
+        move || std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))))
+    });
+    let times = interleaved_best(25, &mut [&mut one, &mut two, &mut alone, &mut together]);
     let speedup = times[0].div_duration_f64(times[1]);
+    let ceiling = 2.0 * times[2].div_duration_f64(times[3]);
     println!("generating and meshing on 2 workers over 1: {speedup:.2}");
-    Ok(speedup.into())
+    println!("  this machine's ceiling, on threads that share nothing: {ceiling:.2}");
+    Ok(json!({ "speedup": speedup, "ceiling": ceiling }))
 }
 
 fn allocations(terrain: &dyn VoxelSource) -> Value {
@@ -95,11 +105,11 @@ fn allocations(terrain: &dyn VoxelSource) -> Value {
     let (mut mesher, mut mesh, mut options) =
         (Mesher::default(), Mesh::default(), MeshOptions::default());
     options.caps = true;
-    let [_, warm] = [(); 2].map(|()| {
-        let counter = stats_alloc::Region::new(ALLOCATOR);
-        nodes.iter().for_each(|node| mesher.mesh(node, options, &mut mesh));
-        counter.change().allocations + counter.change().reallocations
+    let [cold, warm] = [(); 2].map(|()| {
+        let mesh_all = || nodes.iter().for_each(|node| mesher.mesh(node, options, &mut mesh));
+        allocation_counter::measure(mesh_all).count_total
     });
+    assert!(cold > 0, "allocations are not being counted");
     println!("heap allocations of a warm mesher over {} nodes: {warm}", nodes.len());
     warm.into()
 }

@@ -188,6 +188,7 @@ impl Engine {
     }
 
     /// The same, with more passes: `then` gets the finished picture, to draw over or to show.
+    #[doc(hidden)]
     pub fn draw_then(
         &mut self,
         camera: &Camera,

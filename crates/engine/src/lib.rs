@@ -34,6 +34,7 @@ mod recipe;
 mod settings;
 mod stamp;
 mod stats;
+#[doc(hidden)]
 pub mod text;
 mod workshop;
 mod world;

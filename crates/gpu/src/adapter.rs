@@ -175,6 +175,7 @@ impl Adapter {
     }
 
     /// The error for something that this device cannot do.
+    #[doc(hidden)]
     pub fn lacks(&self, missing: impl Into<String>) -> GpuError {
         GpuError::Unsupported { device: self.name.clone(), missing: missing.into() }
     }

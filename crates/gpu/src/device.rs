@@ -121,6 +121,7 @@ impl Gpu {
     }
 
     /// The device's limits.
+    #[doc(hidden)]
     pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
         &self.adapter.limits
     }
@@ -143,11 +144,13 @@ impl Gpu {
     }
 
     /// The number of the submission being recorded, or else of the next one.
+    #[doc(hidden)]
     pub fn next_submission(&self) -> u64 {
         self.submitted.load(Ordering::Relaxed) + 1
     }
 
     /// The number of the last submission that the GPU has finished.
+    #[doc(hidden)]
     pub fn finished_submission(&self) -> Result<u64, GpuError> {
         self.faults.check_device()?;
         // SAFETY: the semaphore lives as long as the device.
@@ -155,6 +158,7 @@ impl Gpu {
     }
 
     /// Blocks until the GPU has finished `submission`, which must have been submitted.
+    #[doc(hidden)]
     pub fn wait_for(&self, submission: u64) -> Result<(), GpuError> {
         let _zone = zone!("wait for GPU");
         assert!(submission < self.next_submission(), "waiting for what was never submitted");

@@ -1,8 +1,7 @@
 //! Readers that turn MagicaVoxel scenes, Minecraft Java worlds and heightmaps into voxel sources.
 //!
 //! [`open`] picks the reader. It never writes to what it reads, and it prints nothing: whatever
-//! was left out or guessed is in [`Imported::warnings`]. [`open_in_parts`] reads a world that
-//! need not fit in memory.
+//! was left out or guessed is in [`Imported::warnings`].
 //!
 //! ```no_run
 //! use farfield_import::{ImportOptions, open};
@@ -28,6 +27,9 @@ mod request;
 mod vox;
 
 pub use error::ImportError;
-pub use open::{Imported, open, open_in_parts};
+#[doc(hidden)]
+pub use open::open_in_parts;
+pub use open::{Imported, open};
 pub use options::{Dimension, ImportOptions};
+#[doc(hidden)]
 pub use parts::{Bookmark, Parts};

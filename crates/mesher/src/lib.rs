@@ -27,5 +27,6 @@ pub use farfield_simd::CpuPath;
 pub use mesh::{Layer, Mesh, QuadCounts};
 pub use mesher::{Algorithm, MeshOptions, Mesher};
 pub use quad::{Occlusion, Quad};
+#[doc(hidden)]
 pub use resident::{DrawItem, MeshSlot};
 pub use survey::Survey;

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::{Mesh, MeshOptions, Mesher};
 
 /// Enough nodes that a job's overhead is small beside its work.
-const NODES_PER_JOB: usize = 16;
+const NODES_PER_JOB: usize = 48;
 
 /// The totals of some chunks and their meshes. They do not depend on the order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

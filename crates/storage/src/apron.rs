@@ -59,6 +59,7 @@ impl Apron {
     }
 
     /// The same, from the rims of those chunks.
+    #[doc(hidden)]
     pub fn of_rims<'a>(neighbour: impl Fn(IVec3) -> &'a Rim) -> Self {
         vectorised!(Self::of_sides(neighbour, &Rim::AIR, Rim::sides))
     }

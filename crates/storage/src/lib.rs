@@ -19,6 +19,7 @@ mod stored;
 
 pub use apron::Apron;
 pub use chunk::{Cells, Chunk};
+#[doc(hidden)]
 pub use columns::{Brush, ColumnPainter};
 pub use coords::{BlockBox, BlockPos, CellPos, EDGE, NodeKey};
 pub use cropped::Cropped;
@@ -26,6 +27,7 @@ pub use downsample::downsample;
 pub use facing::{Axis, Facing};
 pub use material::{Class, Material, MaterialId, MaterialTable, Srgb, TooManyMaterials};
 pub use plane::{Plane, Slice};
+#[doc(hidden)]
 pub use rim::Rim;
 pub use source::{Fill, Node, SourceError, VoxelSource, occupied_nodes};
 pub use stored::{StoredWorld, WorldBuilder};

@@ -27,4 +27,5 @@ mod volumes;
 mod window;
 
 pub use builtin::{NAMES, builtin};
+#[doc(hidden)]
 pub use volumes::hills;

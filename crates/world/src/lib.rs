@@ -26,6 +26,7 @@ mod save;
 pub use edited::{Changed, EditTooLarge, Edited};
 pub use reader::BlockReader;
 pub use save::{
-    Autosave, Draft, FORMAT, Figures, Origin, Recipe, SaveError, SaveFault, SaveFile, Saved,
-    SavedPlayer, fingerprint,
+    Autosave, FORMAT, Origin, Recipe, SaveError, SaveFault, SaveFile, Saved, SavedPlayer,
 };
+#[doc(hidden)]
+pub use save::{Draft, Figures, fingerprint};
