@@ -68,7 +68,7 @@ impl Soak {
     pub(crate) fn warm_up(&mut self) {
         self.change(|settings| {
             (settings.mesher, settings.lod_pixels) = (MesherChoice::Compute, FINEST_PIXELS / 2.0);
-            settings.distance_blocks = 2.0 * FARTHEST_BLOCKS;
+            settings.distance_blocks = 3.0 * FARTHEST_BLOCKS;
         });
         self.settle();
         self.engine.picture(&self.camera).unwrap();

@@ -111,6 +111,7 @@ fn a_long_run_ends_equal_to_a_fresh_load_within_budget_and_leaks_nothing() {
     for leg in 0..legs {
         soak.leg(LEG_STEPS);
         assert_eq!(soak.differences_from_fresh(), [""; 0], "leg {leg}");
+        eprintln!("leg {leg} of {legs} equals a fresh load");
     }
     let (end, tally) = (soak.engine.residency(), &soak.tally);
     eprintln!("{} steps: {tally:?}\n{end:?}", legs * LEG_STEPS);

@@ -13,7 +13,7 @@ use crate::Soak;
 
 /// No leg's second half asks for more detail than this.
 pub(crate) const FINEST_PIXELS: f64 = 1.0;
-pub(crate) const FARTHEST_BLOCKS: f64 = 3000.0;
+pub(crate) const FARTHEST_BLOCKS: f64 = 2048.0;
 /// Above every world, where nothing is in view.
 pub(crate) const SKY: DVec3 = DVec3::new(0.0, 1e8, 0.0);
 
@@ -113,7 +113,12 @@ impl Soak {
             0 => {
                 settings.mesher = rng.choice([MesherChoice::Greedy, MesherChoice::Compute]).unwrap()
             }
-            1 if is_wild => settings.distance_blocks = 50.0 + (FARTHEST_BLOCKS - 50.0) * rng.f64(),
+            1 if is_wild => {
+                // The comparison shrinks the view by a fifth, which must not pass a power of two:
+                // the coarsest level would change, and with it what is held out of sight.
+                let power = FARTHEST_BLOCKS / f64::from(1 << rng.u32(..6));
+                settings.distance_blocks = power * (0.63 + 0.37 * rng.f64());
+            }
             1 | 2 => settings.lod_pixels = FINEST_PIXELS + 3.0 * rng.f64(),
             3 => settings.size = [rng.u32(24..=64), rng.u32(24..=48)],
             4 => settings.off = (0..rng.u32(..4)).map(|_| any::<Technique>(&mut rng)).collect(),
