@@ -34,6 +34,7 @@ impl Streamer {
             .extract_if(.., |request| is_stale(request.key()))
             .for_each(|request| backend.cancel(request));
         self.tree.leaves(is_stale).into_iter().for_each(|key| self.tree.outdate(key));
+        self.pressure.start_afresh();
         (self.view_changed, self.status.settled) = (true, false);
     }
 

@@ -78,7 +78,7 @@ pub struct Streamer {
     viewer: Viewer,
     cover_level: u8,
     pub(crate) tree: Tree,
-    pressure: Pressure,
+    pub(crate) pressure: Pressure,
     sweep: Option<Sweep>,
     /// Whether the viewer or the threshold, and whether the tree, changed since a sweep began.
     pub(crate) view_changed: bool,

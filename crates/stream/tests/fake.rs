@@ -21,6 +21,8 @@ struct Fake {
     meshes: HashMap<MeshSlot, NodeKey>,
     capacity: usize,
     refusal_odds: f64,
+    /// A request that is refused however much room there is.
+    too_large: Option<Request>,
     next_slot: u32,
     asked: Vec<(Request, f32)>,
     cancelled: usize,
@@ -48,8 +50,9 @@ impl Backend for Fake {
         self.allowance = self.allowance.checked_sub(1)?;
         let (request, _) = self.waiting.swap_remove(self.rng.choice(0..self.waiting.len())?);
         let needs = if matches!(request, Request::Children(_)) { 8 + 16 } else { 1 };
-        let fits =
-            self.meshes.len() + needs <= self.capacity && self.rng.f64() >= self.refusal_odds;
+        let fits = self.meshes.len() + needs <= self.capacity
+            && self.rng.f64() >= self.refusal_odds
+            && self.too_large != Some(request);
         let contents = fits.then(|| request.keys().into_iter().map(|key| self.make(key)).collect());
         Some(Delivery { request, contents })
     }
@@ -99,6 +102,7 @@ impl Rig {
             meshes: HashMap::new(),
             capacity,
             refusal_odds: 0.0,
+            too_large: None,
             next_slot: 0,
             asked: vec![],
             cancelled: 0,
@@ -216,6 +220,17 @@ fn fault_12_a_tiny_budget_keeps_the_ground_underfoot_and_says_so() {
     }
     rig.fake.capacity = usize::MAX;
     assert!(rig.settle().lod_pixels_achieved <= 4.0, "detail comes back with memory");
+}
+
+#[test]
+fn a_node_that_never_fits_does_not_keep_the_view_from_settling() {
+    let mut rig = Rig::new(3, usize::MAX);
+    rig.settle();
+    let near = BlockPos::containing(rig.viewer.eye + DVec3::X * 1500.0).0.with_y(GROUND_Y);
+    rig.fake.too_large = Some(Request::Children(BlockPos(near).locate(1).0));
+    rig.viewer.eye.x += 1450.0;
+    let status = rig.settle();
+    assert!(status.covered && status.lod_pixels_achieved > 4.0, "{status:?}");
 }
 
 #[test]
