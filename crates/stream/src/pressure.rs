@@ -61,6 +61,11 @@ impl Pressure {
         self.refused_pixels.is_some()
     }
 
+    /// Whether that refusal was of something that matters more than any detail.
+    pub(crate) fn is_dire(&self) -> bool {
+        self.refused_pixels == Some(f64::INFINITY)
+    }
+
     /// Raises the threshold one step, unless memory is `being_freed` already.
     pub(crate) fn answer_refusal(&mut self, being_freed: bool) {
         if let Some(refused) = self.refused_pixels.take().filter(|_| !being_freed) {

@@ -265,6 +265,13 @@ impl Streamer {
     }
 
     fn consider_sweep(&mut self, backend: &mut impl Backend) {
+        if self.pressure.is_dire() {
+            // The merges go first. A new sweep could put the refused cover ahead of them for ever.
+            self.singles.retain(|&key| matches!(self.tree.state(key), Some(State::Split(_))));
+            if !self.singles.is_empty() {
+                return;
+            }
+        }
         if self.pressure.is_blocked() {
             self.pressure.answer_refusal(!self.singles.is_empty() || self.tree.has_fallen());
             self.view_changed = true;

@@ -20,6 +20,7 @@ struct Fake {
     allowance: usize,
     meshes: HashMap<MeshSlot, NodeKey>,
     capacity: usize,
+    requests: usize,
     refusal_odds: f64,
     /// A request that is refused however much room there is.
     too_large: Option<Request>,
@@ -30,7 +31,7 @@ struct Fake {
 
 impl Backend for Fake {
     fn max_requests(&self) -> usize {
-        REQUESTS
+        self.requests
     }
 
     fn request(&mut self, request: Request, urgency: f32) {
@@ -101,6 +102,7 @@ impl Rig {
             allowance: 0,
             meshes: HashMap::new(),
             capacity,
+            requests: REQUESTS,
             refusal_odds: 0.0,
             too_large: None,
             next_slot: 0,
@@ -235,7 +237,11 @@ fn a_node_that_never_fits_does_not_keep_the_view_from_settling() {
 
 #[test]
 fn no_room_at_all_settles_as_uncovered() {
-    assert!(!Rig::new(4, 0).settle().covered);
+    for requests in [1, REQUESTS] {
+        let mut rig = Rig::new(4, 0);
+        rig.fake.requests = requests;
+        assert!(!rig.settle().covered);
+    }
 }
 
 #[test]
