@@ -24,6 +24,7 @@ pub(crate) struct Pressure {
     pub(crate) threshold_pixels: f64,
     /// The largest error of a request refused since the last adjustment.
     refused_pixels: Option<f64>,
+    freed: bool,
     /// Whether anything has changed since the last refusal, so that trying again could help.
     hopeful: bool,
     /// Whether the threshold has been lowered since the last refusal.
@@ -61,14 +62,15 @@ impl Pressure {
         self.refused_pixels.is_some()
     }
 
-    /// Whether that refusal was of something that matters more than any detail.
-    pub(crate) fn is_dire(&self) -> bool {
-        self.refused_pixels == Some(f64::INFINITY)
+    /// A merge has arrived, which may have made room for what was refused.
+    pub(crate) fn note_freeing(&mut self) {
+        self.freed = self.is_blocked();
     }
 
-    /// Raises the threshold one step, unless memory is `being_freed` already.
+    /// Raises the threshold one step, unless memory was freed since the refusal, or is `being_freed`.
     pub(crate) fn answer_refusal(&mut self, being_freed: bool) {
-        if let Some(refused) = self.refused_pixels.take().filter(|_| !being_freed) {
+        let may_fit = std::mem::take(&mut self.freed) || being_freed;
+        if let Some(refused) = self.refused_pixels.take().filter(|_| !may_fit) {
             let step = if self.threshold_pixels > RUINOUS_PIXELS { LONG_STEP } else { RISE };
             self.threshold_pixels = (self.threshold_pixels * step).max(LEAST_PIXELS).min(refused);
         }

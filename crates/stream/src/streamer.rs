@@ -227,6 +227,10 @@ impl Streamer {
                 .for_each(|slot| backend.release(slot));
         }
         let state = match request {
+            Request::Node(_) if matches!(self.tree.state(key), Some(State::Split(_))) => {
+                self.pressure.note_freeing();
+                State::Leaf(contents[0])
+            }
             Request::Node(_) | Request::Renew(_) => State::Leaf(contents[0]),
             Request::Children(_) => {
                 self.tree.adopt(std::array::from_fn(|n| State::Leaf(contents[n])))
@@ -265,15 +269,15 @@ impl Streamer {
     }
 
     fn consider_sweep(&mut self, backend: &mut impl Backend) {
-        if self.pressure.is_dire() {
-            // The merges go first. A new sweep could put the refused cover ahead of them for ever.
-            self.singles.retain(|&key| matches!(self.tree.state(key), Some(State::Split(_))));
-            if !self.singles.is_empty() {
+        if self.pressure.is_blocked() {
+            // Merges may make the room, so they get their turn before a new sweep drops them.
+            let is_merge = |key| matches!(self.tree.state(key), Some(State::Split(_)));
+            self.singles.retain(|&key| is_merge(key));
+            if !self.singles.is_empty() || self.in_flight.iter().any(|asked| is_merge(asked.key()))
+            {
                 return;
             }
-        }
-        if self.pressure.is_blocked() {
-            self.pressure.answer_refusal(!self.singles.is_empty() || self.tree.has_fallen());
+            self.pressure.answer_refusal(self.tree.has_fallen());
             self.view_changed = true;
         } else if self.splits.is_empty() && self.pressure.may_relax() && backend.is_roomy() {
             self.pressure.relax();
