@@ -10,8 +10,14 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::{Mesh, MeshOptions, Mesher};
 
-/// Enough nodes that a job's overhead is small beside its work.
-const NODES_PER_JOB: usize = 48;
+/// Cuts `keys` into jobs. A long run of neighbours shares most of a generator's work, and short
+/// runs at the end let the workers finish together.
+fn jobs(mut keys: &[NodeKey], workers: usize) -> impl Iterator<Item = Vec<NodeKey>> {
+    std::iter::from_fn(move || {
+        let count = (keys.len() / (3 * workers)).clamp(16, 1024).min(keys.len());
+        keys.split_off(..count).filter(|run| !run.is_empty()).map(Vec::from)
+    })
+}
 
 /// The totals of some chunks and their meshes. They do not depend on the order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -54,7 +60,7 @@ impl Survey {
             (keys.len(), part)
         };
         let (mut whole, mut done) = (Self::default(), 0);
-        pool.for_each(keys.chunks(NODES_PER_JOB).map(Vec::from), job, |(count, part)| {
+        pool.for_each(jobs(keys, pool.threads()), job, |(count, part)| {
             whole.merge(part);
             done += count;
             progress(done);
