@@ -10,6 +10,8 @@
 
 layout(constant_id = 0) const uint VIEW = VIEW_SHADED;
 
+PUSH_CONSTANTS(NoPush,)
+
 layout(binding = 8) uniform sampler2D glass_passed;
 
 layout(location = 0) out vec4 picture;

@@ -43,7 +43,7 @@ layout(buffer_reference, std430) buffer Tally {
     uint shadow_quads;
 };
 
-layout(push_constant) uniform CullPush {
+PUSH_CONSTANTS(CullPush,
     uvec4 first_command;
     Nodes nodes;
     Items items;
@@ -55,7 +55,7 @@ layout(push_constant) uniform CullPush {
     Receivers receivers;
     uint item_count;
     uint phase;
-} push;
+)
 
 uint pass_of(uint group) {
     return max(group / 6, 1) - 1;

@@ -13,7 +13,7 @@ struct Burst {
 };
 
 layout(buffer_reference, std430) readonly buffer Bursts { Burst at[]; };
-layout(push_constant) uniform BurstPush { Bursts bursts; } push;
+PUSH_CONSTANTS(BurstPush, Bursts bursts;)
 
 // The place on the tile, then how much of the fragment is left.
 layout(location = 0) out vec4 places;

@@ -9,7 +9,7 @@ struct MaterialRecord {
 
 layout(buffer_reference, std430) readonly buffer Materials { MaterialRecord at[]; };
 
-layout(binding = 0, std140) uniform Frame {
+struct Frame {
     vec3 right;
     float near_blocks;
     vec3 up;
@@ -34,7 +34,22 @@ layout(binding = 0, std140) uniform Frame {
     float shadow_blocks;
     float seconds;
     vec4 cascades[MAX_CASCADES];
-} frame;
+};
+
+layout(binding = 0, std140) uniform Frames { Frame at[1]; } frames;
+
+// Lavapipe 22.3 compiles a shader anew at every bind, and never frees it, if the shader reads a
+// uniform buffer at a constant offset. So a software driver indexes the buffer by a zero that it
+// cannot see, in the last word of the push constants. On a GPU the mask is 0, and the index folds
+// to a constant when the pipeline is made.
+layout(constant_id = SOFTWARE_MASK_ID) const uint SOFTWARE_MASK = 0;
+uint pushed_zero();
+#define frame frames.at[pushed_zero() & SOFTWARE_MASK]
+
+// Every shader that reads `frame` declares its push constants with this, even if it has none.
+#define PUSH_CONSTANTS(Name, members) \
+    layout(push_constant) uniform Name { members layout(offset = PUSH_BYTES - 4) uint zero; } push; \
+    uint pushed_zero() { return push.zero; }
 
 bool has_flag(uint flag) {
     return (frame.flags & flag) != 0;

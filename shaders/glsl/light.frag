@@ -9,6 +9,8 @@
 #include "sky.glsl"
 #include "slope.glsl"
 
+PUSH_CONSTANTS(NoPush,)
+
 layout(location = 0) out vec4 light;
 
 // The share of the sky's light by facing, which keeps a cube's faces apart even in shade.

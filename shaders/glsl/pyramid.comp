@@ -6,7 +6,7 @@
 layout(local_size_x = PIXEL_GROUP, local_size_y = PIXEL_GROUP) in;
 
 layout(binding = 2) uniform sampler2D solid_depth;
-layout(push_constant) uniform PyramidPush { Pyramid pyramid; uint level; uint unused; } push;
+PUSH_CONSTANTS(PyramidPush, Pyramid pyramid; uint level; uint unused;)
 
 void main() {
     PyramidLevel level = pyramid_level(push.level);

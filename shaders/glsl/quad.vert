@@ -10,7 +10,7 @@ layout(constant_id = 0) const uint VIEW = VIEW_SHADED;
 // Not for glass: where panes overlapped, they would tint twice.
 layout(constant_id = 2) const bool GROW = true;
 
-layout(push_constant) uniform QuadPush { Nodes nodes; } push;
+PUSH_CONSTANTS(QuadPush, Nodes nodes;)
 
 // The place on the tile in cells, then the place on the quad from 0 to 1.
 layout(location = 0) out vec4 places;

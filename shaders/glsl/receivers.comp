@@ -7,7 +7,7 @@
 layout(local_size_x = PIXEL_GROUP, local_size_y = PIXEL_GROUP) in;
 
 layout(binding = 2) uniform sampler2D solid_depth;
-layout(push_constant) uniform ReceiverPush { Receivers receivers; } push;
+PUSH_CONSTANTS(ReceiverPush, Receivers receivers;)
 
 void enter(uint cascade, vec3 position) {
     vec3 place = in_cascade(cascade, position);

@@ -6,7 +6,7 @@
 #include "node.glsl"
 #include "corner.glsl"
 
-layout(push_constant) uniform ShadowPush { Nodes nodes; uint cascade; uint unused; } push;
+PUSH_CONSTANTS(ShadowPush, Nodes nodes; uint cascade; uint unused;)
 
 void main() {
     Corner corner = pull_corner(push.nodes);

@@ -4,6 +4,8 @@
 #include "facing.glsl"
 #include "frame.glsl"
 
+PUSH_CONSTANTS(NoPush,)
+
 layout(location = 0) in vec4 places;
 layout(location = 1) flat in uvec3 look;
 

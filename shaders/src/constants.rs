@@ -10,6 +10,11 @@ macro_rules! constants {
 }
 
 constants! {
+    /// Every pipeline's room for push constants: the least that Vulkan promises. The last word is 0.
+    PUSH_BYTES = 128;
+    /// The specialization constant that is all ones on a software driver, and else 0.
+    SOFTWARE_MASK_ID = 100;
+
     /// Nodes that one workgroup culls.
     CULL_GROUP = 128;
     /// Culling without occlusion.

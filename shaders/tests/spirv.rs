@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use farfield_shaders::constants::PUSH_BYTES;
 use rspirv::dr::{Module, Operand};
-use rspirv::spirv::{Decoration, Op};
+use rspirv::spirv::{Decoration, Op, StorageClass};
 
 #[test]
 fn every_shader_passes_spirv_val() {
@@ -62,10 +63,35 @@ fn shared_structs_have_the_same_members_at_the_same_offsets() {
         let found: Vec<_> = modules.iter().flat_map(|module| reflect(module, name)).collect();
         assert!(!found.is_empty(), "no shader has {name}");
         for (reflected, strides) in found {
-            let reflected: Vec<_> =
+            let mut reflected: Vec<_> =
                 reflected.iter().map(|(name, at)| (name.as_str(), *at)).collect();
+            reflected.pop_if(|last| *last == ("zero", PUSH_BYTES as usize - 4));
             assert_eq!(reflected, members, "{name}");
             assert!(strides.iter().all(|stride| *stride == size), "{name}: {strides:?}");
         }
     }
+}
+
+/// Lavapipe 22.3 would compile such a shader again at every bind: see `frame.glsl`.
+#[test]
+fn no_shader_reads_a_uniform_buffer_at_a_constant_offset() {
+    let mut reads = 0;
+    for (name, words) in farfield_shaders::ALL {
+        let module = rspirv::dr::load_words(words).unwrap();
+        let global = |operand: &Operand| {
+            let is_it = |op: &&rspirv::dr::Instruction| op.result_id.map(Operand::IdRef).as_ref() == Some(operand);
+            module.types_global_values.iter().find(is_it)
+        };
+        let is_uniform_buffer = |operand: &Operand| {
+            global(operand).is_some_and(|op| op.operands.first() == Some(&StorageClass::Uniform.into()))
+        };
+        let code = module.functions.iter().flat_map(|function| function.all_inst_iter());
+        for op in code.filter(|op| op.operands.iter().any(is_uniform_buffer)) {
+            // The operands are the buffer, its member, and the index into that.
+            let is_computed = op.operands.get(2).is_some_and(|index| global(index).is_none());
+            assert!(op.class.opcode == Op::AccessChain && is_computed, "{name}: {op:?}");
+            reads += 1;
+        }
+    }
+    assert!(reads > 0);
 }

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use ash::vk;
+use farfield_shaders::constants::PUSH_BYTES;
 
 use crate::owned::Owned;
 use crate::{Buffer, Gpu, GpuError, Image};
 
-/// Every pipeline has this much room for push constants: the least that Vulkan promises.
-pub(crate) const PUSH_BYTES: u32 = 128;
 pub(crate) const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::ALL;
 
 /// How an image is read.

@@ -6,8 +6,9 @@ use std::ffi::CStr;
 
 use ash::vk::{self, ImageLayout as Layout, PipelineStageFlags2 as Stages};
 use bytemuck::Pod;
+use farfield_shaders::constants::PUSH_BYTES;
 
-use crate::bindings::{PUSH_BYTES, STAGES};
+use crate::bindings::STAGES;
 use crate::frames::barrier_between;
 use crate::{Bindings, Buffer, Image, Pipeline, Recorder};
 
@@ -131,7 +132,10 @@ impl Commands<'_> {
         set: Option<&Bindings>,
         push: &T,
     ) {
-        const { assert!(size_of::<T>() <= PUSH_BYTES as usize && size_of::<T>().is_multiple_of(4)) };
+        // Shaders rely on the last word being 0.
+        const { assert!(size_of::<T>() + 4 <= PUSH_BYTES as usize) };
+        let mut bytes = [0; PUSH_BYTES as usize];
+        bytes[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(push));
         // SAFETY: the command buffer is recording, and every layout has room for the constants.
         unsafe {
             self.device.cmd_bind_pipeline(self.commands, at, pipeline.handle.raw);
@@ -145,10 +149,7 @@ impl Commands<'_> {
                     &[],
                 );
             }
-            if size_of::<T>() > 0 {
-                let bytes = bytemuck::bytes_of(push);
-                self.device.cmd_push_constants(self.commands, pipeline.layout, STAGES, 0, bytes);
-            }
+            self.device.cmd_push_constants(self.commands, pipeline.layout, STAGES, 0, &bytes);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use ash::vk;
 use farfield_profile::zone;
+use farfield_shaders::constants::SOFTWARE_MASK_ID;
 
 use crate::owned::Owned;
 use crate::{GpuError, Layout};
@@ -126,11 +127,14 @@ impl Pipeline {
     ) -> Result<Self, GpuError> {
         let _zone = zone!("make pipeline");
         let gpu = &layout.pipeline.gpu;
-        let entry = |n| vk::SpecializationMapEntry { constant_id: n, offset: 4 * n, size: 4 };
-        let entries: Vec<_> = (0..constants.len() as u32).map(entry).collect();
+        let software_mask = if gpu.adapter().is_software() { u32::MAX } else { 0 };
+        let values = [constants, &[software_mask]].concat();
+        let ids = (0..constants.len() as u32).chain([SOFTWARE_MASK_ID]);
+        let entry = |(n, constant_id)| vk::SpecializationMapEntry { constant_id, offset: 4 * n, size: 4 };
+        let entries = Vec::from_iter((0..).zip(ids).map(entry));
         let constants = vk::SpecializationInfo::default()
             .map_entries(&entries)
-            .data(bytemuck::cast_slice(constants));
+            .data(bytemuck::cast_slice(&values));
         let (mut modules, mut stages) = (Vec::new(), Vec::new());
         for (stage, code) in shaders {
             let info = vk::ShaderModuleCreateInfo::default().code(code);
