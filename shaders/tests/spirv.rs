@@ -79,11 +79,14 @@ fn no_shader_reads_a_uniform_buffer_at_a_constant_offset() {
     for (name, words) in farfield_shaders::ALL {
         let module = rspirv::dr::load_words(words).unwrap();
         let global = |operand: &Operand| {
-            let is_it = |op: &&rspirv::dr::Instruction| op.result_id.map(Operand::IdRef).as_ref() == Some(operand);
+            let is_it = |op: &&rspirv::dr::Instruction| {
+                op.result_id.map(Operand::IdRef).as_ref() == Some(operand)
+            };
             module.types_global_values.iter().find(is_it)
         };
         let is_uniform_buffer = |operand: &Operand| {
-            global(operand).is_some_and(|op| op.operands.first() == Some(&StorageClass::Uniform.into()))
+            global(operand)
+                .is_some_and(|op| op.operands.first() == Some(&StorageClass::Uniform.into()))
         };
         let code = module.functions.iter().flat_map(|function| function.all_inst_iter());
         for op in code.filter(|op| op.operands.iter().any(is_uniform_buffer)) {

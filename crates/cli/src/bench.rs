@@ -9,7 +9,7 @@ use farfield_lab::{Existing, Experiment, Job, Options, Outcome, Scenario};
 use serde_json::json;
 
 use crate::args::{DeviceArgs, TechniqueArgs, ViewArgs, WORLD_HELP, WorldArgs};
-use crate::terminal::{Report, progress_bar, warn};
+use crate::terminal::{Report, progress_bar, say, warn};
 
 #[derive(Args)]
 pub(crate) struct Bench {
@@ -126,7 +126,10 @@ impl Bench {
             folder.join("results.json").display(),
         );
         if results.failures() > 0 {
-            eprintln!("error: {} of the runs failed; the results say why", results.failures());
+            say(format_args!(
+                "error: {} of the runs failed; the results say why",
+                results.failures()
+            ));
         }
         Ok((Report { json: json!(results), text }, results.failures() == 0))
     }
@@ -134,7 +137,7 @@ impl Bench {
 
 /// Each run gets a process of its own, unless Tracy wants them all on one timeline.
 fn run_one(job: &Job) -> Outcome {
-    eprintln!("{}", job.label());
+    say(job.label());
     let outcome = match std::env::current_exe() {
         Ok(program) if !farfield_profile::is_running() => {
             job.run_in(std::process::Command::new(program).args(["bench", "--one-run"]))

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use farfield_engine::guard::{Guard, Kind};
 use farfield_engine::{Error, MesherChoice};
 use farfield_export::Model;
 use serde_json::json;
@@ -31,6 +32,7 @@ impl Export {
             let why = "export writes binary glTF, so the file's name should end in .glb";
             return Err(Error::Usage(format!("{}: {why}", self.output.display())));
         }
+        Guard::default().world(&self.world).output(&self.output, Kind::GLB)?;
         let (pool, mesher) = (self.techniques.pool()?, self.techniques.mesher.unwrap_or_default());
         let world = self.world_args.open(&self.world, &pool)?;
         let gpu = (mesher == MesherChoice::Compute).then(|| self.device.open()).transpose()?;

@@ -1,6 +1,6 @@
 //! `farfield import`
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -10,7 +10,7 @@ use farfield_engine::{Error, ImportStage, Pool, text};
 use serde_json::json;
 
 use crate::args::{WORLD_HELP, WorldArgs};
-use crate::terminal::{Progress, Report, progress_bar, warn};
+use crate::terminal::{Progress, Report, progress_bar, say, warn};
 
 #[derive(Args)]
 pub(crate) struct Import {
@@ -80,10 +80,10 @@ impl Meter {
 
     fn show(&mut self, done: u64, total: u64) {
         self.bar.show(done, total);
-        let (tenths, mut log) = (10 * done / total.max(1), std::io::stderr());
-        if std::mem::replace(&mut self.tenths, tenths) != tenths && !log.is_terminal() {
-            // A log that has been closed is no reason to stop.
-            let _ = writeln!(log, "{}: {}%", self.label, 10 * tenths);
+        let tenths = 10 * done / total.max(1);
+        if std::mem::replace(&mut self.tenths, tenths) != tenths && !std::io::stderr().is_terminal()
+        {
+            say(format_args!("{}: {}%", self.label, 10 * tenths));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The `farfield` command.
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
+#![deny(clippy::print_stderr, clippy::print_stdout, reason = "they panic if they cannot write")]
 
 mod args;
 mod bench;
@@ -10,6 +11,7 @@ mod info;
 mod inspect;
 mod play;
 mod render;
+mod signals;
 mod terminal;
 mod verify;
 
@@ -17,7 +19,7 @@ use clap::{Parser, Subcommand};
 use farfield_engine::Error;
 use farfield_profile::{Session, TRACY_RELEASE};
 
-use crate::terminal::Report;
+use crate::terminal::{Report, say};
 
 /// A data-oriented voxel engine for very large render distances.
 #[derive(Parser)]
@@ -57,8 +59,11 @@ enum Command {
 
 fn main() {
     let cli = Cli::parse();
+    signals::watch();
     let session = cli.tracy.then(|| {
-        eprintln!("waiting for a Tracy {TRACY_RELEASE} viewer or capture tool on this machine");
+        say(format_args!(
+            "waiting for a Tracy {TRACY_RELEASE} viewer or capture tool on this machine"
+        ));
         Session::start_and_wait()
     });
     // A command that finds a fault still prints its report.
@@ -81,7 +86,7 @@ fn main() {
     let code = match outcome.and_then(|report| report.print(cli.json)) {
         Ok(()) => i32::from(failed),
         Err(error) => {
-            eprintln!("error: {error}");
+            say(format_args!("error: {error}"));
             if matches!(error, Error::Usage(_)) { 2 } else { 1 }
         }
     };

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
+use farfield_engine::guard::{Guard, Kind};
 use farfield_engine::output::{write_npy, write_png};
 use farfield_engine::{Engine, Error};
 use serde_json::json;
@@ -34,15 +35,9 @@ pub(crate) struct Render {
 impl Render {
     pub(crate) fn run(self) -> Result<Report, Error> {
         let (options, pool) = (self.view.options(&self.techniques)?, self.techniques.pool()?);
-        let source = self.world.canonicalize().ok().filter(|_| self.world.extension().is_some());
-        if source.is_some()
-            && self.depth.iter().chain([&self.output]).any(|out| out.canonicalize().ok() == source)
-        {
-            return Err(Error::Usage(format!(
-                "{} is the world: write to another file",
-                self.world.display()
-            )));
-        }
+        let mut guard = Guard::default();
+        guard.world(&self.world).view(&options).output(&self.output, Kind::PNG)?;
+        self.depth.iter().try_for_each(|path| guard.output(path, Kind::NPY).map(drop))?;
         let world = self.world_args.open(&self.world, &pool)?;
         let gpu = self.device.open()?;
         let (camera, settings) = options.resolve(&*world.source, gpu.adapter())?;

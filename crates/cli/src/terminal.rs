@@ -48,8 +48,13 @@ impl Report {
     }
 }
 
+/// Writes a line to standard error. A log that is closed or full is no reason to stop the work.
+pub(crate) fn say(message: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{message}");
+}
+
 pub(crate) fn warn(message: impl Display) {
-    eprintln!("warning: {message}");
+    say(format_args!("warning: {message}"));
 }
 
 /// Says so if memory kept the view from the detail that was asked for.

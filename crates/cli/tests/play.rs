@@ -51,7 +51,7 @@ fn x_server() -> (Process, String) {
 
 struct Desk {
     game: Process,
-    _server: Process,
+    server: Process,
     display: String,
     window: String,
     folder: tempfile::TempDir,
@@ -64,7 +64,7 @@ impl Desk {
         let file = |name| std::fs::File::create(folder.path().join(name)).unwrap();
         game.env("DISPLAY", &display).stdout(file("stdout")).stderr(file("stderr"));
         let game = Process(game.spawn().unwrap());
-        let mut desk = Self { game, _server: server, display, window: String::new(), folder };
+        let mut desk = Self { game, server, display, window: String::new(), folder };
         desk.window = desk.until("a first frame", |desk| {
             Some(desk.xdotool("search --name ^farfield.*fps")).filter(|id| !id.is_empty())
         });
@@ -229,8 +229,8 @@ fn an_allocation_that_a_frame_needs_ends_the_game_with_a_clear_error_and_the_edi
 }
 
 #[test]
-fn ctrl_c_and_sigterm_save_and_quit() {
-    for signal in ["INT", "TERM"] {
+fn ctrl_c_sigterm_and_a_hangup_save_and_quit() {
+    for signal in ["INT", "TERM", "HUP"] {
         build_and(|desk| {
             let kill = format!("kill -s {signal} {}", desk.game.0.id());
             assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
@@ -238,6 +238,26 @@ fn ctrl_c_and_sigterm_save_and_quit() {
             assert_eq!(serde_json::from_str::<Value>(&desk.read("stdout")).unwrap()["edits"], 2);
         });
     }
+}
+
+#[test]
+fn a_lost_display_ends_the_game_with_the_edits_saved() {
+    build_and(|desk| {
+        desk.server.0.kill().unwrap();
+        let errors = desk.until_exit(1);
+        assert!(errors.contains("the edits are saved in a.farfield"), "{errors}");
+    });
+}
+
+#[test]
+fn a_save_that_is_moved_away_during_the_game_is_written_anew() {
+    build_and(|desk| {
+        let [old, new] = ["a.farfield", "b.farfield"].map(|name| desk.folder.path().join(name));
+        std::fs::rename(old, new).unwrap();
+        desk.xdotool("key ctrl+q");
+        let errors = desk.until_exit(0);
+        assert!(errors.contains("a.farfield was moved, deleted or replaced"), "{errors}");
+    });
 }
 
 #[test]
@@ -342,4 +362,15 @@ fn a_recorded_flight_is_a_scenario_that_bench_runs() {
     let (run, options) = (&results["runs"][0], &results["runs"][0]["options"]);
     let found = json!([run["status"], options["world"], options["seed"], options["size"]]);
     assert_eq!(found, json!(["ok", "flat", 3, "320x200"]));
+}
+
+#[test]
+fn a_recording_moves_with_the_save_beside_it_and_replays_without_a_warning() {
+    let view = "flat --seed 3 --save a.farfield --record flight.toml --view albedo";
+    let (old, new) =
+        (Desk::new(tempfile::tempdir().unwrap(), view).quit().1, tempfile::tempdir().unwrap());
+    std::fs::rename(old.path(), new.path().join("moved")).unwrap();
+    let bench = farfield(new.path(), "bench moved/flight.toml --frames 1 -o out").output().unwrap();
+    let run = &serde_json::from_slice::<Value>(&bench.stdout).unwrap()["runs"][0];
+    assert_eq!(json!([run["status"], run["warnings"]]), json!(["ok", []]));
 }

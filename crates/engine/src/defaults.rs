@@ -16,6 +16,11 @@ const OVERVIEW: DVec3 = DVec3::new(0.55, 0.62, 0.75);
 impl ViewOptions {
     /// Finds what is wrong whatever the world and the device.
     pub fn check(&self) -> Result<(), Error> {
+        // The parsers hold the limits.
+        for (name, text) in self.entries() {
+            let invalid = |why| Error::Usage(format!("invalid {name} {text:?}: {why}"));
+            Self::default().set(name, &text).map_err(invalid)?;
+        }
         if self.camera.is_some() && self.camera == self.look_at {
             Err(eye_on_target())
         } else {
@@ -29,6 +34,7 @@ impl ViewOptions {
         source: &dyn VoxelSource,
         adapter: &Adapter,
     ) -> Result<(Camera, Settings), Error> {
+        self.check()?;
         let (software, bounds) = (adapter.is_software(), source.bounds());
         if bounds.is_some_and(BlockBox::is_empty) {
             return Err(Error::EmptyWorld);

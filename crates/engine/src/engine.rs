@@ -18,6 +18,8 @@ use crate::{Error, FrameStats, Residency, Settings, Technique};
 
 /// The cap on the streamer's work in one frame.
 const FAMILIES_PER_FRAME: usize = 256;
+/// The most finished frames that wait to be taken.
+const MAX_FINISHED: usize = 1024;
 
 /// What a submission does besides streaming.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,6 +57,7 @@ impl Engine {
         source: Arc<dyn VoxelSource>,
         settings: Settings,
     ) -> Result<Self, Error> {
+        settings.check()?;
         let loader = Loader::new(gpu, pool, Arc::clone(&source), &settings)?;
         let mut frames = Frames::new(gpu)?;
         let mut recorder = frames.begin()?;
@@ -88,8 +91,11 @@ impl Engine {
         if settings.memory_budget_bytes != self.settings.memory_budget_bytes {
             return Err(Error::Usage("the memory budget of an engine cannot change".into()));
         }
+        settings.check()?;
         self.loader.set_settings(&self.gpu, &settings)?;
-        if let Err(error) = self.renderer.resize(settings.size) {
+        let atlas = (settings.atlas != self.settings.atlas)
+            .then(|| (self.loader.source.materials(), &*settings.atlas));
+        if let Err(error) = self.renderer.configure(settings.size, atlas) {
             self.loader.set_settings(&self.gpu, &self.settings)?;
             return Err(error.into());
         }
@@ -197,7 +203,7 @@ impl Engine {
         self.submit(camera, Work::Draw, then).map(drop)
     }
 
-    /// The oldest frame that has finished and has not been taken yet.
+    /// The oldest frame that has finished and has not been taken yet. The last 1,024 are kept.
     pub fn take_finished(&mut self) -> Option<FrameStats> {
         self.finished.pop_front()
     }
@@ -235,6 +241,9 @@ impl Engine {
             let stats =
                 FrameStats { passes: passes.into(), funnel: self.renderer.funnel(slot), ..stats };
             plot("quads drawn", stats.funnel.quads_drawn.into());
+            if self.finished.len() == MAX_FINISHED {
+                self.finished.pop_front();
+            }
             self.finished.push_back(stats);
         }
         Ok(())
@@ -247,6 +256,11 @@ impl Engine {
         then: impl FnOnce(&mut Recorder<'_>, &Image) -> Result<(), GpuError>,
     ) -> Result<Option<Capture>, Error> {
         let _zone = if work == Work::StreamOnly { zone!("stream step") } else { zone!("frame") };
+        let is_sound = camera.eye.is_finite() && camera.forward.try_normalize().is_some();
+        if !(is_sound && 0.0 < camera.fov_degrees && camera.fov_degrees < 180.0) {
+            let why = "a camera needs a finite eye, a direction and a field of view under 180";
+            return Err(Error::Usage(format!("{why}: {camera:?}")));
+        }
         self.finish(self.frames.next_slot())?;
         let start = Instant::now();
         let mut recorder = self.frames.begin()?;

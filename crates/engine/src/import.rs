@@ -4,7 +4,7 @@
 //! world already answers at any level, and is copied. Either way, the save gives the very nodes
 //! that the world would.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use farfield_import::{ImportError, open_in_parts};
 use farfield_jobs::Pool;
@@ -12,6 +12,7 @@ use farfield_profile::zone;
 use farfield_storage::BlockBox;
 use farfield_world::{Draft, Figures, Origin, Recipe, SaveFault, Saved};
 
+use crate::guard::{Guard, Kind};
 use crate::{Error, World, WorldOptions, recipe, stamp};
 
 /// A conversion of a world into a save, which then opens at any size and without the original.
@@ -96,24 +97,22 @@ impl Import {
 
     /// Finds what can be refused before anything is read.
     fn check(&self, is_builtin: bool) -> Result<(), Error> {
-        let usage = |why| Err(Error::Usage(format!("{}{why}", self.output.display())));
-        let real = |path: &Path| path.canonicalize().ok();
         if !recipe::is_save(&self.output) {
-            usage(": a save's name ends in .farfield")
+            let name = self.output.display();
+            return Err(Error::Usage(format!("{name}: a save's name ends in .farfield")));
         } else if !is_builtin && let Some(error) = recipe::absence(&self.world) {
-            Err(error)
-        } else if !is_builtin
-            && let world @ Some(_) = real(&self.world)
-            && [real(&self.output), real(&self.partial())].contains(&world)
-        {
-            usage(" is the world: write to another file")
+            return Err(error);
         } else if self.output.exists() && !self.output.is_file() {
-            usage(" is not a file: write to another")
-        } else if self.output.symlink_metadata().is_ok() && !self.overwrite {
-            Err(SaveFault::Exists.at(&self.output).into())
-        } else {
-            Ok(())
+            let name = self.output.display();
+            return Err(Error::Usage(format!("{name} is not a file: write to another")));
         }
+        let mut guard = Guard::default();
+        guard.world(&self.world).output(&self.output, Kind::SAVE)?;
+        guard.output(&self.partial(), Kind::SAVE)?;
+        if self.output.exists() && !self.overwrite {
+            return Err(SaveFault::Exists.at(&self.output).into());
+        }
+        Ok(())
     }
 
     /// Opens the draft of a world with this stamp, and has `fill` work on it.

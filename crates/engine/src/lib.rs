@@ -20,6 +20,8 @@ mod defaults;
 mod edits;
 mod engine;
 mod error;
+#[doc(hidden)]
+pub mod guard;
 mod immersion;
 mod import;
 mod loader;
@@ -50,6 +52,8 @@ pub use meshing::{CustomMesher, MesherChoice, MesherId};
 pub use options::{OptionHelp, ViewOptions};
 pub use playable::Playable;
 pub use raycast::{Hit, RayCaster};
+#[doc(hidden)]
+pub use recipe::is_save;
 pub use settings::{Settings, Technique, Techniques};
 pub use stats::{FrameStats, Residency};
 pub use world::{World, WorldOptions};

@@ -5,10 +5,12 @@ use std::path::Path;
 
 use farfield_profile::zone;
 use farfield_renderer::Picture;
+use farfield_world::Temporary;
 
 use crate::Error;
 
-/// Runs `write` on a temporary file beside `path`, which then takes its place.
+/// Runs `write` on a temporary file beside `path`, which then takes its place and its mode. A
+/// symbolic link is followed.
 pub fn write_whole(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -18,15 +20,11 @@ pub fn write_whole(
         if path.metadata().is_ok_and(|kind| !kind.is_file()) {
             return write(&mut std::fs::File::create(path)?);
         }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        // Made as any new file is, so that it gets the usual permissions.
-        let mut file = tempfile::Builder::new()
-            .prefix(".farfield-")
-            .make_in(folder.unwrap_or(".".as_ref()), |path| std::fs::File::create_new(path))?;
-        let mut buffered = BufWriter::new(file.as_file_mut());
+        let (file, temporary) = Temporary::beside(path)?;
+        let mut buffered = BufWriter::new(file);
         write(&mut buffered)?;
         buffered.into_inner()?.sync_all()?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
+        temporary.replace()
     };
     attempt().map_err(|cause| Error::Write { path: path.into(), cause })
 }

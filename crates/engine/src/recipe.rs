@@ -18,7 +18,8 @@ pub(crate) fn generator_version(name: &str) -> Option<u32> {
     GENERATORS.iter().find(|(known, _)| *known == name).map(|(_, version)| *version)
 }
 
-pub(crate) fn is_save(path: &Path) -> bool {
+/// Whether `path` is named as a save is.
+pub fn is_save(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("farfield"))
 }
 
@@ -31,6 +32,23 @@ pub(crate) fn absence(path: &Path) -> Option<Error> {
         return Some(SaveFault::Unfinished.at(path).into());
     }
     is_missing.then(|| Error::NoSuchWorld(path.into()))
+}
+
+/// The files or folders that the world called `name` may be read from.
+pub(crate) fn files_of(name: &Path) -> Vec<PathBuf> {
+    if name.to_str().and_then(generator_version).is_some() {
+        return Vec::new();
+    }
+    // A save that cannot be read is reported when it is opened.
+    match is_save(name).then(|| Saved::read(name).map(|saved| saved.recipe.origin)) {
+        Some(Ok(Origin::Imported { path, .. })) => vec![name.into(), beside(name, &path), path],
+        _ => vec![name.into()],
+    }
+}
+
+/// Where the original of a save is looked for if it has moved.
+fn beside(save: &Path, original: &Path) -> PathBuf {
+    Path::new(".").join(save).with_file_name(original.file_name().unwrap_or_default())
 }
 
 /// A warning, if options were given that the save overrules.
@@ -147,13 +165,11 @@ fn locate(save: &Path, origin: &Origin, options: &mut WorldOptions) -> Result<Pa
             options.dimension = dimension.parse().map_err(|cause| format!("{cause}"))?;
             (options.finished_only, options.skip_damaged) = (*finished_only, *skip_damaged);
             (options.height_scale, options.cell_size) = (*height_scale, *cell_size);
-            let beside =
-                Path::new(".").join(save).with_file_name(path.file_name().unwrap_or_default());
             let is_original = |place: &PathBuf| {
                 let is_plain = (place.is_file() || place.is_dir()) && !is_save(place);
                 is_plain && fingerprint(place).is_ok_and(|found| found == *wanted)
             };
-            [path.clone(), beside].into_iter().find(is_original).ok_or_else(|| {
+            [path.clone(), beside(save, path)].into_iter().find(is_original).ok_or_else(|| {
                 let fate = if path.exists() { "has changed since" } else { "is no longer there" };
                 format!(
                     "it was made on {}, which {fate}. Put the original back, or beside the save \

@@ -9,7 +9,7 @@ use farfield_storage::{MaterialTable, Srgb};
 use farfield_stream::Viewer;
 use glam::DVec3;
 
-use crate::MesherChoice;
+use crate::{Error, MesherChoice};
 
 /// The coarsest level with ambient occlusion. Beyond it a cell is too small on screen to show any,
 /// and it would nearly double the quads.
@@ -103,6 +103,11 @@ impl Settings {
         Vec::from_iter((!unused.is_empty()).then(|| {
             format!("--blocks names what this world does not have: {}", unused.join(", "))
         }))
+    }
+
+    /// Holds them to the limits of their options.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        self.options(&Camera { eye: DVec3::ZERO, forward: DVec3::X, fov_degrees: 70.0 }).check()
     }
 
     fn uses(&self, technique: Technique) -> bool {

@@ -1,6 +1,7 @@
 //! The Vulkan instance, and the validation layer's messages.
 
 use std::ffi::{CStr, c_void};
+use std::io::Write;
 use std::sync::{Mutex, PoisonError};
 
 use ash::{ext, khr, vk};
@@ -118,7 +119,8 @@ unsafe extern "system" fn hear(
     // SAFETY: the layer passes valid data, and the pointer that the messenger was made with.
     let (text, messages) = unsafe { ((*data).message_as_c_str(), &*messages.cast::<Messages>()) };
     let text = text.unwrap_or_default().to_string_lossy();
-    eprintln!("validation: {text}");
+    // A log that cannot be written is no reason to stop.
+    let _ = writeln!(std::io::stderr(), "validation: {text}");
     let mut messages = messages.lock().unwrap_or_else(PoisonError::into_inner);
     if messages.0 == 0 {
         messages.1 = text.into_owned();

@@ -5,6 +5,7 @@
 //!
 //! Every object has an owner whose `Drop` retires it, to be destroyed once the GPU has passed
 //! the next submission. Work is recorded as passes, each of which waits for the one before.
+#![deny(clippy::print_stderr, reason = "it panics if the log cannot be written")]
 
 mod adapter;
 mod arena;

@@ -130,7 +130,11 @@ impl Pipeline {
         let software_mask = if gpu.adapter().is_software() { u32::MAX } else { 0 };
         let values = [constants, &[software_mask]].concat();
         let ids = (0..constants.len() as u32).chain([SOFTWARE_MASK_ID]);
-        let entry = |(n, constant_id)| vk::SpecializationMapEntry { constant_id, offset: 4 * n, size: 4 };
+        let entry = |(n, constant_id): (u32, _)| vk::SpecializationMapEntry {
+            constant_id,
+            offset: 4 * n,
+            size: 4,
+        };
         let entries = Vec::from_iter((0..).zip(ids).map(entry));
         let constants = vk::SpecializationInfo::default()
             .map_entries(&entries)

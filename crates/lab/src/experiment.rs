@@ -1,13 +1,14 @@
 //! Scenarios times sweeps times repeats, run in a shuffled order.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use farfield_engine::guard::Guard;
 use serde::{Deserialize, Serialize};
 
 use crate::folder::Folder;
 use crate::machine::Machine;
 use crate::options::FILES;
-use crate::results::{Run, Status};
+use crate::results::{FILE, Run, Status};
 use crate::{Error, Existing, Job, Options, Outcome, Results, Scenario};
 
 const MAX_CASES: usize = 10_000;
@@ -20,6 +21,9 @@ pub struct Experiment {
     /// How often each case is run.
     pub runs: u32,
     pub(crate) cases: Vec<Case>,
+    /// The files that it was read from, until it runs.
+    #[serde(skip)]
+    sources: Vec<PathBuf>,
 }
 
 /// A scenario with one value of each swept option.
@@ -40,12 +44,13 @@ impl Experiment {
     /// One run of each of `sources`: a built-in scenario, a TOML file, or the `results.json` of an
     /// experiment to repeat with its own sweeps, repeats and resolved options.
     pub fn open(sources: &[impl AsRef<Path>]) -> Result<Self, Error> {
-        let mut experiment = Self { runs: 1, cases: Vec::new() };
+        let mut experiment = Self { runs: 1, cases: Vec::new(), sources: Vec::new() };
         for source in sources.iter().map(AsRef::as_ref) {
             let is_builtin = farfield_scenarios::ALL.iter().any(|(name, _)| source == *name);
             let is_json = source.extension().is_some_and(|end| end.eq_ignore_ascii_case("json"));
             if is_json || (source.is_dir() && !is_builtin) {
                 let earlier = Results::open(source)?;
+                experiment.sources.push(if is_json { source.into() } else { source.join(FILE) });
                 experiment.runs = experiment.runs.max(earlier.experiment.runs);
                 experiment.cases.extend(earlier.groups().iter().map(|group| {
                     let mut case = group.case.clone();
@@ -55,6 +60,7 @@ impl Experiment {
                 }));
             } else {
                 let scenario = Scenario::open(source)?;
+                experiment.sources.extend((!is_builtin).then(|| source.into()));
                 experiment.cases.push(Case { scenario, swept: Options::default() });
             }
         }
@@ -109,7 +115,7 @@ impl Experiment {
     }
 
     /// Gives each run to `run`, and writes the results after each and the report at the end.
-    /// If `folder` holds an interrupted start of the same experiment, this does the rest.
+    /// If `folder` holds the same experiment, this does the runs that are missing or that failed.
     pub fn run(
         mut self,
         folder: &Path,
@@ -117,7 +123,9 @@ impl Experiment {
         mut run: impl FnMut(&Job) -> Outcome,
     ) -> Result<Results, Error> {
         let machine = self.prepare()?;
-        let mut folder = Folder::claim(Results::new(folder, machine, self.clone()), existing)?;
+        let guard = self.guard()?;
+        let mut folder =
+            Folder::claim(Results::new(folder, machine, self.clone()), existing, &guard)?;
         let order = self.order();
         for (place, &(case, repeat)) in order.iter().enumerate() {
             let runs = &mut folder.results.runs;
@@ -197,6 +205,19 @@ impl Experiment {
             }
         }
         Ok(machine)
+    }
+
+    /// Protects all that the experiment reads.
+    fn guard(&mut self) -> Result<Guard, Error> {
+        let mut guard = Guard::default();
+        for source in std::mem::take(&mut self.sources) {
+            guard.input(&source);
+        }
+        for case in &self.cases {
+            let options = case.scenario.options.parse().map_err(Error::Usage)?;
+            guard.world(options.world.as_ref()).view(&options.view);
+        }
+        Ok(guard)
     }
 
     /// Rounds of every case, each in its own order, so that a machine which drifts is fair to all.

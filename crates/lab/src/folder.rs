@@ -3,6 +3,7 @@
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
+use farfield_engine::guard::{Guard, Kind, check_kind};
 use farfield_engine::output::write_whole;
 
 use crate::results::FILE;
@@ -11,7 +12,7 @@ use crate::{Error, Results, report};
 /// What to do with results that are in the folder already.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Existing {
-    /// Go on with them if they are an interrupted start of the same experiment, and else refuse.
+    /// Go on with them if they are the same experiment with runs missing or failed, and else refuse.
     Keep,
     /// Remove them and start again.
     Overwrite,
@@ -24,8 +25,9 @@ pub(crate) struct Folder {
 
 impl Folder {
     /// `fresh` has no runs yet.
-    pub(crate) fn claim(fresh: Results, existing: Existing) -> Result<Self, Error> {
+    pub(crate) fn claim(fresh: Results, existing: Existing, guard: &Guard) -> Result<Self, Error> {
         let folder = fresh.folder.clone();
+        guard.check_place(&folder)?;
         let unwritable = |cause| farfield_engine::Error::Write { path: folder.clone(), cause };
         std::fs::create_dir_all(&folder).map_err(unwritable)?;
         // Not every system can lock a folder.
@@ -35,7 +37,15 @@ impl Folder {
         }
         let occupied =
             |holds: &str| Error::Occupied { folder: folder.clone(), holds: holds.into() };
-        let mut results = match (Results::open(&folder), existing) {
+        let old = Results::open(&folder);
+        let (readable, replaced) = (old.is_ok(), old.iter().flat_map(files));
+        for file in files(&fresh).into_iter().chain(replaced).filter(|file| file.exists()) {
+            guard.check_place(&file)?;
+            if existing == Existing::Overwrite && !(readable && file.ends_with(FILE)) {
+                check_kind(&file, kind_of(&file))?;
+            }
+        }
+        let mut results = match (old, existing) {
             (Ok(old), Existing::Overwrite) => {
                 for file in files(&old).into_iter().filter(|file| file.exists()) {
                     std::fs::remove_file(file).map_err(unwritable)?;
@@ -47,7 +57,9 @@ impl Folder {
                 Some(file) => return Err(occupied(&format!("already has {}", file.display()))),
                 None => fresh,
             },
-            (Ok(old), _) if old.complete => return Err(occupied("already holds finished results")),
+            (Ok(old), _) if old.complete && old.failures() == 0 => {
+                return Err(occupied("already holds finished results"));
+            }
             (Ok(old), _) if old.experiment != fresh.experiment => {
                 return Err(occupied("holds another experiment, which its own command resumes"));
             }
@@ -56,10 +68,12 @@ impl Folder {
             }
             (Ok(old), Existing::Keep) => old,
         };
-        // A run whose frames have been lost is done again.
+        // A run that failed may have lacked only disk or memory, so it is done again. So is one
+        // whose frames have been lost.
         results.runs.retain(|run| {
-            run.figures.as_ref().is_none_or(|figures| folder.join(&figures.frames_csv).exists())
+            run.figures.as_ref().is_some_and(|figures| folder.join(&figures.frames_csv).exists())
         });
+        results.complete = false;
         results.runs.sort_by_key(|run| (run.case, run.repeat));
         let claimed = Self { results, _lock: lock };
         claimed.save().map(|()| claimed)
@@ -91,4 +105,15 @@ fn files(results: &Results) -> Vec<PathBuf> {
     }
     names.extend(report::plot_files(experiment));
     names.iter().map(|name| Path::join(&results.folder, name)).collect()
+}
+
+/// What one of those files is, by how farfield starts it.
+fn kind_of(file: &Path) -> Kind {
+    match file.extension().and_then(|extension| extension.to_str()) {
+        Some("png") => Kind::PNG,
+        Some("json") => Kind::new("a benchmark's results", b"{\n  \"schema\""),
+        Some("csv") => Kind::new("a benchmark's frames", b"frame,"),
+        Some("svg") => Kind::new("a plot", b"<svg "),
+        _ => Kind::new("a benchmark's report", report::START.as_bytes()),
+    }
 }

@@ -89,7 +89,7 @@ impl Job {
         let job: Self = serde_json::from_str(&line)?;
         std::thread::spawn(|| {
             let _ = io::stdin().read(&mut [0]);
-            std::process::exit(1)
+            farfield_world::Temporary::remove_all_and(|| std::process::exit(1))
         });
         Ok(format!("\n{}", serde_json::to_string(&job.run(progress))?))
     }

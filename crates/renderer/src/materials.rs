@@ -15,12 +15,13 @@ const MIPS: u32 = TILE_TEXELS.ilog2() + 1;
 pub(crate) struct Materials {
     pub(crate) tiles: Image,
     pub(crate) records: Buffer,
+    /// The texels and the records, until they have been uploaded.
+    staged: Option<[Buffer; 2]>,
 }
 
 impl Materials {
     pub(crate) fn new(
         gpu: &Arc<Gpu>,
-        recorder: &mut Recorder<'_>,
         materials: &MaterialTable,
         atlas: &Atlas,
     ) -> Result<Self, GpuError> {
@@ -43,11 +44,17 @@ impl Materials {
         };
         let tiles = Image::new(gpu, spec)?;
         let records = Buffer::new(gpu, "materials", staged.bytes(), Memory::Device)?;
-        recorder.transfer(c"materials", [&[], &[&tiles]], |pass| {
-            pass.fill_image(&texels, &tiles);
-            pass.copy_all(&staged, &records);
-        });
-        Ok(Self { tiles, records })
+        Ok(Self { tiles, records, staged: Some([texels, staged]) })
+    }
+
+    /// Records the copies that fill them, if that has not been done.
+    pub(crate) fn upload(&mut self, recorder: &mut Recorder<'_>) {
+        if let Some([texels, records]) = self.staged.take() {
+            recorder.transfer(c"materials", [&[], &[&self.tiles]], |pass| {
+                pass.fill_image(&texels, &self.tiles);
+                pass.copy_all(&records, &self.records);
+            });
+        }
     }
 }
 

@@ -72,24 +72,36 @@ impl Renderer {
             fragments: Fragments::new(gpu)?,
             pipelines: Pipelines::new(&layout, View::default())?,
             layout,
-            materials: Materials::new(gpu, recorder, materials, atlas)?,
+            materials: Materials::new(gpu, materials, atlas)?,
             samplers: [Sampler::tiling(gpu)?, Sampler::exact(gpu)?],
             indices,
             targets,
             frames: Vec::new(),
             direct_funnels: [None; FRAMES_IN_FLIGHT],
         };
+        renderer.materials.upload(recorder);
         renderer.bind_targets()?;
         Ok(renderer)
     }
 
-    /// Changes the size of the pictures.
-    pub fn resize(&mut self, size: [u32; 2]) -> Result<(), GpuError> {
-        if size != self.targets.size() {
-            let old = std::mem::replace(&mut self.targets, Targets::new(&self.gpu, size)?);
-            self.bind_targets().inspect_err(|_| self.targets = old)?;
+    /// Changes the size of the pictures, and the atlas if one is given. A failure changes neither.
+    pub fn configure(
+        &mut self,
+        size: [u32; 2],
+        atlas: Option<(&MaterialTable, &Atlas)>,
+    ) -> Result<(), GpuError> {
+        let resized = (size != self.targets.size()).then(|| Targets::new(&self.gpu, size));
+        let materials = atlas.map(|(materials, atlas)| Materials::new(&self.gpu, materials, atlas));
+        let (mut targets, mut materials) = (resized.transpose()?, materials.transpose()?);
+        if targets.is_none() && materials.is_none() {
+            return Ok(());
         }
-        Ok(())
+        let mut swap = |renderer: &mut Self| {
+            targets.iter_mut().for_each(|other| std::mem::swap(other, &mut renderer.targets));
+            materials.iter_mut().for_each(|other| std::mem::swap(other, &mut renderer.materials));
+        };
+        swap(self);
+        self.bind_targets().inspect_err(|_| swap(self))
     }
 
     fn bind_targets(&mut self) -> Result<(), GpuError> {
@@ -148,6 +160,7 @@ impl Renderer {
     ) -> Result<u32, GpuError> {
         let _zone = zone!("record frame");
         scene.set_list(recorder, items, version);
+        self.materials.upload(recorder);
         let (cascades, size, slot) =
             (self.prepare(camera, settings)?, self.targets.size(), recorder.slot());
 

@@ -22,6 +22,7 @@ mod overlay;
 mod patch;
 mod reader;
 mod save;
+mod temporary;
 
 pub use edited::{Changed, EditTooLarge, Edited};
 pub use reader::BlockReader;
@@ -30,3 +31,5 @@ pub use save::{
 };
 #[doc(hidden)]
 pub use save::{Draft, Figures, fingerprint};
+#[doc(hidden)]
+pub use temporary::{Temporary, resolve};

@@ -1,27 +1,28 @@
 //! `farfield play`
 //!
 //! `window` turns events into calls on a `session`, which holds the player, the world and its
-//! save, and on a `screen`, which draws. The `overlay` lays out the `hud` and the `panel`, and the
+//! `persistence`, and on a `screen`, which draws. The `overlay` lays out the `hud` and the `panel`, and the
 //! `painter` draws them.
 
 mod hud;
-mod interrupt;
 mod mouse;
 mod overlay;
 mod painter;
 mod panel;
+mod persistence;
 mod record;
 mod screen;
 mod session;
 mod spawn;
 mod window;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use farfield_engine::{Engine, Error, Gpu, Playable};
+use farfield_engine::guard::{Guard, Kind};
+use farfield_engine::{Engine, Error, Gpu, Playable, ViewOptions, is_save};
 use farfield_gpu::PresentMode;
 use farfield_storage::VoxelSource;
 use serde_json::json;
@@ -82,7 +83,9 @@ pub(crate) struct Play {
 impl Play {
     pub(crate) fn run(self) -> Result<Report, Error> {
         let (mut options, pool) = (self.view.options(&self.techniques)?, self.techniques.pool()?);
-        let recorder = Recorder::new(&self)?;
+        // A world that is a save is written back to.
+        let save = self.save.clone().or(self.world.clone().filter(|world| is_save(world)));
+        let recorder = self.check_outputs(&options, save.as_deref())?;
         let events = EventLoop::new().map_err(no_display)?;
         let mut device = self.device.options();
         device.windowed = true;
@@ -110,8 +113,8 @@ impl Play {
         let (camera, settings) = options.resolve(&playable.world, gpu.adapter())?;
         settings.warnings(playable.world.materials()).iter().for_each(warn);
         let engine = Engine::new(&gpu, &pool, Arc::new(playable.world.clone()), settings)?;
-        let mut session = Session::new(playable, engine, &options, &camera)?;
-        session.recorder = recorder;
+        let mut session =
+            Session::new(playable, engine, &options, &camera, (save.clone(), recorder))?;
         session.engine.preload(&session.camera(), PRELOAD)?;
 
         let mode = match self.present_mode {
@@ -126,19 +129,43 @@ impl Play {
             "edits": session.blocks_changed,
             "frames": played.as_ref().ok(),
         }));
-        let recorded = session.recorder.take().map(|recorder| recorder.save(&session));
-        // Whatever ended the game, the edits are saved.
-        let saved = session.finish().map(|kept| self.save.or(self.world).filter(|_| kept));
-        if let (Err(error), Err(_)) = (&played, &saved) {
+        if save.is_none() && session.blocks_changed > 0 {
+            warn("the edits were not kept: --save keeps them");
+        }
+        let kept = session.persistence.finish(played.is_err());
+        if let (Err(error), Err(_)) = (&played, &kept) {
             warn(error);
         }
-        if let (Err(_), Ok(Some(path))) = (&played, &saved) {
-            eprintln!("the edits are saved in {}", path.display());
-        }
-        saved.and(played)?;
-        recorded.transpose()?;
+        kept.and(played)?;
         gpu.check_validation()?;
         Ok(report)
+    }
+
+    /// Finds now, and not after the game, a file that must not or cannot be written. Gives the
+    /// recorder, if one was asked for.
+    fn check_outputs(
+        &self,
+        view: &ViewOptions,
+        save: Option<&Path>,
+    ) -> Result<Option<Recorder>, Error> {
+        let mut guard = Guard::default();
+        guard.view(view);
+        if let Some(world) = &self.world {
+            guard.world(world);
+        }
+        match save {
+            // One that exists is resumed or refused, and never replaced.
+            Some(save) if save.exists() => guard.world(save),
+            Some(save) => guard.output(save, Kind::SAVE)?,
+            None => &mut guard,
+        };
+        let Some(file) = &self.record else { return Ok(None) };
+        guard.output(file, Kind::RECORDING)?;
+        // A save knows its own world and options, and has the edits.
+        let options =
+            if save.is_some() { Default::default() } else { self.world_args.options.clone() };
+        let world = save.or(self.world.as_deref()).unwrap_or("terrain".as_ref());
+        Recorder::new(file.clone(), world, options).map(Some)
     }
 }
 

@@ -10,6 +10,7 @@ use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use super::hud;
 use super::panel::Panel;
 use super::session::Session;
+use crate::terminal::say;
 
 const NOTICE_TIME: Duration = Duration::from_secs(5);
 
@@ -54,7 +55,7 @@ impl Overlay {
     /// Shows a line for a few seconds, and writes it to standard error.
     pub(super) fn notify(&mut self, text: String) {
         if self.notice.as_ref().is_none_or(|(shown, _)| *shown != text) {
-            eprintln!("{text}");
+            say(&text);
         }
         self.notice = Some((text, Instant::now()));
     }
@@ -118,7 +119,7 @@ impl Overlay {
         };
         input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(scale);
         self.notice.take_if(|(_, since)| since.elapsed() > NOTICE_TIME);
-        let notice = session.save_failure.clone().or(self.notice.clone().map(|(text, _)| text));
+        let notice = session.persistence.failure().or(self.notice.clone().map(|(text, _)| text));
 
         let output = self.context.run_ui(input, |ui| {
             hud::draw(ui.painter(), session, notice.as_deref(), !is_grabbed && !self.panel.open);

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use farfield_engine::guard::Guard;
 use farfield_engine::output::write_png;
 use farfield_engine::{Camera, Error, Gpu};
 use farfield_gpu::{PresentMode, Swapchain};
@@ -105,7 +106,9 @@ impl Screen {
         }
         if std::mem::take(&mut self.wants_screenshot) {
             let (picture, path) = (session.engine.snapshot(&camera)?.0, screenshot_path());
-            let saved = write_png(&path, &picture).map(|()| format!("saved {}", path.display()));
+            let allowed = Guard::default().check_place(&path);
+            let saved = allowed.and_then(|()| write_png(&path, &picture));
+            let saved = saved.map(|()| format!("saved {}", path.display()));
             self.overlay.notify(saved.unwrap_or_else(|error| error.to_string()));
         }
         if self.titled.elapsed() >= TITLE_PERIOD {
@@ -123,5 +126,5 @@ impl Screen {
 /// The first free name in the working folder.
 fn screenshot_path() -> PathBuf {
     let mut names = (1_u64..).map(|n| PathBuf::from(format!("farfield-{n:04}.png")));
-    names.find(|path| !path.exists()).expect("the numbers do not run out")
+    names.find(|path| path.symlink_metadata().is_err()).expect("the numbers do not run out")
 }

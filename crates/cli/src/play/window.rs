@@ -12,10 +12,10 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::{Key, NamedKey, PhysicalKey};
 use winit::window::WindowId;
 
-use super::interrupt::Interrupt;
 use super::mouse::Mouse;
 use super::screen::Screen;
 use super::session::Session;
+use crate::signals::QuitRequest;
 
 /// How often the game goes on while nothing can be drawn.
 const IDLE_TICK: Duration = Duration::from_millis(30);
@@ -28,7 +28,7 @@ struct App<'a> {
     session: &'a mut Session,
     screen: Option<Screen>,
     mouse: Mouse,
-    interrupt: Interrupt,
+    quit: QuitRequest,
     last_tick: Instant,
     frames: u64,
     failure: Option<Error>,
@@ -41,18 +41,9 @@ pub(super) fn run(
     mode: PresentMode,
     session: &mut Session,
 ) -> Result<u64, Error> {
-    let (mouse, interrupt, last_tick) = (Mouse::default(), Interrupt::catch(), Instant::now());
-    let mut app = App {
-        gpu,
-        mode,
-        session,
-        screen: None,
-        mouse,
-        interrupt,
-        last_tick,
-        frames: 0,
-        failure: None,
-    };
+    let (mouse, quit, last_tick) = (Mouse::default(), QuitRequest::catch(), Instant::now());
+    let mut app =
+        App { gpu, mode, session, screen: None, mouse, quit, last_tick, frames: 0, failure: None };
     let ended = events.run_app(&mut app);
     app.failure.map_or(Ok(()), Err)?;
     ended.map_err(|cause| Error::Window(format!("the display was lost: {cause}")))?;
@@ -140,7 +131,7 @@ impl ApplicationHandler for App<'_> {
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         self.tick();
-        if self.interrupt.was_heard() {
+        if self.quit.is_made() {
             events.exit();
         }
         let Some(screen) = self.screen.as_mut().filter(|_| !events.exiting()) else { return };

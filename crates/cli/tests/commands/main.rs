@@ -2,6 +2,7 @@
 
 mod import;
 mod inspect;
+mod outputs;
 mod render;
 mod run;
 mod usage;

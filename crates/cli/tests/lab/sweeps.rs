@@ -25,6 +25,18 @@ fn a_run_that_fails_is_a_row_among_the_others() {
 }
 
 #[test]
+fn the_same_command_tries_a_failed_run_again() {
+    let folder = tempdir().unwrap();
+    let (here, blocks) = (folder.path(), folder.path().join("blocks.toml"));
+    let args = format!("bench {TINY} --world flat --frames 1 --blocks blocks.toml -o out");
+    fs::write(&blocks, "not a list").unwrap();
+    assert_eq!(runs(&expect_json(1, here, &args))[0]["status"], "failed");
+    fs::write(&blocks, "grass = { all = 0 }").unwrap();
+    let results = expect_json(0, here, &args);
+    assert_eq!(json!([runs(&results).len(), runs(&results)[0]["status"]]), json!([1, "ok"]));
+}
+
+#[test]
 fn a_killed_sweep_resumes_and_finished_results_are_kept_until_asked() {
     let folder = tempdir().unwrap();
     let (here, file) = (folder.path(), &folder.path().join("out/results.json"));

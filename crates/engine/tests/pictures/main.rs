@@ -9,5 +9,6 @@ mod light;
 mod memory;
 mod oracle;
 mod rig;
+mod settings;
 mod textures;
 mod water;

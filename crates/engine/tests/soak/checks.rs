@@ -78,8 +78,8 @@ impl Soak {
     }
 
     /// Goes back to `world` and `settings`, out of sight of the ground, and gives what is still
-    /// held, and the size of the heap.
-    pub(crate) fn rest(&mut self, world: &Edited, settings: &Settings) -> (Held, i64) {
+    /// held, the size of the heap, and the resident memory of the process.
+    pub(crate) fn rest(&mut self, world: &Edited, settings: &Settings) -> (Held, i64, i64) {
         self.world = world.clone();
         self.save.save(world, None).unwrap();
         let everywhere = BlockBox::new(BlockPos::new(0, 0, 0), BlockPos::new(1, 1, 1));
@@ -98,6 +98,7 @@ impl Soak {
             vulkan_owners: Arc::strong_count(&self.gpu),
         };
         let heap = HEAP.stats();
-        (held, heap.bytes_allocated as i64 - heap.bytes_deallocated as i64)
+        let resident = memory_stats::memory_stats().expect("the system tells").physical_mem;
+        (held, heap.bytes_allocated as i64 - heap.bytes_deallocated as i64, resident as i64)
     }
 }

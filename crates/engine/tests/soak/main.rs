@@ -23,6 +23,8 @@ const LEG_STEPS: u64 = 1000;
 const BUDGET_BYTES: u64 = 32 << 20;
 /// The generator's caches are bounded, but what they hold at rest depends on timing.
 const HEAP_SLACK_BYTES: i64 = 1 << 20;
+/// Resident memory includes the driver's, and the freed memory that allocators keep.
+const RESIDENT_SLACK_BYTES: i64 = 64 << 20;
 
 struct Soak {
     gpu: Arc<Gpu>,
@@ -128,6 +130,11 @@ fn a_long_run_ends_equal_to_a_fresh_load_within_budget_and_leaks_nothing() {
     eprintln!("before: {before:?}\nafter: {after:?}");
     assert_eq!(after.0, before.0);
     assert!(after.1 - before.1 <= HEAP_SLACK_BYTES, "the heap grew by {}", after.1 - before.1);
+    assert!(
+        after.2 - before.2 <= RESIDENT_SLACK_BYTES,
+        "the process grew by {}",
+        after.2 - before.2
+    );
     let gpu = Arc::clone(&soak.gpu);
     drop(soak);
     assert_eq!(Arc::strong_count(&gpu), 1);

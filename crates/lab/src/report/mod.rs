@@ -11,6 +11,7 @@ use std::path::PathBuf;
 
 use farfield_engine::output::write_whole;
 
+pub(crate) use self::page::START;
 pub(crate) use self::plots::plot_files;
 pub(crate) use self::table::Table;
 use crate::{Error, Results};

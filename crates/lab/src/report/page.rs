@@ -15,6 +15,10 @@ use crate::{Error, Results};
 /// Wider pictures are shrunk by a whole factor.
 const PICTURE_PIXELS: usize = 720;
 
+/// How every report begins.
+pub(crate) const START: &str = "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+    <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>farfield: ";
+
 const METHOD: &str = "A frame's time runs from the start of its work on the CPU until the device has \
     finished it, with no overlap between frames. Percentiles are by nearest rank within a run, and \
     the tables give their geometric mean over runs; max is that of all runs. Intervals are \
@@ -29,9 +33,7 @@ pub(super) fn page(
     let (machine, names) = (&results.machine, scenarios(&results.experiment));
     let (title, style) = (escape(&names.join(", ")), include_str!("page.css"));
     let mut html = format!(
-        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <title>farfield: {title}</title>\n<style>\n{style}</style>\n\
+        "{START}{title}</title>\n<style>\n{style}</style>\n\
          <h1>farfield benchmark: {title}</h1>\n<p class=\"note\">{}</p>\n",
         escape(&format!(
             "{} · {} · {} threads",

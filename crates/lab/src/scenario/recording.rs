@@ -1,7 +1,7 @@
 //! Saving a flight as a scenario.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use farfield_engine::Camera;
@@ -43,10 +43,9 @@ impl Recording {
         let _ = writeln!(text, "frames = {}", (last - first + 1).min(1_000_000));
         let replayed = |name: &str| !["camera", "look-at", "gpu", "frames"].contains(&name);
         for (name, value) in options.iter().filter(|(name, _)| replayed(name)) {
-            // The scenario may be saved in another folder than the one that the path starts from.
             let is_file = FILES.contains(&name) && !farfield_terrain::NAMES.contains(&value);
-            let whole = is_file.then(|| std::path::absolute(value).ok()).flatten();
-            let value = whole.as_deref().and_then(Path::to_str).unwrap_or(value);
+            let path = is_file.then(|| seen_from(file, value.as_ref())).flatten();
+            let value = path.as_deref().and_then(Path::to_str).unwrap_or(value);
             let _ = writeln!(text, "{name} = {}", toml::Value::from(value));
         }
         text += "\n[path]\nkind = \"waypoints\"\nwaypoints = [\n";
@@ -58,6 +57,22 @@ impl Recording {
         }
         Ok(write_whole(file, |out| writeln!(out, "{text}]"))?)
     }
+}
+
+/// The path by which `scenario` finds `file` from any working folder. It is relative if the file
+/// lies in the scenario's folder or under it, so that the two can move together.
+fn seen_from(scenario: &Path, file: &Path) -> Option<PathBuf> {
+    let folder_of = |path: &Path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
+    let whole = match file.file_name() {
+        Some(name) => folder_of(file)?.join(name),
+        None => file.canonicalize().ok()?,
+    };
+    Some(match whole.strip_prefix(folder_of(scenario)?) {
+        // Without an extension, a bare name could be taken for a built-in world's.
+        Ok(below) if below.extension().is_none() => Path::new(".").join(below),
+        Ok(below) => below.into(),
+        Err(_) => whole,
+    })
 }
 
 #[cfg(test)]

@@ -73,6 +73,9 @@ pub enum SaveFault {
         "{0}. Check that the folder exists, and that it and the file are writable and have room"
     )]
     System(String),
+    /// Its name no longer leads to the file that was opened.
+    #[error("the save was moved or deleted while it was open. Put it back to save again")]
+    Displaced,
 }
 
 impl SaveFault {

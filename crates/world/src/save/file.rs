@@ -5,13 +5,13 @@
 //! readers in, and ends with the process, however that dies.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use farfield_profile::zone;
 use farfield_storage::VoxelSource;
+use file_id::{FileId, get_file_id};
 use rusqlite::Connection;
 
 use super::records::{self, SavedMaterial};
@@ -19,7 +19,7 @@ use super::saved::{PATIENCE, connect};
 use super::{
     APPLICATION_ID, FORMAT, Origin, Recipe, SaveError, SaveFault, Saved, SavedPlayer, blob, stored,
 };
-use crate::Edited;
+use crate::{Edited, Temporary};
 
 const TABLES: &str = "
     CREATE TABLE records (name TEXT PRIMARY KEY, json TEXT NOT NULL, crc32 INTEGER NOT NULL)
@@ -31,6 +31,9 @@ const TABLES: &str = "
 pub struct SaveFile {
     db: Connection,
     path: PathBuf,
+    /// The file that `db` has open, which `path` may since have ceased to name.
+    identity: FileId,
+    on_displaced: Option<fn(&Path, &Path)>,
     materials: BTreeMap<String, SavedMaterial>,
     /// The world as the file has it, if that is known: only what differs is written.
     written: Option<Edited>,
@@ -71,12 +74,10 @@ impl SaveFile {
         add: impl FnOnce(&Connection) -> Result<(), SaveError>,
     ) -> Result<Self, SaveError> {
         let begin = || {
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-            let draft = tempfile::Builder::new()
-                .prefix(".farfield-")
-                .make_in(folder.unwrap_or(".".as_ref()), |path| File::create_new(path))?
-                .into_temp_path();
-            let db = connect(&draft)?;
+            let draft = Temporary::beside(path)?.1;
+            let db = connect(draft.path())?;
+            // A journal would be a second file for an interrupt to leave behind.
+            db.pragma_update(None, "journal_mode", "MEMORY")?;
             if recipe.origin == Origin::Stored {
                 db.pragma_update(None, "page_size", stored::PAGE_BYTES)?;
             }
@@ -90,10 +91,7 @@ impl SaveFile {
         let finish = || {
             db.execute_batch("COMMIT")?;
             drop(db);
-            if !path.exists() {
-                remove_journal(path)?;
-            }
-            Ok(draft.persist_noclobber(path).map_err(|failure| failure.error)?)
+            keep_as_new(draft, path)
         };
         finish().map_err(|fault: SaveFault| fault.at(path))?;
         Self::open(path).map(|(file, _)| file)
@@ -112,7 +110,9 @@ impl SaveFile {
                 return Err(SaveFault::System("the save is read-only".into()));
             }
             let (materials, data_version) = (saved.materials.clone(), data_version(&db)?);
-            Ok((Self { db, path: path.into(), materials, written: None, data_version }, saved))
+            let (identity, path) = (get_file_id(path)?, path.into());
+            let (written, on_displaced) = (None, None);
+            Ok((Self { db, path, identity, on_displaced, materials, written, data_version }, saved))
         };
         open().map_err(|fault| fault.at(path))
     }
@@ -122,10 +122,17 @@ impl SaveFile {
         Self { written: Some(world.clone()), ..self }
     }
 
+    /// From now on, a save that has been moved or deleted is written anew instead of failing: under
+    /// its name, or as `NAME-2.farfield` if another file has that. `tell` gets both names.
+    #[doc(hidden)]
+    pub fn rewriting_if_displaced(self, tell: fn(&Path, &Path)) -> Self {
+        Self { on_displaced: Some(tell), ..self }
+    }
+
     /// Makes the file hold exactly this world's edits and this player, or leaves it as it was.
     pub fn save(&mut self, world: &Edited, player: Option<SavedPlayer>) -> Result<(), SaveError> {
         let _zone = zone!("save");
-        let outcome = self.write(world, player);
+        let outcome = self.follow_name().and_then(|()| self.write(world, player));
         if outcome.is_ok() {
             self.written = Some(world.clone());
         } else if !self.db.is_autocommit() {
@@ -135,6 +142,32 @@ impl SaveFile {
         // The next save takes the lock again if this cannot, and reports it.
         let _ = self.lock();
         outcome.map_err(|fault| fault.at(&self.path))
+    }
+
+    /// Makes sure that the file which is open is the one that has the save's name.
+    fn follow_name(&mut self) -> Result<(), SaveFault> {
+        match get_file_id(&self.path) {
+            Ok(identity) if identity == self.identity => return Ok(()),
+            Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => return Err(cause.into()),
+            _ => {}
+        }
+        let tell = self.on_displaced.ok_or(SaveFault::Displaced)?;
+        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        let numbered = (2_u32..).map(|n| self.path.with_file_name(format!("{stem}-{n}.farfield")));
+        let mut names = [self.path.clone()].into_iter().chain(numbered);
+        let free = names.find(|path| !path.exists()).expect("the numbers do not run out");
+        let draft = Temporary::beside(&free).or(Err(SaveFault::Displaced))?.1;
+        if !self.db.is_autocommit() {
+            self.db.execute_batch("ROLLBACK")?;
+        }
+        let name = draft.path().as_os_str().as_encoded_bytes();
+        self.db.execute("VACUUM INTO CAST(? AS TEXT)", [name])?;
+        std::fs::File::options().write(true).open(draft.path())?.sync_all()?;
+        keep_as_new(draft, &free)?;
+        let copy = Self::open(&free).map_err(|error| error.fault)?.0;
+        tell(&self.path, &free);
+        *self = copy.rewriting_if_displaced(tell);
+        Ok(())
     }
 
     fn lock(&self) -> Result<(), SaveFault> {
@@ -171,6 +204,14 @@ impl SaveFile {
         records::write(db, "chunk_count", &world.chunks().count())?;
         Ok(db.execute_batch("COMMIT")?)
     }
+}
+
+/// Gives a whole save the name `path`, unless a file has it.
+fn keep_as_new(draft: Temporary, path: &Path) -> Result<(), SaveFault> {
+    if !path.exists() {
+        remove_journal(&crate::resolve(path)?)?;
+    }
+    Ok(draft.keep()?)
 }
 
 /// Marks an empty database as a save, and makes the tables that every save has.
@@ -213,6 +254,32 @@ mod tests {
     use farfield_storage::BlockPos;
 
     use super::*;
+
+    #[test]
+    fn a_save_that_loses_its_name_says_so_or_is_written_anew_without_replacing_a_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let [path, second] = ["a.farfield", "a-2.farfield"].map(|name| folder.path().join(name));
+        let flat = farfield_terrain::builtin("flat", 0, false).unwrap();
+        let origin = Origin::Generated { name: "flat".into(), version: 1, seed: 0 };
+        let mut file =
+            SaveFile::create(&path, &Recipe { origin, solid: false, region: None }).unwrap();
+        let mut world = Edited::new(flat.clone(), false).unwrap();
+        world.set_block(BlockPos::new(0, 0, 0), world.building_blocks()[0]);
+        let edits =
+            |path| Saved::read(path).unwrap().restore(flat.clone(), false).unwrap().edits().count();
+
+        std::fs::remove_file(&path).unwrap();
+        assert!(matches!(file.save(&world, None).unwrap_err().fault, SaveFault::Displaced));
+        let mut file = file.rewriting_if_displaced(|_, _| {});
+        file.save(&world, None).unwrap();
+        assert_eq!(edits(&path), 1);
+
+        std::fs::remove_file(&path).unwrap();
+        std::fs::write(&path, "mine").unwrap();
+        world.set_block(BlockPos::new(99, 0, 0), world.building_blocks()[0]);
+        file.save(&world, None).unwrap();
+        assert_eq!((edits(&second), &*std::fs::read(&path).unwrap()), (2, &b"mine"[..]));
+    }
 
     #[test]
     fn a_full_disk_leaves_the_file_as_it_was_and_a_later_save_loses_nothing() {

@@ -78,7 +78,8 @@ pub struct Draft {
 impl Draft {
     /// Where the draft of the save `output` lies.
     pub fn path_for(output: &Path) -> PathBuf {
-        suffixed(output, ".partial")
+        let target = output.is_symlink().then(|| crate::resolve(output).ok()).flatten();
+        suffixed(target.as_deref().unwrap_or(output), ".partial")
     }
 
     /// Starts the draft of `output`, or goes on with the one that is there. `world` and `options`
@@ -273,7 +274,9 @@ fn take(path: &Path, fresh: Progress) -> Result<(Connection, Progress), SaveFaul
 }
 
 fn rename(draft: &Path, output: &Path, overwrite: bool) -> Result<(), SaveFault> {
+    let output = &crate::resolve(output)?;
     if overwrite && output.is_file() {
+        std::fs::set_permissions(draft, output.metadata()?.permissions())?;
         // Taking it for writing finds a player who has it open. It need not be a sound save.
         let old = connect(output).and_then(|db| {
             db.busy_timeout(Duration::ZERO)?;
