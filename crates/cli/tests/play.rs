@@ -352,7 +352,11 @@ fn a_recorded_flight_is_a_scenario_that_bench_runs() {
         (!desk.xdotool("getwindowname WINDOW").contains(" 0,0,0 ")).then_some(())
     });
     desk.xdotool("keyup w");
-    let folder = desk.quit().1;
+    let (report, folder) = desk.quit();
+    let released = include_str!("fixtures/fdd6234/json/play.json");
+    for (key, value) in serde_json::from_str::<serde_json::Map<_, _>>(released).unwrap() {
+        assert_eq!(std::mem::discriminant(&report[&key]), std::mem::discriminant(&value), "{key}");
+    }
     let text = std::fs::read_to_string(folder.path().join("flight.toml")).unwrap();
     assert!(text.contains("{ frame = 0, camera = [0.500, 1.620, 0.500]"), "{text}");
     assert!(!text.lines().rev().nth(1).unwrap().contains("1.620, 0.500]"), "{text}");

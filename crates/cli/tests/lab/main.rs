@@ -2,6 +2,7 @@
 
 mod bench;
 mod compare;
+mod release;
 mod sweeps;
 mod tracy;
 mod worlds;
