@@ -9,10 +9,8 @@ use serde_json::{Value, json};
 
 /// The samples of one format: each one's path and expected figures.
 fn samples(wanted: impl Fn(&str) -> bool) -> Vec<(PathBuf, Value)> {
-    let Some(folder) = std::env::var_os("FARFIELD_SAMPLES").map(PathBuf::from) else {
-        eprintln!("skipped: FARFIELD_SAMPLES is not set");
-        return Vec::new();
-    };
+    let folder =
+        PathBuf::from(std::env::var_os("FARFIELD_SAMPLES").expect("FARFIELD_SAMPLES is set"));
     let all = std::fs::read(folder.join("expected.json")).unwrap();
     let all: Vec<Value> = serde_json::from_slice(&all).unwrap();
     let entries = all.into_iter().filter(|entry| wanted(entry["path"].as_str().unwrap()));
@@ -49,21 +47,25 @@ fn is_minecraft(path: &str) -> bool {
 }
 
 #[test]
+#[ignore = "needs FARFIELD_SAMPLES"]
 fn scenes_match() {
     check(|path| path.ends_with(".vox"));
 }
 
 #[test]
+#[ignore = "needs FARFIELD_SAMPLES"]
 fn heightmaps_match() {
     check(|path| path.ends_with(".png"));
 }
 
 #[test]
+#[ignore = "needs FARFIELD_SAMPLES"]
 fn minecraft_worlds_match() {
     check(is_minecraft);
 }
 
 #[test]
+#[ignore = "needs FARFIELD_SAMPLES"]
 fn every_block_of_the_real_worlds_is_known() {
     for (path, _) in samples(is_minecraft) {
         let warnings = open(&path, &options(|_| {})).unwrap().warnings;

@@ -35,8 +35,6 @@ fn figures(folder: &Path, args: &str) -> Value {
 
 /// Compares every node of every level, in and beside the original's bounds.
 fn assert_same_nodes(original: &dyn VoxelSource, save: &dyn VoxelSource) {
-    // A world in memory knows its fills once it has made its levels.
-    original.resident_bytes();
     let (reach, mut stack) = (original.bounds().unwrap().grown(1), NodeKey::roots().to_vec());
     let mut levels = std::collections::BTreeSet::new();
     while let Some(key) = stack.pop() {
@@ -74,7 +72,6 @@ fn a_save_has_the_nodes_of_its_world_at_every_level() {
         .map(|(name, flags, options)| (folder.path().join(name), flags, options)),
     );
     cases.push(("terrain".into(), "--region -40,-70,9,75,50,70", (false, part, 1.0)));
-    cases.extend(samples().map(|all| (all.join("vox/bevy_study.vox"), "", (false, None, 1.0))));
     for (world, flags, chosen) in cases {
         let args = format!("import -o a.farfield --overwrite {flags}");
         succeed(farfield(folder.path(), &args).arg(&world));
@@ -84,6 +81,16 @@ fn a_save_has_the_nodes_of_its_world_at_every_level() {
         eprintln!("{} {flags}", world.display());
         assert_same_nodes(&*open(&world, &options).source, &*save);
     }
+}
+
+#[test]
+#[ignore = "needs FARFIELD_SAMPLES"]
+fn a_save_has_the_nodes_of_a_real_scene_at_every_level() {
+    let (folder, scene) = (tempfile::tempdir().unwrap(), samples().join("vox/bevy_study.vox"));
+    succeed(farfield(folder.path(), "import -o a.farfield").arg(&scene));
+    let [scene, save] = [scene, folder.path().join("a.farfield")]
+        .map(|path| open(&path, &WorldOptions::default()).source);
+    assert_same_nodes(&*scene, &*save);
 }
 
 #[test]

@@ -9,8 +9,9 @@ fn inspect(args: &str) -> Value {
 }
 
 #[test]
+#[ignore = "needs FARFIELD_SAMPLES"]
 fn every_sample_has_its_expected_figures() {
-    let Some(samples) = samples() else { return };
+    let samples = samples();
     let entries: Vec<Value> =
         serde_json::from_slice(&std::fs::read(samples.join("expected.json")).unwrap()).unwrap();
     for entry in &entries {

@@ -83,8 +83,9 @@ fn a_budget_too_small_is_refused_with_one_that_works() {
 }
 
 #[test]
+#[ignore = "needs FARFIELD_SAMPLES"]
 fn a_minecraft_region_shows_its_forest_without_a_validation_message() {
-    let (Some(samples), folder) = (samples(), tempfile::tempdir().unwrap()) else { return };
+    let (samples, folder) = (samples(), tempfile::tempdir().unwrap());
     let mut command = farfield(folder.path(), "render -o a.png --size 320x180 --validate");
     let (report, _) = succeed(command.arg(samples.join("anvil/mc1.21/r.0.0.mca")));
     assert!(report["terrain_draw_calls"].as_u64().unwrap() < 10);

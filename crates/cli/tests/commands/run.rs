@@ -32,13 +32,9 @@ pub(crate) fn fail(command: &mut Command, code: i32) -> String {
     errors
 }
 
-/// The folder of sample worlds, if there is one.
-pub(crate) fn samples() -> Option<PathBuf> {
-    let folder = std::env::var_os("FARFIELD_SAMPLES").map(PathBuf::from);
-    if folder.is_none() {
-        eprintln!("skipped: FARFIELD_SAMPLES is not set");
-    }
-    folder
+/// The folder of sample worlds. A test that calls this is marked as ignored.
+pub(crate) fn samples() -> PathBuf {
+    PathBuf::from(std::env::var_os("FARFIELD_SAMPLES").expect("FARFIELD_SAMPLES is set"))
 }
 
 pub(crate) fn read_png(path: &Path) -> Vec<[u8; 3]> {

@@ -60,9 +60,8 @@ fn generated_terrain_at_fine_and_coarse_levels() {
 
 /// Compares the `wanted` .vox and Anvil samples, solid and not.
 fn samples(wanted: impl Fn(&str) -> bool) {
-    let Some(folder) = std::env::var_os("FARFIELD_SAMPLES").map(PathBuf::from) else {
-        return eprintln!("skipped: FARFIELD_SAMPLES is not set");
-    };
+    let folder =
+        PathBuf::from(std::env::var_os("FARFIELD_SAMPLES").expect("FARFIELD_SAMPLES is set"));
     let list = std::fs::read(folder.join("expected.json")).unwrap();
     let list: Vec<serde_json::Value> = serde_json::from_slice(&list).unwrap();
     let names = list.iter().map(|entry| entry["path"].as_str().unwrap());
@@ -83,11 +82,13 @@ fn samples(wanted: impl Fn(&str) -> bool) {
 }
 
 #[test]
+#[ignore = "needs FARFIELD_SAMPLES"]
 fn vox_samples() {
     samples(|name| name.ends_with(".vox"));
 }
 
 #[test]
+#[ignore = "needs FARFIELD_SAMPLES"]
 fn anvil_samples() {
     samples(|name| !name.ends_with(".vox"));
 }
