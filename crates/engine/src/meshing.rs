@@ -3,7 +3,7 @@
 use std::sync::{PoisonError, RwLock};
 
 use farfield_jobs::Scratch;
-use farfield_mesher::{Algorithm, Mesh, MeshOptions, Mesher};
+use farfield_mesher::{Algorithm, CustomAlgorithm, Mesh, MeshOptions, Mesher};
 use farfield_profile::zone;
 use farfield_storage::Node;
 
@@ -30,6 +30,13 @@ static CUSTOM: RwLock<Vec<&'static dyn CustomMesher>> = RwLock::new(Vec::new());
 impl MesherId {
     fn mesher(self) -> &'static dyn CustomMesher {
         CUSTOM.read().unwrap_or_else(PoisonError::into_inner)[self.0]
+    }
+
+    fn algorithm(self) -> Algorithm {
+        Algorithm::Custom(CustomAlgorithm::new(self.0, |id, node, options| {
+            let _zone = zone!("custom mesh");
+            Self(id).mesher().mesh(node, options)
+        }))
     }
 }
 
@@ -91,7 +98,8 @@ impl MesherChoice {
         options.algorithm = match self {
             Self::Naive => Algorithm::Naive,
             Self::Culled => Algorithm::Culled,
-            Self::Greedy | Self::Compute | Self::Custom(_) => Algorithm::Greedy,
+            Self::Greedy | Self::Compute => Algorithm::Greedy,
+            Self::Custom(id) => id.algorithm(),
         };
         options
     }
@@ -100,17 +108,14 @@ impl MesherChoice {
     pub fn mesh_on_cpu<'a>(
         self,
         node: &Node,
-        options: MeshOptions,
+        mut options: MeshOptions,
         scratch: &'a mut Scratch,
     ) -> &'a Mesh {
         let (mesher, mesh) = scratch.get::<(Mesher, Mesh)>();
-        match self {
-            Self::Custom(id) => {
-                let _zone = zone!("custom mesh");
-                *mesh = id.mesher().mesh(node, options);
-            }
-            _ => mesher.mesh(node, options, mesh),
+        if let Self::Custom(id) = self {
+            options.algorithm = id.algorithm();
         }
+        mesher.mesh(node, options, mesh);
         mesh
     }
 

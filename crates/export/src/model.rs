@@ -7,7 +7,7 @@ use std::sync::Arc;
 use farfield_assets::Atlas;
 use farfield_engine::{Error, Gpu, MesherChoice, Pool, Techniques};
 use farfield_jobs::Scratch;
-use farfield_mesher::{Mesh, Quad};
+use farfield_mesher::{Algorithm, Mesh, Quad};
 use farfield_mesher_compute::{BlockingMesher, PackedNode};
 use farfield_profile::zone;
 use farfield_storage::{NodeKey, VoxelSource, occupied_nodes};
@@ -31,8 +31,8 @@ pub struct Model {
 }
 
 impl Model {
-    /// Meshes a world with a mesher and without some techniques. With `gpu`, that is done in
-    /// compute. `progress` hears the chunks done and in all.
+    /// Meshes a world with a mesher and without some techniques. With `gpu`, greedy meshing is
+    /// done in compute. `progress` hears the chunks done and in all.
     pub fn mesh(
         source: Arc<dyn VoxelSource>,
         (mesher, off): (MesherChoice, Techniques),
@@ -50,8 +50,9 @@ impl Model {
         if keys.len() > MAX_CHUNKS {
             return Err(too_large());
         }
-        let (options, mut compute) =
-            (mesher.options(off), gpu.map(BlockingMesher::new).transpose()?);
+        let options = mesher.options(off);
+        let gpu = gpu.filter(|_| options.algorithm == Algorithm::Greedy);
+        let mut compute = gpu.map(BlockingMesher::new).transpose()?;
         let (atlas, parts) = (Atlas::builtin(), BTreeMap::new());
         let mut model =
             Self { source: Arc::clone(&source), atlas, parts, has_occlusion: options.ao };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use farfield_gpu::Gpu;
 use farfield_jobs::{Pool, Scratch};
-use farfield_mesher::{MeshOptions, Survey};
+use farfield_mesher::{Algorithm, MeshOptions, Survey};
 use farfield_storage::{NodeKey, VoxelSource};
 
 use crate::{BlockingMesher, ComputeError, PackedNode};
@@ -15,6 +15,7 @@ const NODES_PER_JOB: usize = 16;
 const NODES_PER_BATCH: usize = 256;
 
 /// [`Survey::run`] in compute: `pool` makes and packs the nodes, and `gpu` meshes them.
+/// Only the greedy algorithm has shaders, so any other runs on `pool`.
 pub fn survey(
     gpu: &Arc<Gpu>,
     source: &Arc<dyn VoxelSource>,
@@ -23,6 +24,9 @@ pub fn survey(
     pool: &Pool,
     mut progress: impl FnMut(usize),
 ) -> Result<Survey, ComputeError> {
+    if options.algorithm != Algorithm::Greedy {
+        return Ok(Survey::run(source, keys, options, pool, progress)?);
+    }
     let source = Arc::clone(source);
     let pack = move |key| {
         let node = source.node(key);

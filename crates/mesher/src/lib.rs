@@ -25,7 +25,7 @@ mod survey;
 
 pub use farfield_simd::CpuPath;
 pub use mesh::{Layer, Mesh, QuadCounts};
-pub use mesher::{Algorithm, MeshOptions, Mesher};
+pub use mesher::{Algorithm, CustomAlgorithm, MeshOptions, Mesher};
 pub use quad::{Occlusion, Quad};
 #[doc(hidden)]
 pub use resident::{DrawItem, MeshSlot};

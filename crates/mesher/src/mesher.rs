@@ -18,7 +18,32 @@ pub enum Algorithm {
     /// Exposed faces as maximal runs in a row, stacked where consecutive rows have equal runs.
     #[default]
     Greedy,
+    /// A mesher from outside this crate, as the options of a registered one name it.
+    Custom(CustomAlgorithm),
 }
+
+/// A mesher from outside this crate.
+#[derive(Clone, Copy, Debug)]
+pub struct CustomAlgorithm {
+    id: usize,
+    mesh: fn(usize, &Node, MeshOptions) -> Mesh,
+}
+
+impl CustomAlgorithm {
+    /// `mesh` is called with `id`, which tells this mesher from every other.
+    #[doc(hidden)]
+    pub fn new(id: usize, mesh: fn(usize, &Node, MeshOptions) -> Mesh) -> Self {
+        Self { id, mesh }
+    }
+}
+
+impl PartialEq for CustomAlgorithm {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for CustomAlgorithm {}
 
 /// What a mesh should hold. The default is greedy, with occlusion and without caps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +82,11 @@ impl Mesher {
         match options.algorithm {
             Algorithm::Greedy => self.greedy.mesh(node, options, mesh),
             Algorithm::Naive | Algorithm::Culled => self.cellwise.mesh(node, options, mesh),
+            Algorithm::Custom(custom) => {
+                // It may hand its options on to a `Mesher`, which must not call it again.
+                let options = MeshOptions { algorithm: Algorithm::default(), ..options };
+                *mesh = (custom.mesh)(custom.id, node, options);
+            }
         }
     }
 }
