@@ -3,7 +3,7 @@
 use farfield_assets::Atlas;
 use farfield_gpu::{Adapter, DeviceKind};
 use farfield_renderer::Camera;
-use farfield_storage::{BlockBox, VoxelSource};
+use farfield_storage::{BlockBox, Bulk, VoxelSource};
 use glam::DVec3;
 
 use crate::text::MAX_DISTANCE_BLOCKS;
@@ -40,7 +40,9 @@ impl ViewOptions {
             return Err(Error::EmptyWorld);
         }
         let size = self.size.unwrap_or(if software { [1280, 720] } else { [1920, 1080] });
-        let camera = self.camera(source, size)?;
+        let is_aimed = self.camera.is_some() && self.look_at.is_some();
+        let bulk = if is_aimed { None } else { Bulk::of(source) };
+        let camera = self.camera(source, bulk.map(|bulk| bulk.bounds), size)?;
         let distance_blocks = self.distance_blocks.unwrap_or_else(|| match bounds {
             // Far enough that the fade at the edge of the view does not reach the world.
             Some(bounds) => {
@@ -74,13 +76,20 @@ impl ViewOptions {
             fog_blocks: self.fog_blocks,
             fog_colour: self.fog_colour,
             atlas: Atlas::load(self.atlas.as_deref(), self.blocks.as_deref())?.into(),
+            framing_warning: bulk.and_then(framing_warning),
         };
         Ok((camera, settings))
     }
 
-    fn camera(&self, source: &dyn VoxelSource, size: [u32; 2]) -> Result<Camera, Error> {
+    /// `subject` is what to frame, in a bounded world.
+    fn camera(
+        &self,
+        source: &dyn VoxelSource,
+        subject: Option<BlockBox>,
+        size: [u32; 2],
+    ) -> Result<Camera, Error> {
         let fov_degrees = self.fov_degrees.unwrap_or(70.0);
-        let [eye, target] = match (self.camera, self.look_at, source.bounds()) {
+        let [eye, target] = match (self.camera, self.look_at, subject) {
             (Some(eye), Some(target), _) => [eye, target],
             (eye, target, Some(bounds)) => {
                 let whole = || {
@@ -143,6 +152,17 @@ fn overview(bounds: BlockBox, size: [u32; 2], fov_degrees: f64, distance_blocks:
         (offset.abs() + bounds.size().as_dvec3() / 2.0).length().max(0.8 * distance_blocks)
     };
     bounds.centre() + offsets.min_by(|a, b| reach(a).total_cmp(&reach(b))).unwrap_or_default()
+}
+
+fn framing_warning(Bulk { bounds, outlier, .. }: Bulk) -> Option<String> {
+    let [low, high, far] = [bounds.min, bounds.max, outlier?].map(|block| {
+        let [x, y, z] = block.0.to_array();
+        format!("{x},{y},{z}")
+    });
+    Some(format!(
+        "the world has outliers, the farthest at {far}, so the default view is of its bulk alone. \
+         Aim at them with --camera and --look-at, or cut them off with --region {low},{high}"
+    ))
 }
 
 /// A sun that lights the world's default view from the side, which shows its relief best.

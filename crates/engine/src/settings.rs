@@ -91,6 +91,8 @@ pub struct Settings {
     /// The colour of the fog and of the horizon. `None` is the sky's.
     pub fog_colour: Option<Srgb>,
     pub(crate) atlas: Arc<Atlas>,
+    /// What the default camera left out of the picture.
+    pub(crate) framing_warning: Option<String>,
 }
 
 impl Settings {
@@ -100,9 +102,10 @@ impl Settings {
             .iter()
             .map(|(_, material)| (material.name.as_str(), material.texture.as_deref()));
         let unused = self.atlas.unused_names(names);
-        Vec::from_iter((!unused.is_empty()).then(|| {
+        let unused = (!unused.is_empty()).then(|| {
             format!("--blocks names what this world does not have: {}", unused.join(", "))
-        }))
+        });
+        unused.into_iter().chain(self.framing_warning.clone()).collect()
     }
 
     /// Holds them to the limits of their options.

@@ -1,8 +1,11 @@
 //! The .glb container: a header, the JSON, and one buffer that is written as it is made.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use glam::I64Vec3;
+use farfield_mesher::Quad;
+use farfield_storage::{BlockBox, NodeKey};
+use glam::{I64Vec3, IVec3};
 use serde_json::{Value, json};
 
 use crate::Model;
@@ -41,13 +44,33 @@ impl Tables {
     }
 }
 
+/// The point that a chunk's vertices are measured from. They are in world coordinates while floats
+/// can hold them. A world further out moves as a whole, and one that is too wide for that in tiles.
+fn origin(bounds: BlockBox, chunk: IVec3) -> I64Vec3 {
+    let holds = |origin: &I64Vec3| {
+        (bounds.min.0 - origin).abs().max((bounds.max.0 - origin).abs()).max_element()
+            <= EXACT_BLOCKS
+    };
+    [I64Vec3::ZERO, bounds.min.0 / 1024 * 1024].into_iter().find(holds).unwrap_or_else(|| {
+        let tile = NodeKey::new(0, chunk).origin().0.div_euclid(I64Vec3::splat(EXACT_BLOCKS));
+        // The corner that is nearest to zero, so the eight tiles around zero stay where they are.
+        tile.map(|index| index + i64::from(index < 0)) * EXACT_BLOCKS
+    })
+}
+
+/// One material's quads, in runs that share an origin. Each becomes a primitive.
+fn runs(
+    bounds: BlockBox,
+    quads: &[(IVec3, Quad)],
+) -> impl Iterator<Item = (I64Vec3, &[(IVec3, Quad)])> {
+    let runs = quads.chunk_by(move |a, b| a.0 == b.0 || origin(bounds, a.0) == origin(bounds, b.0));
+    runs.map(move |run| (origin(bounds, run[0].0), run))
+}
+
 /// Gives the size of what it wrote.
 pub(crate) fn write(model: &Model, file: &mut dyn Write) -> io::Result<u64> {
-    // Vertices are in world coordinates while floats can hold them. Further out the node moves.
     let bounds = model.source.bounds().unwrap_or_default();
-    let is_near = bounds.min.0.abs().max(bounds.max.0.abs()).max_element() <= EXACT_BLOCKS;
-    let origin = if is_near { I64Vec3::ZERO } else { bounds.min.0 / 1024 * 1024 };
-    let (json, pictures, buffer_bytes) = describe(model, origin)?;
+    let (json, pictures, buffer_bytes) = describe(model, bounds)?;
     let mut json = serde_json::to_vec(&json)?;
     json.resize(json.len().next_multiple_of(4), b' ');
 
@@ -58,14 +81,17 @@ pub(crate) fn write(model: &Model, file: &mut dyn Write) -> io::Result<u64> {
     file.write_all([word(buffer_bytes)?, *b"BIN\0"].as_flattened())?;
     let mut bytes = Vec::new();
     for (quads, mut picture) in model.parts.values().zip(pictures) {
-        for &(node, quad) in quads {
-            bytes.clear();
-            geometry::vertices(node, quad, origin, model.has_occlusion, &mut bytes);
-            file.write_all(&bytes)?;
-        }
-        for (n, &(_, quad)) in (0_u32..).zip(quads) {
-            let indices = geometry::triangles(quad).map(|corner| (4 * n + corner).to_le_bytes());
-            file.write_all(indices.as_flattened())?;
+        for (origin, quads) in runs(bounds, quads) {
+            for &(node, quad) in quads {
+                bytes.clear();
+                geometry::vertices(node, quad, origin, model.has_occlusion, &mut bytes);
+                file.write_all(&bytes)?;
+            }
+            for (n, &(_, quad)) in (0_u32..).zip(quads) {
+                let indices =
+                    geometry::triangles(quad).map(|corner| (4 * n + corner).to_le_bytes());
+                file.write_all(indices.as_flattened())?;
+            }
         }
         picture.resize(picture.len().next_multiple_of(4), 0);
         file.write_all(&picture)?;
@@ -74,7 +100,7 @@ pub(crate) fn write(model: &Model, file: &mut dyn Write) -> io::Result<u64> {
 }
 
 /// The JSON, each part's PNG or nothing, and the size of the buffer.
-fn describe(model: &Model, origin: I64Vec3) -> io::Result<(Value, Vec<Vec<u8>>, usize)> {
+fn describe(model: &Model, bounds: BlockBox) -> io::Result<(Value, Vec<Vec<u8>>, usize)> {
     let attributes = [
         ("POSITION", "VEC3", FLOAT),
         ("NORMAL", "VEC3", FLOAT),
@@ -84,55 +110,64 @@ fn describe(model: &Model, origin: I64Vec3) -> io::Result<(Value, Vec<Vec<u8>>, 
     let attributes = &attributes[..3 + usize::from(model.has_occlusion)];
     let offset = |attribute: usize| ATTRIBUTE_BYTES[..attribute].iter().sum::<usize>();
     let (mut tables, stride) = (Tables::default(), offset(attributes.len()));
-    let (mut primitives, mut materials, mut images, mut pictures) =
-        (vec![], vec![], vec![], vec![]);
+    let (mut materials, mut images, mut pictures) = (vec![], vec![], vec![]);
+    let mut primitives = BTreeMap::<_, Vec<_>>::new();
     for (surface, quads) in &model.parts {
-        let mut primitive = json!({ "material": materials.len() });
-        let (count, layout) =
-            (4 * quads.len(), json!({ "byteStride": stride, "target": ARRAY_BUFFER }));
-        let view = tables.view(count * stride, layout);
-        for (n, &(name, shape, kind)) in attributes.iter().enumerate() {
-            let mut accessor = json!({
-                "bufferView": view, "byteOffset": offset(n), "count": count,
-                "type": shape, "componentType": kind, "normalized": kind == UNSIGNED_BYTE,
-            });
-            if name == "POSITION" {
-                let corners = quads.iter().flat_map(|&(node, quad)| geometry::corners(node, quad));
-                let widen = |[min, max]: [I64Vec3; 2], at| [min.min(at), max.max(at)];
-                let ends = corners.fold([I64Vec3::MAX, I64Vec3::MIN], widen);
-                let [min, max] = ends.map(|end| json!((end - origin).as_vec3().to_array()));
-                (accessor["min"], accessor["max"]) = (min, max);
+        for (origin, quads) in runs(bounds, quads) {
+            let mut primitive = json!({ "material": materials.len() });
+            let (count, layout) =
+                (4 * quads.len(), json!({ "byteStride": stride, "target": ARRAY_BUFFER }));
+            let view = tables.view(count * stride, layout);
+            for (n, &(name, shape, kind)) in attributes.iter().enumerate() {
+                let mut accessor = json!({
+                    "bufferView": view, "byteOffset": offset(n), "count": count,
+                    "type": shape, "componentType": kind, "normalized": kind == UNSIGNED_BYTE,
+                });
+                if name == "POSITION" {
+                    let corners =
+                        quads.iter().flat_map(|&(node, quad)| geometry::corners(node, quad));
+                    let widen = |[min, max]: [I64Vec3; 2], at| [min.min(at), max.max(at)];
+                    let ends = corners.fold([I64Vec3::MAX, I64Vec3::MIN], widen);
+                    let [min, max] = ends.map(|end| json!((end - origin).as_vec3().to_array()));
+                    (accessor["min"], accessor["max"]) = (min, max);
+                }
+                primitive["attributes"][name] = tables.accessor(accessor);
             }
-            primitive["attributes"][name] = tables.accessor(accessor);
+            let view = tables.view(24 * quads.len(), json!({ "target": ELEMENT_ARRAY_BUFFER }));
+            primitive["indices"] = tables.accessor(json!({
+                "bufferView": view, "count": 6 * quads.len(), "type": "SCALAR", "componentType": UNSIGNED_INT,
+            }));
+            primitives.entry(origin.to_array()).or_default().push(primitive);
         }
-        let view = tables.view(24 * quads.len(), json!({ "target": ELEMENT_ARRAY_BUFFER }));
-        primitive["indices"] = tables.accessor(json!({
-            "bufferView": view, "count": 6 * quads.len(), "type": "SCALAR", "componentType": UNSIGNED_INT,
-        }));
         let (material, png) =
             surface.describe(model.source.materials(), &model.atlas, images.len())?;
         if let Some(png) = &png {
             let view = tables.view(png.len(), json!({}));
             images.push(json!({ "bufferView": view, "mimeType": "image/png" }));
         }
-        primitives.push(primitive);
         materials.push(material);
         pictures.push(png.unwrap_or_default());
+    }
+    let (mut nodes, mut meshes) = (vec![], vec![]);
+    for (origin, primitives) in primitives {
+        let mut node = json!({ "name": "world", "mesh": meshes.len() });
+        if origin != [0; 3] {
+            node["translation"] = json!(origin);
+        }
+        nodes.push(node);
+        meshes.push(json!({ "name": "world", "primitives": primitives }));
     }
     let mut json = json!({
         "asset": { "version": "2.0", "generator": concat!("farfield ", env!("CARGO_PKG_VERSION")) },
         "scene": 0,
-        "scenes": [{ "nodes": [0] }],
-        "nodes": [{ "name": "world", "mesh": 0 }],
-        "meshes": [{ "name": "world", "primitives": primitives }],
+        "scenes": [{ "nodes": Vec::from_iter(0..nodes.len()) }],
+        "nodes": nodes,
+        "meshes": meshes,
         "materials": materials,
         "accessors": tables.accessors,
         "bufferViews": tables.views,
         "buffers": [{ "byteLength": tables.buffer_bytes }],
     });
-    if origin != I64Vec3::ZERO {
-        json["nodes"][0]["translation"] = json!(origin.to_array());
-    }
     // glTF allows no empty list.
     if !images.is_empty() {
         json["samplers"] = json!([{ "magFilter": NEAREST, "minFilter": NEAREST_MIPMAP_LINEAR }]);

@@ -1,9 +1,11 @@
 //! Exported files, read by another crate, enclose exactly the blocks of their world.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use farfield_engine::{Gpu, GpuOptions, MesherChoice, Pool, Techniques};
+use farfield_engine::{CustomMesher, Gpu, GpuOptions, MesherChoice, Pool, Techniques};
 use farfield_export::Model;
+use farfield_mesher::{Algorithm, Mesh, MeshOptions, Mesher, Survey};
 use farfield_storage::*;
 use glam::{DVec3, I64Vec3, Vec3};
 
@@ -21,11 +23,15 @@ fn staircase(corner: I64Vec3) -> Arc<dyn VoxelSource> {
 }
 
 fn export(corner: I64Vec3, mesher: MesherChoice) -> Vec<u8> {
+    export_world(staircase(corner), mesher)
+}
+
+fn export_world(world: Arc<dyn VoxelSource>, mesher: MesherChoice) -> Vec<u8> {
     let (pool, folder) =
         (Pool::new(Pool::default_threads()).unwrap(), tempfile::tempdir().unwrap());
     let gpu = (mesher == MesherChoice::Compute).then(|| Gpu::new(&GpuOptions::default()).unwrap());
     let how = (mesher, Techniques::default());
-    let model = Model::mesh(staircase(corner), how, gpu.as_ref(), &pool, |_, _| {}).unwrap();
+    let model = Model::mesh(world, how, gpu.as_ref(), &pool, |_, _| {}).unwrap();
     let file = folder.path().join("stairs.glb");
     assert_eq!(model.write_glb(&file).unwrap(), file.metadata().unwrap().len());
     std::fs::read(file).unwrap()
@@ -68,6 +74,35 @@ fn triangles_face_outwards_and_enclose_the_blocks_near_the_origin_and_far_from_i
 }
 
 #[test]
+fn blocks_too_far_apart_for_one_origin_keep_their_exact_corners() {
+    let blocks = [
+        [-1_000_000_007, 5, 999_999_999],
+        [-16_777_217, 0, 0],
+        [-3, 2, 1],
+        [7, 7, 7],
+        [16_777_215, 0, 0],
+        [1_073_741_821, -1_073_741_823, 33_554_433],
+    ];
+    let (mut materials, mut world) = (MaterialTable::default(), WorldBuilder::default());
+    let grass = Material::new("grass", Class::Opaque, Srgb::hex(0x509030)).textured("grass");
+    let (grass, mut wanted) = (materials.add(grass).unwrap(), BTreeSet::new());
+    for [x, y, z] in blocks {
+        world.set(BlockPos::new(x, y, z), grass);
+        wanted.extend((0..8).map(|n| [x + (n & 1), y + (n >> 1 & 1), z + (n >> 2)]));
+    }
+    let bytes = export_world(Arc::new(world.finish(materials)), MesherChoice::Greedy);
+    let (file, mut found) = (gltf::Gltf::from_slice(&bytes).unwrap(), BTreeSet::new());
+    for node in file.default_scene().unwrap().nodes() {
+        let moved = Vec3::from(node.transform().decomposed().0).as_i64vec3();
+        for primitive in node.mesh().unwrap().primitives() {
+            let places = primitive.reader(|_| file.blob.as_deref()).read_positions().unwrap();
+            found.extend(places.map(|at| (Vec3::from(at).as_i64vec3() + moved).to_array()));
+        }
+    }
+    assert_eq!((found, file.images().len()), (wanted, 3));
+}
+
+#[test]
 fn materials_have_their_tiles_or_their_linear_colour() {
     let file = gltf::Gltf::from_slice(&export(I64Vec3::ZERO, MesherChoice::Greedy)).unwrap();
     assert_eq!((file.materials().len(), file.images().len()), (4, 3));
@@ -81,4 +116,43 @@ fn compute_writes_the_same_file() {
     let [cpu, gpu] =
         [MesherChoice::Greedy, MesherChoice::Compute].map(|m| export(I64Vec3::ZERO, m));
     assert!(cpu == gpu);
+}
+
+/// Each exposed face as a quad of its own. It passes its options on, as a wrapper would.
+struct Unmerged;
+
+impl CustomMesher for Unmerged {
+    fn name(&self) -> &'static str {
+        "unmerged"
+    }
+
+    fn mesh(&self, node: &Node, mut options: MeshOptions) -> Mesh {
+        assert_eq!(options.algorithm, Algorithm::Greedy);
+        options.algorithm = Algorithm::Culled;
+        let mut mesh = Mesh::default();
+        Mesher::default().mesh(node, options, &mut mesh);
+        mesh
+    }
+}
+
+#[test]
+fn surveys_and_exports_use_the_mesher_that_they_are_given_with_or_without_a_gpu() {
+    let (pool, gpu) =
+        (Pool::new(Pool::default_threads()).unwrap(), Gpu::new(&GpuOptions::default()).unwrap());
+    let (world, off) = (staircase(I64Vec3::ZERO), Techniques::default());
+    let keys = Vec::from_iter(occupied_nodes(&*world, world.bounds().unwrap()));
+    let greedy = Survey::run(&world, &keys, MeshOptions::default(), &pool, |_| {}).unwrap();
+    assert!(greedy.quads < greedy.faces);
+    for mesher in [MesherChoice::register(&Unmerged), MesherChoice::Culled] {
+        let options = mesher.options(off);
+        let quads = [
+            Survey::run(&world, &keys, options, &pool, |_| {}).unwrap().quads,
+            farfield_mesher_compute::survey(&gpu, &world, &keys, options, &pool, |_| {})
+                .unwrap()
+                .quads,
+            Model::mesh(world.clone(), (mesher, off), Some(&gpu), &pool, |_, _| {}).unwrap().quads()
+                as u64,
+        ];
+        assert_eq!(quads, [greedy.faces; 3], "{mesher:?}");
+    }
 }

@@ -50,6 +50,10 @@ impl VoxelSource for Cropped {
         }
     }
 
+    fn is_air(&self, key: NodeKey) -> bool {
+        self.misses(key.blocks()) || self.source.is_air(key)
+    }
+
     fn node(&self, key: NodeKey) -> Node {
         if self.misses(key.blocks()) {
             return Node::AIR;

@@ -18,6 +18,10 @@ pub fn downsample<'a>(
     finer: impl Fn(NodeKey) -> &'a Chunk,
     materials: &MaterialTable,
 ) -> Chunk {
+    // A small thing far from any other is air at most levels.
+    if key.children().into_iter().all(|child| *finer(child) == Chunk::AIR) {
+        return Chunk::AIR;
+    }
     let _zone = zone!("downsample");
     const HALF: usize = EDGE / 2;
     let mut cells = Cells::default();

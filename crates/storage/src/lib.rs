@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod apron;
+mod bulk;
 mod chunk;
 mod columns;
 mod coords;
@@ -18,6 +19,8 @@ mod source;
 mod stored;
 
 pub use apron::Apron;
+#[doc(hidden)]
+pub use bulk::Bulk;
 pub use chunk::{Cells, Chunk};
 #[doc(hidden)]
 pub use columns::{Brush, ColumnPainter};

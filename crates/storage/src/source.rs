@@ -72,6 +72,14 @@ pub trait VoxelSource: Send + Sync {
     /// A cheap and conservative summary of a node.
     fn fill(&self, key: NodeKey) -> Fill;
 
+    /// Whether a node is known to be all air. Unlike [`Self::fill`], it answers for every level up
+    /// to [`NodeKey::ROOT_LEVEL`]. A source whose parts may lie far apart should answer from an
+    /// index, so that a search of the octree does not visit the space between them.
+    fn is_air(&self, key: NodeKey) -> bool {
+        self.bounds().is_some_and(|bounds| key.blocks().intersection(bounds).is_empty())
+            || (key.level <= NodeKey::MAX_LEVEL && self.fill(key) == Fill::Air)
+    }
+
     /// A node's exact cells, whatever its [`Fill`]. The apron agrees with the neighbours' chunks,
     /// except that it may be anything around a chunk of air.
     fn node(&self, key: NodeKey) -> Node;
@@ -97,9 +105,7 @@ pub fn occupied_nodes(source: &dyn VoxelSource, bounds: BlockBox) -> impl Iterat
     std::iter::from_fn(move || {
         loop {
             let key = stack.pop()?;
-            if key.blocks().intersection(bounds).is_empty()
-                || (key.level <= NodeKey::MAX_LEVEL && source.fill(key) == Fill::Air)
-            {
+            if key.blocks().intersection(bounds).is_empty() || source.is_air(key) {
                 continue;
             } else if key.level == 0 {
                 return Some(key);

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use farfield_profile::zone;
 use glam::IVec3;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::downsample::downsample;
 use crate::{
@@ -43,20 +43,20 @@ impl WorldBuilder {
     }
 }
 
-/// Chunks at full detail, with air around them. Coarse levels are downsampled on first use.
+/// Chunks at full detail, with air around them. Coarse nodes are downsampled on first use.
 #[derive(Debug)]
 pub struct StoredWorld {
     materials: MaterialTable,
     bounds: BlockBox,
-    levels: [OnceLock<Level>; NodeKey::MAX_LEVEL as usize + 1],
+    /// For each level up to the roots, the nodes that have anything but air in them at full detail.
+    levels: Vec<Level>,
 }
 
-/// The nodes of one level that have anything but air in them at full detail.
 type Level = FxHashMap<IVec3, Entry>;
 
 #[derive(Debug)]
 struct Entry {
-    chunk: Chunk,
+    chunk: OnceLock<Chunk>,
     /// Whether every block of the node is opaque, at full detail.
     solid: bool,
 }
@@ -67,37 +67,40 @@ impl StoredWorld {
         materials: MaterialTable,
         chunks: impl IntoIterator<Item = (NodeKey, Chunk)>,
     ) -> Self {
-        let (mut bounds, mut level) = (BlockBox::default(), Level::default());
+        let (mut bounds, mut finest) = (BlockBox::default(), Level::default());
         for (key, chunk) in chunks.into_iter().filter(|(_, chunk)| *chunk != Chunk::AIR) {
             assert_eq!(key.level, 0, "a stored world is given at full detail");
             bounds = bounds.union(chunk.occupancy(key).1);
-            level.insert(key.index, Entry { solid: chunk.is_all(Class::Opaque), chunk });
+            let solid = chunk.is_all(Class::Opaque);
+            finest.insert(key.index, Entry { chunk: chunk.into(), solid });
         }
-        let mut levels: [OnceLock<Level>; _] = Default::default();
-        levels[0] = level.into();
-        Self { materials, bounds, levels }
+        let mut world = Self { materials, bounds, levels: vec![finest] };
+        for level in 1..=NodeKey::ROOT_LEVEL {
+            let mut parents = Level::default();
+            for &child in world.levels[usize::from(level - 1)].keys() {
+                let children = NodeKey::new(level, child >> 1).children();
+                parents.entry(child >> 1).or_insert_with(|| Entry {
+                    chunk: OnceLock::new(),
+                    solid: children.into_iter().all(|child| world.is_solid(child)),
+                });
+            }
+            world.levels.push(parents);
+        }
+        world
     }
 
-    fn level(&self, level: u8) -> &Level {
-        self.levels[usize::from(level)].get_or_init(|| {
-            let _zone = zone!("coarse level");
-            let finer = self.level(level - 1);
-            let parents: FxHashSet<_> = finer.keys().map(|&index| index >> 1).collect();
-            let entry = |key: NodeKey| Entry {
-                chunk: downsample(key, |child| chunk_of(finer, child), &self.materials),
-                solid: key.children().iter().all(|&child| is_solid(finer, child)),
-            };
-            parents.into_iter().map(|index| (index, entry(NodeKey::new(level, index)))).collect()
-        })
+    fn entry(&self, key: NodeKey) -> Option<&Entry> {
+        self.levels[usize::from(key.level)].get(&key.index)
     }
-}
 
-fn chunk_of(level: &Level, key: NodeKey) -> &Chunk {
-    level.get(&key.index).map_or(&Chunk::AIR, |entry| &entry.chunk)
-}
+    fn is_solid(&self, key: NodeKey) -> bool {
+        self.entry(key).is_some_and(|entry| entry.solid)
+    }
 
-fn is_solid(level: &Level, key: NodeKey) -> bool {
-    level.get(&key.index).is_some_and(|entry| entry.solid)
+    fn chunk(&self, key: NodeKey) -> &Chunk {
+        let make = || downsample(key, |child| self.chunk(child), &self.materials);
+        self.entry(key).map_or(&Chunk::AIR, |entry| entry.chunk.get_or_init(make))
+    }
 }
 
 impl VoxelSource for StoredWorld {
@@ -110,32 +113,32 @@ impl VoxelSource for StoredWorld {
     }
 
     fn fill(&self, key: NodeKey) -> Fill {
-        // Walking down to full detail must not cost the downsampling of every level above it.
-        let Some(level) = self.levels[usize::from(key.level)].get() else {
-            let outside = key.blocks().intersection(self.bounds).is_empty();
-            return if outside { Fill::Air } else { Fill::Mixed };
-        };
-        let beside = |side: Facing| is_solid(level, key.offset(side.normal()));
-        match level.get(&key.index) {
+        let beside = |side: Facing| self.is_solid(key.offset(side.normal()));
+        match self.entry(key) {
             None => Fill::Air,
             Some(entry) if entry.solid && Facing::ALL.into_iter().all(beside) => Fill::Solid,
             Some(_) => Fill::Mixed,
         }
     }
 
+    fn is_air(&self, key: NodeKey) -> bool {
+        self.entry(key).is_none()
+    }
+
     fn node(&self, key: NodeKey) -> Node {
         let _zone = zone!("gather apron");
-        let level = self.level(key.level);
-        let Some(entry) = level.get(&key.index) else { return Node::AIR };
-        let apron = Apron::gather(|step| chunk_of(level, key.offset(step)));
-        Node { chunk: entry.chunk.clone(), apron }
+        if self.is_air(key) {
+            return Node::AIR;
+        }
+        let apron = Apron::gather(|step| self.chunk(key.offset(step)));
+        Node { chunk: self.chunk(key).clone(), apron }
     }
 
     fn resident_bytes(&self) -> usize {
-        let bytes = |level: &Level| {
-            level.capacity() * size_of::<(IVec3, Entry)>()
-                + level.values().map(|entry| entry.chunk.bytes()).sum::<usize>()
-        };
-        (0..=NodeKey::MAX_LEVEL).map(|level| bytes(self.level(level))).sum()
+        let tables = self.levels.iter().map(|nodes| nodes.capacity() * size_of::<(IVec3, Entry)>());
+        let keys = (0..=NodeKey::MAX_LEVEL)
+            .zip(&self.levels)
+            .flat_map(|(level, nodes)| nodes.keys().map(move |&index| NodeKey::new(level, index)));
+        tables.chain(keys.map(|key| self.chunk(key).bytes())).sum()
     }
 }

@@ -208,7 +208,7 @@ impl Edited {
         while !patches.is_empty() {
             let mut parents = FxHashSet::default();
             for (key, patch) in patches {
-                parents.extend((key.level < NodeKey::MAX_LEVEL).then(|| key.parent()));
+                parents.extend((key.level < NodeKey::ROOT_LEVEL).then(|| key.parent()));
                 self.patch_bytes -= self.patch(key).map_or(0, |old| old.bytes());
                 if let Some(patch) = patch {
                     self.patch_bytes += patch.bytes();

@@ -100,6 +100,10 @@ impl VoxelSource for Edited {
         }
     }
 
+    fn is_air(&self, key: NodeKey) -> bool {
+        self.patch(key).is_none() && self.base.source.is_air(key)
+    }
+
     fn node(&self, key: NodeKey) -> Node {
         let Node { mut chunk, mut apron } = self.base.source.node(key);
         if !self.is_touched(key) {

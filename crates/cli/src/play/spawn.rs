@@ -2,7 +2,7 @@
 
 use farfield_engine::{Camera, Error, ViewOptions};
 use farfield_game::{EYE_BLOCKS, Game, Player};
-use farfield_storage::{BlockBox, BlockPos, Class, VoxelSource};
+use farfield_storage::{BlockBox, BlockPos, Bulk, Class, VoxelSource};
 use farfield_world::{BlockReader, Edited, SavedPlayer};
 use glam::{DVec3, I64Vec3};
 
@@ -45,11 +45,12 @@ pub(super) fn start(
 }
 
 /// A place on top of the world, and whether there is a block under it. An endless world has it
-/// near the `view`, and a bounded one in its middle, if that has any ground. It prefers firm ground
+/// near the `view`, and a bounded one in the middle of its bulk, if that has any ground. It prefers firm ground
 /// with a free view to treetops and water.
 fn home(world: &Edited, reader: &mut BlockReader, view: &Camera) -> (DVec3, bool) {
     let above = |block: BlockPos| block.0.as_dvec3() + DVec3::new(0.5, 1.0, 0.5);
-    let (middle, [lowest, highest]) = match world.bounds() {
+    let bulk = Bulk::of(world).map(|bulk| bulk.bounds);
+    let (middle, [lowest, highest]) = match bulk {
         Some(bounds) => (bounds.centre(), [bounds.min.0.y, bounds.max.0.y]),
         None => (view.eye, ENDLESS_SPAN),
     };
@@ -71,7 +72,7 @@ fn home(world: &Edited, reader: &mut BlockReader, view: &Camera) -> (DVec3, bool
         .then_some(ground)
     });
     let ground = clearing.or_else(|| reader.surface(world, top, lowest)).or_else(|| {
-        let found = any_block(world, world.bounds()?)?;
+        let found = any_block(world, bulk?)?;
         reader.surface(world, BlockPos(found.with_y(highest)), lowest)
     });
     (above(ground.unwrap_or(top)), ground.is_some())

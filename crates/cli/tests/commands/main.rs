@@ -5,4 +5,5 @@ mod inspect;
 mod outputs;
 mod render;
 mod run;
+mod sparse;
 mod usage;

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use farfield_engine::{Camera, RayCaster};
-use farfield_storage::VoxelSource;
+use farfield_storage::{Bulk, VoxelSource};
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
@@ -41,7 +41,7 @@ impl CameraPath {
         source: &dyn VoxelSource,
         frames: u32,
     ) -> (Camera, Vec<Camera>) {
-        let centre = source.bounds().map(|bounds| bounds.centre());
+        let centre = Bulk::of(source).map(|bulk| bulk.bounds.centre());
         let ahead = start.forward.with_y(0.0).normalize_or(DVec3::X);
         let each = |camera: &dyn Fn(f64) -> Camera| {
             (camera(0.0), (0..frames).map(|frame| camera(frame.into())).collect())

@@ -20,7 +20,7 @@ fn nodes(source: &dyn VoxelSource, bounds: BlockBox) -> impl Iterator<Item = (No
             if key.blocks().intersection(bounds).is_empty() {
                 continue;
             } else if key.level > NodeKey::MAX_LEVEL {
-                stack.extend(key.children());
+                stack.extend(key.children().into_iter().filter(|&child| !source.is_air(child)));
                 continue;
             }
             let kind = match source.fill(key) {
@@ -48,8 +48,6 @@ impl Draft {
         progress: &mut dyn FnMut(u64, u64),
     ) -> Result<(), SaveError> {
         let bounds = source.bounds().expect("only a bounded world can be stored");
-        // A source that makes its levels on first use knows its fills only then.
-        source.resident_bytes();
         let total = nodes(&**source, bounds).take(Self::MAX_COPIED_NODES + 1).count();
         if total > Self::MAX_COPIED_NODES {
             return Err(SaveFault::TooLarge.at(&self.output));

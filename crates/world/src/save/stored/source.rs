@@ -141,6 +141,10 @@ impl VoxelSource for Stored {
         self.attempt(|| self.try_fill(key)).unwrap_or(Fill::Air)
     }
 
+    fn is_air(&self, key: NodeKey) -> bool {
+        self.attempt(|| self.kind(key)).is_none_or(|kind| kind == Kind::Air)
+    }
+
     fn node(&self, key: NodeKey) -> Node {
         self.attempt(|| self.try_node(key)).unwrap_or(Node::AIR)
     }
