@@ -67,19 +67,19 @@ impl Bulk {
                 within != whole || FAR_WIDTHS * width(Part::sum(parts).blocks) < width(whole)
             };
             // Most worlds end here, before any chunk is read.
-            if !is_loose(&parts) && clusters(&parts).is_empty() {
+            if !is_loose(&parts) && clusters(&parts, |_, _| true).is_empty() {
                 break;
             }
             if keys.iter().all(|key| key.level == 0) {
                 parts = keys.iter().filter_map(|&key| Part::of_chunk(source, key)).collect();
             }
             let all = Part::sum(&parts);
-            let stands_apart = |&(cluster, widths): &(Part, i64)| {
+            let stands_apart = |cluster: Part, widths: i64| {
                 10 * cluster.weight >= 9 * all.weight
                     || (10 * cluster.weight >= all.weight && widths >= VERY_FAR_WIDTHS)
             };
-            let apart = clusters(&parts).into_iter().filter(stands_apart);
-            let Some((cluster, _)) = apart.max_by_key(|(cluster, _)| cluster.weight) else {
+            let apart = clusters(&parts, stands_apart).into_iter();
+            let Some(cluster) = apart.max_by_key(|cluster| cluster.weight) else {
                 if is_loose(&parts) && !parts.is_empty() {
                     bulk.bounds = all.blocks;
                 }
@@ -109,9 +109,9 @@ fn nodes(source: &dyn VoxelSource, within: BlockBox) -> Vec<NodeKey> {
     }
 }
 
-/// Clusters of `parts`, each with the distance to the next part in its own widths. The seeds are
-/// spread evenly by weight, so a heavy cluster has one.
-fn clusters(parts: &[Part]) -> Vec<(Part, i64)> {
+/// The smallest cluster around each seed that `accepts` takes, given the distance to the next part
+/// in the cluster's own widths. The seeds are spread evenly by weight, so a heavy cluster has one.
+fn clusters(parts: &[Part], accepts: impl Fn(Part, i64) -> bool) -> Vec<Part> {
     let (total, mut passed, mut clusters) = (Part::sum(parts).weight, 0, Vec::new());
     let seeds = parts.iter().filter(|part| {
         passed += part.weight;
@@ -123,8 +123,9 @@ fn clusters(parts: &[Part]) -> Vec<(Part, i64)> {
         let mut cluster = Part::default();
         for (distance, part) in nearest {
             let widths = distance / width(cluster.blocks);
-            if widths >= FAR_WIDTHS {
-                clusters.push((cluster, widths));
+            if widths >= FAR_WIDTHS && accepts(cluster, widths) {
+                clusters.push(cluster);
+                break;
             }
             cluster = cluster.join(part);
         }
