@@ -9,6 +9,8 @@ struct Corner {
     vec2 on_quad;   // 0 or 1 along u and v
     vec3 cell;      // within the node
     vec3 position;
+    ivec3 low;      // the quad's least and greatest corners in the world
+    ivec3 high;
 };
 
 Corner pull_corner(Nodes nodes) {
@@ -22,6 +24,8 @@ Corner pull_corner(Nodes nodes) {
     if ((positive == 1) == (axis == 1)) on_quad = on_quad.yx;
     uvec2 size = three_fives(quad.x >> 15).xy + 1;
     vec3 cell = to_xyz(axis, vec3(three_fives(quad.x) + uvec3(on_quad * size, positive)));
-    vec3 position = position_of(nodes.at[gl_InstanceIndex].origin + (ivec3(cell) << level));
-    return Corner(quad, facing, level, vec2(on_quad), cell, position);
+    ivec3 origin = nodes.at[gl_InstanceIndex].origin;
+    ivec3 low = origin + (ivec3(to_xyz(axis, vec3(three_fives(quad.x) + uvec3(0, 0, positive)))) << level);
+    ivec3 high = low + (ivec3(to_xyz(axis, vec3(size, 0.0))) << level);
+    return Corner(quad, facing, level, vec2(on_quad), cell, position_of(origin + (ivec3(cell) << level)), low, high);
 }

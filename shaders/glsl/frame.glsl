@@ -73,9 +73,6 @@ vec3 ray_through(ivec2 pixel) {
     return frame.forward + across.x * frame.right - across.y * frame.up;
 }
 
-// Quads grow by this part of a pixel, to hide the cracks at T-junctions: a little more than the
-// 1/256 to which GPUs snap vertices...
-const float GROWTH_PIXELS = 1.0 / 192.0;
-// ...and by up to this many times as much in space, where they are seen edge on.
-// The verify crate's rays.rs allows for both, and must change with them.
-const float GROWTH_LIMIT = 512.0;
+// How far quads grow on screen, and the most that slant multiplies that in space.
+const float GROWTH_PIXELS = 1.0 / float(GROWTH_DIVISOR);
+const float GROWTH_LIMIT = float(MAX_GROWTH_SLANT);

@@ -40,6 +40,12 @@ constants! {
     /// Squares along each side of a cascade's grid of visible surfaces.
     RECEIVER_GRID = 64;
 
+    /// Quads grow by a pixel divided by this, to hide the cracks at T-junctions: a little more than
+    /// the 1/256 to which GPUs snap vertices.
+    GROWTH_DIVISOR = 192;
+    /// A quad that is seen at a slant grows by up to this many times as much in its own plane.
+    MAX_GROWTH_SLANT = 512;
+
     /// The waves repeat after this long.
     WAVE_PERIOD_SECONDS = 600;
     /// A broken block falls into this many fragments along each side.

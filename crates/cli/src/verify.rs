@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use farfield_engine::Error;
-use farfield_verify::{Check, Verifier};
+use farfield_verify::{Check, Verdict, Verifier};
 use serde_json::json;
 
 use crate::args::{DeviceArgs, TechniqueArgs, ViewArgs, WORLD_HELP, WorldArgs};
@@ -25,7 +25,7 @@ pub(crate) struct Verify {
 }
 
 impl Verify {
-    /// The report, and whether every check passed.
+    /// The report, and whether the run passed.
     pub(crate) fn run(self) -> Result<(Report, bool), Error> {
         let (options, pool) = (self.view.options(&self.techniques)?, self.techniques.pool()?);
         let world = self.world_args.open(&self.world, &pool)?;
@@ -33,21 +33,26 @@ impl Verify {
         let verifier = Verifier::new(&gpu, &pool, world.source, &options)?;
 
         let (bar, mut findings) = (progress_bar("checking"), Vec::new());
-        for (done, check) in (0..).zip(Check::ALL) {
-            bar.show(done, Check::ALL.len() as u64);
+        for (done, check) in (0..).zip(Check::all()) {
+            bar.show(done, Check::all().count() as u64);
             findings.push(verifier.check(check)?);
         }
         drop(bar);
         for finding in findings.iter().filter(|finding| finding.compared == 0) {
             let name = finding.check.name();
-            warn(format_args!("{name} had nothing to compare: check --camera and --look-at"));
+            let reason = finding.reason.as_deref().unwrap_or_default();
+            warn(format_args!("{name} had nothing to compare: {reason}"));
         }
-        let (passed, adapter) = (findings.iter().all(|finding| finding.passed()), gpu.adapter());
+        let (verdict, adapter) = (Verdict::of(&findings), gpu.adapter());
+        let passed = verdict == Verdict::Passed;
         let checks = findings.iter().map(|finding| {
             json!({
                 "name": finding.check.name(),
                 "passed": finding.passed(),
+                "status": finding.status(),
+                "reason": finding.reason,
                 "compared": finding.compared,
+                "compared_in_test_scene": finding.compared_in_test_scene,
                 "mismatches": finding.mismatches,
                 "allowed": finding.allowed,
                 "first_mismatch": finding.first_mismatch,
@@ -55,10 +60,12 @@ impl Verify {
         });
         let json = json!({
             "passed": passed,
+            "reason": (!passed).then(|| verdict.to_string()),
             "device": { "name": adapter.name, "software": adapter.is_software() },
             "checks": Vec::from_iter(checks),
         });
-        let lines = Vec::from_iter(findings.iter().map(ToString::to_string));
+        let mut lines = Vec::from_iter(findings.iter().map(ToString::to_string));
+        lines.push(if passed { verdict.to_string() } else { format!("FAILED: {verdict}") });
         Ok((Report { json, text: format!("{}\n{}", adapter.name, lines.join("\n")) }, passed))
     }
 }

@@ -51,7 +51,7 @@ pub use import::{Import, ImportReport, ImportStage};
 pub use meshing::{CustomMesher, MesherChoice, MesherId};
 pub use options::{OptionHelp, ViewOptions};
 pub use playable::Playable;
-pub use raycast::{Hit, RayCaster};
+pub use raycast::{Crossing, Hit, RayCaster};
 #[doc(hidden)]
 pub use recipe::is_save;
 pub use settings::{Settings, Technique, Techniques};

@@ -1,7 +1,9 @@
 //! The renderer's oracle: rays through full-detail blocks, on the CPU. It shares no code with the
 //! mesher or the shaders.
 
-use farfield_storage::{BlockPos, Chunk, Class, Facing, Fill, MaterialId, NodeKey, VoxelSource};
+use farfield_storage::{
+    BlockBox, BlockPos, Chunk, Class, Facing, Fill, MaterialId, NodeKey, VoxelSource,
+};
 use glam::{DVec3, I64Vec3};
 use rustc_hash::FxHashMap;
 
@@ -19,28 +21,73 @@ pub struct Hit {
     pub material: MaterialId,
 }
 
+/// Where a ray enters a block.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Crossing {
+    /// How far along the ray.
+    pub distance_blocks: f64,
+    /// The block.
+    pub block: BlockPos,
+    /// The face that the ray came through.
+    pub facing: Facing,
+    /// The block's class. `None` is air.
+    pub class: Option<Class>,
+}
+
 /// Casts rays through one world, and keeps the chunks that they meet.
 pub struct RayCaster<'a> {
     source: &'a dyn VoxelSource,
-    clear: FxHashMap<NodeKey, bool>,
+    fills: FxHashMap<NodeKey, Fill>,
     chunks: FxHashMap<NodeKey, Chunk>,
 }
 
 impl<'a> RayCaster<'a> {
     /// A caster for `source`.
     pub fn new(source: &'a dyn VoxelSource) -> Self {
-        Self { source, clear: FxHashMap::default(), chunks: FxHashMap::default() }
+        Self { source, fills: FxHashMap::default(), chunks: FxHashMap::default() }
     }
 
     /// The first hit within `reach_blocks`. Glass, liquid and the block that it starts in are
     /// passed through.
     pub fn cast(&mut self, from: DVec3, direction: DVec3, reach_blocks: f64) -> Option<Hit> {
+        let Crossing { distance_blocks, block, facing, .. } = self
+            .steps(from, direction, reach_blocks)
+            .find(|step| matches!(step.class, Some(Class::Opaque | Class::Cutout)))?;
+        let (key, cell) = block.locate(0);
+        Some(Hit { distance_blocks, block, facing, material: self.chunk(key).material(cell) })
+    }
+
+    /// Each place within `reach_blocks` where the ray passes from one class, or air, into another.
+    pub fn crossings(
+        &mut self,
+        from: DVec3,
+        direction: DVec3,
+        reach_blocks: f64,
+    ) -> impl Iterator<Item = Crossing> {
+        let mut class = self.class_at(from);
+        self.steps(from, direction, reach_blocks)
+            .filter(move |step| std::mem::replace(&mut class, step.class) != step.class)
+    }
+
+    /// The class of the block that holds `point`. `None` is air.
+    pub fn class_at(&mut self, point: DVec3) -> Option<Class> {
+        self.uniform_box(BlockPos::containing(point)).1
+    }
+
+    /// The ray's entry into each block after its first. A node of one class is a single step.
+    fn steps(
+        &mut self,
+        from: DVec3,
+        direction: DVec3,
+        reach_blocks: f64,
+    ) -> impl Iterator<Item = Crossing> {
         // Relative to the first block, so that precision does not depend on the place.
         let base = BlockPos::containing(from).0;
         let (from, direction) = (from - base.as_dvec3(), direction.normalize());
         let (mut low, mut high) = (I64Vec3::ZERO, I64Vec3::ZERO);
-        loop {
-            // Leave the box of blocks from `low` to `high`, which is known to be clear.
+        std::iter::from_fn(move || {
+            // Leave the box of blocks from `low` to `high`, which is all of one class.
             let walls =
                 DVec3::select(direction.cmpgt(DVec3::ZERO), (high + 1).as_dvec3(), low.as_dvec3());
             let exits = DVec3::select(
@@ -58,31 +105,35 @@ impl<'a> RayCaster<'a> {
             next[axis] = if forwards { high[axis] + 1 } else { low[axis] - 1 };
 
             let block = BlockPos(base + next);
-            (low, high) = (next, next);
-            if let Some(key) = self.clear_node(block) {
-                (low, high) = (key.blocks().min.0 - base, key.blocks().max.0 - 1 - base);
-            } else if let Some(material) = self.solid_material(block) {
-                let facing = Facing::ALL[2 * axis + usize::from(!forwards)];
-                return Some(Hit { distance_blocks, block, facing, material });
-            }
-        }
+            let (blocks, class) = self.uniform_box(block);
+            (low, high) = (blocks.min.0 - base, blocks.max.0 - 1 - base);
+            let facing = Facing::ALL[2 * axis + usize::from(!forwards)];
+            Some(Crossing { distance_blocks, block, facing, class })
+        })
     }
 
-    /// The largest node around `block` that is known to stop no ray.
-    fn clear_node(&mut self, block: BlockPos) -> Option<NodeKey> {
-        let is_clear = |key: &NodeKey| {
-            *self
-                .clear
-                .entry(*key)
-                .or_insert_with(|| matches!(self.source.fill(*key), Fill::Air | Fill::Submerged))
-        };
-        (0..=NodeKey::MAX_LEVEL).map(|level| block.locate(level).0).take_while(is_clear).last()
-    }
-
-    fn solid_material(&mut self, block: BlockPos) -> Option<MaterialId> {
+    /// The largest node around `block` that is known to be of one class, or else the block alone.
+    fn uniform_box(&mut self, block: BlockPos) -> (BlockBox, Option<Class>) {
         let (key, cell) = block.locate(0);
-        let chunk = self.chunks.entry(key).or_insert_with(|| self.source.node(key).chunk);
-        matches!(chunk.class(cell), Some(Class::Opaque | Class::Cutout))
-            .then(|| chunk.material(cell))
+        let fill = self.fill(key);
+        let class = match fill {
+            Fill::Air => None,
+            Fill::Solid => Some(Class::Opaque),
+            Fill::Submerged => Some(Class::Liquid),
+            Fill::Mixed => {
+                return (BlockBox::new(block, BlockPos(block.0 + 1)), self.chunk(key).class(cell));
+            }
+        };
+        let ancestors = (1..=NodeKey::MAX_LEVEL).map(|level| block.locate(level).0);
+        let largest = ancestors.take_while(|&ancestor| self.fill(ancestor) == fill).last();
+        (largest.unwrap_or(key).blocks(), class)
+    }
+
+    fn fill(&mut self, key: NodeKey) -> Fill {
+        *self.fills.entry(key).or_insert_with(|| self.source.fill(key))
+    }
+
+    fn chunk(&mut self, key: NodeKey) -> &Chunk {
+        self.chunks.entry(key).or_insert_with(|| self.source.node(key).chunk)
     }
 }

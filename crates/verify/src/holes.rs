@@ -22,7 +22,7 @@ pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
     let mut finding = Finding::new(Check::Holes);
     // From inside the ground, every ray leaves through the back of a face.
     if ground.is_solid(start.eye, 0) {
-        return Ok(finding);
+        return Ok(finding.or_skipped("the eye is inside a block"));
     }
     let behind = DVec3::new(-start.forward.x, start.forward.y - 0.4, -start.forward.z);
     for camera in [start, Camera { forward: behind.normalize_or(-DVec3::Y), ..start }] {
@@ -30,15 +30,25 @@ pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
         let widest = stats.residency.lod_pixels_achieved / camera.focal_pixels(picture.size);
         for (pixel, &depth) in pixels(picture.size).zip(&picture.distances) {
             let end = (0.999 * f64::from(depth) - 0.01).min(0.9 * settings.distance_blocks);
-            let ray = camera.ray(picture.size, pixel).normalize();
-            let steps =
-                std::iter::successors(Some(0.5), |at: &f64| Some(at + (at * STEP).max(0.5)));
+            let (ray, length) = camera.ray(picture.size, pixel).normalize_and_length();
+            let near = Camera::NEAR_BLOCKS * length;
+            let steps = std::iter::successors(Some(near.max(0.5)), |at: &f64| {
+                Some(at + (at * STEP).max(0.5))
+            });
             let hole = steps.take_while(|at| *at < end).find(|&at| {
                 let coarsest =
                     ((at * widest * 1.001).max(1.0).log2() as u8).min(NodeKey::MAX_LEVEL);
                 let mut is_solid = |ray: DVec3| ground.is_solid(camera.eye + ray * at, coarsest);
                 is_solid(ray) && rays_around(&camera, picture.size, pixel).all(is_solid)
             });
+            // Where the near plane cuts into the ground, the picture rightly starts inside it.
+            let starts_inside = |ray: DVec3| {
+                ground
+                    .is_solid(camera.eye + ray * (Camera::NEAR_BLOCKS / ray.dot(camera.forward)), 0)
+            };
+            if hole.is_some() && rays_around(&camera, picture.size, pixel).any(starts_inside) {
+                continue;
+            }
             if depth.is_finite() || hole.is_some() {
                 finding.count(hole.map(|at| {
                     let (forward, inside) = (camera.forward, camera.eye + ray * at);

@@ -2,12 +2,19 @@
 //! against another that shares as little with it as it can.
 #![forbid(unsafe_code)]
 
+mod close_up;
 mod culling;
 mod finding;
+mod glass;
 mod holes;
 mod meshes;
+mod paint;
 mod rays;
+mod shaded;
+mod shadows;
+mod test_scene;
 mod verifier;
+mod water;
 
-pub use finding::{Check, Finding};
+pub use finding::{Check, Finding, Verdict};
 pub use verifier::Verifier;

@@ -7,7 +7,10 @@ use farfield_engine::{Camera, Engine, Error, Gpu, Pool, Settings, Technique, Vie
 use farfield_profile::zone;
 use farfield_storage::VoxelSource;
 
-use crate::{Check, Finding, culling, holes, meshes, rays};
+use crate::{Check, Finding, culling, glass, holes, meshes, rays, shaded, shadows, water};
+
+/// Why a check that needs full detail did not run.
+pub(crate) const NO_FULL_DETAIL: &str = "full detail does not fit: raise --memory-budget";
 
 /// Runs checks on one view of one world.
 pub struct Verifier {
@@ -34,7 +37,8 @@ impl Verifier {
         Ok(Self { gpu: Arc::clone(gpu), pool: pool.clone(), source, camera, settings })
     }
 
-    /// Runs one check. An error means that it could not be run.
+    /// Runs one check. If it had nothing to compare, its finding says why. An error means that the
+    /// device or the world failed.
     pub fn check(&self, check: Check) -> Result<Finding, Error> {
         let zone = zone!("check");
         zone.tag(check.name());
@@ -44,25 +48,37 @@ impl Verifier {
             Check::Culling => culling::check(self),
             Check::RayCast => rays::check(self),
             Check::Holes => holes::check(self),
+            Check::Shadows => shaded::check(self, &shadows::CHECK),
+            Check::Water => shaded::check(self, &water::CHECK),
+            Check::Glass => shaded::check(self, &glass::CHECK),
         }?;
         self.source.check()?;
         self.gpu.check_validation()?;
-        Ok(finding)
+        Ok(finding.or_skipped(match check {
+            Check::Meshers | Check::Compute => "no surface was found in the world",
+            _ => "nothing is in view",
+        }))
     }
 
     /// An engine that has settled on `camera`, with `off` switched off too.
     pub(crate) fn engine(
         &self,
-        mut settings: Settings,
+        settings: Settings,
         off: &[Technique],
         camera: &Camera,
     ) -> Result<Engine, Error> {
-        let all = Technique::ALL.iter().map(|&(_, technique)| technique);
-        settings.off = all.filter(|one| settings.off.contains(*one) || off.contains(one)).collect();
+        let settings = without(settings, off);
         let mut engine = Engine::new(&self.gpu, &self.pool, Arc::clone(&self.source), settings)?;
         engine.settle(camera, |_| {})?;
         Ok(engine)
     }
+}
+
+/// `settings`, with `off` switched off too.
+pub(crate) fn without(mut settings: Settings, off: &[Technique]) -> Settings {
+    let all = Technique::ALL.iter().map(|&(_, technique)| technique);
+    settings.off = all.filter(|one| settings.off.contains(*one) || off.contains(one)).collect();
+    settings
 }
 
 /// Every pixel of a picture, in its order.

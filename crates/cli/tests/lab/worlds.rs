@@ -11,11 +11,22 @@ fn verify_compares_something_in_every_check() {
     let folder = tempdir().unwrap();
     let found = expect_json(0, folder.path(), &format!("verify {CORNER} --size 96x54 --validate"));
     let checks = found["checks"].as_array().unwrap();
-    assert_eq!(checks.len(), 5);
+    assert_eq!(checks.len(), 8);
     assert!(
         checks.iter().all(|check| check["passed"] == true && check["compared"] != 0),
         "{found}"
     );
+}
+
+#[test]
+fn verify_fails_on_a_region_of_air_and_says_which_checks_did_not_run() {
+    let folder = tempdir().unwrap();
+    let found =
+        expect_json(1, folder.path(), "verify flat --region 0,100,0,10,110,10 --size 96x54");
+    assert!(found["passed"] == false && found["reason"].is_string(), "{found}");
+    for check in &found["checks"].as_array().unwrap()[..5] {
+        assert!(check["status"] == "skipped" && check["reason"].is_string(), "{check}");
+    }
 }
 
 #[test]

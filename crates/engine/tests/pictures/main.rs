@@ -2,6 +2,7 @@
 //! under Vulkan validation.
 
 mod culling;
+mod edge_on;
 mod faults;
 mod fragments;
 mod levels;

@@ -1,0 +1,65 @@
+//! Odd views of right pictures pass, and views of nothing do not.
+
+use std::sync::Arc;
+
+use farfield_engine::{Gpu, GpuOptions, Pool, ViewOptions};
+use farfield_storage::VoxelSource;
+use farfield_verify::{Check, Finding, Verdict, Verifier};
+
+const DEPTH_CHECKS: [Check; 3] = [Check::Culling, Check::RayCast, Check::Holes];
+
+fn builtin(name: &str) -> Arc<dyn VoxelSource> {
+    farfield_terrain::builtin(name, 0, false).unwrap()
+}
+
+/// `view` is `name=value` pairs.
+fn findings(world: &str, view: &str, checks: impl IntoIterator<Item = Check>) -> Vec<Finding> {
+    let mut options = ViewOptions::default();
+    for pair in ["size=96x54", "distance=512"].into_iter().chain(view.split_whitespace()) {
+        let (name, text) = pair.split_once('=').unwrap();
+        options.set(name, text).unwrap();
+    }
+    let gpu = Gpu::new(&GpuOptions::default()).unwrap();
+    let pool = Pool::new(Pool::default_threads()).unwrap();
+    let verifier = Verifier::new(&gpu, &pool, builtin(world), &options).unwrap();
+    checks.into_iter().map(|check| verifier.check(check).unwrap()).collect()
+}
+
+#[test]
+fn wide_views_and_eyes_that_touch_the_ground_pass() {
+    for (world, view) in [
+        ("sphere", "size=320x180 fov=150"),
+        ("sphere", "size=320x180 fov=170"),
+        ("sphere", "view=overdraw"),
+        ("flat", "camera=0,0.01,0 look-at=10,0,0"),
+        ("flat", "camera=0,0.1,0 look-at=10,0,3 fov=170"),
+    ] {
+        for finding in findings(world, view, DEPTH_CHECKS) {
+            assert_eq!(finding.status(), "ok", "{world} {view}: {finding}");
+        }
+    }
+}
+
+#[test]
+fn meshes_and_the_test_scene_alone_do_not_pass_a_run() {
+    let findings = findings("flat", "camera=0,9000,0 look-at=0,9999,1", Check::all());
+    assert_eq!(Verdict::of(&findings), Verdict::NoPicture);
+    let statuses = Vec::from_iter(findings.iter().map(Finding::status));
+    assert_eq!(statuses, ["ok", "ok", "skipped", "skipped", "skipped", "ok", "ok", "ok"]);
+    assert!(findings[2..].iter().all(|finding| finding.reason.is_some()));
+}
+
+#[test]
+fn a_check_of_what_is_switched_off_is_skipped() {
+    for (view, check, status) in [
+        ("off=frustum,facing,occlusion", Check::Culling, "skipped"),
+        ("off=frustum draw=direct", Check::Culling, "skipped"),
+        ("off=frustum,occlusion", Check::Culling, "ok"),
+        ("off=shadows", Check::Shadows, "skipped"),
+        ("off=glass", Check::Glass, "skipped"),
+    ] {
+        let finding = findings("flat", view, [check]).remove(0);
+        assert_eq!(finding.status(), status, "{view}: {finding}");
+        assert_eq!(finding.to_string().contains("--off"), status == "skipped", "{finding}");
+    }
+}
