@@ -166,13 +166,16 @@ fn a_killed_import_goes_on_but_only_with_the_same_world_and_options() {
 fn nothing_is_replaced_unasked_and_a_failed_import_leaves_no_save() {
     let folder = minecraft([2, 2]);
     let (folder, region) = (folder.path(), folder.path().join("w/region/r.0.0.mca"));
-    std::fs::write(folder.join("a.farfield"), "mine").unwrap();
+    succeed(&mut farfield(folder, "import flat --region 0,-1,0,2,0,2 -o a.farfield"));
+    let earlier = std::fs::read(folder.join("a.farfield")).unwrap();
+    std::fs::write(folder.join("notes.farfield"), "mine").unwrap();
     let mut bytes = std::fs::read(&region).unwrap();
     bytes[8192 + 40] ^= 0xff;
     std::fs::write(&region, &bytes).unwrap();
     for (args, code, complaint) in [
         ("w -o a.farfield", 1, "--overwrite"),
         ("w -o a.farfield --overwrite", 1, "--skip-damaged"),
+        ("w -o notes.farfield --overwrite", 2, "is not a farfield save"),
         ("w -o b.farfield", 1, "r.0.0.mca"),
         ("w -o b.vox", 2, "ends in .farfield"),
         ("a.farfield -o ./a.farfield --overwrite", 2, "is the world"),
@@ -183,7 +186,8 @@ fn nothing_is_replaced_unasked_and_a_failed_import_leaves_no_save() {
         let errors = fail(&mut farfield(folder, &format!("import {args}")), code);
         assert!(errors.contains(complaint), "{args}: {errors}");
     }
-    assert_eq!(std::fs::read(folder.join("a.farfield")).unwrap(), b"mine");
+    assert_eq!(std::fs::read(folder.join("a.farfield")).unwrap(), earlier);
+    assert_eq!(std::fs::read(folder.join("notes.farfield")).unwrap(), b"mine");
     assert!(!folder.join("b.farfield").exists());
     let (_, log) = succeed(&mut farfield(folder, "import w -o b.farfield --skip-damaged"));
     assert!(log.contains("skipped 1 damaged part") && std::fs::read(&region).unwrap() == bytes);
