@@ -1,19 +1,39 @@
 //! Numbers that both Rust and the shaders use. Shaders see each as an unsigned `#define`.
 
-macro_rules! constants {
-    ($($(#[$doc:meta])* $name:ident = $value:expr;)*) => {
-        $($(#[$doc])* pub const $name: u32 = $value;)*
-
-        /// Every constant, by name.
-        pub const ALL: &[(&str, u32)] = &[$((stringify!($name), $name)),*];
-    };
-}
-
-constants! {
+farfield_layout::constants! {
     /// Every pipeline's room for push constants: the least that Vulkan promises. The last word is 0.
     PUSH_BYTES = 128;
     /// The specialization constant that is all ones on a software driver, and else 0.
     SOFTWARE_MASK_ID = 100;
+    /// The specialization constant that holds a `VIEW_` constant.
+    VIEW_ID = 0;
+    /// The one that says whether texels without coverage are dropped.
+    CUTOUT_ID = 1;
+    /// The one that says whether quads grow.
+    GROW_ID = 2;
+
+    /// The `Frame`.
+    BINDING_FRAME = 0;
+    /// The block textures.
+    BINDING_TILES = 1;
+    /// The depth of the nearest solid surface.
+    BINDING_SOLID_DEPTH = 2;
+    /// Its colour and AO.
+    BINDING_SOLID_ALBEDO = 3;
+    /// Its facing and level.
+    BINDING_SOLID_SHAPE = 4;
+    /// The depth of the nearest liquid surface.
+    BINDING_LIQUID_DEPTH = 5;
+    /// Its colour.
+    BINDING_LIQUID_ALBEDO = 6;
+    /// Its facing and level.
+    BINDING_LIQUID_SHAPE = 7;
+    /// What the panes of glass let through.
+    BINDING_GLASS = 8;
+    /// The lit solid surfaces.
+    BINDING_LIT = 9;
+    /// All shadow cascades.
+    BINDING_SHADOW_MAP = 10;
 
     /// Nodes that one workgroup culls.
     CULL_GROUP = 128;
@@ -48,8 +68,8 @@ constants! {
 
     /// The waves repeat after this long.
     WAVE_PERIOD_SECONDS = 600;
-    /// A broken block falls into this many fragments along each side.
-    FRAGMENTS_PER_SIDE = 4;
+    /// A broken block falls into this many pieces along each side.
+    DEBRIS_PER_SIDE = 4;
 
     /// Levels in the depth pyramid.
     PYRAMID_LEVELS = 4;

@@ -80,13 +80,13 @@ shared! {
         block: [i32; 3],
         /// What it was made of.
         material: u32,
-        /// Its age, as a part of the life of its fragments.
+        /// Its age, as a part of the life of its debris.
         age: f32,
         /// Padding to the struct's alignment.
         unused: [u32; 3],
     }
 
-    /// The push constants of the fragments of broken blocks.
+    /// The push constants of the debris of broken blocks.
     struct BurstPush {
         /// The table of [`Burst`].
         bursts: u64,
@@ -146,24 +146,32 @@ shared! {
         unused: [u32; 3],
     }
 
+    /// The quads that each stage of culling left, in one frame.
+    #[derive(Eq)]
+    #[non_exhaustive]
+    struct Funnel {
+        /// Those of the nodes on the draw list, with the caps in use.
+        quads_listed: u32,
+        /// Those of nodes within the view distance.
+        quads_in_range: u32,
+        /// Those left by frustum culling.
+        quads_in_frustum: u32,
+        /// Those left by facing culling.
+        quads_facing: u32,
+        /// Those left by occlusion culling, and drawn.
+        quads_drawn: u32,
+        /// The indirect commands that drew them.
+        commands: u32,
+        /// The quads drawn into all the shadow cascades, which are culled apart.
+        shadow_quads: u32,
+    }
+
     /// What culling counts.
     struct Tally {
         /// The commands of the latest phase, for opaque, cut-out, glass and liquid quads.
         commands: [u32; 4],
-        /// Quads of the nodes on the list, with the caps in use.
-        quads_listed: u32,
-        /// Those within the view distance.
-        quads_in_range: u32,
-        /// Those also in the frustum.
-        quads_in_frustum: u32,
-        /// Those also in a group that may face the eye.
-        quads_facing: u32,
-        /// Those drawn.
-        quads_drawn: u32,
-        /// The commands of all phases.
-        commands_drawn: u32,
-        /// The quads drawn into all shadow cascades.
-        shadow_quads: u32,
+        /// The totals of all phases.
+        funnel: Funnel,
     }
 
     /// The push constants of both culling shaders.

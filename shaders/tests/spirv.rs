@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use farfield_shaders::Shader;
 use farfield_shaders::constants::PUSH_BYTES;
 use rspirv::dr::{Module, Operand};
 use rspirv::spirv::{Decoration, Op, StorageClass};
 
 #[test]
 fn every_shader_passes_spirv_val() {
-    for (name, words) in farfield_shaders::ALL {
+    for Shader { file: name, words } in farfield_shaders::ALL {
         let mut validator = Command::new("spirv-val")
             .args(["--target-env", "vulkan1.3", "-"])
             .stdin(Stdio::piped())
@@ -57,7 +58,7 @@ fn reflect(module: &Module, name: &str) -> Vec<Reflection> {
 
 #[test]
 fn shared_structs_have_the_same_members_at_the_same_offsets() {
-    let load = |(_, words): &(_, &[u32])| rspirv::dr::load_words(words).unwrap();
+    let load = |shader: &Shader| rspirv::dr::load_words(shader.words).unwrap();
     let modules: Vec<_> = farfield_shaders::ALL.iter().map(load).collect();
     for &(name, size, members) in farfield_shaders::shared::LAYOUTS {
         let found: Vec<_> = modules.iter().flat_map(|module| reflect(module, name)).collect();
@@ -76,7 +77,7 @@ fn shared_structs_have_the_same_members_at_the_same_offsets() {
 #[test]
 fn no_shader_reads_a_uniform_buffer_at_a_constant_offset() {
     let mut reads = 0;
-    for (name, words) in farfield_shaders::ALL {
+    for Shader { file: name, words } in farfield_shaders::ALL {
         let module = rspirv::dr::load_words(words).unwrap();
         let global = |operand: &Operand| {
             let is_it = |op: &&rspirv::dr::Instruction| {

@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use clap::parser::ValueSource;
-use clap::{ArgMatches, Args, Command, FromArgMatches, value_parser};
-use farfield_engine::{Error, text};
-use farfield_lab::{Existing, Experiment, Job, Options, Outcome, Scenario};
+use clap::{Args, value_parser};
+use farfield_engine::{Error, ViewOptions};
+use farfield_lab::{Existing, Experiment, Job, Outcome, RunOptions, Scenario};
 use serde_json::json;
 
-use crate::args::{DeviceArgs, TechniqueArgs, ViewArgs, WORLD_HELP, WorldArgs};
+use crate::args::{Flags, Shared};
 use crate::terminal::{Report, progress_bar, say, warn};
 
 #[derive(Args)]
@@ -35,68 +34,11 @@ pub(crate) struct Bench {
     #[arg(long, hide = true)]
     one_run: bool,
     #[command(flatten)]
-    options: Typed<RunArgs>,
-}
-
-#[derive(Args)]
-struct RunArgs {
-    #[arg(long, help = WORLD_HELP)]
-    world: Option<String>,
-    /// Frames to measure [default: the scenario's]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
-    frames: Option<u32>,
-    /// Frames to draw before measuring [default: the scenario's]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=1_000_000))]
-    warmup: Option<u32>,
-    /// Measure depth and pixel error against a picture with --lod-pixels P
-    #[arg(long, value_name = "P", value_parser = text::lod_pixels)]
-    quality: Option<f64>,
+    run: Flags<RunOptions>,
+    #[command(flatten, next_help_heading = "View")]
+    view: Flags<ViewOptions>,
     #[command(flatten)]
-    view: ViewArgs,
-    #[command(flatten)]
-    world_args: WorldArgs,
-    #[command(flatten)]
-    techniques: TechniqueArgs,
-    #[command(flatten)]
-    device: DeviceArgs,
-}
-
-/// Arguments, and the text of those that were typed and that a scenario can hold.
-pub(crate) struct Typed<A> {
-    pub(crate) args: A,
-    pub(crate) options: Options,
-}
-
-impl<A: Args> Args for Typed<A> {
-    fn augment_args(command: Command) -> Command {
-        A::augment_args(command)
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        A::augment_args_for_update(command)
-    }
-}
-
-impl<A: Args> FromArgMatches for Typed<A> {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut options = Options::default();
-        for arg in A::augment_args(Command::new("")).get_arguments() {
-            let id = arg.get_id().as_str();
-            if let Some(name) = Options::names().find(|&name| arg.get_long() == Some(name))
-                && matches.value_source(id) == Some(ValueSource::CommandLine)
-            {
-                let values = matches.get_raw(id).into_iter().flatten();
-                let text = Vec::from_iter(values.map(|value| value.to_string_lossy())).join(",");
-                let invalid = |why| clap::Error::raw(clap::error::ErrorKind::InvalidValue, why);
-                options.set(name, &text).map_err(invalid)?;
-            }
-        }
-        Ok(Self { args: A::from_arg_matches(matches)?, options })
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|typed| *self = typed)
-    }
+    shared: Shared,
 }
 
 impl Bench {
@@ -109,7 +51,9 @@ impl Bench {
         let Some(folder) = self.output.filter(|_| !self.list) else { return Ok((list(), true)) };
         let mut experiment = Experiment::open(&self.scenarios)?;
         self.sweep.iter().try_for_each(|sweep| experiment.sweep(sweep))?;
-        self.options.options.iter().try_for_each(|(name, value)| experiment.set(name, value))?;
+        let Shared { world, workers, device } = self.shared;
+        let typed = [self.run.typed, self.view.typed, world.typed, workers.typed, device.typed];
+        typed.iter().flatten().try_for_each(|(name, value)| experiment.set(name, value))?;
         experiment.runs = self.runs.unwrap_or(experiment.runs);
         let existing = if self.overwrite { Existing::Overwrite } else { Existing::Keep };
         let results = experiment.run(&folder, existing, run_one)?;

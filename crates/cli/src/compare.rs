@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use farfield_engine::{Error, text};
+use farfield_engine::Error;
 use farfield_lab::{Comparison, Results};
+use farfield_options::text;
 use serde_json::json;
 
 use crate::terminal::{Report, warn};

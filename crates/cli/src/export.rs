@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use farfield_engine::guard::{Guard, Kind};
-use farfield_engine::{Error, MesherChoice};
+use farfield_engine::{Error, MesherChoice, ViewOptions};
 use farfield_export::Model;
+use farfield_options::tags::MESHING;
 use serde_json::json;
 
-use crate::args::{DeviceArgs, TechniqueArgs, WORLD_HELP, WorldArgs};
+use crate::args::{Flags, Shared, WORLD_HELP};
 use crate::terminal::{Report, progress_bar};
 
 #[derive(Args)]
@@ -18,12 +19,10 @@ pub(crate) struct Export {
     /// The binary glTF file to write
     #[arg(short, long, value_name = "FILE.glb")]
     output: PathBuf,
+    #[command(flatten, next_help_heading = "Meshing")]
+    view: Flags<ViewOptions, MESHING>,
     #[command(flatten)]
-    world_args: WorldArgs,
-    #[command(flatten)]
-    techniques: TechniqueArgs,
-    #[command(flatten)]
-    device: DeviceArgs,
+    shared: Shared,
 }
 
 impl Export {
@@ -33,10 +32,10 @@ impl Export {
             return Err(Error::Usage(format!("{}: {why}", self.output.display())));
         }
         Guard::default().world(&self.world).output(&self.output, Kind::GLB)?;
-        let (pool, mesher) = (self.techniques.pool()?, self.techniques.mesher.unwrap_or_default());
-        let world = self.world_args.open(&self.world, &pool)?;
-        let gpu = (mesher == MesherChoice::Compute).then(|| self.device.open()).transpose()?;
-        let (bar, off) = (progress_bar("meshing"), self.techniques.off());
+        let mesher = self.view.mesher.unwrap_or_default();
+        let (world, pool) = self.shared.open_world(&self.world)?;
+        let gpu = (mesher == MesherChoice::Compute).then(|| self.shared.open_gpu()).transpose()?;
+        let (bar, off) = (progress_bar("meshing"), self.view.off.unwrap_or_default());
         let show = |done, total| bar.show(done, total);
         let model = Model::mesh(world.source, (mesher, off), gpu.as_ref(), &pool, show)?;
         drop(bar);

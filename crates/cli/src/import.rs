@@ -1,15 +1,14 @@
 //! `farfield import`
 
 use std::io::IsTerminal;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use farfield_engine::{Error, ImportStage, Pool, text};
+use farfield_engine::{Error, ImportStage, WorkerOptions, WorldOptions};
 use serde_json::json;
 
-use crate::args::{WORLD_HELP, WorldArgs};
+use crate::args::{Flags, WORLD_HELP};
 use crate::terminal::{Progress, Report, progress_bar, say, warn};
 
 #[derive(Args)]
@@ -22,19 +21,17 @@ pub(crate) struct Import {
     /// Replace the save if it exists, edits and all, or an import that cannot be resumed
     #[arg(long)]
     overwrite: bool,
-    /// Worker threads [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = text::threads)]
-    threads: Option<NonZeroUsize>,
     #[command(flatten)]
-    world_args: WorldArgs,
+    workers: Flags<WorkerOptions>,
+    #[command(flatten, next_help_heading = "World")]
+    options: Flags<WorldOptions>,
 }
 
 impl Import {
     pub(crate) fn run(self) -> Result<Report, Error> {
-        let threads = self.threads.unwrap_or_else(Pool::default_threads);
-        let pool = Pool::new(threads).map_err(Error::Threads)?;
+        let pool = self.workers.pool()?;
         let mut import = farfield_engine::Import::new(self.world, &self.output);
-        (import.options, import.overwrite) = (self.world_args.options(), self.overwrite);
+        (import.options, import.overwrite) = (self.options.clone(), self.overwrite);
 
         let (mut meter, start) = (None, Instant::now());
         let outcome = import.run(&pool, &mut |stage, done, total| {

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use farfield_engine::{Error, MesherChoice};
+use farfield_engine::{Error, MesherChoice, ViewOptions};
 use farfield_mesher::Survey;
+use farfield_options::tags::MESHING;
 use farfield_storage::occupied_nodes;
 use serde_json::json;
 
-use crate::args::{DeviceArgs, TechniqueArgs, WORLD_HELP, WorldArgs};
+use crate::args::{Flags, Shared, WORLD_HELP};
 use crate::terminal::{Report, progress_bar, warn};
 
 /// Half a million million cells, and an hour or so of work.
@@ -19,18 +20,16 @@ const MAX_CHUNKS: usize = 1 << 24;
 pub(crate) struct Inspect {
     #[arg(default_value = "terrain", help = WORLD_HELP)]
     world: PathBuf,
+    #[command(flatten, next_help_heading = "Meshing")]
+    view: Flags<ViewOptions, MESHING>,
     #[command(flatten)]
-    world_args: WorldArgs,
-    #[command(flatten)]
-    techniques: TechniqueArgs,
-    #[command(flatten)]
-    device: DeviceArgs,
+    shared: Shared,
 }
 
 impl Inspect {
     pub(crate) fn run(self) -> Result<Report, Error> {
-        let (pool, name) = (self.techniques.pool()?, self.world.display());
-        let world = self.world_args.open(&self.world, &pool)?;
+        let name = self.world.display();
+        let (world, pool) = self.shared.open_world(&self.world)?;
         let choose = |why: &str| {
             Error::Usage(format!(
                 "{name} {why}: choose a part with --region, such as --region 0,-64,0,256,512,256"
@@ -42,10 +41,11 @@ impl Inspect {
             return Err(choose(&format!("has more than {MAX_CHUNKS} chunks")));
         }
 
-        let in_compute = self.techniques.mesher == Some(MesherChoice::Compute);
-        let gpu = in_compute.then(|| self.device.open()).transpose()?;
+        let in_compute = self.view.mesher == Some(MesherChoice::Compute);
+        let gpu = in_compute.then(|| self.shared.open_gpu()).transpose()?;
         let (bar, start) = (progress_bar("meshing"), Instant::now());
-        let options = self.techniques.mesher.unwrap_or_default().options(self.techniques.off());
+        let options =
+            self.view.mesher.unwrap_or_default().options(self.view.off.unwrap_or_default());
         let show = |done| bar.show(done as u64, keys.len() as u64);
         let survey = match &gpu {
             Some(gpu) => {

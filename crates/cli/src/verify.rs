@@ -3,34 +3,30 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use farfield_engine::Error;
+use farfield_engine::{Error, ViewOptions};
 use farfield_verify::{Check, Verdict, Verifier};
 use serde_json::json;
 
-use crate::args::{DeviceArgs, TechniqueArgs, ViewArgs, WORLD_HELP, WorldArgs};
+use crate::args::{Flags, Shared, WORLD_HELP};
 use crate::terminal::{Report, progress_bar, warn};
 
 #[derive(Args)]
 pub(crate) struct Verify {
     #[arg(default_value = "terrain", help = WORLD_HELP)]
     world: PathBuf,
+    #[command(flatten, next_help_heading = "View")]
+    view: Flags<ViewOptions>,
     #[command(flatten)]
-    view: ViewArgs,
-    #[command(flatten)]
-    world_args: WorldArgs,
-    #[command(flatten)]
-    techniques: TechniqueArgs,
-    #[command(flatten)]
-    device: DeviceArgs,
+    shared: Shared,
 }
 
 impl Verify {
     /// The report, and whether the run passed.
     pub(crate) fn run(self) -> Result<(Report, bool), Error> {
-        let (options, pool) = (self.view.options(&self.techniques)?, self.techniques.pool()?);
-        let world = self.world_args.open(&self.world, &pool)?;
-        let gpu = self.device.open()?;
-        let verifier = Verifier::new(&gpu, &pool, world.source, &options)?;
+        self.view.check()?;
+        let (world, pool) = self.shared.open_world(&self.world)?;
+        let gpu = self.shared.open_gpu()?;
+        let verifier = Verifier::new(&gpu, &pool, world.source, &self.view)?;
 
         let (bar, mut findings) = (progress_bar("checking"), Vec::new());
         for (done, check) in (0..).zip(Check::all()) {

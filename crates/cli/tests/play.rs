@@ -113,7 +113,7 @@ impl Desk {
         self.until(&format!("{wanted} in the save"), is_saved);
     }
 
-    /// Presses F2, which also shows that every key before it has been heard.
+    /// Presses F2, which also shows that every key before it has arrived.
     fn screenshot(&mut self, number: u32) -> ([u32; 2], Vec<u8>) {
         self.xdotool("key F2");
         let path = self.folder.path().join(format!("farfield-{number:04}.png"));
@@ -261,7 +261,7 @@ fn a_save_that_is_moved_away_during_the_game_is_written_anew() {
 }
 
 #[test]
-fn fault_19_hiding_tiny_sizes_rapid_resizes_and_lost_focus_are_survived() {
+fn hiding_tiny_sizes_rapid_resizes_and_lost_focus_are_survived() {
     let mut desk = Desk::new(
         tempfile::tempdir().unwrap(),
         "flat --view albedo --present-mode immediate --camera 0.5,5,0.5 --look-at 0.5,5,-9",
@@ -306,7 +306,7 @@ fn without_a_display_the_error_points_to_render_and_bench() {
 
 /// X11 has no windows without area, so this tells a swapchain of one, as Windows would.
 #[test]
-fn fault_19_a_swapchain_survives_zero_sizes() {
+fn a_swapchain_survives_zero_sizes() {
     use farfield_gpu::*;
     use winit::platform::x11::EventLoopBuilderExtX11;
 
@@ -315,7 +315,7 @@ fn fault_19_a_swapchain_survives_zero_sizes() {
         // The display comes from the environment, so the test runs again in a process of its own.
         let (_server, display) = x_server();
         let mut again = Command::new(std::env::current_exe().unwrap());
-        again.arg("fault_19_a_swapchain").env(INSIDE, "1").env("DISPLAY", display);
+        again.arg("a_swapchain_survives").env(INSIDE, "1").env("DISPLAY", display);
         let report = String::from_utf8(again.output().unwrap().stdout).unwrap();
         return assert!(report.contains("ok. 1 passed"), "{report}");
     }

@@ -2,11 +2,12 @@
 
 use farfield_assets::Atlas;
 use farfield_gpu::{Adapter, DeviceKind};
+use farfield_options::text::MAX_DISTANCE_BLOCKS;
 use farfield_renderer::Camera;
 use farfield_storage::{BlockBox, Bulk, VoxelSource};
 use glam::DVec3;
 
-use crate::text::MAX_DISTANCE_BLOCKS;
+use crate::options::FOV_DEGREES;
 use crate::{Error, Settings, ViewOptions};
 
 const GIB: u64 = 1 << 30;
@@ -21,11 +22,8 @@ impl ViewOptions {
             let invalid = |why| Error::Usage(format!("invalid {name} {text:?}: {why}"));
             Self::default().set(name, &text).map_err(invalid)?;
         }
-        if self.camera.is_some() && self.camera == self.look_at {
-            Err(eye_on_target())
-        } else {
-            Ok(())
-        }
+        let is_on_target = self.camera.is_some() && self.camera == self.look_at;
+        if is_on_target { Err(eye_on_target()) } else { Ok(()) }
     }
 
     /// The camera and the settings: a long, fine view on a GPU, and a quick one in software.
@@ -39,45 +37,30 @@ impl ViewOptions {
         if bounds.is_some_and(BlockBox::is_empty) {
             return Err(Error::EmptyWorld);
         }
-        let size = self.size.unwrap_or(if software { [1280, 720] } else { [1920, 1080] });
+        let mut view = self.clone();
+        if software {
+            view.size.get_or_insert([1280, 720]);
+        }
+        if software && bounds.is_none() {
+            view.distance_blocks.get_or_insert(262_144.0);
+            view.lod_pixels.get_or_insert(4.0);
+        }
+        let most = if adapter.kind == DeviceKind::Discrete { 8 * GIB } else { 2 * GIB };
+        let budget = (adapter.memory_bytes / 2).clamp(GIB / 4, most);
+        view.memory_budget_bytes.get_or_insert(budget + source.resident_bytes() as u64);
+        view.sun.get_or_insert_with(|| side_light(source));
+
         let is_aimed = self.camera.is_some() && self.look_at.is_some();
         let bulk = if is_aimed { None } else { Bulk::of(source) };
-        let camera = self.camera(source, bulk.map(|bulk| bulk.bounds), size)?;
-        let distance_blocks = self.distance_blocks.unwrap_or_else(|| match bounds {
+        let atlas = Atlas::load(self.atlas.as_deref(), self.blocks.as_deref())?;
+        let mut settings = view.settings(atlas, Vec::from_iter(bulk.and_then(framing_warning)));
+        let camera = self.camera(source, bulk.map(|bulk| bulk.bounds), settings.size)?;
+        if let (None, Some(bounds)) = (self.distance_blocks, bounds) {
             // Far enough that the fade at the edge of the view does not reach the world.
-            Some(bounds) => {
-                let reach =
-                    camera.eye.distance(bounds.centre()) + bounds.size().as_dvec3().length() / 2.0;
-                (1.5 * reach).ceil().clamp(16_384.0, MAX_DISTANCE_BLOCKS)
-            }
-            None if software => 262_144.0,
-            None => 1_048_576.0,
-        });
-        let memory_budget_bytes = self.memory_budget_bytes.unwrap_or_else(|| {
-            let most = if adapter.kind == DeviceKind::Discrete { 8 * GIB } else { 2 * GIB };
-            (adapter.memory_bytes / 2).clamp(GIB / 4, most) + source.resident_bytes() as u64
-        });
-        let settings = Settings {
-            size,
-            distance_blocks,
-            lod_pixels: self.lod_pixels.unwrap_or(if software && bounds.is_none() {
-                4.0
-            } else {
-                2.0
-            }),
-            memory_budget_bytes,
-            view: self.view.unwrap_or_default(),
-            draw: self.draw.unwrap_or_default(),
-            mesher: self.mesher.unwrap_or_default(),
-            off: self.off.unwrap_or_default(),
-            sun: self.sun.unwrap_or_else(|| side_light(source)),
-            ao_strength: self.ao_strength.unwrap_or(0.65),
-            shadow_blocks: self.shadow_blocks.unwrap_or(11_664.0),
-            fog_blocks: self.fog_blocks,
-            fog_colour: self.fog_colour,
-            atlas: Atlas::load(self.atlas.as_deref(), self.blocks.as_deref())?.into(),
-            framing_warning: bulk.and_then(framing_warning),
-        };
+            let radius = bounds.size().as_dvec3().length() / 2.0;
+            let reach = camera.eye.distance(bounds.centre()) + radius;
+            settings.distance_blocks = (1.5 * reach).ceil().clamp(16_384.0, MAX_DISTANCE_BLOCKS);
+        }
         Ok((camera, settings))
     }
 
@@ -88,18 +71,12 @@ impl ViewOptions {
         subject: Option<BlockBox>,
         size: [u32; 2],
     ) -> Result<Camera, Error> {
-        let fov_degrees = self.fov_degrees.unwrap_or(70.0);
+        let fov_degrees = self.fov_degrees.unwrap_or(FOV_DEGREES);
         let [eye, target] = match (self.camera, self.look_at, subject) {
             (Some(eye), Some(target), _) => [eye, target],
             (eye, target, Some(bounds)) => {
-                let whole = || {
-                    overview(
-                        bounds,
-                        size,
-                        fov_degrees,
-                        self.distance_blocks.unwrap_or(f64::INFINITY),
-                    )
-                };
+                let reach = self.distance_blocks.unwrap_or(f64::INFINITY);
+                let whole = || overview(bounds, size, fov_degrees, reach);
                 [eye.unwrap_or_else(whole), target.unwrap_or(bounds.centre())]
             }
             (eye, target, None) => {
@@ -110,33 +87,6 @@ impl ViewOptions {
             }
         };
         Camera::look_at(eye, target, fov_degrees).ok_or_else(eye_on_target)
-    }
-}
-
-impl Settings {
-    /// The options that give these settings and this camera, on any device.
-    pub fn options(&self, camera: &Camera) -> ViewOptions {
-        let [atlas, blocks] = self.atlas.files().clone();
-        ViewOptions {
-            camera: Some(camera.eye),
-            look_at: Some(camera.eye + camera.forward * 1000.0),
-            size: Some(self.size),
-            fov_degrees: Some(camera.fov_degrees),
-            distance_blocks: Some(self.distance_blocks),
-            lod_pixels: Some(self.lod_pixels),
-            memory_budget_bytes: Some(self.memory_budget_bytes),
-            view: Some(self.view),
-            draw: Some(self.draw),
-            mesher: Some(self.mesher),
-            off: Some(self.off),
-            sun: Some(self.sun),
-            ao_strength: Some(self.ao_strength),
-            shadow_blocks: Some(self.shadow_blocks),
-            fog_blocks: self.fog_blocks,
-            fog_colour: self.fog_colour,
-            atlas,
-            blocks,
-        }
     }
 }
 

@@ -12,8 +12,8 @@ use farfield_profile::zone;
 use farfield_storage::{BlockBox, Fill, NodeKey, VoxelSource};
 use farfield_stream::{Content, Streamer};
 
+use crate::build::Build;
 use crate::loader::Loader;
-use crate::parcel::Parcel;
 
 /// The most nodes that one frame's edits make at once. Beyond it they are left to the workers.
 const NODES_AT_ONCE: usize = 256;
@@ -27,7 +27,7 @@ struct Batch {
     source: Arc<dyn VoxelSource>,
     keys: Vec<NodeKey>,
     /// A node that is meshed and not wholly uploaded.
-    parcel: Option<Parcel>,
+    build: Option<Build>,
     placed: Vec<(NodeKey, Content)>,
 }
 
@@ -90,7 +90,7 @@ impl Edits {
                 let by_hand = blocks.sum::<f64>() <= BY_HAND_BLOCKS;
                 let most = if by_hand { NODES_BY_HAND } else { NODES_AT_ONCE };
                 let keys = streamer.successors(&changed, most, is_mixed);
-                self.batch = keys.map(|keys| Batch { source, keys, parcel: None, placed: vec![] });
+                self.batch = keys.map(|keys| Batch { source, keys, build: None, placed: vec![] });
             }
         }
     }
@@ -106,11 +106,11 @@ impl Batch {
     ) -> Option<Self> {
         while let Some(&key) = self.keys.get(self.placed.len()) {
             let make = || loader.make_now(key, &*self.source, scratch);
-            let mut parcel = self.parcel.take().unwrap_or_else(make);
-            let Some(delivery) = parcel.place(&mut loader.scene, None, 0) else {
-                return Some(Self { parcel: Some(parcel), ..self });
+            let mut build = self.build.take().unwrap_or_else(make);
+            let Some(delivery) = build.place(&mut loader.scene, None, 0) else {
+                return Some(Self { build: Some(build), ..self });
             };
-            parcel.dispose(&mut loader.scene, None);
+            build.dispose(&mut loader.scene, None);
             let Some(contents) = delivery.contents else {
                 // There is no room. The leaves are stale, so streaming will make some.
                 let slots = self.placed.iter().filter_map(|(_, content)| content.slot());

@@ -11,10 +11,11 @@ use farfield_renderer::{Camera, Capture, Picture, Renderer};
 use farfield_storage::{BlockBox, BlockPos, MaterialId, VoxelSource};
 use farfield_stream::Streamer;
 
+use crate::counters::CULLING;
 use crate::edits::Edits;
 use crate::immersion::Immersion;
 use crate::loader::Loader;
-use crate::{Error, FrameStats, Residency, Settings, Technique};
+use crate::{COUNTERS, Error, FrameStats, Residency, Settings, Technique, ViewOptions};
 
 /// The cap on the streamer's work in one frame.
 const FAMILIES_PER_FRAME: usize = 256;
@@ -57,7 +58,7 @@ impl Engine {
         source: Arc<dyn VoxelSource>,
         settings: Settings,
     ) -> Result<Self, Error> {
-        settings.check()?;
+        ViewOptions::of(&settings).check()?;
         let loader = Loader::new(gpu, pool, Arc::clone(&source), &settings)?;
         let mut frames = Frames::new(gpu)?;
         let mut recorder = frames.begin()?;
@@ -91,7 +92,7 @@ impl Engine {
         if settings.memory_budget_bytes != self.settings.memory_budget_bytes {
             return Err(Error::Usage("the memory budget of an engine cannot change".into()));
         }
-        settings.check()?;
+        ViewOptions::of(&settings).check()?;
         self.loader.set_settings(&self.gpu, &settings)?;
         let atlas = (settings.atlas != self.settings.atlas)
             .then(|| (self.loader.source.materials(), &*settings.atlas));
@@ -116,6 +117,17 @@ impl Engine {
         (self.loader.source, self.immersion) = (source, Immersion::default());
     }
 
+    /// Makes its pipelines again, from the shaders that the device now has.
+    #[doc(hidden)]
+    pub fn reload_shaders(&mut self) -> Result<(), Error> {
+        self.flush()?;
+        if let Some(compute) = &mut self.loader.compute {
+            compute.reload_shaders()?;
+            self.edits.note_remeshing();
+        }
+        Ok(self.renderer.reload_shaders()?)
+    }
+
     /// Keeps culling and streaming to `camera`, wherever frames are drawn from. `None` thaws them.
     pub fn freeze(&mut self, camera: Option<Camera>) {
         self.frozen = camera;
@@ -126,7 +138,7 @@ impl Engine {
         self.clock_seconds = seconds;
     }
 
-    /// Bursts a block of `material` into fragments, which fly for a second of that clock.
+    /// Bursts a block of `material` into debris, which flies for a second of that clock.
     pub fn shatter(&mut self, block: BlockPos, material: MaterialId) {
         self.renderer.shatter(block, material, self.clock_seconds);
     }
@@ -145,6 +157,8 @@ impl Engine {
             covered: status.covered,
             lod_pixels_achieved: status.lod_pixels_achieved,
             pending_nodes: status.pending_nodes,
+            outstanding_jobs: self.loader.outstanding_jobs(),
+            shadow_bytes: self.shadow_bytes(),
             nodes_resident: scene.meshes(),
             quads_resident: scene.quads(),
             arena_bytes: scene.arena_bytes(),
@@ -240,7 +254,7 @@ impl Engine {
         if let Some(stats) = self.in_flight[slot].take() {
             let stats =
                 FrameStats { passes: passes.into(), funnel: self.renderer.funnel(slot), ..stats };
-            plot("quads drawn", stats.funnel.quads_drawn.into());
+            plot_counters(&stats, |group| group == CULLING);
             if self.finished.len() == MAX_FINISHED {
                 self.finished.pop_front();
             }
@@ -267,7 +281,7 @@ impl Engine {
         self.loader.begin(&recorder)?;
         self.edits.apply(&mut self.streamer, &mut self.loader);
         if self.edits.is_idle() {
-            self.loader.unload()?;
+            self.loader.upload()?;
             let viewer = self.settings.viewer(self.frozen.as_ref().unwrap_or(camera));
             self.streamer.update(&viewer, &mut self.loader);
         }
@@ -285,9 +299,10 @@ impl Engine {
             }
             settings.seconds = self.clock_seconds;
             settings.immersion = self.immersion.at(&*self.loader.source, camera.eye);
-            let list = self.streamer.draw_list();
+            let (items, version) = self.streamer.draw_list();
+            scene.set_list(&recorder, items, version);
             terrain_draw_calls =
-                self.renderer.draw(&mut recorder, scene, list, camera, &settings)?;
+                self.renderer.draw(&mut recorder, scene, items, camera, &settings)?;
         }
         if work == Work::DrawAndCapture {
             capture = Some(self.renderer.capture(&mut recorder, *camera)?);
@@ -296,23 +311,23 @@ impl Engine {
         then(&mut recorder, self.renderer.picture())?;
         let slot = recorder.submit()?;
 
-        let residency = self.residency();
-        plot("pending nodes", residency.pending_nodes as f64);
-        plot("outstanding jobs", self.loader.outstanding_jobs() as f64);
-        plot("resident quads", residency.quads_resident as f64);
-        plot("upload bytes", upload_bytes as f64);
-        plot("arena bytes", residency.arena_bytes as f64);
+        let stats = FrameStats {
+            cpu_ms,
+            terrain_draw_calls,
+            upload_bytes,
+            residency: self.residency(),
+            ..FrameStats::default()
+        };
+        plot_counters(&stats, |group| group != CULLING);
         if work != Work::StreamOnly {
-            let stats = FrameStats {
-                cpu_ms,
-                terrain_draw_calls,
-                upload_bytes,
-                residency,
-                ..FrameStats::default()
-            };
             self.in_flight[slot] = Some(stats);
             frame_mark();
         }
         Ok(capture)
     }
+}
+
+fn plot_counters(stats: &FrameStats, is_known: impl Fn(&str) -> bool) {
+    let known = COUNTERS.iter().filter(|counter| is_known(counter.group));
+    known.for_each(|counter| plot(counter.name, counter.of(stats)));
 }

@@ -16,44 +16,36 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod build;
+mod builder;
+mod counters;
 mod defaults;
 mod edits;
 mod engine;
-mod error;
-#[doc(hidden)]
-pub mod guard;
 mod immersion;
-mod import;
 mod loader;
+mod machine;
 mod memory;
-mod meshing;
 mod options;
 pub mod output;
-mod parcel;
-mod playable;
-mod raycast;
-mod recipe;
 mod settings;
-mod stamp;
 mod stats;
-#[doc(hidden)]
-pub mod text;
-mod workshop;
-mod world;
 
+pub use counters::{COUNTERS, Counter, Unit};
 pub use engine::Engine;
-pub use error::Error;
+pub use farfield_content::{
+    Crossing, CustomMesher, Error, Hit, Import, ImportReport, ImportStage, MesherChoice, MesherId,
+    Playable, RayCaster, Technique, Techniques, World, WorldOptions,
+};
+#[doc(hidden)]
+pub use farfield_content::{guard, is_save};
 pub use farfield_gpu::{Adapter, Gpu, GpuOptions, PassTime};
 pub use farfield_import::Dimension;
 pub use farfield_jobs::Pool;
+pub use farfield_options::OptionHelp;
 pub use farfield_renderer::{Camera, DrawMode, Funnel, Picture, View};
-pub use import::{Import, ImportReport, ImportStage};
-pub use meshing::{CustomMesher, MesherChoice, MesherId};
-pub use options::{OptionHelp, ViewOptions};
-pub use playable::Playable;
-pub use raycast::{Crossing, Hit, RayCaster};
+pub use glam;
 #[doc(hidden)]
-pub use recipe::is_save;
-pub use settings::{Settings, Technique, Techniques};
+pub use machine::{DeviceOptions, WorkerOptions};
+pub use options::{Settings, ViewOptions};
 pub use stats::{FrameStats, Residency};
-pub use world::{World, WorldOptions};

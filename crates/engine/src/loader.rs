@@ -12,9 +12,9 @@ use farfield_renderer::Scene;
 use farfield_storage::{NodeKey, VoxelSource};
 use farfield_stream::{Backend, Content, Delivery, Request};
 
+use crate::build::Build;
+use crate::builder::Builder;
 use crate::memory::MemoryPlan;
-use crate::parcel::Parcel;
-use crate::workshop::Workshop;
 use crate::{Error, MesherChoice, Settings};
 
 /// Enough to keep a worker busy for a whole frame.
@@ -25,14 +25,14 @@ const DELIVERIES_PER_FRAME: usize = 256;
 pub(crate) struct Loader {
     pub(crate) scene: Scene,
     pub(crate) memory: MemoryPlan,
-    compute: Option<ComputeMesher>,
+    pub(crate) compute: Option<ComputeMesher>,
     pub(crate) source: Arc<dyn VoxelSource>,
-    settings: Settings,
+    settings: Arc<Settings>,
     workers: usize,
-    workshop: Workshop,
+    builder: Builder,
     ready: VecDeque<Delivery>,
-    /// The size of the largest recent parcel.
-    parcel_bytes: u64,
+    /// The size of the largest recent build.
+    build_bytes: u64,
     tree_charge: Charge,
 }
 
@@ -58,13 +58,13 @@ impl Loader {
             compute: compute_mesher(gpu, settings, &memory)?,
             scene: Scene::new(gpu, &memory.budget, memory.upload_bytes)?,
             tree_charge: tree_charge.ok_or(GpuError::OutOfMemory("the tree"))?,
-            workshop: Workshop::new(pool, memory.in_flight_bytes),
+            builder: Builder::new(pool, memory.in_flight_bytes),
             memory,
             source,
-            settings: settings.clone(),
+            settings: settings.clone().into(),
             workers: pool.threads(),
             ready: VecDeque::new(),
-            parcel_bytes: 128 << 10,
+            build_bytes: 128 << 10,
         })
     }
 
@@ -77,7 +77,7 @@ impl Loader {
         if self.compute.is_none() {
             self.compute = compute_mesher(gpu, settings, &self.memory)?;
         }
-        self.settings = settings.clone();
+        self.settings = settings.clone().into();
         Ok(())
     }
 
@@ -93,38 +93,37 @@ impl Loader {
         key: NodeKey,
         source: &dyn VoxelSource,
         scratch: &mut Scratch,
-    ) -> Parcel {
-        let mesher = match self.settings.mesher {
-            MesherChoice::Compute => MesherChoice::Greedy,
-            mesher => mesher,
-        };
-        let mesher = (mesher, self.settings.mesh_options(key.level));
-        Parcel::make(Request::Renew(key), source, mesher, &self.memory.budget, scratch)
+    ) -> Build {
+        let mut settings = Settings::clone(&self.settings);
+        if settings.mesher == MesherChoice::Compute {
+            settings.mesher = MesherChoice::Greedy;
+        }
+        Build::make(Request::Renew(key), source, &settings, &self.memory.budget, scratch)
     }
 
     /// Moves finished meshes into the scene, as far as this submission's caps allow.
-    pub(crate) fn unload(&mut self) -> Result<(), Error> {
+    pub(crate) fn upload(&mut self) -> Result<(), Error> {
         let _zone = zone!("upload");
-        self.workshop.collect()?;
+        self.builder.collect()?;
         if let Some(compute) = &mut self.compute {
             // In order, so that the front of the queue is never starved of room.
-            self.workshop.arrived.iter_mut().all(|parcel| parcel.start_counting(compute));
+            self.builder.arrived.iter_mut().all(|build| build.start_counting(compute));
         }
         while self.ready.len() < DELIVERIES_PER_FRAME
-            && let Some(mut parcel) = self.workshop.arrived.pop_front()
+            && let Some(mut build) = self.builder.arrived.pop_front()
         {
-            let may_merge = matches!(parcel.request, Request::Node(_));
-            let spare_bytes = if may_merge { 0 } else { self.parcel_bytes };
-            let Some(delivery) = parcel.place(&mut self.scene, self.compute.as_mut(), spare_bytes)
+            let may_merge = matches!(build.request, Request::Node(_));
+            let spare_bytes = if may_merge { 0 } else { self.build_bytes };
+            let Some(delivery) = build.place(&mut self.scene, self.compute.as_mut(), spare_bytes)
             else {
-                self.workshop.arrived.push_front(parcel);
+                self.builder.arrived.push_front(build);
                 break;
             };
-            self.parcel_bytes = (self.parcel_bytes - self.parcel_bytes / 64).max(parcel.bytes);
+            self.build_bytes = (self.build_bytes - self.build_bytes / 64).max(build.bytes);
             self.ready.push_back(delivery);
-            parcel.dispose(&mut self.scene, self.compute.as_mut());
+            build.dispose(&mut self.scene, self.compute.as_mut());
         }
-        self.workshop.resume(self.max_requests());
+        self.builder.resume(self.max_requests());
         Ok(())
     }
 
@@ -140,7 +139,7 @@ impl Loader {
 
     /// The requests that the workers have not handed back.
     pub(crate) fn outstanding_jobs(&self) -> usize {
-        self.workshop.outstanding()
+        self.builder.outstanding()
     }
 
     /// Whether every mesh that was written in compute has been checked.
@@ -148,29 +147,30 @@ impl Loader {
         self.compute.as_ref().is_none_or(ComputeMesher::is_idle)
     }
 
-    /// Blocks until there is a fair amount for [`Self::unload`] to do, if any is on its way.
+    /// Blocks until there is a fair amount for [`Self::upload`] to do, if any is on its way.
     pub(crate) fn wait_for_workers(&mut self) -> Result<(), Error> {
         let _zone = zone!("wait for workers");
-        Ok(self.workshop.wait()?)
+        Ok(self.builder.wait()?)
     }
 }
 
 impl Backend for Loader {
     fn max_requests(&self) -> usize {
-        let affordable = self.memory.in_flight_bytes / self.parcel_bytes;
+        let affordable = self.memory.in_flight_bytes / self.build_bytes;
         (affordable as usize).clamp(1, REQUESTS_PER_WORKER * self.workers)
     }
 
     fn request(&mut self, request: Request, urgency: f32) {
         let (source, budget) = (Arc::clone(&self.source), self.memory.budget.clone());
-        let mesher = (self.settings.mesher, self.settings.mesh_options(request.keys()[0].level));
-        let job = move |scratch: &mut _| Parcel::make(request, &*source, mesher, &budget, scratch);
-        self.workshop.order(request, Priority(urgency), job);
+        let settings = Arc::clone(&self.settings);
+        let job =
+            move |scratch: &mut _| Build::make(request, &*source, &settings, &budget, scratch);
+        self.builder.schedule(request, Priority(urgency), job);
     }
 
     fn cancel(&mut self, request: Request) {
-        if let Some(parcel) = self.workshop.withdraw(request) {
-            parcel.dispose(&mut self.scene, self.compute.as_mut());
+        if let Some(build) = self.builder.withdraw(request) {
+            build.dispose(&mut self.scene, self.compute.as_mut());
         }
         let at = self.ready.iter().position(|delivery| delivery.request == request);
         if let Some(contents) = at.and_then(|at| self.ready.remove(at)?.contents) {
@@ -194,6 +194,6 @@ impl Backend for Loader {
     }
 
     fn is_roomy(&self) -> bool {
-        self.scene.room_bytes() > self.scene.arena_bytes() / 3 + 2 * self.parcel_bytes
+        self.scene.room_bytes() > self.scene.arena_bytes() / 3 + 2 * self.build_bytes
     }
 }

@@ -1,107 +1,126 @@
-//! What a user may ask of a view. One table serves the command line, files and sweeps.
+//! What a user may ask of a view, and the settings that it resolves to.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use farfield_assets::Atlas;
+use farfield_options::text::{self, MAX_DISTANCE_BLOCKS};
+use farfield_options::{Named, OptionSet, options};
 use farfield_renderer::{DrawMode, View};
 use farfield_storage::Srgb;
 use glam::DVec3;
 
-use crate::text::{self, Named};
 use crate::{MesherChoice, Techniques};
 
-/// How one option is typed.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct OptionHelp {
-    /// Its flag, without the dashes.
-    pub name: &'static str,
-    /// The form of its value.
-    pub value: &'static str,
-    /// What it means, and its default.
-    pub help: &'static str,
-}
-
+/// Each of `settings` is both an option and a field of [`Settings`], with its default on a GPU.
+/// `others` are declared as in [`options!`].
 macro_rules! view_options {
-    ($(#[doc = $help:literal] $(#[doc = $more:literal])* $name:literal $value:literal
-        $field:ident: $type:ty = $parse:expr, $show:expr;)*) => {
-        /// A view, in which whatever is `None` is chosen by [`Self::resolve`].
-        #[derive(Clone, Debug, Default, PartialEq)]
+    (settings { $($(#[doc = $help:literal])+ $name:literal $form:literal [$($tag:ident)*]
+        $field:ident: $type:ty = $default:expr, $parse:expr;)* }
+     others { $($(#[doc = $about:literal])+ $flag:literal $value:literal $tags:tt
+        $other:ident: $kind:ty = $initial:expr $(=> $resolved:expr)?, $read:expr;)* }) => {
+        options! {
+            /// A view, in which whatever is `None` is chosen by [`Self::resolve`].
+            pub struct ViewOptions {
+                $($(#[doc = $about])+ $flag $value $tags $other: $kind = $initial $(=> $resolved)?, $read;)*
+                $($(#[doc = $help])+ $name $form [$($tag)*] $field: Option<$type> = None => $default, $parse;)*
+            }
+        }
+
+        /// An engine's settings. [`ViewOptions::resolve`] makes them.
+        #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
-        pub struct ViewOptions {
-            $(#[doc = $help] $(#[doc = $more])* pub $field: Option<$type>,)*
+        pub struct Settings {
+            $($(#[doc = $help])+ pub $field: $type,)*
+            /// Where linear fog starts and ends. `None` is haze.
+            pub fog_blocks: Option<[f64; 2]>,
+            /// The colour of the fog and of the horizon. `None` is the sky's.
+            pub fog_colour: Option<Srgb>,
+            pub(crate) atlas: Arc<Atlas>,
+            /// What the user should know of the camera that came with them.
+            pub(crate) camera_warnings: Vec<String>,
         }
 
         impl ViewOptions {
             /// The name of every option.
-            pub const NAMES: &[&str] = &[$($name),*];
-            /// How each is typed.
-            pub const HELP: &[OptionHelp] =
-                &[$(OptionHelp { name: $name, value: $value, help: concat!($help $(, $more)*).trim_ascii() }),*];
+            pub const NAMES: &[&str] = &[$($flag,)* $($name,)*];
 
-            /// Sets an option from its name and its text. The error says what was expected.
-            pub fn set(&mut self, name: &str, text: &str) -> Result<(), String> {
-                match name {
-                    $($name => self.$field = Some($parse(text)?),)*
-                    _ => return Err(format!("there is no option \"{name}\"")),
-                }
-                Ok(())
+            pub(crate) fn settings(&self, atlas: Atlas, camera_warnings: Vec<String>) -> Settings {
+                let (fog_blocks, fog_colour, atlas) = (self.fog_blocks, self.fog_colour, atlas.into());
+                Settings { $($field: self.$field.unwrap_or($default),)* fog_blocks, fog_colour, atlas, camera_warnings }
             }
 
-            /// The options that are set, as text that [`Self::set`] takes back.
-            pub fn entries(&self) -> Vec<(&'static str, String)> {
-                [$(self.$field.clone().map(|value| ($name, $show(value).to_string()))),*].into_iter().flatten().collect()
+            pub(crate) fn of(settings: &Settings) -> Self {
+                let ([atlas, blocks], &Settings { fog_blocks, fog_colour, .. }) = (settings.atlas.files().clone(), settings);
+                Self { $($field: Some(settings.$field),)* fog_blocks, fog_colour, atlas, blocks, ..Self::default() }
             }
         }
     };
 }
 
+pub(crate) const FOV_DEGREES: f64 = 70.0;
+
 view_options! {
-    /// The eye (default: a good view of the world)
-    "camera" "X,Y,Z" camera: DVec3 = text::point, commas;
-    /// What it looks at
-    "look-at" "X,Y,Z" look_at: DVec3 = text::point, commas;
-    /// The picture in pixels (default: 1920x1080; 1280x720 on a software driver)
-    "size" "WxH" size: [u32; 2] = text::size, |[width, height]: [u32; 2]| format!("{width}x{height}");
-    /// The vertical field of view (default: 70)
-    "fov" "DEGREES" fov_degrees: f64 = text::fov, f64::from;
-    /// The view radius (default: a bounded world whole; else 1048576, or 262144 on a software driver)
-    "distance" "BLOCKS" distance_blocks: f64 = text::distance, f64::from;
-    /// The widest that a coarse cell may be on screen; 0 is full detail everywhere (default: 2; 4
-    /// for an endless world on a software driver)
-    "lod-pixels" "P" lod_pixels: f64 = text::lod_pixels, f64::from;
-    /// The cap on the world's data, such as 512MiB or 2GB (default: from the device's memory)
-    "memory-budget" "SIZE" memory_budget_bytes: u64 = text::bytes, u64::from;
-    /// What a pixel shows: shaded (default), albedo, lod, normals, quads or overdraw
-    "view" "VIEW" view: View = View::parse, View::name;
-    /// indirect (default), or direct for the baseline of one draw call a chunk
-    "draw" "MODE" draw: DrawMode = DrawMode::parse, DrawMode::name;
-    /// What turns chunks into quads: naive, culled, greedy (default) or compute
-    "mesher" "MESHER" mesher: MesherChoice = MesherChoice::parse, MesherChoice::name;
-    /// Techniques to switch off: ao, frustum, facing, occlusion, shadows, fog, refraction,
-    /// reflection, smoothing, glass, fragments; or none
-    "off" "A,B,…" off: Techniques = text::techniques, text::technique_names;
-    /// The direction towards the sun
-    "sun" "X,Y,Z" sun: DVec3 = text::direction, commas;
-    /// How dark a closed corner is, from 0 to 1 (default: 0.65)
-    "ao-strength" "AMOUNT" ao_strength: f64 = |text| text::number(text, 0.0..=1.0), f64::from;
-    /// How far from the eye shadows reach (default: 11664)
-    "shadow-distance" "BLOCKS" shadow_blocks: f64 = text::shadow_distance, f64::from;
-    /// Linear fog between two distances (default: haze that scales with the view distance)
-    "fog" "START,END" fog_blocks: [f64; 2] = text::span, commas;
-    /// The colour of the fog and of the horizon (default: the sky's)
-    "fog-colour" "RRGGBB" fog_colour: Srgb = text::colour, |Srgb([r, g, b])| format!("#{r:02x}{g:02x}{b:02x}");
-    /// Your own 16x16 tiles, in a grid
-    "atlas" "FILE.png" atlas: PathBuf = text::path, lossy;
-    /// Which tiles or colour each block has
-    "blocks" "FILE.toml" blocks: PathBuf = text::path, lossy;
+    settings {
+        /// The picture in pixels (default: 1920x1080; 1280x720 on a software driver)
+        "size" "WxH" [SCENE] size: [u32; 2] = [1920_u32, 1080], text::size;
+        /// The view radius (default: a bounded world whole; else 1048576, or 262144 on a software driver)
+        "distance" "BLOCKS" [SCENE] distance_blocks: f64 = 1_048_576.0, |text| text::number(text, 1.0..=MAX_DISTANCE_BLOCKS);
+        /// The widest that a coarse cell may be on screen; 0 is full detail everywhere (default: 2; 4
+        /// for an endless world on a software driver)
+        "lod-pixels" "P" [] lod_pixels: f64 = 2.0, text::lod_pixels;
+        /// The cap on the world's data, such as 512MiB or 2GB (default: from the device's memory)
+        "memory-budget" "SIZE" [] memory_budget_bytes: u64 = 2_u64 << 30, text::bytes;
+        /// What a pixel shows: shaded, albedo, lod, normals, quads or overdraw
+        "view" "VIEW" [] view: View = View::Shaded, View::parse;
+        /// Who issues the draws: indirect, or direct for the baseline of one draw call a chunk
+        "draw" "MODE" [] draw: DrawMode = DrawMode::Indirect, DrawMode::parse;
+        /// What turns chunks into quads: naive, culled, greedy or compute
+        "mesher" "MESHER" [MESHING] mesher: MesherChoice = MesherChoice::Greedy, MesherChoice::parse;
+        /// Techniques to switch off: ao, frustum, facing, occlusion, shadows, fog, refraction,
+        /// reflection, smoothing, glass, fragments
+        "off" "A,B,…" [MESHING] off: Techniques = Techniques::default(), Techniques::parse;
+        /// The direction towards the sun (default: from the side of the default view)
+        "sun" "X,Y,Z" [] sun: DVec3 = DVec3::Y, text::direction;
+        /// How dark a closed corner is, from 0 to 1
+        "ao-strength" "AMOUNT" [] ao_strength: f64 = 0.65, |text| text::number(text, 0.0..=1.0);
+        /// How far from the eye shadows reach
+        "shadow-distance" "BLOCKS" [] shadow_blocks: f64 = 11_664.0, |text| text::number(text, 1.0..=2e6);
+    }
+    others {
+        /// The eye (default: a good view of the world)
+        "camera" "X,Y,Z" [SCENE] camera: Option<DVec3> = None, text::point;
+        /// What it looks at
+        "look-at" "X,Y,Z" [SCENE] look_at: Option<DVec3> = None, text::point;
+        /// The vertical field of view
+        "fov" "DEGREES" [SCENE] fov_degrees: Option<f64> = None => FOV_DEGREES, |text| text::number(text, 0.1..=170.0);
+        /// Linear fog between two distances (default: haze that scales with the view distance)
+        "fog" "START,END" [] fog_blocks: Option<[f64; 2]> = None, text::span;
+        /// The colour of the fog and of the horizon (default: the sky's)
+        "fog-colour" "RRGGBB" [TEXT] fog_colour: Option<Srgb> = None, text::colour;
+        /// Your own 16x16 tiles, in a grid
+        "atlas" "FILE.png" [FILE TEXT] atlas: Option<PathBuf> = None, text::path;
+        /// Which tiles or colour each block has
+        "blocks" "FILE.toml" [FILE TEXT] blocks: Option<PathBuf> = None, text::path;
+    }
 }
 
-fn commas<const N: usize>(numbers: impl Into<[f64; N]>) -> String {
-    numbers.into().map(|number| number.to_string()).join(",")
-}
+impl ViewOptions {
+    /// Sets an option from its name and its text. The error says what was expected.
+    pub fn set(&mut self, name: &str, text: &str) -> Result<(), String> {
+        OptionSet::set(self, name, text)
+    }
 
-fn lossy(path: PathBuf) -> String {
-    path.to_string_lossy().into_owned()
+    /// The options that are set, as text that [`Self::set`] takes back.
+    pub fn entries(&self) -> Vec<(&'static str, String)> {
+        OptionSet::entries(self)
+    }
+
+    /// The files that it names.
+    #[doc(hidden)]
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.atlas.iter().chain(&self.blocks)
+    }
 }
 
 #[cfg(test)]
@@ -111,30 +130,14 @@ mod tests {
 
     #[test]
     fn every_option_survives_its_own_text() {
-        let typed = [
-            "-1.5,2,1e9",
-            "0,0,0.1",
-            "640x360",
-            "33.3",
-            "65536",
-            "0",
-            "1.5GiB",
-            "lod",
-            "direct",
-            "compute",
-            "fog,ao",
-            "1,2,3",
-            "0.5",
-            "100",
-            "10,20.5",
-            "80a0FF",
-            "a b.png",
-            "é.toml",
-        ];
+        let typed = "camera=-1.5,2,1e9;look-at=0,0,0.1;size=640x360;fov=33.3;distance=65536;\
+            lod-pixels=0;memory-budget=1.5GiB;view=lod;draw=direct;mesher=compute;off=fog,ao;\
+            sun=1,2,3;ao-strength=0.5;shadow-distance=100;fog=10,20.5;fog-colour=80a0FF;\
+            atlas=a b.png;blocks=é.toml";
         let (mut first, mut second) = (ViewOptions::default(), ViewOptions::default());
-        ViewOptions::NAMES
-            .iter()
-            .zip(typed)
+        typed
+            .split(';')
+            .filter_map(|entry| entry.split_once('='))
             .for_each(|(name, text)| first.set(name, text).unwrap());
         assert_eq!(first.entries().len(), ViewOptions::NAMES.len());
         first.entries().iter().for_each(|(name, text)| second.set(name, text).unwrap());

@@ -1,33 +1,12 @@
 //! Writing results, so that a file appears whole or not at all.
 
-use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+pub use farfield_content::write_whole;
 use farfield_profile::zone;
 use farfield_renderer::Picture;
-use farfield_world::Temporary;
 
 use crate::Error;
-
-/// Runs `write` on a temporary file beside `path`, which then takes its place and its mode. A
-/// symbolic link is followed.
-pub fn write_whole(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<(), Error> {
-    let attempt = || {
-        // A device or a pipe, such as /dev/null, must not be replaced by a file.
-        if path.metadata().is_ok_and(|kind| !kind.is_file()) {
-            return write(&mut std::fs::File::create(path)?);
-        }
-        let (file, temporary) = Temporary::beside(path)?;
-        let mut buffered = BufWriter::new(file);
-        write(&mut buffered)?;
-        buffered.into_inner()?.sync_all()?;
-        temporary.replace()
-    };
-    attempt().map_err(|cause| Error::Write { path: path.into(), cause })
-}
 
 /// Writes a picture's colours as an 8-bit sRGB PNG.
 pub fn write_png(path: &Path, picture: &Picture) -> Result<(), Error> {

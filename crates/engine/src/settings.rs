@@ -1,99 +1,15 @@
-//! Everything that an engine is told, with nothing left to a default.
+//! What an engine's settings mean to the mesher, the streamer and the renderer.
 
-use std::sync::Arc;
-
-use farfield_assets::Atlas;
 use farfield_mesher::MeshOptions;
-use farfield_renderer::{Camera, DrawMode, DrawSettings, View};
-use farfield_storage::{MaterialTable, Srgb};
+use farfield_renderer::{Camera, DrawSettings};
+use farfield_storage::MaterialTable;
 use farfield_stream::Viewer;
-use glam::DVec3;
 
-use crate::{Error, MesherChoice};
+use crate::{Settings, Technique, ViewOptions};
 
 /// The coarsest level with ambient occlusion. Beyond it a cell is too small on screen to show any,
 /// and it would nearly double the quads.
 const LAST_AO_LEVEL: u8 = 1;
-
-/// A technique that can be switched off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Technique {
-    /// Ambient occlusion, in the mesh and in the picture.
-    Ao,
-    /// Culling of nodes outside the picture.
-    Frustum,
-    /// Culling of groups of quads that face away.
-    Facing,
-    /// Culling of hidden nodes.
-    Occlusion,
-    /// Shadows from the sun.
-    Shadows,
-    /// Fog, or haze with distance.
-    Fog,
-    /// The bending of what is seen through a liquid.
-    Refraction,
-    /// The mirroring of the land in a liquid. The sky is always mirrored.
-    Reflection,
-    /// Lighting far ground by its slope instead of its faces.
-    Smoothing,
-    /// Drawing glass.
-    Glass,
-    /// The shattering of broken blocks.
-    Fragments,
-}
-
-/// A set of techniques.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Techniques(u32);
-
-impl Techniques {
-    /// Whether `technique` is in the set.
-    pub fn contains(self, technique: Technique) -> bool {
-        self.0 >> technique as u32 & 1 == 1
-    }
-}
-
-impl FromIterator<Technique> for Techniques {
-    fn from_iter<T: IntoIterator<Item = Technique>>(techniques: T) -> Self {
-        Self(techniques.into_iter().fold(0, |set, technique| set | 1 << technique as u32))
-    }
-}
-
-/// An engine's settings. [`ViewOptions::resolve`](crate::ViewOptions::resolve) makes them.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Settings {
-    /// The picture's width and height in pixels.
-    pub size: [u32; 2],
-    /// The view radius.
-    pub distance_blocks: f64,
-    /// The widest that a coarse cell may be on screen. 0 is full detail everywhere.
-    pub lod_pixels: f64,
-    /// The cap on the world's data, on the CPU and the GPU together.
-    pub memory_budget_bytes: u64,
-    /// The direction towards the sun.
-    pub sun: DVec3,
-    /// What the colour of a pixel means.
-    pub view: View,
-    /// What turns chunks into quads.
-    pub mesher: MesherChoice,
-    /// The techniques that are switched off.
-    pub off: Techniques,
-    /// Who issues the draws.
-    pub draw: DrawMode,
-    /// How dark a closed corner is, from 0 to 1.
-    pub ao_strength: f64,
-    /// How far from the eye shadows reach.
-    pub shadow_blocks: f64,
-    /// Where linear fog starts and ends. `None` is haze.
-    pub fog_blocks: Option<[f64; 2]>,
-    /// The colour of the fog and of the horizon. `None` is the sky's.
-    pub fog_colour: Option<Srgb>,
-    pub(crate) atlas: Arc<Atlas>,
-    /// What the default camera left out of the picture.
-    pub(crate) framing_warning: Option<String>,
-}
 
 impl Settings {
     /// What the user should know of how these settings meet a world.
@@ -105,12 +21,17 @@ impl Settings {
         let unused = (!unused.is_empty()).then(|| {
             format!("--blocks names what this world does not have: {}", unused.join(", "))
         });
-        unused.into_iter().chain(self.framing_warning.clone()).collect()
+        unused.into_iter().chain(self.camera_warnings.clone()).collect()
     }
 
-    /// Holds them to the limits of their options.
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        self.options(&Camera { eye: DVec3::ZERO, forward: DVec3::X, fov_degrees: 70.0 }).check()
+    /// The options that give these settings and this camera, on any device.
+    pub fn options(&self, camera: &Camera) -> ViewOptions {
+        ViewOptions {
+            camera: Some(camera.eye),
+            look_at: Some(camera.eye + camera.forward * 1000.0),
+            fov_degrees: Some(camera.fov_degrees),
+            ..ViewOptions::of(self)
+        }
     }
 
     fn uses(&self, technique: Technique) -> bool {
@@ -160,7 +81,7 @@ impl Settings {
             reflection: self.uses(Technique::Reflection),
             smoothing: self.uses(Technique::Smoothing),
             glass: self.uses(Technique::Glass),
-            fragments: self.uses(Technique::Fragments),
+            debris: self.uses(Technique::Fragments),
         }
     }
 }

@@ -15,6 +15,8 @@ pub struct Residency {
     pub lod_pixels_achieved: f64,
     /// Nodes that are known to be wanted and have not arrived.
     pub pending_nodes: usize,
+    /// Requests that the workers have not handed back.
+    pub outstanding_jobs: usize,
     /// Nodes with a mesh on the GPU.
     pub nodes_resident: usize,
     /// Their quads, seam caps included.
@@ -25,6 +27,8 @@ pub struct Residency {
     pub cpu_bytes: u64,
     /// The world's data in Vulkan memory: the arena's pages, the tables and the staging buffer.
     pub gpu_bytes: u64,
+    /// The memory of the shadow maps, which is outside the budget.
+    pub shadow_bytes: u64,
     /// The most that `cpu_bytes` has been.
     pub peak_cpu_bytes: u64,
     /// The most that `gpu_bytes` has been.

@@ -54,7 +54,7 @@ impl Rig {
 }
 
 #[test]
-fn fault_16_edits_at_faces_edges_and_corners_show_whole_in_the_next_frame_with_jobs_in_flight() {
+fn edits_at_faces_edges_and_corners_show_whole_in_the_next_frame_with_jobs_in_flight() {
     let mut rig = Rig::new([2.5, 3.5, 3.5], [0.0, -1.0, 0.0]);
     let (mut engine, [bricks, .., glass, _, water]) = (rig.settled(), rig.world.building_blocks());
     let edits = [
@@ -183,7 +183,7 @@ fn frozen_culling_and_streaming_keep_to_their_camera() {
 }
 
 #[test]
-fn fault_16_neighbours_swap_together_even_when_their_upload_takes_several_frames() {
+fn neighbours_swap_together_even_when_their_upload_takes_several_frames() {
     let mut rig = Rig::new([32.3, 36.0, 9.0], [32.0, 32.0, 8.0]);
     let checker = farfield_terrain::builtin("checker", 0, false).unwrap();
     let two_chunks = BlockBox::new(BlockPos::new(0, 0, 0), BlockPos::new(64, 32, 20));

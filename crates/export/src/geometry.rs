@@ -7,7 +7,7 @@ use glam::{I64Vec3, IVec3};
 /// Position, normal, texture coordinates and, last, colour.
 pub(crate) const ATTRIBUTE_BYTES: [usize; 4] = [12, 12, 8, 4];
 /// How much light a closed corner loses, as the renderer does by default.
-const OCCLUSION_STRENGTH: f32 = 0.65;
+const AO_STRENGTH: f32 = 0.65;
 
 /// The corners in the order of [`Occlusion`](farfield_mesher::Occlusion): `u` first, then `v`.
 pub(crate) fn corners(node: IVec3, quad: Quad) -> [I64Vec3; 4] {
@@ -42,7 +42,7 @@ pub(crate) fn vertices(
         out.extend(numbers.flat_map(f32::to_le_bytes));
         if coloured {
             let closed = f32::from(quad.occlusion().corner(n & 1, n >> 1)) / 3.0;
-            let light = (255.0 * (1.0 - OCCLUSION_STRENGTH * closed)).round() as u8;
+            let light = (255.0 * (1.0 - AO_STRENGTH * closed)).round() as u8;
             out.extend([light, light, light, 255]);
         }
     }

@@ -2,14 +2,26 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::path::Path;
 
+use farfield_content::{Error, write_whole};
 use farfield_mesher::Quad;
+use farfield_profile::zone;
 use farfield_storage::{BlockBox, NodeKey};
 use glam::{I64Vec3, IVec3};
 use serde_json::{Value, json};
 
 use crate::Model;
 use crate::geometry::{self, ATTRIBUTE_BYTES};
+
+impl Model {
+    /// Writes the file, and gives its size.
+    pub fn write_glb(&self, path: &Path) -> Result<u64, Error> {
+        let (_zone, mut bytes) = (zone!("write glTF"), 0);
+        write_whole(path, |file| write(self, file).map(|n| bytes = n))?;
+        Ok(bytes)
+    }
+}
 
 const UNSIGNED_BYTE: u32 = 5121;
 const UNSIGNED_INT: u32 = 5125;
@@ -68,7 +80,7 @@ fn runs(
 }
 
 /// Gives the size of what it wrote.
-pub(crate) fn write(model: &Model, file: &mut dyn Write) -> io::Result<u64> {
+fn write(model: &Model, file: &mut dyn Write) -> io::Result<u64> {
     let bounds = model.source.bounds().unwrap_or_default();
     let (json, pictures, buffer_bytes) = describe(model, bounds)?;
     let mut json = serde_json::to_vec(&json)?;
@@ -84,7 +96,7 @@ pub(crate) fn write(model: &Model, file: &mut dyn Write) -> io::Result<u64> {
         for (origin, quads) in runs(bounds, quads) {
             for &(node, quad) in quads {
                 bytes.clear();
-                geometry::vertices(node, quad, origin, model.has_occlusion, &mut bytes);
+                geometry::vertices(node, quad, origin, model.has_ao, &mut bytes);
                 file.write_all(&bytes)?;
             }
             for (n, &(_, quad)) in (0_u32..).zip(quads) {
@@ -107,7 +119,7 @@ fn describe(model: &Model, bounds: BlockBox) -> io::Result<(Value, Vec<Vec<u8>>,
         ("TEXCOORD_0", "VEC2", FLOAT),
         ("COLOR_0", "VEC4", UNSIGNED_BYTE),
     ];
-    let attributes = &attributes[..3 + usize::from(model.has_occlusion)];
+    let attributes = &attributes[..3 + usize::from(model.has_ao)];
     let offset = |attribute: usize| ATTRIBUTE_BYTES[..attribute].iter().sum::<usize>();
     let (mut tables, stride) = (Tables::default(), offset(attributes.len()));
     let (mut materials, mut images, mut pictures) = (vec![], vec![], vec![]);

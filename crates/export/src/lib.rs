@@ -6,4 +6,6 @@ mod glb;
 mod materials;
 mod model;
 
+pub use farfield_content::{Error, MesherChoice, Techniques, World, WorldOptions};
+pub use farfield_jobs::Pool;
 pub use model::Model;

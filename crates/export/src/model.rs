@@ -1,19 +1,15 @@
 //! A world's quads, gathered by material.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use farfield_assets::Atlas;
-use farfield_engine::{Error, Gpu, MesherChoice, Pool, Techniques};
-use farfield_jobs::Scratch;
-use farfield_mesher::{Algorithm, Mesh, Quad};
-use farfield_mesher_compute::{BlockingMesher, PackedNode};
-use farfield_profile::zone;
+use farfield_content::{Error, MesherChoice, Techniques};
+use farfield_jobs::{Pool, Scratch};
+use farfield_mesher::{Mesh, Quad};
 use farfield_storage::{NodeKey, VoxelSource, occupied_nodes};
 use glam::IVec3;
 
-use crate::glb;
 use crate::materials::Surface;
 
 /// What fits the 4 GiB of a .glb file, with room for its tables and textures.
@@ -27,18 +23,58 @@ pub struct Model {
     pub(crate) atlas: Atlas,
     /// Each quad with the index of its node, in an order that no thread count changes.
     pub(crate) parts: BTreeMap<Surface, Vec<(IVec3, Quad)>>,
-    pub(crate) has_occlusion: bool,
+    pub(crate) has_ao: bool,
 }
 
 impl Model {
-    /// Meshes a world with a mesher and without some techniques. With `gpu`, greedy meshing is
-    /// done in compute. `progress` hears the chunks done and in all.
+    /// Meshes a world on the workers, with a mesher and without some techniques. `progress` is
+    /// given the chunks done and the total.
+    pub fn mesh_on_cpu(
+        source: Arc<dyn VoxelSource>,
+        mesher: MesherChoice,
+        off: Techniques,
+        pool: &Pool,
+        progress: impl FnMut(u64, u64),
+    ) -> Result<Self, Error> {
+        let options = mesher.options(off);
+        Self::gather(&source, options.ao, progress, |batch| {
+            let source = Arc::clone(&source);
+            in_order(pool, batch, move |key, scratch| {
+                mesher.mesh_on_cpu(&source.node(key), options, scratch).clone()
+            })
+        })
+    }
+
+    /// The same, but with `gpu`, greedy meshing is done in compute.
+    #[cfg(feature = "vulkan")]
     pub fn mesh(
         source: Arc<dyn VoxelSource>,
         (mesher, off): (MesherChoice, Techniques),
-        gpu: Option<&Arc<Gpu>>,
+        gpu: Option<&Arc<farfield_gpu::Gpu>>,
         pool: &Pool,
+        progress: impl FnMut(u64, u64),
+    ) -> Result<Self, Error> {
+        use farfield_mesher_compute::{BlockingMesher, PackedNode};
+        let options = mesher.options(off);
+        let Some(gpu) = gpu.filter(|_| options.algorithm == farfield_mesher::Algorithm::Greedy)
+        else {
+            return Self::mesh_on_cpu(source, mesher, off, pool, progress);
+        };
+        let mut compute = BlockingMesher::new(gpu)?;
+        let model = Self::gather(&source, options.ao, progress, |batch| {
+            let source = Arc::clone(&source);
+            let pack = move |key, _: &mut _| PackedNode::new(&source.node(key), options);
+            Ok(compute.mesh(&in_order(pool, batch, pack)?)?)
+        });
+        gpu.check_validation()?;
+        model
+    }
+
+    fn gather(
+        source: &Arc<dyn VoxelSource>,
+        has_ao: bool,
         mut progress: impl FnMut(u64, u64),
+        mut mesh: impl FnMut(&[NodeKey]) -> Result<Vec<Mesh>, Error>,
     ) -> Result<Self, Error> {
         let choose = |why: &str| {
             let how = "choose a part with --region, such as --region 0,-64,0,256,512,256";
@@ -46,35 +82,20 @@ impl Model {
         };
         let too_large = || choose("is too large for one glTF file");
         let bounds = source.bounds().ok_or_else(|| choose("is endless"))?;
-        let keys = Vec::from_iter(occupied_nodes(&*source, bounds).take(MAX_CHUNKS + 1));
+        let keys = Vec::from_iter(occupied_nodes(&**source, bounds).take(MAX_CHUNKS + 1));
         if keys.len() > MAX_CHUNKS {
             return Err(too_large());
         }
-        let options = mesher.options(off);
-        let gpu = gpu.filter(|_| options.algorithm == Algorithm::Greedy);
-        let mut compute = gpu.map(BlockingMesher::new).transpose()?;
         let (atlas, parts) = (Atlas::builtin(), BTreeMap::new());
-        let mut model =
-            Self { source: Arc::clone(&source), atlas, parts, has_occlusion: options.ao };
+        let mut model = Self { source: Arc::clone(source), atlas, parts, has_ao };
         for (n, batch) in keys.chunks(NODES_PER_BATCH).enumerate() {
             progress((n * NODES_PER_BATCH) as u64, keys.len() as u64);
-            let source = Arc::clone(&source);
-            let meshes = match &mut compute {
-                Some(compute) => {
-                    let pack = move |key, _: &mut _| PackedNode::new(&source.node(key), options);
-                    compute.mesh(&in_order(pool, batch, pack)?)?
-                }
-                None => in_order(pool, batch, move |key, scratch| {
-                    mesher.mesh_on_cpu(&source.node(key), options, scratch).clone()
-                })?,
-            };
-            batch.iter().zip(&meshes).for_each(|(key, mesh)| model.add(*key, mesh));
+            batch.iter().zip(&mesh(batch)?).for_each(|(key, mesh)| model.add(*key, mesh));
             if model.quads() > MAX_QUADS {
                 return Err(too_large());
             }
         }
         source.check()?;
-        gpu.iter().try_for_each(|gpu| gpu.check_validation())?;
         if model.parts.is_empty() { Err(Error::EmptyWorld) } else { Ok(model) }
     }
 
@@ -92,15 +113,6 @@ impl Model {
     /// The number of its quads. Each becomes four vertices and two triangles.
     pub fn quads(&self) -> usize {
         self.parts.values().map(Vec::len).sum()
-    }
-
-    /// Writes the file, and gives its size.
-    pub fn write_glb(&self, path: &Path) -> Result<u64, Error> {
-        let (_zone, mut bytes) = (zone!("write glTF"), 0);
-        farfield_engine::output::write_whole(path, |file| {
-            glb::write(self, file).map(|n| bytes = n)
-        })?;
-        Ok(bytes)
     }
 }
 

@@ -216,7 +216,7 @@ fn brute_pick(
 }
 
 #[test]
-fn fault_18_random_axis_aligned_and_on_boundary_rays_equal_brute_force() {
+fn random_axis_aligned_and_on_boundary_rays_equal_brute_force() {
     let (mut rng, mut hits) = (Rng::with_seed(18), 0);
     for n in 0..6000 {
         let origin = I64Vec3::from(

@@ -1,6 +1,6 @@
 //! The logical device, its queue, and the timeline against which everything retires.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -13,7 +13,6 @@ use gpu_allocator::{AllocationSizes, AllocatorDebugSettings};
 use crate::adapter::Features;
 use crate::faults::Faults;
 use crate::instance::Instance;
-use crate::swapchain::Handover;
 use crate::{Adapter, GpuError};
 
 /// Which device to open, and how.
@@ -26,6 +25,19 @@ pub struct GpuOptions {
     pub validate: bool,
     /// Enables what a [`Swapchain`](crate::Swapchain) needs.
     pub windowed: bool,
+}
+
+/// The semaphores of a submission that writes to a swapchain's image.
+#[derive(Clone, Copy)]
+pub(crate) struct Handover {
+    pub(crate) acquired: vk::Semaphore,
+    pub(crate) filled: vk::Semaphore,
+}
+
+impl Handover {
+    /// The stage that waits for the image. The chain of barriers may hold the rest of the frame
+    /// behind it too, so under vsync that wait can show in the time of an earlier pass.
+    pub(crate) const STAGE: vk::PipelineStageFlags2 = vk::PipelineStageFlags2::BLIT;
 }
 
 /// What is left to do for an object once the GPU is done with it.
@@ -42,12 +54,13 @@ pub struct Gpu {
     timeline: vk::Semaphore,
     submitted: AtomicU64,
     faults: Faults,
+    pub(crate) reloaded: Mutex<BTreeMap<&'static str, Vec<u32>>>,
     retired: Mutex<VecDeque<(u64, Destructor)>>,
     allocator: ManuallyDrop<Mutex<Allocator>>,
     pub(crate) instance: Instance,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -110,6 +123,7 @@ impl Gpu {
             submitted: AtomicU64::new(0),
             faults: Faults::none(),
             retired: Mutex::default(),
+            reloaded: Mutex::default(),
             allocator: ManuallyDrop::new(Mutex::new(allocator)),
             instance,
         }))
@@ -185,7 +199,7 @@ impl Gpu {
     ) -> Result<u64, GpuError> {
         let _zone = zone!("submit");
         #[cfg(feature = "_fault-files")]
-        self.faults.heed_files();
+        self.faults.inject_from_files();
         self.faults.check_device()?;
         let (queue, submission) = (self.queue(), self.next_submission());
         let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(commands)];

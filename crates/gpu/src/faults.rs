@@ -40,7 +40,7 @@ impl Faults {
 
     /// Lets a test reach into another process, by making a file in that one's working folder.
     #[cfg(feature = "_fault-files")]
-    pub(crate) fn heed_files(&self) {
+    pub(crate) fn inject_from_files(&self) {
         if std::path::Path::new("fault-refuse-memory").exists() {
             self.refuse_memory_after(0);
         }

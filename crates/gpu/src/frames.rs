@@ -9,8 +9,8 @@ use std::sync::Arc;
 use ash::vk;
 use farfield_profile::GpuTimeline;
 
+use crate::device::Handover;
 use crate::owned::Owned;
-use crate::swapchain::Handover;
 use crate::{Gpu, GpuError, Image};
 
 /// How many submissions the CPU may be ahead of the GPU. Whatever the CPU writes or reads for

@@ -82,7 +82,7 @@ impl Instance {
             let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
                 .message_severity(Severity::WARNING | Severity::ERROR)
                 .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
-                .pfn_user_callback(Some(hear))
+                .pfn_user_callback(Some(on_message))
                 .user_data(std::ptr::from_ref(&*instance.messages).cast_mut().cast());
             // SAFETY: `messages` outlives the messenger, which `drop` destroys first.
             instance.messenger = Some(unsafe { debug.create_debug_utils_messenger(&info, None) }?);
@@ -110,7 +110,7 @@ impl Drop for Instance {
     }
 }
 
-unsafe extern "system" fn hear(
+unsafe extern "system" fn on_message(
     _: vk::DebugUtilsMessageSeverityFlagsEXT,
     _: vk::DebugUtilsMessageTypeFlagsEXT,
     data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,

@@ -2,10 +2,12 @@
 
 use ash::vk;
 use farfield_profile::zone;
+use farfield_shaders::Shader;
 use farfield_shaders::constants::SOFTWARE_MASK_ID;
 
+use crate::device::lock;
 use crate::owned::Owned;
-use crate::{GpuError, Layout};
+use crate::{Gpu, GpuError, Layout};
 
 /// How a fragment's colour meets what the attachment holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,10 +38,10 @@ pub enum DepthTest {
 /// What a graphics pipeline draws with. Front faces are anticlockwise.
 #[derive(Clone, Copy, Debug)]
 pub struct GraphicsSpec<'a> {
-    /// The vertex shader, as SPIR-V.
-    pub vertex: &'a [u32],
-    /// The fragment shader, as SPIR-V, unless only depth is drawn.
-    pub fragment: Option<&'a [u32]>,
+    /// The vertex shader.
+    pub vertex: Shader,
+    /// The fragment shader, unless only depth is drawn.
+    pub fragment: Option<Shader>,
     /// Specialization constants 0, 1 and so on, for both shaders.
     pub constants: &'a [u32],
     /// The colour attachments.
@@ -58,7 +60,7 @@ pub struct Pipeline {
 
 impl Pipeline {
     /// A compute pipeline. `layout` must outlive every use.
-    pub fn compute(layout: &Layout, shader: &[u32], constants: &[u32]) -> Result<Self, GpuError> {
+    pub fn compute(layout: &Layout, shader: Shader, constants: &[u32]) -> Result<Self, GpuError> {
         let shaders = [(vk::ShaderStageFlags::COMPUTE, shader)];
         Self::build(layout, shaders, constants, |device, stages| {
             let info = vk::ComputePipelineCreateInfo::default()
@@ -119,9 +121,9 @@ impl Pipeline {
         })
     }
 
-    fn build<'a>(
+    fn build(
         layout: &Layout,
-        shaders: impl IntoIterator<Item = (vk::ShaderStageFlags, &'a [u32])>,
+        shaders: impl IntoIterator<Item = (vk::ShaderStageFlags, Shader)>,
         constants: &[u32],
         create: impl FnOnce(&ash::Device, &[vk::PipelineShaderStageCreateInfo<'_>]) -> Created,
     ) -> Result<Self, GpuError> {
@@ -140,9 +142,11 @@ impl Pipeline {
             .map_entries(&entries)
             .data(bytemuck::cast_slice(&values));
         let (mut modules, mut stages) = (Vec::new(), Vec::new());
-        for (stage, code) in shaders {
+        let reloaded = lock(&gpu.reloaded);
+        for (stage, shader) in shaders {
+            let code = reloaded.get(shader.file).map_or(shader.words, Vec::as_slice);
             let info = vk::ShaderModuleCreateInfo::default().code(code);
-            // SAFETY: the code is SPIR-V that the build compiled and the tests validate.
+            // SAFETY: the code is SPIR-V that glslang compiled.
             let module = unsafe { gpu.device.create_shader_module(&info, None) }?;
             modules.push(Owned::new(gpu, module, ash::Device::destroy_shader_module));
             let info = vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module);
@@ -153,6 +157,14 @@ impl Pipeline {
             handle: Owned::new(gpu, raw, ash::Device::destroy_pipeline),
             layout: layout.pipeline.raw,
         })
+    }
+}
+
+impl Gpu {
+    /// From now on, pipelines are made with this SPIR-V in the place of each named shader's.
+    #[doc(hidden)]
+    pub fn replace_shaders(&self, shaders: Vec<(&'static str, Vec<u32>)>) {
+        lock(&self.reloaded).extend(shaders);
     }
 }
 

@@ -11,6 +11,7 @@ use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStage
 use farfield_profile::zone;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
+use crate::device::Handover;
 use crate::owned::Owned;
 use crate::{FRAMES_IN_FLIGHT, Gpu, GpuError, Image, ImageSpec, Recorder};
 
@@ -36,19 +37,6 @@ impl PresentMode {
             Self::Immediate => vk::PresentModeKHR::IMMEDIATE,
         }
     }
-}
-
-/// The semaphores of a submission that writes to a swapchain's image.
-#[derive(Clone, Copy)]
-pub(crate) struct Handover {
-    pub(crate) acquired: vk::Semaphore,
-    pub(crate) filled: vk::Semaphore,
-}
-
-impl Handover {
-    /// The stage that waits for the image. The chain of barriers may hold the rest of the frame
-    /// behind it too, so under vsync that wait can show in the time of an earlier pass.
-    pub(crate) const STAGE: Stages = Stages::BLIT;
 }
 
 /// An image that was recorded to, and is still to be presented.
@@ -324,7 +312,7 @@ impl Swapchain {
         match outcome {
             Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => Ok(None),
             _ => self
-                .heed(outcome.map(|(_, suboptimal)| suboptimal))
+                .note_outcome(outcome.map(|(_, suboptimal)| suboptimal))
                 .map(|()| outcome.ok().map(|ok| ok.0)),
         }
     }
@@ -340,11 +328,11 @@ impl Swapchain {
             .image_indices(&indices);
         // SAFETY: the queue is locked, and the submission that signals the semaphore is on it.
         let outcome = unsafe { self.swapchains.queue_present(*self.gpu.queue(), &info) };
-        self.heed(outcome)
+        self.note_outcome(outcome)
     }
 
     /// Suboptimal images still work until they are remade. Outdated ones do not.
-    fn heed(&mut self, is_suboptimal: Result<bool, vk::Result>) -> Result<(), GpuError> {
+    fn note_outcome(&mut self, is_suboptimal: Result<bool, vk::Result>) -> Result<(), GpuError> {
         self.wants_remaking |= is_suboptimal != Ok(false);
         if is_suboptimal == Err(vk::Result::ERROR_OUT_OF_DATE_KHR) {
             self.wait_for_queue()?;

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use farfield_options::Named;
 use farfield_storage::BlockBox;
 
 use crate::ImportError;
@@ -70,17 +71,14 @@ pub enum Dimension {
     End,
 }
 
-impl Dimension {
-    pub(crate) const ALL: [Self; 3] = [Self::Overworld, Self::Nether, Self::End];
+impl Named for Dimension {
+    const ALL: &'static [(&'static str, Self)] =
+        &[("overworld", Self::Overworld), ("nether", Self::Nether), ("end", Self::End)];
 }
 
 impl fmt::Display for Dimension {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Overworld => "overworld",
-            Self::Nether => "nether",
-            Self::End => "end",
-        })
+        f.pad(self.name())
     }
 }
 
@@ -92,7 +90,7 @@ impl FromStr for Dimension {
     fn from_str(text: &str) -> Result<Self, ImportError> {
         let name = text.to_ascii_lowercase();
         let name = name.trim_start_matches("minecraft:").trim_start_matches("the_");
-        Self::ALL.into_iter().find(|dimension| dimension.to_string() == name).ok_or_else(|| {
+        Self::parse(name).map_err(|_| {
             ImportError::InvalidOption(format!(
                 "there is no dimension {text:?}; choose overworld, nether or end"
             ))

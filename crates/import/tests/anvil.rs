@@ -19,7 +19,7 @@ fn name_at(world: &Imported, block: [i64; 3]) -> &str {
 }
 
 #[test]
-fn fault_21_new_palette_forms_are_read_and_unknown_ones_refused() {
+fn new_palette_forms_are_read_and_unknown_ones_refused() {
     let with = |palette| chunk([0, 0], vec![section(0, palette, |n| n % 2)]);
     for palette in [
         nbt!([STONE, "minecraft:dirt"]),
@@ -39,7 +39,7 @@ fn fault_21_new_palette_forms_are_read_and_unknown_ones_refused() {
 }
 
 #[test]
-fn fault_22_lz4_chunks_are_read_and_checked() {
+fn lz4_chunks_are_read_and_checked() {
     let mut stored = compress(LZ4, &bytes(&floor([0, 0], STONE)));
     let read =
         |stored| open_bytes("r.0.0.mca", &region_of(&[([0, 0], LZ4, stored)]), &options(|_| {}));
@@ -49,7 +49,7 @@ fn fault_22_lz4_chunks_are_read_and_checked() {
 }
 
 #[test]
-fn fault_23_an_empty_region_does_not_stop_the_run() {
+fn an_empty_region_does_not_stop_the_run() {
     let world = tempfile::tempdir().unwrap();
     write(&world.path().join("region/r.-1.0.mca"), &[]);
     write(&world.path().join("region/r.1.0.mca"), &region_of(&[]));
@@ -60,7 +60,7 @@ fn fault_23_an_empty_region_does_not_stop_the_run() {
 }
 
 #[test]
-fn fault_24_the_last_chunk_need_not_be_padded() {
+fn the_last_chunk_need_not_be_padded() {
     for last in [GZIP, ZLIB, RAW, LZ4] {
         let stored = |x, scheme| compress(scheme, &bytes(&floor([x, -1], STONE)));
         let file = region_of(&[([5, -1], ZLIB + 128, vec![]), ([6, -1], last, stored(6, last))]);
@@ -74,7 +74,7 @@ fn fault_24_the_last_chunk_need_not_be_padded() {
 }
 
 #[test]
-fn fault_25_indices_span_words_until_data_version_2529() {
+fn indices_span_words_until_data_version_2529() {
     for (kinds, bits) in [(17, 5), (33, 6), (100, 7), (600, 10)] {
         let names: Vec<_> = (0..kinds).map(|n| format!("test:{n}")).collect();
         let index = |n| n * 7 % kinds;
@@ -95,7 +95,7 @@ fn fault_25_indices_span_words_until_data_version_2529() {
 }
 
 #[test]
-fn fault_26_each_dimension_is_found_in_both_layouts() {
+fn each_dimension_is_found_in_both_layouts() {
     let newer =
         ["overworld", "the_nether", "the_end"].map(|name| format!("dimensions/minecraft/{name}"));
     let grounds = [("overworld", "dirt"), ("nether", "netherrack"), ("end", "end_stone")];

@@ -28,7 +28,7 @@ fn orientations() -> Vec<(String, DMat3)> {
 }
 
 #[test]
-fn fault_27_all_48_orientations_are_placed_by_the_rule() {
+fn all_48_orientations_are_placed_by_the_rule() {
     let voxels = [[0, 0, 0, 1], [2, 0, 0, 2], [0, 3, 0, 3], [0, 0, 4, 4], [1, 2, 3, 5]];
     let (size, all) = (UVec3::new(3, 4, 5), orientations());
     for (n, (inner_code, inner)) in all.iter().enumerate() {
@@ -53,7 +53,7 @@ fn fault_27_all_48_orientations_are_placed_by_the_rule() {
 }
 
 #[test]
-fn fault_28_a_cell_has_its_exact_palette_colour() {
+fn a_cell_has_its_exact_palette_colour() {
     let row: Vec<_> = (1..=255).map(|index| [index, 0, 0, index]).collect();
     // The file's first entry is the colour of index 1.
     let colours = (0..=255).flat_map(|entry: u8| [entry, !entry, 7, 255]).collect();

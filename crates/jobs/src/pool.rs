@@ -8,7 +8,7 @@ use std::thread::JoinHandle;
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
 
-use crate::{JobPanic, Queue, Scratch};
+use crate::Scratch;
 
 /// How urgent a job is. Larger runs first; equals run in the order of submission.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -52,33 +52,6 @@ impl Pool {
     /// The number of workers.
     pub fn threads(&self) -> usize {
         self.0.threads.len()
-    }
-
-    /// A queue for jobs that return `T`.
-    pub fn queue<T: Send + 'static>(&self) -> Queue<T> {
-        Queue::new(self.clone())
-    }
-
-    /// Runs `job` on every item, and gives each result to `collect` on the calling thread, in
-    /// the order in which they finish. Only a few items for each worker are in flight at once.
-    /// The first error from `collect` cancels the rest.
-    pub fn for_each<I: Send + 'static, T: Send + 'static, E: From<JobPanic>>(
-        &self,
-        items: impl IntoIterator<Item = I>,
-        job: impl Fn(I, &mut Scratch) -> T + Send + Sync + 'static,
-        mut collect: impl FnMut(T) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let (job, mut items, mut queue) = (Arc::new(job), items.into_iter().fuse(), self.queue());
-        loop {
-            for item in items.by_ref().take(8 * self.threads() - queue.outstanding()) {
-                let job = Arc::clone(&job);
-                queue.submit(Priority::default(), move |scratch| job(item, scratch));
-            }
-            match queue.wait()? {
-                Some(result) => collect(result)?,
-                None => return Ok(()),
-            }
-        }
     }
 
     pub(crate) fn push(&self, priority: Priority, work: Work) {

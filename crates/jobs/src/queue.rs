@@ -44,12 +44,37 @@ pub struct Queue<T> {
     all: Ticket,
 }
 
-impl<T: Send + 'static> Queue<T> {
-    pub(crate) fn new(pool: Pool) -> Self {
+impl Pool {
+    /// A queue for jobs that return `T`.
+    pub fn queue<T: Send + 'static>(&self) -> Queue<T> {
         let (sender, reports) = unbounded();
-        Self { pool, sender, reports, outstanding: 0, all: Ticket::default() }
+        Queue { pool: self.clone(), sender, reports, outstanding: 0, all: Ticket::default() }
     }
 
+    /// Runs `job` on every item, and gives each result to `collect` on the calling thread, in
+    /// the order in which they finish. Only a few items for each worker are in flight at once.
+    /// The first error from `collect` cancels the rest.
+    pub fn for_each<I: Send + 'static, T: Send + 'static, E: From<JobPanic>>(
+        &self,
+        items: impl IntoIterator<Item = I>,
+        job: impl Fn(I, &mut Scratch) -> T + Send + Sync + 'static,
+        mut collect: impl FnMut(T) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (job, mut items, mut queue) = (Arc::new(job), items.into_iter().fuse(), self.queue());
+        loop {
+            for item in items.by_ref().take(8 * self.threads() - queue.outstanding()) {
+                let job = Arc::clone(&job);
+                queue.submit(Priority::default(), move |scratch| job(item, scratch));
+            }
+            match queue.wait()? {
+                Some(result) => collect(result)?,
+                None => return Ok(()),
+            }
+        }
+    }
+}
+
+impl<T: Send + 'static> Queue<T> {
     /// Hands a job to the workers.
     pub fn submit(
         &mut self,

@@ -2,30 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use farfield_options::{tags, text};
 use serde::Serialize;
 
+use crate::options::is_tagged;
 use crate::report::Table;
 use crate::results::{Figures, Group};
 use crate::statistics::{Estimate, mean};
 use crate::{Error, Options, Results};
 
-/// The options that decide what is shown. The others decide how.
-const SCENE: [&str; 14] = [
-    "seed",
-    "solid",
-    "region",
-    "dimension",
-    "finished-only",
-    "skip-damaged",
-    "height-scale",
-    "cell-size",
-    "camera",
-    "look-at",
-    "fov",
-    "size",
-    "distance",
-    "frames",
-];
 const DEFAULT_THRESHOLD_PERCENT: f64 = 5.0;
 
 /// B against A. It serializes as the output of `farfield compare --json`.
@@ -236,7 +221,7 @@ fn differences(a: &Group<'_>, b: &Group<'_>) -> Result<Vec<String>, String> {
             continue;
         }
         differences.push(format!("{name} is {a} in A and {b} in B"));
-        if name == "world" || SCENE.contains(&name) {
+        if is_tagged(name, tags::SCENE) {
             return Err(differences.remove(differences.len() - 1));
         }
     }
@@ -248,6 +233,6 @@ fn differences(a: &Group<'_>, b: &Group<'_>) -> Result<Vec<String>, String> {
 
 /// Points may differ in their last digits from one system to another.
 fn is_same(a: &str, b: &str) -> bool {
-    let [point_a, point_b] = [a, b].map(farfield_engine::text::point);
+    let [point_a, point_b] = [a, b].map(text::point);
     a == b || matches!((point_a, point_b), (Ok(a), Ok(b)) if a.abs_diff_eq(b, 1e-5))
 }

@@ -1,19 +1,13 @@
 //! Scenarios times sweeps times repeats, run in a shuffled order.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use farfield_engine::guard::Guard;
 use serde::{Deserialize, Serialize};
 
-use crate::folder::Folder;
-use crate::machine::Machine;
-use crate::options::FILES;
-use crate::results::{FILE, Run, Status};
-use crate::{Error, Existing, Job, Options, Outcome, Results, Scenario};
+use crate::options::declaration;
+use crate::{Error, Options, Scenario};
 
 const MAX_CASES: usize = 10_000;
-/// Options whose one value has commas in it.
-const LISTS: [&str; 5] = ["camera", "look-at", "sun", "region", "fog"];
 
 /// Everything that is to be run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,7 +17,7 @@ pub struct Experiment {
     pub(crate) cases: Vec<Case>,
     /// The files that it was read from, until it runs.
     #[serde(skip)]
-    sources: Vec<PathBuf>,
+    pub(crate) sources: Vec<PathBuf>,
 }
 
 /// A scenario with one value of each swept option.
@@ -41,32 +35,6 @@ impl Case {
 }
 
 impl Experiment {
-    /// One run of each of `sources`: a built-in scenario, a TOML file, or the `results.json` of an
-    /// experiment to repeat with its own sweeps, repeats and resolved options.
-    pub fn open(sources: &[impl AsRef<Path>]) -> Result<Self, Error> {
-        let mut experiment = Self { runs: 1, cases: Vec::new(), sources: Vec::new() };
-        for source in sources.iter().map(AsRef::as_ref) {
-            let is_builtin = farfield_scenarios::ALL.iter().any(|(name, _)| source == *name);
-            let is_json = source.extension().is_some_and(|end| end.eq_ignore_ascii_case("json"));
-            if is_json || (source.is_dir() && !is_builtin) {
-                let earlier = Results::open(source)?;
-                experiment.sources.push(if is_json { source.into() } else { source.join(FILE) });
-                experiment.runs = experiment.runs.max(earlier.experiment.runs);
-                experiment.cases.extend(earlier.groups().iter().map(|group| {
-                    let mut case = group.case.clone();
-                    let resolved = group.options().cloned().unwrap_or_default();
-                    case.scenario.options = resolved.with(&case.scenario.options);
-                    case
-                }));
-            } else {
-                let scenario = Scenario::open(source)?;
-                experiment.sources.extend((!is_builtin).then(|| source.into()));
-                experiment.cases.push(Case { scenario, swept: Options::default() });
-            }
-        }
-        Ok(experiment)
-    }
-
     /// Gives an option the same value in every case.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
         self.check_not_swept(name)?;
@@ -84,7 +52,9 @@ impl Experiment {
             .ok_or_else(|| wrong("expected OPTION=A,B,…, such as distance=1024,16384"))?;
         let name = &name.trim().trim_start_matches('-').replace('_', "-");
         self.check_not_swept(name)?;
-        let separator = if values.contains(';') || LISTS.contains(&&**name) { ';' } else { ',' };
+        let form = declaration(name).map_or("", |option| option.value);
+        let has_commas = form.contains(',') && !form.ends_with('…');
+        let separator = if values.contains(';') || has_commas { ';' } else { ',' };
         let mut points: Vec<Options> = Vec::new();
         for value in values.split(separator) {
             let mut point = Options::default();
@@ -114,114 +84,8 @@ impl Experiment {
         Ok(())
     }
 
-    /// Gives each run to `run`, and writes the results after each and the report at the end.
-    /// If `folder` holds the same experiment, this does the runs that are missing or that failed.
-    pub fn run(
-        mut self,
-        folder: &Path,
-        existing: Existing,
-        mut run: impl FnMut(&Job) -> Outcome,
-    ) -> Result<Results, Error> {
-        let machine = self.prepare()?;
-        let guard = self.guard()?;
-        let mut folder =
-            Folder::claim(Results::new(folder, machine, self.clone()), existing, &guard)?;
-        let order = self.order();
-        for (place, &(case, repeat)) in order.iter().enumerate() {
-            let runs = &mut folder.results.runs;
-            let Err(at) = runs.binary_search_by_key(&(case, repeat), |run| (run.case, run.repeat))
-            else {
-                continue;
-            };
-            let Case { scenario, swept } = self.cases[case].clone();
-            let job = Job {
-                case: self.cases[case].clone(),
-                folder: folder.results.folder.clone(),
-                stem: self.stem(case, repeat),
-                is_first: repeat == 0,
-                place: [place + 1, order.len()],
-            };
-            let (status, error, options, figures) = match run(&job).0 {
-                Ok((options, figures)) => (Status::Ok, None, options, Some(figures)),
-                Err(error) => (Status::Failed, Some(error), scenario.options, None),
-            };
-            let (scenario, order) = (scenario.name, place);
-            runs.insert(
-                at,
-                Run { scenario, case, repeat, order, status, error, swept, options, figures },
-            );
-            folder.save()?;
-        }
-        folder.finish()
-    }
-
-    /// Finds what would fail every run, before anything is written, and fits the cases to the device.
-    fn prepare(&mut self) -> Result<Machine, Error> {
-        let mut labels = Vec::from_iter(self.cases.iter().map(Case::label));
-        labels.sort();
-        if let Some([label, _]) = labels.array_windows().find(|[a, b]| a == b) {
-            let why = "is there twice. Rename one file, or use --runs to repeat it";
-            return Err(Error::Usage(format!("the scenario {label} {why}")));
-        }
-        let mut first = None;
-        for Case { scenario, swept } in &mut self.cases {
-            let parsed = scenario.options.parse().map_err(Error::Usage)?;
-            parsed.view.check()?;
-            for name in FILES {
-                let Some(value) = scenario.options.get(name).map(str::to_owned) else { continue };
-                if name == "world" && farfield_terrain::NAMES.contains(&&*value) {
-                    continue;
-                }
-                // So that the experiment repeats from any working folder.
-                match std::fs::canonicalize(&value) {
-                    Ok(path) => {
-                        scenario
-                            .options
-                            .set(name, &path.to_string_lossy())
-                            .map_err(Error::Usage)?;
-                    }
-                    Err(_) if swept.get(name).is_some() => {}
-                    Err(_) if name == "world" => {
-                        return Err(farfield_engine::Error::NoSuchWorld(value.into()).into());
-                    }
-                    Err(why) => return Err(Error::read(value, why)),
-                }
-            }
-            let gpu = first.get_or_insert(parsed.gpu.clone());
-            gpu.validate |= parsed.gpu.validate;
-            if gpu.device != parsed.gpu.device {
-                let why = "an experiment uses one GPU: run each into its own folder, and compare";
-                return Err(Error::Usage(why.into()));
-            }
-        }
-        let gpu = first.filter(|_| self.runs > 0);
-        let gpu = gpu.ok_or_else(|| Error::Usage("the experiment has nothing to run".into()))?;
-        let machine = Machine::here(gpu.device.as_deref(), gpu.validate)?;
-        for Case { scenario, swept } in &mut self.cases {
-            let mut software = std::mem::take(&mut scenario.software);
-            swept.iter().for_each(|(name, _)| software.remove(name));
-            if machine.software {
-                scenario.options = scenario.options.with(&software);
-            }
-        }
-        Ok(machine)
-    }
-
-    /// Protects all that the experiment reads.
-    fn guard(&mut self) -> Result<Guard, Error> {
-        let mut guard = Guard::default();
-        for source in std::mem::take(&mut self.sources) {
-            guard.input(&source);
-        }
-        for case in &self.cases {
-            let options = case.scenario.options.parse().map_err(Error::Usage)?;
-            guard.world(options.world.as_ref()).view(&options.view);
-        }
-        Ok(guard)
-    }
-
     /// Rounds of every case, each in its own order, so that a machine which drifts is fair to all.
-    fn order(&self) -> Vec<(usize, u32)> {
+    pub(crate) fn order(&self) -> Vec<(usize, u32)> {
         let mut random = fastrand::Rng::with_seed(0xfa2f_1e1d);
         let round = |repeat| {
             let mut round = Vec::from_iter((0..self.cases.len()).map(|case| (case, repeat)));

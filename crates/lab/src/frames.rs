@@ -2,11 +2,15 @@
 
 use std::path::Path;
 
-use farfield_engine::FrameStats;
 use farfield_engine::output::write_whole;
+use farfield_engine::{COUNTERS, FrameStats};
 
 use crate::Error;
 
+/// Where `edited_blocks` stands among the counters. Scripts may read columns by their place.
+const EDITS_COLUMN: usize = 16;
+
+#[derive(Default)]
 pub(crate) struct Frame {
     /// When it began, after the first measured frame did.
     pub(crate) start_ms: f64,
@@ -16,36 +20,18 @@ pub(crate) struct Frame {
     pub(crate) stats: FrameStats,
 }
 
-type Column = (&'static str, fn(&Frame) -> f64);
-
-/// The columns between `frame` and those of the passes.
-const COLUMNS: &[Column] = &[
-    ("frame_ms", |frame| frame.frame_ms),
-    ("cpu_ms", |frame| frame.stats.cpu_ms),
-    ("gpu_ms", |frame| frame.stats.gpu_ms()),
-    ("start_ms", |frame| frame.start_ms),
-    ("quads_resident", |frame| frame.stats.residency.quads_resident as f64),
-    ("quads_listed", |frame| frame.stats.funnel.quads_listed.into()),
-    ("quads_in_range", |frame| frame.stats.funnel.quads_in_range.into()),
-    ("quads_in_frustum", |frame| frame.stats.funnel.quads_in_frustum.into()),
-    ("quads_facing", |frame| frame.stats.funnel.quads_facing.into()),
-    ("quads_drawn", |frame| frame.stats.funnel.quads_drawn.into()),
-    ("shadow_quads", |frame| frame.stats.funnel.shadow_quads.into()),
-    ("indirect_commands", |frame| frame.stats.funnel.commands.into()),
-    ("terrain_draw_calls", |frame| frame.stats.terrain_draw_calls.into()),
-    ("upload_bytes", |frame| frame.stats.upload_bytes as f64),
-    ("pending_nodes", |frame| frame.stats.residency.pending_nodes as f64),
-    ("nodes_resident", |frame| frame.stats.residency.nodes_resident as f64),
-    ("edited_blocks", |frame| frame.edited_blocks as f64),
-    ("covered", |frame| frame.stats.residency.covered.into()),
-    ("complete", |frame| frame.stats.residency.settled.into()),
-    ("lod_pixels_achieved", |frame| frame.stats.residency.lod_pixels_achieved),
-    ("arena_bytes", |frame| frame.stats.residency.arena_bytes as f64),
-    ("cpu_bytes", |frame| frame.stats.residency.cpu_bytes as f64),
-    ("gpu_bytes", |frame| frame.stats.residency.gpu_bytes as f64),
-];
-
 impl Frame {
+    /// Its name and value in each column between `frame` and those of the passes.
+    fn columns(&self) -> Vec<(&'static str, f64)> {
+        let Self { start_ms, frame_ms, ref stats, .. } = *self;
+        let times = [frame_ms, stats.cpu_ms, stats.gpu_ms(), start_ms];
+        let mut columns =
+            Vec::from_iter(["frame_ms", "cpu_ms", "gpu_ms", "start_ms"].into_iter().zip(times));
+        columns.extend(COUNTERS.iter().map(|counter| (counter.name, counter.of(stats))));
+        columns.insert(EDITS_COLUMN, ("edited_blocks", self.edited_blocks as f64));
+        columns
+    }
+
     /// 0 if the pass did not run.
     pub(crate) fn pass_ms(&self, name: &str) -> f64 {
         let passes = self.stats.passes.iter().filter(|pass| pass.name == name);
@@ -68,11 +54,15 @@ pub(crate) fn write(path: &Path, frames: &[Frame]) -> Result<(), farfield_engine
     let passes = passes(frames);
     write_whole(path, |file| {
         let mut rows = csv::Writer::from_writer(file);
-        let fixed = ["frame"].into_iter().chain(COLUMNS.iter().map(|(name, _)| *name));
+        let fixed = ["frame"]
+            .into_iter()
+            .chain(Frame::default().columns().into_iter().map(|(name, _)| name));
         let by_pass = passes.iter().map(|name| format!("gpu_{}_ms", name.replace(' ', "_")));
         rows.write_record(fixed.map(str::to_owned).chain(by_pass))?;
         for (number, frame) in frames.iter().enumerate() {
-            let fixed = [number as f64].into_iter().chain(COLUMNS.iter().map(|(_, of)| of(frame)));
+            let fixed = [number as f64]
+                .into_iter()
+                .chain(frame.columns().into_iter().map(|(_, value)| value));
             let by_pass = passes.iter().map(|name| frame.pass_ms(name));
             rows.write_record(fixed.chain(by_pass).map(|value| value.to_string()))?;
         }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use farfield_engine::output::write_png;
-use farfield_engine::{Engine, Error, Gpu, Pool, World};
+use farfield_engine::{COUNTERS, Counter, Engine, Error, Gpu, World};
 use farfield_profile::zone;
 use farfield_storage::{BlockPos, CellPos, VoxelSource};
 use glam::DVec3;
@@ -55,7 +55,7 @@ impl Job {
         format!("run {} of {}: {}", self.place[0], self.place[1], self.case.label())
     }
 
-    /// Runs it in this process. `progress` hears the frames measured, and in all.
+    /// Runs it in this process. `progress` is given the frames measured and the total.
     pub fn run(&self, mut progress: impl FnMut([u32; 2])) -> Outcome {
         Outcome(self.case.scenario.options.parse().and_then(|options| {
             let run = catch_unwind(AssertUnwindSafe(|| self.measure(options, &mut progress)));
@@ -102,19 +102,19 @@ impl Job {
         let (zone, scenario) = (zone!("run"), &self.case.scenario);
         let frames_csv = format!("{}.csv", self.stem);
         zone.tag(&frames_csv);
-        let pool = Pool::new(options.threads).map_err(Error::Threads)?;
-        let gpu = Gpu::new(&options.gpu)?;
+        let pool = options.workers.pool()?;
+        let gpu = Gpu::new(&(&options.device).into())?;
         let World { source, mut warnings, .. } =
-            World::open(options.world.as_ref(), &options.world_options, &pool, &mut |_, _| {})?;
+            World::open(&options.run.world, &options.world, &pool, &mut |_, _| {})?;
         let (camera, settings) = options.view.resolve(&*source, gpu.adapter())?;
         warnings.extend(settings.warnings(source.materials()));
         if scenario.mode == Mode::Cold {
-            options.warmup = 0;
+            options.run.warmup = 0;
         }
         let script = Script::new(scenario, &options, camera, &settings, &*source);
 
         let start_engine = |settings| {
-            let solid = options.world_options.solid;
+            let solid = options.world.solid;
             let storm = scenario.edits.map(|_| Storm::new(source.clone(), solid)).transpose()?;
             let edited = storm.as_ref().map(|storm| Arc::new(storm.world.clone()) as _);
             Ok::<_, Error>((
@@ -131,7 +131,7 @@ impl Job {
         let frames = &measured.frames;
         frames::write(&self.folder.join(&frames_csv), frames)?;
 
-        let view = script.portrait();
+        let view = script.picture_camera();
         let last = engine.settle(&view, |_| {})?;
         let settled = frames.iter().map(|frame| frame.stats.residency).filter(|now| now.settled);
         let achieved = settled.chain([last]).map(|now| now.lod_pixels_achieved).fold(0.0, f64::max);
@@ -143,7 +143,7 @@ impl Job {
         drop(engine);
 
         let mut quality = None;
-        if let (Some(lod_pixels), Some((_, picture))) = (options.quality, &picture) {
+        if let (Some(lod_pixels), Some((_, picture))) = (options.run.quality, &picture) {
             let _zone = zone!("reference picture");
             // What an experiment varies is left out, so that its cases share a reference.
             let mut finer = options.view.clone();
@@ -154,7 +154,7 @@ impl Job {
             }
             let finer = finer.resolve(&*source, gpu.adapter())?.1;
             let (mut engine, storm) = start_engine(finer)?;
-            storm.map(|mut storm| storm.strike(&script.edits.concat(), &mut engine)).transpose()?;
+            storm.map(|mut storm| storm.apply(&script.edits.concat(), &mut engine)).transpose()?;
             let reached = engine.settle(&view, |_| {})?.lod_pixels_achieved;
             quality = Some(Quality::of(picture, &engine.picture(&view)?.0, [lod_pixels, reached]));
             if reached > lod_pixels || lod_pixels > settings.lod_pixels {
@@ -179,6 +179,8 @@ impl Job {
             Percentiles::of(frames.iter().map(time)).expect("a run has at least one frame")
         };
         let pass = |name: &str| (name.into(), mean(frames.iter().map(|f| f.pass_ms(name))).into());
+        let counter =
+            |one: &Counter| (one.name.into(), mean(frames.iter().map(|f| one.of(&f.stats))).into());
         let figures = Figures {
             frames_csv,
             picture: picture.map(|(name, _)| name),
@@ -202,6 +204,7 @@ impl Job {
             quads_drawn_mean: mean(
                 frames.iter().map(|frame| frame.stats.funnel.quads_drawn.into()),
             ),
+            counter_means: COUNTERS.iter().map(counter).collect(),
             cpu_bytes: peaks.peak_cpu_bytes,
             gpu_bytes: peaks.peak_gpu_bytes,
             quality,

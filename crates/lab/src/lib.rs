@@ -24,6 +24,7 @@ mod options;
 mod quality;
 mod report;
 mod results;
+mod runner;
 mod scenario;
 mod statistics;
 mod storm;
@@ -34,5 +35,7 @@ pub use experiment::Experiment;
 pub use folder::Existing;
 pub use job::{Job, Outcome};
 pub use options::Options;
+#[doc(hidden)]
+pub use options::RunOptions;
 pub use results::Results;
 pub use scenario::{Recording, Scenario};

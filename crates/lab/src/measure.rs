@@ -48,15 +48,15 @@ impl Script {
         settings: &Settings,
         source: &dyn VoxelSource,
     ) -> Self {
-        let (start, cameras) = scenario.path.cameras(camera, source, options.frames);
+        let (start, cameras) = scenario.path.cameras(camera, source, options.run.frames);
         let plan =
             |edits| storm::plan(edits, &cameras, settings.size, settings.distance_blocks, source);
         let edits = scenario.edits.map(plan).unwrap_or_default();
-        Self { mode: scenario.mode, warmup: options.warmup, start, cameras, edits }
+        Self { mode: scenario.mode, warmup: options.run.warmup, start, cameras, edits }
     }
 
     /// The camera of the run's picture.
-    pub(crate) fn portrait(&self) -> Camera {
+    pub(crate) fn picture_camera(&self) -> Camera {
         self.cameras[if self.mode == Mode::Steady { 0 } else { self.cameras.len() - 1 }]
     }
 
@@ -103,8 +103,7 @@ impl Script {
             let began = Instant::now();
             due = began + Duration::from_secs_f64(1.0 / FRAMES_PER_SECOND);
             let edits = storm.as_mut().zip(self.edits.get(number));
-            let edited_blocks =
-                edits.map_or(Ok(0), |(storm, cubes)| storm.strike(cubes, engine))?;
+            let edited_blocks = edits.map_or(Ok(0), |(storm, cubes)| storm.apply(cubes, engine))?;
             let stats = draw(engine, &camera)?;
             let frame_ms = milliseconds(began);
             drop(zone);

@@ -1,72 +1,75 @@
 //! The options of a run, by the names and in the words of the command line.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
 
-use farfield_engine::{GpuOptions, Pool, ViewOptions, WorldOptions, text};
+use farfield_engine::{DeviceOptions, ViewOptions, WorkerOptions, WorldOptions};
+use farfield_options::{OptionHelp, OptionSet, options, tags, text};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::error::unknown;
 
-/// The options that are not a view's.
-const NAMES: [&str; 15] = [
-    "world",
-    "frames",
-    "warmup",
-    "threads",
-    "quality",
-    "gpu",
-    "validate",
-    "seed",
-    "solid",
-    "region",
-    "dimension",
-    "finished-only",
-    "skip-damaged",
-    "height-scale",
-    "cell-size",
-];
-/// Those whose value may name a file.
-pub(crate) const FILES: [&str; 3] = ["world", "atlas", "blocks"];
-const MAX_FRAMES: u32 = 1_000_000;
+options! {
+    /// What a run is of, and how long it is.
+    pub struct RunOptions {
+        /// A built-in world, a file or a folder (default: the scenario's)
+        "world" "WORLD" [SCENE FILE TEXT] world: std::path::PathBuf = "terrain".into(), text::path;
+        /// Frames to measure (default: the scenario's)
+        "frames" "N" [SCENE] frames: u32 = 120, |text| text::count(text, 1..=1_000_000);
+        /// Frames to draw before measuring (default: the scenario's)
+        "warmup" "N" [] warmup: u32 = 3, |text| text::count(text, 0..=1_000_000);
+        /// Measure depth and pixel error against a picture with --lod-pixels P
+        "quality" "P" [] quality: Option<f64> = None, text::lod_pixels;
+    }
+}
 
 /// Valid values for some options. In JSON, numbers and switches have their own types.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options(BTreeMap<String, String>);
 
 /// Options as the engine takes them.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Parsed {
-    pub(crate) world: String,
-    pub(crate) world_options: WorldOptions,
+    pub(crate) run: RunOptions,
+    pub(crate) world: WorldOptions,
     pub(crate) view: ViewOptions,
-    pub(crate) gpu: GpuOptions,
-    pub(crate) threads: NonZeroUsize,
-    pub(crate) frames: u32,
-    pub(crate) warmup: u32,
-    /// The pixel target of the reference picture.
-    pub(crate) quality: Option<f64>,
+    pub(crate) device: DeviceOptions,
+    pub(crate) workers: WorkerOptions,
+}
+
+fn declarations() -> impl Iterator<Item = &'static OptionHelp> {
+    Parsed::default().sets().map(|set| set.help()).into_iter().flatten()
+}
+
+/// The declaration of the option called `name`.
+pub(crate) fn declaration(name: &str) -> Option<&'static OptionHelp> {
+    declarations().find(|option| option.name == name)
+}
+
+/// Whether the option called `name` has a tag.
+pub(crate) fn is_tagged(name: &str, tag: u8) -> bool {
+    declaration(name).is_some_and(|option| option.is(tag))
+}
+
+/// Whether an option's value is the path of a file.
+pub(crate) fn is_path(name: &str, value: &str) -> bool {
+    is_tagged(name, tags::FILE) && !(name == "world" && farfield_terrain::NAMES.contains(&value))
 }
 
 impl Options {
     /// Every option's name: its flag without the dashes.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        NAMES.into_iter().chain(ViewOptions::NAMES.iter().copied())
+        declarations().map(|option| option.name)
     }
 
     /// Sets an option, or says what is wrong with its name or its value.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
-        if !Self::names().any(|known| known == name) {
-            return Err(unknown("option", name, Self::names()));
-        }
         let value = match name {
             "off" if value.trim().is_empty() => "none".into(),
             "off" => value.replace('+', ","),
             _ => value.trim().to_owned(),
         };
-        let checked = Parsed::default().set(name, &value);
-        checked.map_err(|why| format!("invalid {name} {value:?}: {why}"))?;
+        Parsed::default().set(name, &value)?;
         self.0.insert(name.into(), to_text(&to_json(name, &value)));
         Ok(())
     }
@@ -97,92 +100,32 @@ impl Options {
 
     pub(crate) fn parse(&self) -> Result<Parsed, String> {
         let mut parsed = Parsed::default();
-        for (name, value) in self.iter() {
-            parsed.set(name, value).map_err(|why| format!("invalid {name} {value:?}: {why}"))?;
-        }
-        Ok(parsed)
-    }
-}
-
-impl Default for Parsed {
-    fn default() -> Self {
-        Self {
-            world: "terrain".into(),
-            world_options: WorldOptions::default(),
-            view: ViewOptions::default(),
-            gpu: GpuOptions::default(),
-            threads: Pool::default_threads(),
-            frames: 120,
-            warmup: 3,
-            quality: None,
-        }
+        self.iter().try_for_each(|(name, value)| parsed.set(name, value)).map(|()| parsed)
     }
 }
 
 impl Parsed {
+    fn sets(&mut self) -> [&mut dyn OptionSet; 5] {
+        [&mut self.run, &mut self.workers, &mut self.device, &mut self.world, &mut self.view]
+    }
+
     fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
-        let switch = || value.parse::<bool>().map_err(|_| "expected true or false");
-        let count = |least: u32| {
-            let count = value.parse().ok().filter(|count| (least..=MAX_FRAMES).contains(count));
-            count.ok_or_else(|| format!("expected a whole number from {least} to {MAX_FRAMES}"))
-        };
-        let world = &mut self.world_options;
-        match name {
-            "world" if value.is_empty() => return Err("expected a name or a path".into()),
-            "world" => self.world = value.into(),
-            "frames" => self.frames = count(1)?,
-            "warmup" => self.warmup = count(0)?,
-            "threads" => self.threads = text::threads(value)?,
-            "quality" => self.quality = Some(text::lod_pixels(value)?),
-            "gpu" => self.gpu.device = Some(value.into()),
-            "validate" => self.gpu.validate = switch()?,
-            "seed" => world.seed = text::seed(value)?,
-            "solid" => world.solid = switch()?,
-            "region" => world.region = Some(text::region(value)?),
-            "dimension" => world.dimension = value.parse().map_err(|why| format!("{why}"))?,
-            "finished-only" => world.finished_only = switch()?,
-            "skip-damaged" => world.skip_damaged = switch()?,
-            "height-scale" => world.height_scale = text::scale(value)?,
-            "cell-size" => world.cell_size = text::scale(value)?,
-            _ => self.view.set(name, value)?,
-        }
-        Ok(())
+        let has_it = |set: &&mut dyn OptionSet| set.help().iter().any(|one| one.name == name);
+        let set = self.sets().into_iter().find(has_it);
+        let set = set.ok_or_else(|| unknown("option", name, Options::names()))?;
+        set.set(name, value).map_err(|why| format!("invalid {name} {value:?}: {why}"))
     }
 
     /// Every option that has a value, defaults included.
-    pub(crate) fn options(&self) -> Options {
-        let world = &self.world_options;
-        let region = world.region.map(|region| {
-            let corners = [region.min.0.to_array(), region.max.0.to_array()];
-            Vec::from_iter(corners.as_flattened().iter().map(i64::to_string)).join(",")
-        });
-        let own = [
-            Some(self.world.clone()),
-            Some(self.frames.to_string()),
-            Some(self.warmup.to_string()),
-            Some(self.threads.to_string()),
-            self.quality.map(|pixels| pixels.to_string()),
-            self.gpu.device.clone(),
-            Some(self.gpu.validate.to_string()),
-            Some(world.seed.to_string()),
-            Some(world.solid.to_string()),
-            region,
-            Some(world.dimension.to_string()),
-            Some(world.finished_only.to_string()),
-            Some(world.skip_damaged.to_string()),
-            Some(world.height_scale.to_string()),
-            Some(world.cell_size.to_string()),
-        ];
-        let own = NAMES.into_iter().zip(own).filter_map(|(name, value)| Some((name, value?)));
-        let all = own.chain(self.view.entries());
+    pub(crate) fn options(mut self) -> Options {
+        let all = self.sets().into_iter().flat_map(|set| set.entries());
         Options(all.map(|(name, value)| (name.into(), to_text(&to_json(name, &value)))).collect())
     }
 }
 
 fn to_json(name: &str, text: &str) -> Value {
     match serde_json::from_str(text) {
-        // Digits here are a name or a colour.
-        _ if FILES.contains(&name) || name == "gpu" || name == "fog-colour" => text.into(),
+        _ if is_tagged(name, tags::TEXT) => text.into(),
         Ok(Value::Number(number)) => match number.as_f64() {
             Some(whole) if number.is_f64() && whole.fract() == 0.0 && whole.abs() < 1e15 => {
                 (whole as i64).into()

@@ -73,6 +73,8 @@ pub(crate) struct Figures {
     /// The worst of any settled view.
     pub(crate) lod_pixels_achieved: f64,
     pub(crate) quads_drawn_mean: f64,
+    #[serde(default)]
+    pub(crate) counter_means: Map<String, Value>,
     pub(crate) cpu_bytes: u64,
     pub(crate) gpu_bytes: u64,
     pub(crate) quality: Option<Quality>,

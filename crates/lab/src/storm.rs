@@ -61,7 +61,7 @@ impl Storm {
     }
 
     /// Makes some edits and tells `engine` of them. Gives the number of blocks changed.
-    pub(crate) fn strike(&mut self, cubes: &[BlockBox], engine: &mut Engine) -> Result<u64, Error> {
+    pub(crate) fn apply(&mut self, cubes: &[BlockBox], engine: &mut Engine) -> Result<u64, Error> {
         let mut blocks = 0;
         for &cube in cubes {
             let _zone = zone!("edit");

@@ -34,7 +34,7 @@ const fn text(name: &CStr) -> &str {
 pub(crate) struct Kernels {
     /// Count, then emit.
     pipelines: [Pipeline; 2],
-    _layout: Layout,
+    layout: Layout,
     staging: Staging,
     inputs: Buffer,
     uploads: Vec<vk::BufferCopy>,
@@ -43,7 +43,16 @@ pub(crate) struct Kernels {
     readback: Vec<Buffer>,
 }
 
+fn pipelines(layout: &Layout) -> Result<[Pipeline; 2], GpuError> {
+    let pipeline = |shader| Pipeline::compute(layout, shader, &[]);
+    Ok([pipeline(MESH_COUNT_COMP)?, pipeline(MESH_EMIT_COMP)?])
+}
+
 impl Kernels {
+    pub(crate) fn reload_shaders(&mut self) -> Result<(), GpuError> {
+        pipelines(&self.layout).map(|pipelines| self.pipelines = pipelines)
+    }
+
     /// Holds `input_bytes` of nodes. A submission may have `upload_bytes` of them, and `tasks`.
     pub(crate) fn new(
         gpu: &Arc<Gpu>,
@@ -57,7 +66,6 @@ impl Kernels {
         let buffer =
             |bytes, memory| Buffer::charged(gpu, budget, "the compute mesher", bytes, memory);
         let layout = Layout::new(gpu, 0, 0)?;
-        let pipeline = |shader| Pipeline::compute(&layout, shader, &[]);
         Ok(Self {
             inputs: buffer(input_bytes, Memory::Device)?,
             staging: Staging::new(gpu, budget, upload_bytes + tasks * TASK_BYTES)?,
@@ -67,8 +75,8 @@ impl Kernels {
             readback: (0..FRAMES_IN_FLIGHT)
                 .map(|_| buffer(tasks * REPORT_BYTES, Memory::Readback))
                 .collect::<Result<_, _>>()?,
-            pipelines: [pipeline(MESH_COUNT_COMP)?, pipeline(MESH_EMIT_COMP)?],
-            _layout: layout,
+            pipelines: pipelines(&layout)?,
+            layout,
         })
     }
 

@@ -185,6 +185,11 @@ impl ComputeMesher {
         }
     }
 
+    /// Makes its pipelines again, from the shaders that the device now has.
+    pub fn reload_shaders(&mut self) -> Result<(), ComputeError> {
+        Ok(self.kernels.reload_shaders()?)
+    }
+
     /// Whether every job has ended, and every emit has been checked and any fault reported.
     pub fn is_idle(&self) -> bool {
         self.jobs.is_empty()

@@ -19,13 +19,15 @@ mod cellwise;
 mod greedy;
 mod mesh;
 mod mesher;
+mod options;
 mod quad;
 mod resident;
 mod survey;
 
 pub use farfield_simd::CpuPath;
 pub use mesh::{Layer, Mesh, QuadCounts};
-pub use mesher::{Algorithm, CustomAlgorithm, MeshOptions, Mesher};
+pub use mesher::Mesher;
+pub use options::{Algorithm, CustomAlgorithm, MeshOptions};
 pub use quad::{Occlusion, Quad};
 #[doc(hidden)]
 pub use resident::{DrawItem, MeshSlot};

@@ -1,6 +1,10 @@
 //! The 8-byte quad, as the vertex shader reads it.
 
 use bytemuck::{Pod, Zeroable};
+use farfield_layout::{
+    CELL_BITS, QUAD_AO_SHIFT, QUAD_CAP_SHIFT, QUAD_FACING_SHIFT, QUAD_HEIGHT_SHIFT,
+    QUAD_WIDTH_SHIFT,
+};
 use farfield_storage::{CellPos, Facing, MaterialId};
 
 /// How dark each corner of a face is, from 0 (open) to 3, in two bits each.
@@ -40,18 +44,18 @@ impl Occlusion {
 /// | 25–27 | facing |
 /// | 28 | set on a seam cap |
 /// | 32–47 | material |
-/// | 48–55 | occlusion |
+/// | 48–55 | ambient occlusion |
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Quad(pub(crate) u64);
 
 impl Quad {
-    pub(crate) const WIDTH_SHIFT: u32 = 15;
-    pub(crate) const HEIGHT_SHIFT: u32 = 20;
-    pub(crate) const FACING_SHIFT: u32 = 25;
-    pub(crate) const CAP: u64 = 1 << 28;
+    pub(crate) const WIDTH_SHIFT: u32 = QUAD_WIDTH_SHIFT;
+    pub(crate) const HEIGHT_SHIFT: u32 = QUAD_HEIGHT_SHIFT;
+    pub(crate) const FACING_SHIFT: u32 = QUAD_FACING_SHIFT;
+    pub(crate) const CAP: u64 = 1 << QUAD_CAP_SHIFT;
     pub(crate) const MATERIAL_SHIFT: u32 = 32;
-    pub(crate) const OCCLUSION_SHIFT: u32 = 48;
+    pub(crate) const AO_SHIFT: u32 = 32 + QUAD_AO_SHIFT;
 
     /// The faces of `size` cells along `u` and `v`, starting at `first`.
     /// Panics if they do not fit in the node.
@@ -66,10 +70,10 @@ impl Quad {
         assert!((1..=32 - u).contains(&size[0]) && (1..=32 - v).contains(&size[1]));
         let shape = (size[0] - 1) << Self::WIDTH_SHIFT | (size[1] - 1) << Self::HEIGHT_SHIFT;
         Self(
-            (u | v << 5 | w << 10 | shape) as u64
+            (u | v << CELL_BITS | w << (2 * CELL_BITS) | shape) as u64
                 | (facing as u64) << Self::FACING_SHIFT
                 | u64::from(material.0) << Self::MATERIAL_SHIFT
-                | u64::from(occlusion.0) << Self::OCCLUSION_SHIFT,
+                | u64::from(occlusion.0) << Self::AO_SHIFT,
         )
     }
 
@@ -89,7 +93,8 @@ impl Quad {
 
     /// The cells whose faces it covers, the first one first.
     pub fn cells(self) -> impl Iterator<Item = CellPos> {
-        let ([u, v, w], [width, _]) = ([0, 5, 10].map(|at| self.five_bits(at)), self.size());
+        let ([u, v, w], [width, _]) =
+            ([0, 1, 2].map(|n| self.five_bits(n * CELL_BITS)), self.size());
         (0..self.area()).map(move |n| {
             let [x, y, z] = self.facing().axis().to_xyz([u + n % width, v + n / width, w]);
             CellPos::new(x, y, z)
@@ -113,6 +118,6 @@ impl Quad {
 
     /// Its four corners, which are also those of each of its faces.
     pub fn occlusion(self) -> Occlusion {
-        Occlusion((self.0 >> Self::OCCLUSION_SHIFT) as u8)
+        Occlusion((self.0 >> Self::AO_SHIFT) as u8)
     }
 }

@@ -1,6 +1,7 @@
 //! How the streamer and the renderer speak of meshes that are on the GPU.
 
 use bytemuck::{Pod, Zeroable};
+use farfield_layout::ITEM_SLOT_SHIFT;
 
 /// The place of a resident mesh in the renderer's table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,12 +16,12 @@ impl DrawItem {
     /// `caps` has a bit for each facing.
     pub fn new(slot: MeshSlot, caps: u8) -> Self {
         debug_assert!(slot.0 < 1 << 26 && caps < 1 << 6);
-        Self(slot.0 << 6 | u32::from(caps))
+        Self(slot.0 << ITEM_SLOT_SHIFT | u32::from(caps))
     }
 
     /// The mesh.
     pub fn slot(self) -> MeshSlot {
-        MeshSlot(self.0 >> 6)
+        MeshSlot(self.0 >> ITEM_SLOT_SHIFT)
     }
 
     /// The caps to draw, a bit for each facing.

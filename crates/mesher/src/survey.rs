@@ -40,7 +40,7 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// Meshes the nodes `keys` of `source`. `progress` hears how many are done.
+    /// Meshes the nodes `keys` of `source`. `progress` is given how many are done.
     pub fn run(
         source: &Arc<dyn VoxelSource>,
         keys: &[NodeKey],

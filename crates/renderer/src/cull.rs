@@ -1,39 +1,18 @@
 //! Culling in compute: from the draw list to indirect commands, and the depth pyramid.
 
-use std::ffi::CStr;
 use std::sync::Arc;
 
 use farfield_gpu::{
     Bindings, Buffer, Draw, FRAMES_IN_FLIGHT, Gpu, GpuError, Layout, Memory, Pipeline, Recorder,
 };
 use farfield_shaders::constants::{
-    CULL_GROUP, MAX_CASCADES, PIXEL_GROUP, PYRAMID_LEVELS, RECEIVER_GRID,
+    CULL_GROUP, MAX_CASCADES, PHASE_CASCADE, PHASE_LATE, PIXEL_GROUP, PYRAMID_LEVELS, RECEIVER_GRID,
 };
-use farfield_shaders::shared::{CullPush, PyramidPush, ReceiverPush, Tally};
+use farfield_shaders::shared::{CullPush, Funnel, PyramidPush, ReceiverPush, Tally};
 
 use crate::Scene;
 use crate::tables::Batch;
 use crate::targets::{Targets, pyramid_size};
-
-/// The quads that each stage of culling left, in one frame.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Funnel {
-    /// Those of the nodes on the draw list, with the caps in use.
-    pub quads_listed: u32,
-    /// Those of nodes within the view distance.
-    pub quads_in_range: u32,
-    /// Those left by frustum culling.
-    pub quads_in_frustum: u32,
-    /// Those left by facing culling.
-    pub quads_facing: u32,
-    /// Those left by occlusion culling, and drawn.
-    pub quads_drawn: u32,
-    /// The indirect commands that drew them.
-    pub commands: u32,
-    /// The quads drawn into all the shadow cascades, which are culled apart.
-    pub shadow_quads: u32,
-}
 
 pub(crate) struct Culler {
     choose: Pipeline,
@@ -77,7 +56,7 @@ impl Culler {
     pub(crate) fn cull(
         &self,
         recorder: &mut Recorder<'_>,
-        (name, phase): (&'static CStr, u32),
+        phase: u32,
         scene: &Scene,
         targets: &Targets,
         bindings: &Bindings,
@@ -97,6 +76,11 @@ impl Culler {
             phase,
         };
         let groups = [scene.item_count.div_ceil(CULL_GROUP).max(1), 1];
+        let name = match phase {
+            PHASE_LATE => c"cull late",
+            PHASE_CASCADE.. => c"shadow cull",
+            _ => c"cull",
+        };
         recorder.compute(name, &[], |pass| {
             pass.dispatch(&self.choose, Some(bindings), &push, groups);
             pass.barrier();
@@ -154,15 +138,6 @@ impl Culler {
     }
 
     pub(crate) fn funnel(&self, slot: usize) -> Funnel {
-        let tally: Tally = self.readback[slot].read()[0];
-        Funnel {
-            quads_listed: tally.quads_listed,
-            quads_in_range: tally.quads_in_range,
-            quads_in_frustum: tally.quads_in_frustum,
-            quads_facing: tally.quads_facing,
-            quads_drawn: tally.quads_drawn,
-            commands: tally.commands_drawn,
-            shadow_quads: tally.shadow_quads,
-        }
+        self.readback[slot].read::<Tally>()[0].funnel
     }
 }

@@ -9,10 +9,9 @@
 mod camera;
 mod cascades;
 mod cull;
+mod debris;
 mod direct;
-mod fragments;
 mod materials;
-
 mod picture;
 mod pipelines;
 mod quads;
@@ -25,7 +24,7 @@ mod targets;
 mod uniforms;
 
 pub use camera::Camera;
-pub use cull::Funnel;
+pub use farfield_shaders::shared::Funnel;
 pub use picture::{Capture, Picture};
 pub use renderer::Renderer;
 pub use scene::{Reservation, Scene};

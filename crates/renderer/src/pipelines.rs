@@ -2,7 +2,7 @@
 
 use farfield_gpu::{Blend, DepthTest, GpuError, GraphicsSpec, Layout, Pipeline, vk};
 use farfield_shaders::{
-    COMPOSE_FRAG, FRAGMENTS_FRAG, FRAGMENTS_VERT, GLASS_FRAG, LIGHT_FRAG, QUAD_VERT, SCREEN_VERT,
+    COMPOSE_FRAG, DEBRIS_FRAG, DEBRIS_VERT, GLASS_FRAG, LIGHT_FRAG, QUAD_VERT, SCREEN_VERT,
     SURFACE_FRAG,
 };
 
@@ -13,7 +13,7 @@ use crate::targets::{COLOUR, LIGHT, SHAPE};
 pub(crate) struct Pipelines {
     pub(crate) view: View,
     batches: [Pipeline; 4],
-    pub(crate) fragments: Pipeline,
+    pub(crate) debris: Pipeline,
     pub(crate) light: Pipeline,
     pub(crate) compose: Pipeline,
 }
@@ -51,14 +51,13 @@ impl Pipelines {
             colours: &[(LIGHT, Blend::Replace)],
             ..compose
         };
-        let fragments =
-            GraphicsSpec { vertex: FRAGMENTS_VERT, fragment: Some(FRAGMENTS_FRAG), ..opaque };
+        let debris = GraphicsSpec { vertex: DEBRIS_VERT, fragment: Some(DEBRIS_FRAG), ..opaque };
         let make = |spec| Pipeline::graphics(layout, spec);
         let batches = [make(&opaque)?, make(&cutout)?, make(&glass)?, make(&liquid)?];
         Ok(Self {
             view,
             batches,
-            fragments: make(&fragments)?,
+            debris: make(&debris)?,
             light: make(&light)?,
             compose: make(&compose)?,
         })

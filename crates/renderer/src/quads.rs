@@ -42,7 +42,7 @@ impl QuadPasses<'_> {
             None => PHASE_EARLY,
         };
         if self.direct.is_none() {
-            culler.cull(recorder, (c"cull", phase), scene, targets, culling);
+            culler.cull(recorder, phase, scene, targets, culling);
         }
         let early =
             self.draw(recorder, c"solid", &targets.solid.attachments(true), &[], Batch::SOLID);
@@ -50,15 +50,9 @@ impl QuadPasses<'_> {
             return early;
         }
         culler.build_pyramid(recorder, targets, culling);
-        culler.cull(recorder, (c"cull late", PHASE_LATE), scene, targets, culling);
-        early
-            + self.draw(
-                recorder,
-                c"solid late",
-                &targets.solid.attachments(false),
-                &[],
-                Batch::SOLID,
-            )
+        culler.cull(recorder, PHASE_LATE, scene, targets, culling);
+        let attachments = targets.solid.attachments(false);
+        early + self.draw(recorder, c"solid late", &attachments, &[], Batch::SOLID)
     }
 
     /// Keeps the nearest of these batches in each pixel, so the sea is one layer by construction.

@@ -9,13 +9,14 @@ use farfield_gpu::{
 };
 use farfield_mesher::{DrawItem, QuadCounts};
 use farfield_profile::zone;
+use farfield_shaders::constants::{BINDING_TILES, FLAG_GLASS, FLAG_LIQUID};
 use farfield_shaders::shared::Frame;
 use farfield_storage::{BlockPos, MaterialId, MaterialTable};
 
 use crate::cascades::Cascades;
 use crate::cull::Culler;
+use crate::debris::Debris;
 use crate::direct::DirectCalls;
-use crate::fragments::Fragments;
 use crate::materials::Materials;
 use crate::pipelines::Pipelines;
 use crate::quads::QuadPasses;
@@ -30,7 +31,7 @@ pub struct Renderer {
     layout: Layout,
     culler: Culler,
     shadows: Shadows,
-    fragments: Fragments,
+    debris: Debris,
     pipelines: Pipelines,
     materials: Materials,
     samplers: [Sampler; 2],
@@ -69,7 +70,7 @@ impl Renderer {
             gpu: Arc::clone(gpu),
             culler: Culler::new(gpu, &layout)?,
             shadows: Shadows::new(&layout)?,
-            fragments: Fragments::new(gpu)?,
+            debris: Debris::new(gpu)?,
             pipelines: Pipelines::new(&layout, View::default())?,
             layout,
             materials: Materials::new(gpu, materials, atlas)?,
@@ -108,11 +109,11 @@ impl Renderer {
         let [tiling, exact] = &self.samplers;
         let bind = || {
             let frame = Buffer::holding(&self.gpu, "frame", &[Frame::default()])?;
-            let mut bindings =
-                vec![Binding::Uniform(&frame), Binding::Image(&self.materials.tiles, tiling)];
-            bindings.extend(
-                self.targets.layers().into_iter().map(|image| Binding::Image(image, exact)),
-            );
+            let mut bindings = vec![Binding::Uniform(&frame); 2 + self.targets.layers().len()];
+            bindings[BINDING_TILES as usize] = Binding::Image(&self.materials.tiles, tiling);
+            for (number, image) in self.targets.layers() {
+                bindings[number as usize] = Binding::Image(image, exact);
+            }
             Bindings::new(&self.layout, &bindings).map(|bindings| (frame, bindings))
         };
         self.frames = (0..FRAMES_IN_FLIGHT)
@@ -121,9 +122,9 @@ impl Renderer {
         Ok(())
     }
 
-    /// Bursts a block into fragments, at a time on the clock of [`DrawSettings::seconds`].
+    /// Bursts a block into debris, at a time on the clock of [`DrawSettings::seconds`].
     pub fn shatter(&mut self, block: BlockPos, material: MaterialId, seconds: f64) {
-        self.fragments.add(block, material, seconds);
+        self.debris.add(block, material, seconds);
     }
 
     /// Makes what these settings need and the last frame's did not, and places the cascades.
@@ -148,18 +149,17 @@ impl Renderer {
         Ok(Some(cascades))
     }
 
-    /// Records a frame of `items`, which are copied only when their `version` is new. Returns the
-    /// number of draw calls for the quads of the main view.
+    /// Records a frame of `items`, the list that `scene` was last given. Returns the number
+    /// of draw calls for the quads of the main view.
     pub fn draw(
         &mut self,
         recorder: &mut Recorder<'_>,
-        scene: &mut Scene,
-        (items, version): (&[DrawItem], u64),
+        scene: &Scene,
+        items: &[DrawItem],
         camera: &Camera,
         settings: &DrawSettings,
     ) -> Result<u32, GpuError> {
         let _zone = zone!("record frame");
-        scene.set_list(recorder, items, version);
         self.materials.upload(recorder);
         let (cascades, size, slot) =
             (self.prepare(camera, settings)?, self.targets.size(), recorder.slot());
@@ -172,9 +172,10 @@ impl Renderer {
         let surfaces = Vec::from_iter(
             surfaces.into_iter().filter_map(|(batch, drawn)| drawn.then_some(batch)),
         );
-        let frame =
-            uniforms::frame(settings, cascades.as_ref(), [!surfaces.is_empty(), glass && shaded]);
-        let frame = Frame { materials: self.materials.records.address(), ..frame };
+        let mut frame = uniforms::frame(settings, cascades.as_ref());
+        frame.flags |= if surfaces.is_empty() { 0 } else { FLAG_LIQUID };
+        frame.flags |= if glass && shaded { FLAG_GLASS } else { 0 };
+        frame.materials = self.materials.records.address();
         let cull_camera = settings.cull_camera.as_ref().unwrap_or(camera);
         for ((buffer, _), camera) in self.frames[slot].iter_mut().zip([camera, cull_camera]) {
             buffer.write(0, &[uniforms::seen_from(frame, camera, size)]);
@@ -196,8 +197,8 @@ impl Renderer {
         };
         self.culler.begin(recorder);
         let mut calls = quads.solids(recorder, culling, settings);
-        if settings.fragments && settings.view != View::Overdraw {
-            self.fragments.record(recorder, &quads, &self.pipelines.fragments, settings.seconds);
+        if settings.debris && settings.view != View::Overdraw {
+            self.debris.record(recorder, &quads, &self.pipelines.debris, settings.seconds);
         }
         if !surfaces.is_empty() {
             calls += quads.liquid(recorder, &surfaces);
@@ -212,9 +213,8 @@ impl Renderer {
             self.shadows.record(recorder, &quads, cascades);
         }
         let mut fill = |name, image: &Image, pipeline: &Pipeline| {
-            let reads = Vec::from_iter(
-                targets.layers().into_iter().filter(|layer| !std::ptr::eq(*layer, image)),
-            );
+            let layers = targets.layers().into_iter().map(|(_, layer)| layer);
+            let reads = Vec::from_iter(layers.filter(|layer| !std::ptr::eq(*layer, image)));
             recorder.draw(name, &[Attachment { image, clear: Some(0.0) }], &reads, |pass| {
                 pass.bind(pipeline, bindings, &());
                 pass.vertices(3, 1);
@@ -251,6 +251,15 @@ impl Renderer {
     /// What culling counted in the frame of `slot`, once that has finished.
     pub fn funnel(&self, slot: usize) -> Funnel {
         let on_gpu = self.culler.funnel(slot);
-        Funnel { shadow_quads: on_gpu.shadow_quads, ..self.direct_funnels[slot].unwrap_or(on_gpu) }
+        let mut funnel = self.direct_funnels[slot].unwrap_or(on_gpu);
+        funnel.shadow_quads = on_gpu.shadow_quads;
+        funnel
+    }
+
+    /// Makes its pipelines again, from the shaders that the device now has.
+    pub fn reload_shaders(&mut self) -> Result<(), GpuError> {
+        self.pipelines = Pipelines::new(&self.layout, self.pipelines.view)?;
+        self.shadows = Shadows::new(&self.layout)?;
+        Culler::new(&self.gpu, &self.layout).map(|culler| self.culler = culler)
     }
 }

@@ -225,7 +225,7 @@ impl Scene {
     }
 
     /// Sets what this submission draws. A `version` that it already holds is not copied again.
-    pub(crate) fn set_list(&mut self, recorder: &Recorder<'_>, items: &[DrawItem], version: u64) {
+    pub fn set_list(&mut self, recorder: &Recorder<'_>, items: &[DrawItem], version: u64) {
         assert!(items.len() <= self.tables.capacity as usize, "a slot is listed at most once");
         self.item_count = items.len() as u32;
         if self.list_versions[recorder.slot()].replace(version) != Some(version) {

@@ -1,5 +1,6 @@
 //! What a frame should show, and by which techniques.
 
+use farfield_options::Named;
 use farfield_shaders::constants as glsl;
 use farfield_storage::Srgb;
 use glam::DVec3;
@@ -39,6 +40,22 @@ pub enum DrawMode {
     Direct,
 }
 
+impl Named for View {
+    const ALL: &'static [(&'static str, Self)] = &[
+        ("shaded", Self::Shaded),
+        ("albedo", Self::Albedo),
+        ("lod", Self::Lod),
+        ("normals", Self::Normals),
+        ("quads", Self::Quads),
+        ("overdraw", Self::Overdraw),
+    ];
+}
+
+impl Named for DrawMode {
+    const ALL: &'static [(&'static str, Self)] =
+        &[("indirect", Self::Indirect), ("direct", Self::Direct)];
+}
+
 /// The settings of one frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DrawSettings {
@@ -48,7 +65,7 @@ pub struct DrawSettings {
     pub mode: DrawMode,
     /// Freezes culling as this camera left it, so that another can look at the result.
     pub cull_camera: Option<Camera>,
-    /// The clock of waves and fragments.
+    /// The clock of waves and debris.
     pub seconds: f64,
     /// The colour of the liquid that the eye is in.
     pub immersion: Option<Srgb>,
@@ -60,7 +77,8 @@ pub struct DrawSettings {
     pub fog_colour: Option<Srgb>,
     /// The view radius.
     pub distance_blocks: f64,
-    /// Where level 1 begins. Textures and occlusion fade out by it, so that no ring shows.
+    /// The distance at which level 1 begins. Textures and AO fade out towards it, so that the
+    /// change of level does not show as a ring.
     pub detail_blocks: f64,
     /// The direction towards the sun.
     pub sun: DVec3,
@@ -83,5 +101,5 @@ pub struct DrawSettings {
     /// Whether glass is drawn.
     pub glass: bool,
     /// Whether broken blocks shatter.
-    pub fragments: bool,
+    pub debris: bool,
 }

@@ -31,13 +31,7 @@ impl Shadows {
     ) {
         let QuadPasses { scene, culler, targets, bindings, .. } = *quads;
         for cascade in 0..cascades.count {
-            culler.cull(
-                recorder,
-                (c"shadow cull", PHASE_CASCADE + cascade),
-                scene,
-                targets,
-                bindings,
-            );
+            culler.cull(recorder, PHASE_CASCADE + cascade, scene, targets, bindings);
             let map =
                 Attachment { image: &targets.shadow_map, clear: (cascade == 0).then_some(0.0) };
             recorder.draw(c"shadows", &[map], &[], |pass| {

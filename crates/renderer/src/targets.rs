@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use farfield_gpu::{Attachment, Buffer, Gpu, GpuError, Image, ImageSpec, Memory, vk};
-use farfield_shaders::constants::{PYRAMID_LEVELS, PYRAMID_STEP};
+use farfield_shaders::constants::{self as glsl, PYRAMID_LEVELS, PYRAMID_STEP};
 
 /// Colours are sRGB bytes, encoded by the shaders.
 pub(crate) const COLOUR: vk::Format = vk::Format::R8G8B8A8_UNORM;
@@ -65,14 +65,19 @@ impl Targets {
         self.picture.size()
     }
 
-    /// What shaders can read, in the order of their bindings from 2 on.
-    pub(crate) fn layers(&self) -> Vec<&Image> {
+    /// What shaders can read, each with its binding.
+    pub(crate) fn layers(&self) -> [(u32, &Image); 9] {
         [
-            &self.solid.images()[..],
-            &self.liquid.images(),
-            &[&self.glass, &self.lit, &self.shadow_map],
+            (glsl::BINDING_SOLID_DEPTH, &self.solid.depth),
+            (glsl::BINDING_SOLID_ALBEDO, &self.solid.albedo),
+            (glsl::BINDING_SOLID_SHAPE, &self.solid.shape),
+            (glsl::BINDING_LIQUID_DEPTH, &self.liquid.depth),
+            (glsl::BINDING_LIQUID_ALBEDO, &self.liquid.albedo),
+            (glsl::BINDING_LIQUID_SHAPE, &self.liquid.shape),
+            (glsl::BINDING_GLASS, &self.glass),
+            (glsl::BINDING_LIT, &self.lit),
+            (glsl::BINDING_SHADOW_MAP, &self.shadow_map),
         ]
-        .concat()
     }
 }
 

@@ -8,12 +8,8 @@ use glam::DVec3;
 use crate::cascades::Cascades;
 use crate::{Camera, DrawSettings};
 
-/// All but the camera and the materials. `drawn` says whether liquid and glass are.
-pub(crate) fn frame(
-    settings: &DrawSettings,
-    cascades: Option<&Cascades>,
-    drawn: [bool; 2],
-) -> Frame {
+/// All but the camera, the materials, and the flags that say which layers were drawn.
+pub(crate) fn frame(settings: &DrawSettings, cascades: Option<&Cascades>) -> Frame {
     let flags = [
         (settings.frustum, glsl::FLAG_FRUSTUM),
         (settings.facing, glsl::FLAG_FACING),
@@ -22,8 +18,6 @@ pub(crate) fn frame(
         (settings.refraction, glsl::FLAG_REFRACTION),
         (settings.reflection, glsl::FLAG_REFLECTION),
         (settings.smoothing, glsl::FLAG_SMOOTHING),
-        (drawn[0], glsl::FLAG_LIQUID),
-        (drawn[1], glsl::FLAG_GLASS),
     ];
     let colour = |colour: Option<Srgb>| {
         colour.map_or([0.0; 4], |Srgb([r, g, b])| [r, g, b, 255].map(|c| f32::from(c) / 255.0))

@@ -28,6 +28,7 @@ pub use coords::{BlockBox, BlockPos, CellPos, EDGE, NodeKey};
 pub use cropped::Cropped;
 pub use downsample::downsample;
 pub use facing::{Axis, Facing};
+pub use glam;
 pub use material::{Class, Material, MaterialId, MaterialTable, Srgb, TooManyMaterials};
 pub use plane::{Plane, Slice};
 #[doc(hidden)]

@@ -9,19 +9,7 @@ use farfield_storage::NodeKey;
 use glam::DVec3;
 
 use crate::Content;
-use crate::tree::{Family, FamilyId, State};
-
-/// Where a family's leaves are in the list.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Stretch {
-    /// From the start of its parent's.
-    offset: u32,
-    len: u32,
-    /// The child that came first, being nearest to the eye.
-    pub(crate) nearest: u8,
-    /// Cleared, all the way up to the roots, by any change.
-    pub(crate) is_current: bool,
-}
+use crate::tree::{Family, FamilyId, State, Stretch};
 
 #[derive(Default)]
 pub(crate) struct DrawList {

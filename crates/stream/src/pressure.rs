@@ -17,18 +17,35 @@ const LEAST_PIXELS: f64 = 0.05;
 /// Beyond this nothing is left to give up.
 const MOST_PIXELS: f64 = 1e12;
 
+/// Where the search for a threshold that fits stands.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum State {
+    /// Nothing has changed since the last refusal, so a lower threshold would not fit.
+    #[default]
+    Full,
+    /// Something has changed, so a lower threshold may fit.
+    MayRelax,
+    /// The threshold has been lowered, and nothing has been refused since.
+    Relaxing,
+    /// A refusal waits for its answer. `pixels` is the largest error that was refused.
+    Refused { pixels: f64, since: Since },
+}
+
+/// What has happened since a refusal.
+#[derive(Clone, Copy, PartialEq)]
+enum Since {
+    Nothing,
+    Change,
+    /// A merge has freed memory.
+    Freeing,
+}
+
 #[derive(Default)]
 pub(crate) struct Pressure {
     target_pixels: f64,
     /// The error above which a node is split. Never less than the target.
     pub(crate) threshold_pixels: f64,
-    /// The largest error of a request refused since the last adjustment.
-    refused_pixels: Option<f64>,
-    freed: bool,
-    /// Whether anything has changed since the last refusal, so that trying again could help.
-    hopeful: bool,
-    /// Whether the threshold has been lowered since the last refusal.
-    is_trying: bool,
+    state: State,
     failed_tries: u8,
 }
 
@@ -42,37 +59,49 @@ impl Pressure {
 
     /// The view or the world has changed, so past refusals say little.
     pub(crate) fn start_afresh(&mut self) {
-        (self.hopeful, self.failed_tries) = (true, 0);
+        self.failed_tries = 0;
+        self.note_change();
     }
 
     pub(crate) fn note_refusal(&mut self, error_pixels: f64) {
-        if error_pixels.min(MOST_PIXELS) > self.threshold_pixels {
-            self.refused_pixels = Some(error_pixels.max(self.refused_pixels.unwrap_or(0.0)));
-        }
-        self.hopeful = false;
-        self.failed_tries += u8::from(std::mem::take(&mut self.is_trying));
+        self.failed_tries += u8::from(self.state == State::Relaxing);
+        self.state = match self.state {
+            State::Refused { pixels, since } => {
+                let since = if since == Since::Freeing { since } else { Since::Nothing };
+                State::Refused { pixels: pixels.max(error_pixels), since }
+            }
+            _ if error_pixels.min(MOST_PIXELS) <= self.threshold_pixels => State::Full,
+            _ => State::Refused { pixels: error_pixels, since: Since::Nothing },
+        };
     }
 
-    pub(crate) fn note_merge(&mut self) {
-        self.hopeful = true;
+    pub(crate) fn note_change(&mut self) {
+        match &mut self.state {
+            State::Full => self.state = State::MayRelax,
+            State::Refused { since: since @ Since::Nothing, .. } => *since = Since::Change,
+            _ => {}
+        }
     }
 
     /// Whether a refusal is waiting for [`Self::answer_refusal`].
     pub(crate) fn is_blocked(&self) -> bool {
-        self.refused_pixels.is_some()
+        matches!(self.state, State::Refused { .. })
     }
 
     /// A merge has arrived, which may have made room for what was refused.
     pub(crate) fn note_freeing(&mut self) {
-        self.freed = self.is_blocked();
+        if let State::Refused { since, .. } = &mut self.state {
+            *since = Since::Freeing;
+        }
     }
 
     /// Raises the threshold one step, unless memory was freed since the refusal, or is `being_freed`.
     pub(crate) fn answer_refusal(&mut self, being_freed: bool) {
-        let may_fit = std::mem::take(&mut self.freed) || being_freed;
-        if let Some(refused) = self.refused_pixels.take().filter(|_| !may_fit) {
+        let State::Refused { pixels, since } = self.state else { return };
+        self.state = if since == Since::Nothing { State::Full } else { State::MayRelax };
+        if since != Since::Freeing && !being_freed {
             let step = if self.threshold_pixels > RUINOUS_PIXELS { LONG_STEP } else { RISE };
-            self.threshold_pixels = (self.threshold_pixels * step).max(LEAST_PIXELS).min(refused);
+            self.threshold_pixels = (self.threshold_pixels * step).max(LEAST_PIXELS).min(pixels);
         }
     }
 
@@ -83,14 +112,16 @@ impl Pressure {
 
     /// Whether the threshold is above the target, and a lower one might hold.
     pub(crate) fn may_relax(&self) -> bool {
-        self.hopeful && self.failed_tries < TRIES && self.threshold_pixels > self.target_pixels
+        matches!(self.state, State::MayRelax | State::Relaxing)
+            && self.failed_tries < TRIES
+            && self.threshold_pixels > self.target_pixels
     }
 
     /// Lowers the threshold one step.
     pub(crate) fn relax(&mut self) {
         let is_ruinous = self.threshold_pixels > LONG_STEP * RUINOUS_PIXELS;
         let lower = self.threshold_pixels * if is_ruinous { 1.0 / LONG_STEP } else { FALL };
-        self.is_trying = true;
+        self.state = State::Relaxing;
         self.threshold_pixels =
             self.target_pixels.max(if lower < LEAST_PIXELS { 0.0 } else { lower });
     }

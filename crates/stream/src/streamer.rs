@@ -139,7 +139,7 @@ impl Streamer {
             self.receive(delivery, backend);
         }
         let most = self.families_per_update;
-        let freed = self.tree.clear_fallen(most / 2, |slot| backend.release(slot));
+        let freed = self.tree.free_detached(most / 2, |slot| backend.release(slot));
         if self.sweep.is_none() {
             self.consider_sweep(backend);
         }
@@ -147,9 +147,9 @@ impl Streamer {
         self.ask(backend);
 
         let may_relax = self.pressure.may_relax() && backend.is_roomy();
-        let stirring =
-            self.view_changed || self.tree_changed || self.tree.has_fallen() || may_relax;
-        self.status.settled = self.is_idle() && self.sweep.is_none() && !stirring;
+        let has_work =
+            self.view_changed || self.tree_changed || self.tree.has_detached() || may_relax;
+        self.status.settled = self.is_idle() && self.sweep.is_none() && !has_work;
         self.status.lod_pixels_allowed = self.pressure.threshold_pixels;
         self.status.tree_nodes = self.tree.nodes();
         let nodes = |request: &Request| if matches!(request, Request::Children(_)) { 8 } else { 1 };
@@ -227,7 +227,7 @@ impl Streamer {
                 .for_each(|slot| backend.release(slot));
         }
         let state = match request {
-            Request::Node(_) if matches!(self.tree.state(key), Some(State::Split(_))) => {
+            Request::Node(_) if self.tree.is_split(key) => {
                 self.pressure.note_freeing();
                 State::Leaf(contents[0])
             }
@@ -249,12 +249,12 @@ impl Streamer {
 
     fn refuse(&mut self, request: Request) {
         let sight = self.viewer.see(request.key());
-        let error_pixels = match (request, self.tree.state(request.key())) {
+        let error_pixels = match request {
             // A refused merge is found again by the next sweep. It says nothing about errors.
-            (_, Some(State::Split(_))) => return,
+            _ if self.tree.is_split(request.key()) => return,
             // Neither a hole in view nor what is out of date may stay, so any detail gives way.
-            (Request::Node(_), _) if sight.range <= 1.0 => f64::INFINITY,
-            (Request::Renew(_), _) => f64::INFINITY,
+            Request::Node(_) if sight.range <= 1.0 => f64::INFINITY,
+            Request::Renew(_) => f64::INFINITY,
             _ => sight.error_pixels,
         };
         self.pressure.note_refusal(error_pixels);
@@ -263,7 +263,7 @@ impl Streamer {
     pub(crate) fn replace(&mut self, key: NodeKey, state: State, backend: &mut impl Backend) {
         self.tree.replace(key, state).into_iter().for_each(|slot| backend.release(slot));
         if !matches!(state, State::Split(_)) {
-            self.pressure.note_merge();
+            self.pressure.note_change();
         }
         self.tree_changed = true;
     }
@@ -271,13 +271,13 @@ impl Streamer {
     fn consider_sweep(&mut self, backend: &mut impl Backend) {
         if self.pressure.is_blocked() {
             // Merges may make the room, so they get their turn before a new sweep drops them.
-            let is_merge = |key| matches!(self.tree.state(key), Some(State::Split(_)));
+            let is_merge = |key| self.tree.is_split(key);
             self.singles.retain(|&key| is_merge(key));
             if !self.singles.is_empty() || self.in_flight.iter().any(|asked| is_merge(asked.key()))
             {
                 return;
             }
-            self.pressure.answer_refusal(self.tree.has_fallen());
+            self.pressure.answer_refusal(self.tree.has_detached());
             self.view_changed = true;
         } else if self.splits.is_empty() && self.pressure.may_relax() && backend.is_roomy() {
             self.pressure.relax();

@@ -7,7 +7,6 @@ use farfield_storage::{Facing, NodeKey};
 use glam::UVec3;
 
 use crate::Content;
-use crate::list::Stretch;
 
 /// The place of eight siblings in the tree's table. The roots are at 0.
 pub(crate) type FamilyId = u32;
@@ -29,6 +28,18 @@ pub(crate) struct Node {
     pub(crate) caps: u8,
 }
 
+/// Where a family's leaves are in the draw list.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Stretch {
+    /// From the start of its parent's stretch.
+    pub(crate) offset: u32,
+    pub(crate) len: u32,
+    /// The child that came first, being nearest to the eye.
+    pub(crate) nearest: u8,
+    /// Cleared, all the way up to the roots, by any change.
+    pub(crate) is_current: bool,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Family {
     pub(crate) nodes: [Node; 8],
@@ -45,10 +56,10 @@ pub(crate) struct Tree {
     pub(crate) families: Vec<Family>,
     free: Vec<FamilyId>,
     /// Families cut off from the tree, whose meshes and descendants are still to be freed.
-    fallen: Vec<FamilyId>,
+    detached: Vec<FamilyId>,
     /// Where the last search ended: its [`path`], and the level that it reached. Searches come in
     /// clusters, so the next starts from the last ancestor that both have.
-    finger: Cell<(UVec3, u8)>,
+    last_search: Cell<(UVec3, u8)>,
     /// The family on that path at each level, from the one reached up to the roots.
     trail: [Cell<FamilyId>; NodeKey::ROOT_LEVEL as usize + 1],
 }
@@ -58,8 +69,9 @@ impl Tree {
 
     pub(crate) fn new() -> Self {
         let roots = Family::new([State::Unknown; 8]);
-        let (finger, trail) = (Cell::new((UVec3::ZERO, NodeKey::ROOT_LEVEL)), Default::default());
-        Self { families: vec![roots], free: Vec::new(), fallen: Vec::new(), finger, trail }
+        let (last_search, trail) =
+            (Cell::new((UVec3::ZERO, NodeKey::ROOT_LEVEL)), Default::default());
+        Self { families: vec![roots], free: Vec::new(), detached: Vec::new(), last_search, trail }
     }
 
     /// The nodes in the tree, leaves or not.
@@ -82,7 +94,7 @@ impl Tree {
     }
 
     fn find(&self, key: NodeKey) -> Option<(usize, usize)> {
-        let (path, (last, reached)) = (path(key)?, self.finger.get());
+        let (path, (last, reached)) = (path(key)?, self.last_search.get());
         let parting = ((path ^ last).max_element() | 1).ilog2() as u8;
         let mut level = parting.max(reached).max(key.level);
         loop {
@@ -95,7 +107,7 @@ impl Tree {
                 level -= 1;
                 self.trail[usize::from(level)].set(children);
             } else {
-                self.finger.set((path, level));
+                self.last_search.set((path, level));
                 return (level == key.level).then_some((family, n));
             }
         }
@@ -104,6 +116,11 @@ impl Tree {
     /// The state of a node, unless it lies inside a coarser leaf.
     pub(crate) fn state(&self, key: NodeKey) -> Option<State> {
         self.find(key).map(|(family, n)| self.families[family].nodes[n].state)
+    }
+
+    /// Whether a node is in the tree and has children.
+    pub(crate) fn is_split(&self, key: NodeKey) -> bool {
+        matches!(self.state(key), Some(State::Split(_)))
     }
 
     pub(crate) fn family(&self, family: FamilyId) -> [State; 8] {
@@ -145,15 +162,15 @@ impl Tree {
         State::Split(family)
     }
 
-    /// Puts `state` in the place of a node and its descendants, and mends the seams around it.
-    /// Returns the node's own mesh. Those of its descendants come from [`Self::clear_fallen`].
+    /// Puts `state` in the place of a node and its descendants, and updates the caps around it.
+    /// Returns the node's own mesh. Those of its descendants come from [`Self::free_detached`].
     pub(crate) fn replace(&mut self, key: NodeKey, state: State) -> Option<MeshSlot> {
         let (family, n) = self.find(key).expect("the node is in the tree");
         let old = std::mem::replace(&mut self.families[family].nodes[n].state, state);
         self.touch(key);
         for side in Facing::ALL {
-            self.mend(key, side);
-            self.mend(key.offset(side.normal()), side.opposite());
+            self.update_caps(key, side);
+            self.update_caps(key.offset(side.normal()), side.opposite());
         }
         self.discard(old)
     }
@@ -162,20 +179,20 @@ impl Tree {
         match state {
             State::Unknown => {}
             State::Leaf(content) | State::Stale(content) => return content.slot(),
-            State::Split(family) => self.fallen.push(family),
+            State::Split(family) => self.detached.push(family),
         }
         None
     }
 
     /// Decides the cap on `side` for the leaves under `key` that touch that side. New siblings are
     /// all leaves, so they need none between them.
-    fn mend(&mut self, key: NodeKey, side: Facing) {
+    fn update_caps(&mut self, key: NodeKey, side: Facing) {
         let Some((family, n)) = self.find(key) else { return };
         let needed = match self.families[family].nodes[n].state {
             State::Split(_) => {
                 for (n, child) in key.children().into_iter().enumerate() {
                     if (n >> side.axis() as usize & 1 == 1) == side.is_positive() {
-                        self.mend(child, side);
+                        self.update_caps(child, side);
                     }
                 }
                 return;
@@ -196,14 +213,18 @@ impl Tree {
         }
     }
 
-    pub(crate) fn has_fallen(&self) -> bool {
-        !self.fallen.is_empty()
+    pub(crate) fn has_detached(&self) -> bool {
+        !self.detached.is_empty()
     }
 
-    /// Frees up to `most` fallen families, and returns how many.
-    pub(crate) fn clear_fallen(&mut self, most: usize, mut release: impl FnMut(MeshSlot)) -> usize {
+    /// Frees up to `most` detached families, and returns how many.
+    pub(crate) fn free_detached(
+        &mut self,
+        most: usize,
+        mut release: impl FnMut(MeshSlot),
+    ) -> usize {
         for cleared in 0..most {
-            let Some(family) = self.fallen.pop() else { return cleared };
+            let Some(family) = self.detached.pop() else { return cleared };
             self.family(family)
                 .into_iter()
                 .filter_map(|state| self.discard(state))

@@ -146,7 +146,7 @@ impl Rig {
 }
 
 #[test]
-fn fault_06_every_place_is_drawn_exactly_once_in_every_frame() {
+fn every_place_is_drawn_exactly_once_in_every_frame() {
     for seed in 0..4 {
         let (mut rig, mut rng) =
             (Rig::new(seed, [usize::MAX, 500][seed as usize % 2]), Rng::with_seed(seed));
@@ -212,7 +212,7 @@ fn a_settled_view_meets_its_target_and_then_costs_nothing() {
 }
 
 #[test]
-fn fault_12_a_tiny_budget_keeps_the_ground_underfoot_and_says_so() {
+fn a_tiny_budget_keeps_the_ground_underfoot_and_says_so() {
     let mut rig = Rig::new(3, 150);
     for _ in 0..5 {
         let status = rig.settle();
@@ -245,7 +245,7 @@ fn no_room_at_all_settles_as_uncovered() {
 }
 
 #[test]
-fn fault_13_a_looped_flight_ends_with_what_it_started_with() {
+fn a_looped_flight_ends_with_what_it_started_with() {
     let mut rig = Rig::new(5, usize::MAX);
     let home = rig.viewer;
     rig.settle();

@@ -1,7 +1,7 @@
 //! The built-in worlds: endless generated terrain, a plain, and volumes that stress a mesher.
 //!
 //! `terrain` is made in steps: `noise` over a `field` of cells gives the `continents`, `relief`
-//! erodes them, `cover` chooses what grows, a `survey` holds the result for a column of nodes,
+//! erodes them, `cover` chooses what grows, `ground` holds the result for a column of nodes,
 //! and `paint` turns it into cells, with `trees` and what lies `underground`.
 #![forbid(unsafe_code)]
 
@@ -12,13 +12,13 @@ mod cover;
 mod field;
 mod flat;
 mod floats;
+mod ground;
 mod gullies;
 mod hash;
 mod noise;
 mod paint;
 mod recent;
 mod relief;
-mod survey;
 mod terrain;
 mod trees;
 mod underground;

@@ -1,11 +1,11 @@
-//! Turning a survey into the cells of one node and its apron.
+//! Turning the ground of a column into the cells of one node and its apron.
 
 use farfield_profile::zone;
 use farfield_simd::vectorised;
 use farfield_storage::{ColumnPainter, EDGE, MaterialTable, Node, NodeKey};
 
 use crate::blocks::Block;
-use crate::survey::Survey;
+use crate::ground::Ground;
 use crate::underground::veins;
 
 const SIDE: usize = ColumnPainter::SIDE;
@@ -14,7 +14,7 @@ const HIDDEN_COVER_CELLS: i32 = 2;
 /// At full detail there is this much soil between the cover and the stone.
 const SOIL_BLOCKS: i32 = 3;
 
-/// A survey's ground in the painter's order, `[x][z]`.
+/// The ground's heights and cover in the painter's order, `[x][z]`.
 pub(crate) struct Strata {
     /// The y of the first cell above the ground.
     tops: [[i16; SIDE]; SIDE],
@@ -25,18 +25,18 @@ pub(crate) struct Strata {
 }
 
 impl Strata {
-    pub(crate) fn of(survey: &Survey) -> Box<Self> {
+    pub(crate) fn of(ground: &Ground) -> Box<Self> {
         const WIDER: usize = SIDE + 2;
         let (mut tops, mut cover) = ([[0; WIDER]; WIDER], [[0; EDGE]; EDGE]);
         for z in 0..WIDER {
-            let row = &survey.tops[survey.column(0, z) - survey.window.side - 1..][..WIDER];
+            let row = &ground.tops[ground.column(0, z) - ground.window.side - 1..][..WIDER];
             tops.iter_mut().zip(row).for_each(|(tops, &top)| tops[z] = top as i16);
         }
         for z in 0..EDGE {
-            let row = &survey.cover[survey.column(1, z + 1)..][..EDGE];
+            let row = &ground.cover[ground.column(1, z + 1)..][..EDGE];
             cover.iter_mut().zip(row).for_each(|(cover, &block)| cover[z] = block as u32);
         }
-        let hidden = if survey.window.level == 0 { 0 } else { HIDDEN_COVER_CELLS as i16 };
+        let hidden = if ground.window.level == 0 { 0 } else { HIDDEN_COVER_CELLS as i16 };
         let mut strata = Box::new(Self { tops: [[0; _]; _], cover_starts: [[0; _]; _], cover });
         vectorised!(for (x, [before, row, after]) in tops.array_windows().enumerate() {
             for z in 0..SIDE {
@@ -49,9 +49,9 @@ impl Strata {
     }
 }
 
-pub(crate) fn paint(seed: u64, survey: &Survey, key: NodeKey, materials: &MaterialTable) -> Node {
+pub(crate) fn paint(seed: u64, ground: &Ground, key: NodeKey, materials: &MaterialTable) -> Node {
     let _zone = zone!("paint terrain");
-    let Strata { tops, cover_starts, cover } = survey.strata();
+    let Strata { tops, cover_starts, cover } = ground.strata();
     // Water and leaves are never the cover.
     let covers = Block::ALL.map(|block| if block.is_opaque() { block } else { Block::Stone }.id());
     let soils = Block::ALL.map(|block| soil_under(block).id());
@@ -65,11 +65,11 @@ pub(crate) fn paint(seed: u64, survey: &Survey, key: NodeKey, materials: &Materi
     let floor = (i64::from(key.index.y) * EDGE as i64).clamp(-1 << 20, 1 << 20) as i32;
     let below = move |y: i32| ColumnPainter::below(y - floor);
     let soil_blocks = if key.level == 0 { SOIL_BLOCKS } else { 0 };
-    let ground = move |x: usize, z: usize| below(tops[x][z].into());
+    let under = move |x: usize, z: usize| below(tops[x][z].into());
     let subsoil = move |x: usize, z: usize| below(cover_starts[x][z].into());
     let bedrock = move |x: usize, z: usize| below(i32::from(cover_starts[x][z]) - soil_blocks);
     let mut solid = [[!0; SIDE]; SIDE];
-    for (x, z, hollow) in survey.hollows() {
+    for (x, z, hollow) in ground.hollows() {
         solid[x][z] = !below(hollow.end) | below(hollow.start);
     }
 
@@ -87,13 +87,13 @@ pub(crate) fn paint(seed: u64, survey: &Survey, key: NodeKey, materials: &Materi
     if key.level == 0 {
         painter.coat(&soils, cover, |x, z| subsoil(x, z) & solid[x][z]);
     }
-    painter.coat(&covers, cover, |x, z| ground(x, z) & solid[x][z]);
+    painter.coat(&covers, cover, |x, z| under(x, z) & solid[x][z]);
     let sea = below(0);
-    if sea != 0 && survey.span_blocks[0] < 0.0 {
+    if sea != 0 && ground.span_blocks[0] < 0.0 {
         let water = brush(&mut painter, Block::Water);
         painter.paint_all(water, |_, _| sea);
     }
-    for tree in &survey.trees {
+    for tree in &ground.trees {
         tree.paint(&mut painter, &mut brush, key.level, floor.into());
     }
     painter.finish()

@@ -4,9 +4,9 @@ use farfield_storage::{BlockBox, Class, Fill, MaterialTable, Node, NodeKey, Voxe
 use glam::DVec3;
 
 use crate::blocks::Block;
+use crate::ground::Ground;
 use crate::paint::paint;
 use crate::relief::{HIGHEST, LOWEST};
-use crate::survey::Survey;
 use crate::underground::ORE_DEPTH_BLOCKS;
 use crate::viewpoint::{scenic_seed, viewpoint};
 
@@ -23,7 +23,7 @@ impl Terrain {
     /// What a node holds, with water as itself even in a solid world.
     fn natural_fill(&self, key: NodeKey) -> Fill {
         match fill_between(key, [LOWEST, HIGHEST]) {
-            Fill::Mixed => fill_between(key, Survey::of(self.seed, key).span_blocks),
+            Fill::Mixed => fill_between(key, Ground::of(self.seed, key).span_blocks),
             known => known,
         }
     }
@@ -32,7 +32,7 @@ impl Terrain {
         let reach = key.blocks().max.0.y + ORE_DEPTH_BLOCKS;
         key.level == 0
             && reach > LOWEST as i64
-            && reach > Survey::of(self.seed, key).span_blocks[0] as i64
+            && reach > Ground::of(self.seed, key).span_blocks[0] as i64
     }
 }
 
@@ -74,7 +74,7 @@ impl VoxelSource for Terrain {
             Fill::Solid if !self.has_ore(key) => {
                 Node::uniform(Block::Stone.id(), &self.materials, key.level)
             }
-            _ => paint(self.seed, &Survey::of(self.seed, key), key, &self.materials),
+            _ => paint(self.seed, &Ground::of(self.seed, key), key, &self.materials),
         }
     }
 

@@ -10,9 +10,9 @@ use glam::I64Vec2;
 
 use crate::blocks::Block;
 use crate::field::Field;
+use crate::ground::{Ground, top};
 use crate::hash::hash;
 use crate::noise::{Stream, signed};
-use crate::survey::{Survey, top};
 
 /// The coarsest level with single trees.
 pub(crate) const COARSEST_LEVEL: u8 = 2;
@@ -40,17 +40,17 @@ pub(crate) struct Tree {
     /// Blocks from the node's origin, as x and z.
     root: I64Vec2,
     /// The y of the first cell above the ground.
-    ground: i32,
+    foot: i32,
     trunk_blocks: i32,
     crown: &'static [Bough],
     leaves: Block,
 }
 
-/// The trees that reach into a survey's node or its apron, in an order that all surveys share.
-pub(crate) fn plant(seed: u64, survey: &Survey) -> Vec<Tree> {
-    let (seed, level) = (Stream::Trees.seed(seed, 0), survey.window.level);
-    let low = ((survey.origin() - 1) << level) - REACH_BLOCKS;
-    let high = ((survey.origin() + EDGE as i64 + 1) << level) + REACH_BLOCKS;
+/// The trees that reach into a ground's node or its apron, in an order that all surveys share.
+pub(crate) fn plant(seed: u64, ground: &Ground) -> Vec<Tree> {
+    let (seed, level) = (Stream::Trees.seed(seed, 0), ground.window.level);
+    let low = ((ground.origin() - 1) << level) - REACH_BLOCKS;
+    let high = ((ground.origin() + EDGE as i64 + 1) << level) + REACH_BLOCKS;
     let [first, last] = [low, high - 1].map(|block| block.div_euclid(I64Vec2::splat(PLOT_BLOCKS)));
     let plots =
         (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| I64Vec2::new(x, z)));
@@ -58,7 +58,7 @@ pub(crate) fn plant(seed: u64, survey: &Survey) -> Vec<Tree> {
         let dice = hash(seed, plot.to_array()).to_le_bytes();
         let root = plot * PLOT_BLOCKS
             + I64Vec2::new(dice[0].into(), dice[1].into()) * (PLOT_BLOCKS - 2) / 256;
-        // From these places leaves would reach a node whose survey does not hold their root.
+        // From these places leaves would reach a node whose ground does not hold their root.
         let root = root.map(|c| match c & 31 {
             3 | 27 => c - 1,
             4 | 28 => c + 1,
@@ -67,25 +67,24 @@ pub(crate) fn plant(seed: u64, survey: &Survey) -> Vec<Tree> {
         if root.cmplt(low).any() || root.cmpge(high).any() {
             return None;
         }
-        let at = survey.window.index(root >> level);
-        let (crown, leaves, shortest) = match (survey.cover[at], dice[2]) {
+        let at = ground.window.index(root >> level);
+        let (crown, leaves, shortest) = match (ground.cover[at], dice[2]) {
             (Block::OakFloor, 0..110) => (BROAD, Block::OakLeaves, 4),
             (Block::OakFloor, 110..190) => (ROUND, Block::OakLeaves, 3),
             (Block::OakFloor, _) => (SLIM, Block::BirchLeaves, 4),
             (Block::PineFloor, 0..150) => (FIR, Block::PineNeedles, 2),
             (Block::PineFloor, _) => (SPRUCE, Block::PineNeedles, 2),
-            (Block::Meadow | Block::Pasture, 0..3) if survey.tops[at] > 0 => {
+            (Block::Meadow | Block::Pasture, 0..3) if ground.tops[at] > 0 => {
                 (BROAD, Block::OakLeaves, 3)
             }
             _ => return None,
         };
-        let ground = survey.tops[at];
-        if survey.tunnels.as_ref().is_some_and(|tunnels| tunnels.hollow(at).contains(&(ground - 1)))
-        {
+        let foot = ground.tops[at];
+        if ground.tunnels.as_ref().is_some_and(|tunnels| tunnels.hollow(at).contains(&(foot - 1))) {
             return None;
         }
         let trunk_blocks = shortest + i32::from(dice[3] % 5);
-        Some(Tree { root: root - (survey.origin() << level), ground, trunk_blocks, crown, leaves })
+        Some(Tree { root: root - (ground.origin() << level), foot, trunk_blocks, crown, leaves })
     };
     plots.filter_map(tree).collect()
 }
@@ -93,7 +92,7 @@ pub(crate) fn plant(seed: u64, survey: &Survey) -> Vec<Tree> {
 impl Tree {
     /// The y of the first block above the tree, at full detail.
     pub(crate) fn top(&self) -> i32 {
-        self.ground + self.trunk_blocks + self.crown_blocks()
+        self.foot + self.trunk_blocks + self.crown_blocks()
     }
 
     fn crown_blocks(&self) -> i32 {
@@ -109,7 +108,7 @@ impl Tree {
         floor: i64,
     ) {
         let cells = |blocks: i64| (blocks + (1 << level >> 1)) >> level;
-        let y = |blocks: i32| i64::from(self.ground) - floor + cells(blocks.into());
+        let y = |blocks: i32| i64::from(self.foot) - floor + cells(blocks.into());
         let mut fill = |block, low: I64Vec2, high: I64Vec2, bits: u64| {
             let columns =
                 |low: i64, high: i64| (low + 1).max(0)..(high + 1).min(ColumnPainter::SIDE as i64);
@@ -143,9 +142,9 @@ impl Tree {
     }
 }
 
-/// Raises the forests of a coarse survey to the height of their trees, in clumps of 2 × 2 cells.
-pub(crate) fn raise_canopy(seed: u64, survey: &mut Survey, height: &Field) {
-    let Survey { window, tops, cover, .. } = survey;
+/// Raises the forests of a coarse ground to the height of their trees, in clumps of 2 × 2 cells.
+pub(crate) fn raise_canopy(seed: u64, ground: &mut Ground, height: &Field) {
+    let Ground { window, tops, cover, .. } = ground;
     let (seed, per_block) = (Stream::Trees.seed(seed, window.level), 1.0 / window.cell_blocks());
     let (clump_blocks, first) = (CLUMP_BLOCKS * (8.0 * per_block).sqrt(), window.first >> 1_u8);
     let is_forest = |cover| (cover == Block::OakFloor) | (cover == Block::PineFloor);
@@ -162,11 +161,11 @@ pub(crate) fn raise_canopy(seed: u64, survey: &mut Survey, height: &Field) {
             }
         }
         let heights = height.values.iter().zip(&*trees.values);
-        for ((ground, cover), (height, trees)) in tops.iter_mut().zip(cover).zip(heights) {
+        for ((foot, cover), (height, trees)) in tops.iter_mut().zip(cover).zip(heights) {
             let canopy =
                 if *cover == Block::OakFloor { Block::OakCanopy } else { Block::PineCanopy };
             let (raised, is_raised) = (top((height + trees) * per_block), is_forest(*cover));
-            *ground = select_unpredictable(is_raised, raised, *ground);
+            *foot = select_unpredictable(is_raised, raised, *foot);
             *cover = select_unpredictable(is_raised, canopy, *cover);
         }
     });

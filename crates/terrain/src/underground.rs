@@ -6,9 +6,9 @@ use farfield_simd::vectorised;
 use farfield_storage::NodeKey;
 
 use crate::blocks::Block;
+use crate::ground::Ground;
 use crate::hash::hash;
 use crate::noise::{Fractal, Stream};
-use crate::survey::Survey;
 
 /// No tunnel reaches farther below the ground's height, rounding included.
 pub(crate) const DEEPEST_BLOCKS: f32 = 28.0;
@@ -25,18 +25,18 @@ const HALF_WIDTH: f32 = 0.014;
 const HALF_HEIGHT_BLOCKS: f32 = 3.2;
 const VEINS_IN_A_NODE: i64 = 20;
 
-/// The hollow cells under each cell of a survey.
+/// The hollow cells under each cell of a ground.
 pub(crate) struct Tunnels(Vec<[i16; 2]>);
 
 impl Tunnels {
-    /// The tunnels under a survey of level 0, if it has any.
-    pub(crate) fn dig(seed: u64, survey: &Survey) -> Option<Self> {
-        let course = COURSE.sample(seed, survey.window);
+    /// The tunnels under a ground of level 0, if it has any.
+    pub(crate) fn dig(seed: u64, ground: &Ground) -> Option<Self> {
+        let course = COURSE.sample(seed, ground.window);
         let is_near = |course: &f32| course.abs() < HALF_WIDTH;
         if vectorised!(!course.values.iter().fold(false, |any, course| any | is_near(course))) {
             return None;
         }
-        let depth = DEPTH.sample(seed, survey.window);
+        let depth = DEPTH.sample(seed, ground.window);
         let hollow = |((course, depth), top): ((&f32, &f32), &i32)| {
             let (across, closing) = (course / HALF_WIDTH, (5.0 * depth).max(0.0));
             let openness = 1.0 - across * across - closing * closing;
@@ -48,10 +48,10 @@ impl Tunnels {
             // Staying above the sea's level keeps every tunnel away from water.
             [middle - half, middle + half].map(|y| ((y + 0.5) as i16).max(1))
         };
-        Some(Self(course.values.iter().zip(&*depth.values).zip(&survey.tops).map(hollow).collect()))
+        Some(Self(course.values.iter().zip(&*depth.values).zip(&ground.tops).map(hollow).collect()))
     }
 
-    /// The heights that are hollow at a place of the survey.
+    /// The heights that are hollow at a place of the ground.
     #[inline]
     pub(crate) fn hollow(&self, at: usize) -> Range<i32> {
         self.0[at][0].into()..self.0[at][1].into()

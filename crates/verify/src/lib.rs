@@ -2,6 +2,7 @@
 //! against another that shares as little with it as it can.
 #![forbid(unsafe_code)]
 
+mod checks;
 mod close_up;
 mod culling;
 mod finding;

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use farfield_engine::text::Named;
 use farfield_engine::{Error, MesherChoice, Techniques};
 use farfield_jobs::Scratch;
 use farfield_mesher::{Layer, Mesh, MeshOptions, Occlusion};
 use farfield_mesher_compute::{BlockingMesher, PackedNode};
+use farfield_options::Named;
 use farfield_storage::{CellPos, Chunk, Facing, Fill, MaterialId, Node, NodeKey};
 
 use crate::{Check, Finding, Verifier};
@@ -47,7 +47,7 @@ fn has_surface(node: &Node) -> bool {
             .is_empty()
 }
 
-/// With occlusion and caps, and with neither.
+/// With AO and caps, and with neither.
 fn variants(mesher: MesherChoice) -> [MeshOptions; 2] {
     [true, false].map(|on| {
         let mut options = mesher.options(Techniques::default());

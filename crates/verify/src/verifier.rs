@@ -2,12 +2,9 @@
 
 use std::sync::Arc;
 
-use farfield_engine::text::Named;
 use farfield_engine::{Camera, Engine, Error, Gpu, Pool, Settings, Technique, View, ViewOptions};
-use farfield_profile::zone;
+use farfield_options::Named;
 use farfield_storage::VoxelSource;
-
-use crate::{Check, Finding, culling, glass, holes, meshes, rays, shaded, shadows, water};
 
 /// Why a check that needs full detail did not run.
 pub(crate) const NO_FULL_DETAIL: &str = "full detail does not fit: raise --memory-budget";
@@ -35,29 +32,6 @@ impl Verifier {
         options.view.get_or_insert(View::Albedo);
         let (camera, settings) = options.resolve(&*source, gpu.adapter())?;
         Ok(Self { gpu: Arc::clone(gpu), pool: pool.clone(), source, camera, settings })
-    }
-
-    /// Runs one check. If it had nothing to compare, its finding says why. An error means that the
-    /// device or the world failed.
-    pub fn check(&self, check: Check) -> Result<Finding, Error> {
-        let zone = zone!("check");
-        zone.tag(check.name());
-        let finding = match check {
-            Check::Meshers => meshes::against_reference(self),
-            Check::Compute => meshes::compute_against_cpu(self),
-            Check::Culling => culling::check(self),
-            Check::RayCast => rays::check(self),
-            Check::Holes => holes::check(self),
-            Check::Shadows => shaded::check(self, &shadows::CHECK),
-            Check::Water => shaded::check(self, &water::CHECK),
-            Check::Glass => shaded::check(self, &glass::CHECK),
-        }?;
-        self.source.check()?;
-        self.gpu.check_validation()?;
-        Ok(finding.or_skipped(match check {
-            Check::Meshers | Check::Compute => "no surface was found in the world",
-            _ => "nothing is in view",
-        }))
     }
 
     /// An engine that has settled on `camera`, with `off` switched off too.

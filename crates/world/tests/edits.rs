@@ -63,7 +63,7 @@ fn border_edits(world: &mut Edited, seed: u64) -> HashMap<BlockPos, MaterialId> 
 }
 
 #[test]
-fn fault_17_edits_at_negative_borders_equal_a_rebuild_at_every_level_also_after_reopening() {
+fn edits_at_negative_borders_equal_a_rebuild_at_every_level_also_after_reopening() {
     let mut world = Edited::new(builtin("flat"), false).unwrap();
     let (model, mut reader) = (border_edits(&mut world, 17), BlockReader::default());
     let (plain, mut rebuilt) = (builtin("flat"), Edited::new(builtin("flat"), false).unwrap());

@@ -13,6 +13,7 @@ mod persistence;
 mod record;
 mod screen;
 mod session;
+mod shaders;
 mod spawn;
 mod window;
 
@@ -22,7 +23,7 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use farfield_engine::guard::{Guard, Kind};
-use farfield_engine::{Engine, Error, Gpu, Playable, ViewOptions, is_save};
+use farfield_engine::{Engine, Error, Gpu, GpuOptions, Playable, ViewOptions, is_save};
 use farfield_gpu::PresentMode;
 use farfield_storage::VoxelSource;
 use serde_json::json;
@@ -30,8 +31,7 @@ use winit::event_loop::EventLoop;
 
 use self::record::Recorder;
 use self::session::Session;
-use crate::args::{DeviceArgs, TechniqueArgs, ViewArgs, WORLD_HELP, WorldArgs};
-use crate::bench::Typed;
+use crate::args::{Flags, Shared, WORLD_HELP};
 use crate::terminal::{Report, progress_bar, warn};
 
 /// The longest that the window waits for the ground around the player.
@@ -67,27 +67,28 @@ pub(crate) struct Play {
     /// On exit, write the flight as a scenario for `farfield bench`
     #[arg(long, value_name = "FILE.toml")]
     record: Option<PathBuf>,
+    /// Use the shaders in this copy of shaders/glsl, and reload them when they change
+    #[arg(long, value_name = "DIR")]
+    shaders: Option<PathBuf>,
     /// When a frame replaces the one on screen
     #[arg(long, value_name = "MODE", default_value = "fifo")]
     present_mode: Vsync,
+    #[command(flatten, next_help_heading = "View")]
+    view: Flags<ViewOptions>,
     #[command(flatten)]
-    view: ViewArgs,
-    #[command(flatten)]
-    world_args: Typed<WorldArgs>,
-    #[command(flatten)]
-    techniques: TechniqueArgs,
-    #[command(flatten)]
-    device: DeviceArgs,
+    shared: Shared,
 }
 
 impl Play {
     pub(crate) fn run(self) -> Result<Report, Error> {
-        let (mut options, pool) = (self.view.options(&self.techniques)?, self.techniques.pool()?);
+        self.view.check()?;
+        let (mut options, pool) = (self.view.clone(), self.shared.workers.pool()?);
         // A world that is a save is written back to.
         let save = self.save.clone().or(self.world.clone().filter(|world| is_save(world)));
         let recorder = self.check_outputs(&options, save.as_deref())?;
+        let shaders = self.shaders.map(shaders::watch).transpose()?;
         let events = EventLoop::new().map_err(no_display)?;
-        let mut device = self.device.options();
+        let mut device = GpuOptions::from(&*self.shared.device);
         device.windowed = true;
         let gpu = Gpu::new(&device)?;
 
@@ -95,7 +96,7 @@ impl Play {
         let playable = Playable::open(
             self.world.as_deref(),
             self.save.as_deref(),
-            &self.world_args.args.options(),
+            &self.shared.world,
             &pool,
             &mut |done, total| bar.show(done, total),
         )?;
@@ -114,7 +115,8 @@ impl Play {
         settings.warnings(playable.world.materials()).iter().for_each(warn);
         let engine = Engine::new(&gpu, &pool, Arc::new(playable.world.clone()), settings)?;
         let mut session =
-            Session::new(playable, engine, &options, &camera, (save.clone(), recorder))?;
+            Session::new(playable, engine, &options, &camera, save.clone(), recorder)?;
+        session.shaders = shaders;
         session.engine.preload(&session.camera(), PRELOAD)?;
 
         let mode = match self.present_mode {
@@ -149,7 +151,7 @@ impl Play {
         save: Option<&Path>,
     ) -> Result<Option<Recorder>, Error> {
         let mut guard = Guard::default();
-        guard.view(view);
+        guard.inputs(view.files());
         if let Some(world) = &self.world {
             guard.world(world);
         }
@@ -162,8 +164,7 @@ impl Play {
         let Some(file) = &self.record else { return Ok(None) };
         guard.output(file, Kind::RECORDING)?;
         // A save knows its own world and options, and has the edits.
-        let options =
-            if save.is_some() { Default::default() } else { self.world_args.options.clone() };
+        let options = if save.is_some() { &[][..] } else { &self.shared.world.typed };
         let world = save.or(self.world.as_deref()).unwrap_or("terrain".as_ref());
         Recorder::new(file.clone(), world, options).map(Some)
     }

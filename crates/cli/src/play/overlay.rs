@@ -2,10 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use egui::{ClippedPrimitive, Context, Event, PointerButton, Pos2, RawInput, Rect, TexturesDelta};
+use egui::{ClippedPrimitive, Context, Event, Pos2, Rect, TexturesDelta, ViewportId};
 use farfield_engine::Settings;
 use farfield_profile::zone;
-use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event::WindowEvent;
+use winit::window::Window;
 
 use super::hud;
 use super::panel::Panel;
@@ -30,25 +31,34 @@ impl Drop for Shapes {
 
 pub(super) struct Overlay {
     pub(super) panel: Panel,
+    /// It shows until the shaders compile.
+    pub(super) shader_error: Option<String>,
     context: Context,
-    events: Vec<Event>,
+    input: egui_winit::State,
     pointer: Pos2,
     notice: Option<(String, Instant)>,
-    start: Instant,
 }
 
 impl Overlay {
-    pub(super) fn new() -> Self {
-        let (context, start) = (Context::default(), Instant::now());
+    pub(super) fn new(window: &Window) -> Self {
+        let context = Context::default();
         context.set_theme(egui::Theme::Dark);
         context.all_styles_mut(|style| style.interaction.selectable_labels = false);
+        let input = egui_winit::State::new(
+            context.clone(),
+            ViewportId::ROOT,
+            window,
+            Some(window.scale_factor() as f32),
+            None,
+            None,
+        );
         Self {
             panel: Panel::default(),
+            shader_error: None,
             context,
-            events: vec![],
+            input,
             pointer: Pos2::ZERO,
             notice: None,
-            start,
         }
     }
 
@@ -61,44 +71,16 @@ impl Overlay {
     }
 
     /// Takes an event of the free mouse, and says whether it was meant for the panel.
-    pub(super) fn hear(&mut self, event: &WindowEvent) -> bool {
-        let (modifiers, scale) = (egui::Modifiers::NONE, self.context.pixels_per_point());
+    pub(super) fn on_event(&mut self, window: &Window, event: &WindowEvent) -> bool {
+        // The keys are the game's.
+        let is_key = matches!(event, WindowEvent::KeyboardInput { .. });
         if let WindowEvent::CursorMoved { position, .. } = event {
-            self.pointer = Pos2::new(position.x as f32, position.y as f32) / scale;
+            self.pointer =
+                Pos2::new(position.x as f32, position.y as f32) / self.context.pixels_per_point();
         }
+        let _ = (!is_key).then(|| self.input.on_window_event(window, event));
         let layer = self.context.layer_id_at(self.pointer).filter(|_| self.panel.open);
-        let is_over = layer.is_some_and(|layer| layer.order != egui::Order::Background);
-        let pos = self.pointer;
-        self.events.push(match *event {
-            WindowEvent::CursorMoved { .. } => Event::PointerMoved(pos),
-            WindowEvent::CursorLeft { .. } => Event::PointerGone,
-            WindowEvent::MouseInput { state, button: MouseButton::Left, .. }
-                if is_over || !state.is_pressed() =>
-            {
-                let (button, pressed) = (PointerButton::Primary, state.is_pressed());
-                Event::PointerButton { pos, button, pressed, modifiers }
-            }
-            WindowEvent::MouseWheel { delta, .. } if is_over => {
-                let (unit, down) = match delta {
-                    MouseScrollDelta::LineDelta(_, lines) => (egui::MouseWheelUnit::Line, lines),
-                    MouseScrollDelta::PixelDelta(by) => {
-                        (egui::MouseWheelUnit::Point, by.y as f32 / scale)
-                    }
-                };
-                let (delta, phase) = (egui::vec2(0.0, down), egui::TouchPhase::Move);
-                Event::MouseWheel { unit, delta, phase, modifiers }
-            }
-            _ => return is_over,
-        });
-        is_over
-    }
-
-    /// The events for one frame. A slider sees a press only if it outlasts a frame, so a release
-    /// waits for the next.
-    fn take_events(&mut self) -> Vec<Event> {
-        let is_press = |event: &Event| matches!(event, Event::PointerButton { pressed: true, .. });
-        let end = self.events.iter().position(is_press).map_or(self.events.len(), |at| at + 1);
-        self.events.drain(..end).collect()
+        layer.is_some_and(|layer| layer.order != egui::Order::Background)
     }
 
     /// Lays out one frame. The panel's controls change `settings`.
@@ -106,20 +88,22 @@ impl Overlay {
         &mut self,
         session: &mut Session,
         settings: &mut Settings,
-        scale: f32,
+        window: &Window,
         is_grabbed: bool,
     ) -> Shapes {
         let _zone = zone!("overlay");
-        let points = egui::Vec2::from(settings.size.map(|pixels| pixels as f32 / scale));
-        let mut input = RawInput {
-            screen_rect: Some(Rect::from_min_size(Pos2::ZERO, points)),
-            time: Some(self.start.elapsed().as_secs_f64()),
-            events: self.take_events(),
-            ..RawInput::default()
-        };
-        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(scale);
+        let mut input = self.input.take_egui_input(window);
+        // The picture keeps its size for a moment when the window's changes.
+        let points = settings.size.map(|pixels| pixels as f32 / window.scale_factor() as f32);
+        input.screen_rect = Some(Rect::from_min_size(Pos2::ZERO, points.into()));
+        // A slider sees a press only if it outlasts a frame, so what follows one waits for the next.
+        let is_press = |event: &Event| matches!(event, Event::PointerButton { pressed: true, .. });
+        if let Some(press) = input.events.iter().position(is_press) {
+            self.input.egui_input_mut().events = input.events.split_off(press + 1);
+        }
         self.notice.take_if(|(_, since)| since.elapsed() > NOTICE_TIME);
-        let notice = session.persistence.failure().or(self.notice.clone().map(|(text, _)| text));
+        let lasting = session.persistence.failure().or(self.shader_error.clone());
+        let notice = lasting.or(self.notice.clone().map(|(text, _)| text));
 
         let output = self.context.run_ui(input, |ui| {
             hud::draw(ui.painter(), session, notice.as_deref(), !is_grabbed && !self.panel.open);

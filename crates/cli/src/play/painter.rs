@@ -32,26 +32,34 @@ fn words(vertex: &Vertex) -> [u32; 5] {
     [x, y, u, v, u32::from_le_bytes(vertex.color.to_array())]
 }
 
+fn pipeline(layout: &Layout) -> Result<Pipeline, GpuError> {
+    let spec = GraphicsSpec {
+        vertex: farfield_shaders::OVERLAY_VERT,
+        fragment: Some(farfield_shaders::OVERLAY_FRAG),
+        constants: &[],
+        colours: &[(FORMAT, Blend::Over)],
+        depth: DepthTest::Off,
+        cull: vk::CullModeFlags::NONE,
+    };
+    Pipeline::graphics(layout, &spec)
+}
+
 impl Painter {
     pub(super) fn new(gpu: &Arc<Gpu>) -> Result<Self, GpuError> {
         let layout = Layout::new(gpu, 0, 1)?;
-        let spec = GraphicsSpec {
-            vertex: farfield_shaders::OVERLAY_VERT,
-            fragment: Some(farfield_shaders::OVERLAY_FRAG),
-            constants: &[],
-            colours: &[(FORMAT, Blend::Over)],
-            depth: DepthTest::Off,
-            cull: vk::CullModeFlags::NONE,
-        };
         Ok(Self {
             gpu: Arc::clone(gpu),
-            pipeline: Pipeline::graphics(&layout, &spec)?,
+            pipeline: pipeline(&layout)?,
             layout,
             sampler: Sampler::tiling(gpu)?,
             texels: ColorImage::default(),
             font: None,
             geometry: Default::default(),
         })
+    }
+
+    pub(super) fn reload_shaders(&mut self) -> Result<(), GpuError> {
+        pipeline(&self.layout).map(|pipeline| self.pipeline = pipeline)
     }
 
     pub(super) fn paint(

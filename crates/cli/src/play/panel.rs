@@ -1,13 +1,15 @@
 //! The F3 panel: measurements, and the live controls.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::Instant;
 
 use egui::{
     Align2, CollapsingHeader, Color32, Context, FontId, Grid, Rect, Sense, Slider, Ui, vec2,
 };
-use farfield_engine::text::{MAX_DISTANCE_BLOCKS, Named};
-use farfield_engine::{FrameStats, Settings, Technique};
+use farfield_engine::{COUNTERS, Counter, FrameStats, Settings, Technique, Unit};
+use farfield_options::Named;
+use farfield_options::text::MAX_DISTANCE_BLOCKS;
+use indicatif::{HumanBytes, HumanCount};
 
 use super::session::Session;
 
@@ -65,16 +67,15 @@ impl Panel {
 
     fn measurements(&self, ui: &mut Ui, session: &Session, settings: &Settings) {
         let Some((_, stats)) = &self.last else { return };
-        let (funnel, held, feet) = (stats.funnel, stats.residency, session.game.player.feet());
+        let feet = session.game.player.feet();
         ui.spacing_mut().interact_size.y = 12.0;
         ui.spacing_mut().item_spacing.y = 1.0;
         ui.strong(format!("{:.1}, {:.1}, {:.1}", feet.x, feet.y, feet.z));
         let (rate, cpu_ms, gpu_ms) = (self.frames_per_second(), stats.cpu_ms, stats.gpu_ms());
         ui.label(format!("{rate:.1} fps, CPU {cpu_ms:.2} ms, GPU {gpu_ms:.2} ms"));
+        ui.label(format!("Memory budget: {}", HumanBytes(settings.memory_budget_bytes)));
         self.graph(ui);
 
-        let count = |name, n: u64| (name, indicatif::HumanCount(n).to_string());
-        let size = |name, bytes: u64| (name, indicatif::HumanBytes(bytes).to_string());
         // A pass that runs several times, such as the shadows', gets one row.
         let mut passes = Vec::<(&str, f64)>::new();
         for pass in &stats.passes {
@@ -83,28 +84,17 @@ impl Panel {
                 None => passes.push((pass.name, pass.gpu_ms)),
             }
         }
-        let stages = [
-            count("listed", funnel.quads_listed.into()),
-            count("in range", funnel.quads_in_range.into()),
-            count("in the frustum", funnel.quads_in_frustum.into()),
-            count("facing", funnel.quads_facing.into()),
-            count("drawn", funnel.quads_drawn.into()),
-        ];
-        table(ui, "Quads left by culling", stages);
-        let queues = [
-            count("pending nodes", held.pending_nodes as u64),
-            count("resident nodes", held.nodes_resident as u64),
-            size("uploaded", stats.upload_bytes),
-            ("widest cell", format!("{:.1} px", held.lod_pixels_achieved)),
-        ];
-        table(ui, "Queues", queues);
-        let memory = [
-            size("CPU", held.cpu_bytes),
-            size("GPU", held.gpu_bytes),
-            size("meshes", held.arena_bytes),
-            size("budget", settings.memory_budget_bytes),
-        ];
-        table(ui, "Memory", memory);
+        let row = |counter: &Counter| {
+            let text = match (counter.unit, counter.of(stats)) {
+                (Unit::Bytes, bytes) => HumanBytes(bytes as u64).to_string(),
+                (Unit::Pixels, pixels) => format!("{pixels:.1} px"),
+                (_, count) => HumanCount(count as u64).to_string(),
+            };
+            (counter.name, text)
+        };
+        for group in BTreeSet::from_iter(COUNTERS.iter().map(|counter| counter.group)) {
+            table(ui, group, COUNTERS.iter().filter(|counter| counter.group == group).map(row));
+        }
         // Last, because passes come and go, and the rows below them would jump.
         let passes = passes.into_iter().map(|(name, ms)| (name, format!("{ms:.2} ms")));
         table(ui, "GPU time by pass", passes);
@@ -136,10 +126,7 @@ impl Panel {
                 .logarithmic(true)
                 .show_value(false)
         };
-        ui.strong(format!(
-            "Distance: {} blocks",
-            indicatif::HumanCount(settings.distance_blocks as u64)
-        ));
+        ui.strong(format!("Distance: {} blocks", HumanCount(settings.distance_blocks as u64)));
         ui.add(slider(&mut settings.distance_blocks, 32.0..=MAX_DISTANCE_BLOCKS));
         ui.strong(format!("Pixel target: {}", settings.lod_pixels));
         ui.add(slider(&mut settings.lod_pixels, 0.5..=64.0));
@@ -162,7 +149,7 @@ impl Panel {
 fn choice<T: Named>(ui: &mut Ui, title: &str, value: &mut T) {
     ui.strong(title);
     ui.horizontal_wrapped(|ui| {
-        for &(name, option) in T::ALL {
+        for (name, option) in T::known() {
             ui.selectable_value(value, option, name);
         }
     });

@@ -16,7 +16,13 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
-    pub(super) fn new(file: PathBuf, world: &Path, mut options: Options) -> Result<Self, Error> {
+    pub(super) fn new(
+        file: PathBuf,
+        world: &Path,
+        typed: &[(&str, String)],
+    ) -> Result<Self, Error> {
+        let mut options = Options::default();
+        typed.iter().try_for_each(|(name, text)| options.set(name, text)).map_err(Error::Usage)?;
         options.set("world", &world.to_string_lossy()).map_err(Error::Usage)?;
         Ok(Self { file, options, recording: Recording::default(), view: None })
     }

@@ -54,7 +54,7 @@ impl Screen {
             warn("this display lacks that --present-mode, so frames wait for it (fifo)");
         }
         Ok(Self {
-            overlay: Overlay::new(),
+            overlay: Overlay::new(&window),
             hidden: false,
             wants_screenshot: false,
             resized: (window.inner_size().into(), Instant::now()),
@@ -71,6 +71,19 @@ impl Screen {
         self.resized = (size, Instant::now());
     }
 
+    fn reload_shaders(&mut self, session: &mut Session) -> Result<(), Error> {
+        let compiled = session.shaders.as_ref().and_then(|changes| changes.try_iter().last());
+        let Some(compiled) = compiled else { return Ok(()) };
+        self.overlay.shader_error = compiled.as_ref().err().inspect(|why| warn(why)).cloned();
+        if let Ok(shaders) = compiled {
+            self.gpu.replace_shaders(shaders);
+            session.engine.reload_shaders()?;
+            self.painter.reload_shaders()?;
+            self.overlay.notify("the shaders are reloaded".into());
+        }
+        Ok(())
+    }
+
     /// Draws and shows a frame, unless the window has nowhere to show one.
     pub(super) fn frame(&mut self, session: &mut Session, is_grabbed: bool) -> Result<bool, Error> {
         let (window_size, since) = self.resized;
@@ -83,10 +96,10 @@ impl Screen {
         let is_seen = !self.hidden && self.window.is_minimized() != Some(true);
         let Some(size) = self.swapchain.size().filter(|_| is_seen) else { return Ok(false) };
 
+        self.reload_shaders(session)?;
         let (camera, mut settings) = (session.camera(), session.engine.settings().clone());
         settings.size = size;
-        let scale = self.window.scale_factor() as f32;
-        let shapes = self.overlay.lay_out(session, &mut settings, scale, is_grabbed);
+        let shapes = self.overlay.lay_out(session, &mut settings, &self.window, is_grabbed);
         if settings != *session.engine.settings()
             && let Err(error) = session.engine.set_settings(settings)
         {

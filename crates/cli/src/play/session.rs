@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use farfield_engine::{Camera, Engine, Error, Playable, ViewOptions};
@@ -12,6 +13,7 @@ use winit::event::MouseButton;
 
 use super::persistence::Persistence;
 use super::record::Recorder;
+use super::shaders::Compiled;
 use super::spawn;
 
 pub(super) struct Session {
@@ -20,6 +22,7 @@ pub(super) struct Session {
     pub(super) world: Edited,
     pub(super) blocks_changed: u64,
     pub(super) persistence: Persistence,
+    pub(super) shaders: Option<Receiver<Compiled>>,
     reader: BlockReader,
     fov_degrees: f64,
     played: Duration,
@@ -31,7 +34,8 @@ impl Session {
         engine: Engine,
         options: &ViewOptions,
         view: &Camera,
-        (save_path, recorder): (Option<PathBuf>, Option<Recorder>),
+        save_path: Option<PathBuf>,
+        recorder: Option<Recorder>,
     ) -> Result<Self, Error> {
         let (world, mut reader) = (playable.world, BlockReader::default());
         let game = spawn::start(&world, &mut reader, playable.player, options, view)?;
@@ -41,6 +45,7 @@ impl Session {
             game,
             engine,
             blocks_changed: 0,
+            shaders: None,
             reader,
             fov_degrees: view.fov_degrees,
             played: Duration::ZERO,

@@ -56,7 +56,7 @@ impl App<'_> {
         events.exit();
     }
 
-    /// Brings physics up to now, so that a key counts from when it was heard.
+    /// Brings physics up to now, so that a key counts from when it arrived.
     fn tick(&mut self) {
         let now = Instant::now();
         self.session.advance(now - std::mem::replace(&mut self.last_tick, now));
@@ -76,7 +76,8 @@ impl ApplicationHandler for App<'_> {
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         self.tick();
         let Some(screen) = &mut self.screen else { return };
-        let is_for_panel = !self.mouse.is_grabbed() && screen.overlay.hear(&event);
+        let is_for_panel =
+            !self.mouse.is_grabbed() && screen.overlay.on_event(&screen.window, &event);
         let game = &mut self.session.game;
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),

@@ -19,7 +19,7 @@ fn one_cell_vox(index: u8) -> Vec<u8> {
 }
 
 #[test]
-fn fault_28_albedo_is_the_cells_own_palette_colour() {
+fn albedo_is_the_cells_own_palette_colour() {
     let folder = tempfile::tempdir().unwrap();
     for index in [1, 130, 255] {
         std::fs::write(folder.path().join("cell.vox"), one_cell_vox(index)).unwrap();

@@ -9,7 +9,7 @@ const UNCULLED: &str = "off=frustum,facing,occlusion";
 const FAR: &str = "lod-pixels=4 distance=100000 shadow-distance=1000";
 
 #[test]
-fn fault_04_an_eye_on_a_chunks_face_edge_or_corner_sees_everything() {
+fn an_eye_on_a_chunks_face_edge_or_corner_sees_everything() {
     let (source, mut rng) = (bricks(0, &town(4)), Rng::with_seed(4));
     let [(mut culled, _), (mut whole, _)] =
         ["", UNCULLED].map(|off| engine(&source, &format!("view=normals {off}")));
@@ -24,7 +24,7 @@ fn fault_04_an_eye_on_a_chunks_face_edge_or_corner_sees_everything() {
 }
 
 #[test]
-fn fault_09_no_angle_size_or_altitude_loses_terrain() {
+fn no_angle_size_or_altitude_loses_terrain() {
     let source = builtin("terrain");
     for (size, fov, height) in [
         ("97x53", 10.0, 0.0),
@@ -46,7 +46,7 @@ fn fault_09_no_angle_size_or_altitude_loses_terrain() {
 }
 
 #[test]
-fn fault_10_the_first_frame_after_a_half_turn_is_complete() {
+fn the_first_frame_after_a_half_turn_is_complete() {
     let source = builtin("terrain");
     let [(mut culled, start), (mut whole, _)] =
         ["", UNCULLED].map(|off| engine(&source, &format!("{FAR} {off}")));

@@ -32,7 +32,7 @@ fn cave() -> Source {
 }
 
 #[test]
-fn fault_05_no_pairing_of_levels_shows_a_slit_on_any_side() {
+fn no_pairing_of_levels_shows_a_slit_on_any_side() {
     let (source, mut rng) = (cave(), Rng::with_seed(5));
     // The coarse target makes neighbours differ by several levels.
     for lod_pixels in [3, 12] {
@@ -76,7 +76,7 @@ fn ocean() -> Source {
 }
 
 #[test]
-fn fault_07_the_sea_is_one_layer_of_one_colour_at_every_level() {
+fn the_sea_is_one_layer_of_one_colour_at_every_level() {
     let view = "camera=0.3,40,0.2 look-at=100,-20,70 distance=30000 off=fog,shadows,reflection";
     let [fine, coarse] = [3, 24].map(|lod| render(&ocean(), &format!("{view} lod-pixels={lod}")));
     let albedo = render(&ocean(), &format!("{view} lod-pixels=3 view=albedo"));
@@ -88,7 +88,7 @@ fn fault_07_the_sea_is_one_layer_of_one_colour_at_every_level() {
 }
 
 #[test]
-fn fault_08_the_open_sea_has_no_walls_of_water() {
+fn the_open_sea_has_no_walls_of_water() {
     let (source, mut mesher, mut mesh) = (builtin("terrain"), Mesher::default(), Mesh::default());
     let (shore, mut options) =
         (BlockPos::containing(source.viewpoint().unwrap()[0].with_y(-1.0)), MeshOptions::default());
@@ -106,7 +106,7 @@ fn fault_08_the_open_sea_has_no_walls_of_water() {
 }
 
 #[test]
-fn fault_11_of_two_plates_a_block_apart_at_64_km_the_nearer_wins() {
+fn of_two_plates_a_block_apart_at_64_km_the_nearer_wins() {
     // The near plate's own front is two blocks before the far one's, in the same chunk or the next.
     for z in [64_010, 63_998] {
         let plates =

@@ -20,7 +20,7 @@ fn neighbourhoods(quarters: u32) -> Source {
 }
 
 #[test]
-fn fault_02_occlusion_is_the_same_in_every_rotation_merged_or_not() {
+fn occlusion_is_the_same_in_every_rotation_merged_or_not() {
     // From so high that only tops show, at four pixels a block.
     const SIDE: usize = 288;
     let fov = 2.0 * (36.0_f64 / 20_000.0).atan().to_degrees();

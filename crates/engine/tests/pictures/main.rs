@@ -2,9 +2,9 @@
 //! under Vulkan validation.
 
 mod culling;
+mod debris;
 mod edge_on;
 mod faults;
-mod fragments;
 mod levels;
 mod light;
 mod memory;

@@ -8,7 +8,7 @@ use crate::rig::*;
 const VIEW: &str = "size=320x180 lod-pixels=2 distance=262144 view=albedo";
 
 #[test]
-fn fault_12_the_least_budget_keeps_the_ground_underfoot_and_reports_the_shortfall() {
+fn the_least_budget_keeps_the_ground_underfoot_and_reports_the_shortfall() {
     let source = builtin("terrain");
     for mesher in ["greedy", "compute"] {
         let open = |bytes| {
@@ -43,7 +43,7 @@ fn fault_12_the_least_budget_keeps_the_ground_underfoot_and_reports_the_shortfal
 }
 
 #[test]
-fn fault_13_and_14_a_looped_flight_leaks_nothing_and_keeps_to_its_caps() {
+fn a_looped_flight_leaks_nothing_and_keeps_to_its_caps() {
     let budget = 64 << 20;
     let options =
         format!("size=96x54 lod-pixels=2 distance=16384 view=albedo memory-budget={budget}");

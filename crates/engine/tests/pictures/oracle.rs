@@ -69,7 +69,7 @@ fn generated_terrain_agrees_with_the_ray_cast_at_a_billion() {
 }
 
 #[test]
-fn fault_01_no_pose_in_a_sealed_room_shows_the_background() {
+fn no_pose_in_a_sealed_room_shows_the_background() {
     let mut rng = Rng::with_seed(2);
     for half in [20, 150] {
         let mut room = Vec::new();
@@ -105,7 +105,7 @@ fn fault_01_no_pose_in_a_sealed_room_shows_the_background() {
 }
 
 #[test]
-fn fault_03_the_picture_is_the_same_a_billion_blocks_away() {
+fn the_picture_is_the_same_a_billion_blocks_away() {
     let mut world = town(3);
     world.extend([([-20, -4, -20], [20, -2, 20], WATER), ([22, -4, 0], [26, 3, 9], LEAVES)]);
     // A billion is a whole number of chunks and of the waves' period, but not of shadow texels.

@@ -61,7 +61,7 @@ fn water_darkens_with_depth_and_mirrors_the_sky_at_a_low_angle() {
 }
 
 #[test]
-fn fault_20_glass_and_water_all_show_in_any_order_from_both_sides() {
+fn glass_and_water_all_show_in_any_order_from_both_sides() {
     // One spacing keeps the layers in one chunk, and the other spreads them over three.
     for spacing in [3, 20] {
         let look = |layers: [farfield_storage::MaterialId; 3]| {

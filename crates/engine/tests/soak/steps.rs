@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use farfield_engine::text::Named;
 use farfield_engine::*;
+use farfield_options::Named;
 use farfield_storage::{BlockBox, BlockPos, MaterialId};
 use farfield_world::Edited;
 use glam::DVec3;

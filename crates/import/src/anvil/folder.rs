@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::MCREGION_REFUSAL;
+use farfield_options::Named;
+
 use crate::request::Request;
 use crate::{Dimension, ImportError};
 
@@ -37,7 +39,7 @@ pub(super) fn region_files(request: &Request) -> Result<Vec<PathBuf>, ImportErro
     }
 
     let mut present = Vec::new();
-    for other in Dimension::ALL {
+    for &(_, other) in Dimension::ALL {
         if !files_of_world(path, other)?.is_empty() {
             present.push(other.to_string());
         }

@@ -9,10 +9,10 @@ mod catalogue;
 mod column;
 mod compression;
 mod folder;
+mod index;
 mod legacy;
 mod nbt;
 mod region;
-mod survey;
 mod tile;
 
 use std::path::{Path, PathBuf};
@@ -20,8 +20,8 @@ use std::path::{Path, PathBuf};
 use farfield_storage::{Chunk, MaterialTable, NodeKey};
 
 use self::catalogue::{Catalogue, Role};
+use self::index::RegionEntry;
 use self::nbt::State;
-use self::survey::Surveyed;
 use self::tile::Tile;
 use crate::parts::{Notes, Reader};
 use crate::request::{Request, USE_REGION, counted};
@@ -33,7 +33,7 @@ pub(crate) const MCREGION_REFUSAL: &str = "it is in the McRegion format, which i
 const BATCH_TILES_PER_WORKER: usize = 8;
 
 struct World {
-    regions: Vec<Surveyed>,
+    regions: Vec<RegionEntry>,
     /// How many tiles there are up to the end of each region.
     ends: Vec<u64>,
     catalogue: Catalogue,
@@ -45,7 +45,7 @@ struct World {
 
 pub(crate) fn parts(mut request: Request) -> Result<Parts, ImportError> {
     let mut skipped_regions = Vec::new();
-    let regions = survey::regions(&mut request, &mut skipped_regions)?;
+    let regions = index::regions(&mut request, &mut skipped_regions)?;
     let ends = regions.iter().scan(0, |end, region| {
         *end += region.tiles;
         Some(*end)

@@ -48,7 +48,7 @@ impl Heightmap {
     }
 
     /// The node's [`Fill`], and a bound on its lowest column, in cells above its floor.
-    fn survey(&self, key: NodeKey) -> (Fill, i64) {
+    fn classify(&self, key: NodeKey) -> (Fill, i64) {
         let blocks = key.blocks();
         let (min, max) = (blocks.min.0, blocks.max.0);
         if min.min_element() < 0 || min.cmpge(self.size_blocks).any() {
@@ -146,11 +146,11 @@ impl VoxelSource for Heightmap {
     }
 
     fn fill(&self, key: NodeKey) -> Fill {
-        self.survey(key).0
+        self.classify(key).0
     }
 
     fn node(&self, key: NodeKey) -> Node {
-        match self.survey(key) {
+        match self.classify(key) {
             (Fill::Air, _) => Node::AIR,
             (Fill::Solid, lowest) if lowest > EDGE as i64 + SOIL_CELLS => {
                 Node::uniform(ROCK, &self.materials, key.level)

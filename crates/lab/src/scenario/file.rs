@@ -3,14 +3,14 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use farfield_engine::text;
+use farfield_options::text;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::path::Waypoint;
 use super::{CameraPath, Edits, Mode, Scenario};
 use crate::error::unknown;
-use crate::options::FILES;
+use crate::options::is_path;
 use crate::{Error, Options};
 
 const OWN_KEYS: [&str; 5] = ["description", "mode", "path", "edits", "software"];
@@ -89,15 +89,11 @@ fn options(file: &Path, table: Table<'_>) -> Result<Options, Fault> {
         table.get(name, |value| {
             // A file beside the scenario is found from any working folder.
             let beside = file.parent().unwrap_or(file).join(value);
-            let is_file = FILES.contains(&name) && !is_builtin_world(value) && beside.exists();
+            let is_file = is_path(name, value) && beside.exists();
             options.set(name, beside.to_str().filter(|_| is_file).unwrap_or(value))
         })?;
     }
     Ok(options)
-}
-
-fn is_builtin_world(name: &str) -> bool {
-    farfield_terrain::NAMES.contains(&name)
 }
 
 fn camera_path(table: Table<'_>) -> Result<CameraPath, Fault> {
@@ -160,8 +156,7 @@ fn edits(table: Table<'_>) -> Result<Edits, Fault> {
     table.allow(&["per-frame", "size-blocks"])?;
     let count = |key, most: u32| {
         let parse = |value: &str| {
-            let count = value.parse().ok().filter(|count| (1..=most).contains(count));
-            count.ok_or_else(|| format!("invalid {key}: expected a whole number from 1 to {most}"))
+            text::count(value, 1..=most).map_err(|why| format!("invalid {key}: {why}"))
         };
         table.get(key, parse).map(|count| count.unwrap_or(1))
     };

@@ -9,7 +9,7 @@ use farfield_engine::output::write_whole;
 use glam::DVec3;
 
 use crate::measure::FRAMES_PER_SECOND;
-use crate::options::FILES;
+use crate::options::is_path;
 use crate::{Error, Options};
 
 /// The cameras of a flight, by the frame at which they would be seen at 60 FPS.
@@ -43,8 +43,7 @@ impl Recording {
         let _ = writeln!(text, "frames = {}", (last - first + 1).min(1_000_000));
         let replayed = |name: &str| !["camera", "look-at", "gpu", "frames"].contains(&name);
         for (name, value) in options.iter().filter(|(name, _)| replayed(name)) {
-            let is_file = FILES.contains(&name) && !farfield_terrain::NAMES.contains(&value);
-            let path = is_file.then(|| seen_from(file, value.as_ref())).flatten();
+            let path = is_path(name, value).then(|| seen_from(file, value.as_ref())).flatten();
             let value = path.as_deref().and_then(Path::to_str).unwrap_or(value);
             let _ = writeln!(text, "{name} = {}", toml::Value::from(value));
         }

@@ -7,9 +7,10 @@
 
 use farfield_storage::{Axis, Chunk, EDGE, Facing, Plane};
 
+use super::ao::Front;
+use super::frames::Slices;
 use super::isa::Isa;
-use super::occlusion::Front;
-use super::runs::{Runs, Slices};
+use super::runs::Runs;
 use crate::{Layer, Mesh, Quad};
 
 const ROWS: usize = EDGE * EDGE;
@@ -169,12 +170,8 @@ pub(super) fn dress(shapes: &Shapes, looks: &Looks<'_>, quads: &mut Vec<Quad>) {
         let [u, v, w] = [0, 5, 10].map(|shift| (word >> shift & 31) as usize);
         let [x, y, z] = looks.axis.to_xyz([u, v, w]);
         let index = looks.planes.iter().rfold(0, |index, plane| index << 1 | plane[y][z] >> x & 1);
-        let occlusion = looks.fronts.map_or(0, |fronts| fronts[w].occlusion(u, v).0);
+        let ao = looks.fronts.map_or(0, |fronts| fronts[w].ao(u, v).0);
         let material = u64::from(looks.palette[index as usize]) << Quad::MATERIAL_SHIFT;
-        Quad(
-            u64::from(word | looks.flags)
-                | material
-                | u64::from(occlusion) << Quad::OCCLUSION_SHIFT,
-        )
+        Quad(u64::from(word | looks.flags) | material | u64::from(ao) << Quad::AO_SHIFT)
     }));
 }

@@ -78,3 +78,18 @@ impl MaterialEdges {
         self.turned.each_ref()
     }
 }
+
+/// A set of slices, a bit each. Iterates from the lowest.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Slices(pub(super) u64);
+
+impl Iterator for Slices {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let lowest = (self.0 != 0).then_some(self.0.trailing_zeros() as usize);
+        self.0 &= self.0.wrapping_sub(1);
+        lowest
+    }
+}

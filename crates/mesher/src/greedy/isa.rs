@@ -4,7 +4,8 @@ use farfield_simd::CpuPath;
 use farfield_storage::{EDGE, Plane, Slice};
 
 use super::emit::{self, Looks, Shapes, Waiting};
-use super::runs::{Runs, Slices};
+use super::frames::Slices;
+use super::runs::Runs;
 use crate::Quad;
 
 /// The provided methods are the portable path, and define what the others must do.

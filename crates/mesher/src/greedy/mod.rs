@@ -3,29 +3,29 @@
 //! It works on rows of 32 cells at a time, and looks at a single cell only to emit its quad:
 //!
 //! 1. `frames` turns the chunk so that the faces across each axis lie in slices of rows.
-//! 2. `occlusion` finds where the shading changes along a row or from row to row.
+//! 2. `ao` finds where the shading changes along a row or from row to row.
 //! 3. `runs` finds the exposed faces, their runs, and which runs repeat the row before.
 //! 4. `emit` writes a quad for each run that does not.
 //!
 //! Every step is a plain loop over fixed arrays, compiled once for each instruction set.
 //! `isa` lists the few that need intrinsics.
 
+mod ao;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod emit;
 mod frames;
 mod isa;
-mod occlusion;
 mod runs;
 
 use farfield_simd::{CpuPath, vectorised};
 use farfield_storage::{Axis, Class, EDGE, Facing, Node, Plane};
 
+use self::ao::Fronts;
 use self::emit::{Emitter, Group};
-use self::frames::{Frames, MaterialEdges};
+use self::frames::{Frames, MaterialEdges, Slices};
 use self::isa::{Isa, Portable};
-use self::occlusion::Fronts;
-use self::runs::{Faces, Runs, Slices};
+use self::runs::{Faces, Runs};
 use crate::{Layer, Mesh, MeshOptions};
 
 /// The mesher's working memory.

@@ -6,7 +6,10 @@ use farfield_jobs::JobPanic;
 use farfield_storage::SourceError;
 use rusqlite::ErrorCode;
 
-use super::{Draft, FORMAT};
+use super::FORMAT;
+
+/// The most nodes that an import copies. A few words can ask a generator for any number.
+pub(super) const MAX_COPIED_NODES: usize = 1 << 24;
 
 /// A failure with one save. The file is as the last completed save left it.
 #[derive(Debug, thiserror::Error)]
@@ -56,7 +59,7 @@ pub enum SaveFault {
     #[error(
         "it would hold more than {} nodes. Choose a part with --region, or open the world as it \
          is: heightmaps, built-in worlds and imported saves need no import",
-        Draft::MAX_COPIED_NODES
+        MAX_COPIED_NODES
     )]
     TooLarge,
     /// The world that is being imported could not be read.

@@ -47,7 +47,7 @@ impl SaveFile {
         Self::create_with(path, recipe, |_| Ok(()))
     }
 
-    /// The same, with the world of another save. `progress` hears how much of a stored world has
+    /// The same, with the world of another save. `progress` is given how much of a stored world has
     /// been copied, and how much there is.
     pub fn create_like(
         path: &Path,

@@ -7,9 +7,10 @@ use farfield_storage::{Axis, EDGE};
 
 use super::transpose::load;
 use crate::Quad;
+use crate::greedy::ao::Front;
 use crate::greedy::emit::{Looks, SLACK, Shapes, Waiting};
-use crate::greedy::occlusion::Front;
-use crate::greedy::runs::{Runs, Slices};
+use crate::greedy::frames::Slices;
+use crate::greedy::runs::Runs;
 
 const ROWS: usize = EDGE * EDGE;
 
@@ -133,7 +134,10 @@ pub(super) fn dress(shapes: &Shapes, looks: &Looks<'_>, quads: &mut Vec<Quad>) {
         let words = read(&shapes.words, n);
         let mut high = materials(words, looks);
         if let Some(fronts) = looks.fronts {
-            high = _mm256_or_si256(high, _mm256_slli_epi32::<16>(occlusion(words, fronts)));
+            high = _mm256_or_si256(
+                high,
+                _mm256_slli_epi32::<{ Quad::AO_SHIFT as i32 - 32 }>(ao(words, fronts)),
+            );
         }
         let low = _mm256_or_si256(words, _mm256_set1_epi32(looks.flags as i32));
         let (even, odd) = (_mm256_unpacklo_epi32(low, high), _mm256_unpackhi_epi32(low, high));
@@ -173,10 +177,10 @@ fn materials(words: __m256i, looks: &Looks<'_>) -> __m256i {
     unsafe { _mm256_i32gather_epi32::<4>(looks.palette.as_ptr().cast(), index) }
 }
 
-/// [`Front::occlusion`] for eight shapes.
+/// [`Front::ao`] for eight shapes.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn occlusion(words: __m256i, fronts: &[Front; EDGE]) -> __m256i {
+fn ao(words: __m256i, fronts: &[Front; EDGE]) -> __m256i {
     // One load brings the three rows of a lane's window, and a transpose sorts them by row.
     let [u, v, w] = first_cells(words);
     let half = _mm256_srli_epi32::<4>(u);

@@ -11,8 +11,9 @@ use farfield_storage::{Plane, Slice};
 
 use self::transpose::{load, swap_bits_and_slices, swap_rows_and_slices};
 use super::emit::{Looks, Shapes, Waiting};
+use super::frames::Slices;
 use super::isa::Isa;
-use super::runs::{Runs, Slices};
+use super::runs::Runs;
 use crate::Quad;
 
 impl Isa for Avx2 {

@@ -32,7 +32,7 @@ impl Family {
 
 impl Draft {
     /// Makes the coarse levels, once every chunk has been added. `bookmark` is the reader's at its
-    /// end. `progress` hears the coarse nodes done and in all.
+    /// end. `progress` is given the coarse nodes done and the total.
     pub fn downsample(
         &mut self,
         materials: &MaterialTable,

@@ -7,6 +7,7 @@ use farfield_storage::{BlockBox, Fill, NodeKey, VoxelSource};
 
 use super::branch::Kind;
 use super::{Draft, cells, corners};
+use crate::save::error::MAX_COPIED_NODES;
 use crate::{SaveError, SaveFault};
 
 const BATCH_NODES_PER_WORKER: usize = 128;
@@ -36,10 +37,7 @@ fn nodes(source: &dyn VoxelSource, bounds: BlockBox) -> impl Iterator<Item = (No
 }
 
 impl Draft {
-    /// The most nodes that [`Self::copy`] takes. A few words can ask a generator for any number.
-    pub(in crate::save) const MAX_COPIED_NODES: usize = 1 << 24;
-
-    /// Stores every node of a source, which must have bounds. `progress` hears the nodes done and
+    /// Stores every node of a source, which must have bounds. `progress` is given the nodes done and
     /// in all.
     pub fn copy(
         &mut self,
@@ -48,8 +46,8 @@ impl Draft {
         progress: &mut dyn FnMut(u64, u64),
     ) -> Result<(), SaveError> {
         let bounds = source.bounds().expect("only a bounded world can be stored");
-        let total = nodes(&**source, bounds).take(Self::MAX_COPIED_NODES + 1).count();
-        if total > Self::MAX_COPIED_NODES {
+        let total = nodes(&**source, bounds).take(MAX_COPIED_NODES + 1).count();
+        if total > MAX_COPIED_NODES {
             return Err(SaveFault::TooLarge.at(&self.output));
         }
         let output = self.output.clone();

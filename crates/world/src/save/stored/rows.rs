@@ -90,7 +90,7 @@ impl Table {
     }
 }
 
-/// Copies both tables, checksums and all. `progress` hears the rows done and in all. They never
+/// Copies both tables, checksums and all. `progress` is given the rows done and the total. They never
 /// change, so they are read a few at a time, and whoever plays `from` can go on saving.
 pub(in crate::save) fn copy_rows<E>(
     (from, unreadable): (&Connection, impl Fn(SaveFault) -> E),

@@ -1,0 +1,122 @@
+//! The choice of mesher, and the way to add one.
+
+use std::sync::{PoisonError, RwLock};
+
+use farfield_jobs::Scratch;
+use farfield_mesher::{Algorithm, CustomAlgorithm, Mesh, MeshOptions, Mesher};
+use farfield_options::Named;
+use farfield_profile::zone;
+use farfield_storage::Node;
+
+use crate::{Technique, Techniques};
+
+/// A mesher of your own. [`MesherChoice::register`] makes it a choice like the others.
+pub trait CustomMesher: Sync {
+    /// What options and sweeps call it.
+    fn name(&self) -> &'static str;
+
+    /// The quads of one node, of any level. The workers call it, many at once.
+    /// [`Mesh::from_quads`] sorts quads into a mesh.
+    fn mesh(&self, node: &Node, options: MeshOptions) -> Mesh;
+}
+
+/// A registered [`CustomMesher`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MesherId(usize);
+
+/// Options are parsed from text anywhere in a process, so the names are the process's too.
+static CUSTOM: RwLock<Vec<&'static dyn CustomMesher>> = RwLock::new(Vec::new());
+
+impl MesherId {
+    fn mesher(self) -> &'static dyn CustomMesher {
+        CUSTOM.read().unwrap_or_else(PoisonError::into_inner)[self.0]
+    }
+
+    fn algorithm(self) -> Algorithm {
+        Algorithm::Custom(CustomAlgorithm::new(self.0, |id, node, options| {
+            let _zone = zone!("custom mesh");
+            Self(id).mesher().mesh(node, options)
+        }))
+    }
+}
+
+/// What turns chunks into quads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MesherChoice {
+    /// Six quads a cell.
+    Naive,
+    /// A quad for each exposed face.
+    Culled,
+    /// Merged faces, on the workers.
+    #[default]
+    Greedy,
+    /// The same quads, in compute shaders.
+    Compute,
+    /// One of your own, on the workers.
+    Custom(MesherId),
+}
+
+impl Named for MesherChoice {
+    const ALL: &'static [(&'static str, Self)] = &[
+        ("naive", Self::Naive),
+        ("culled", Self::Culled),
+        ("greedy", Self::Greedy),
+        ("compute", Self::Compute),
+    ];
+
+    fn known() -> Vec<(&'static str, Self)> {
+        let custom = CUSTOM.read().unwrap_or_else(PoisonError::into_inner);
+        let custom = (0..).zip(&*custom).map(|(n, one)| (one.name(), Self::Custom(MesherId(n))));
+        Self::ALL.iter().copied().chain(custom).collect()
+    }
+}
+
+impl MesherChoice {
+    /// Adds a mesher to those that this process knows by name. Panics if its name is taken.
+    pub fn register(mesher: &'static dyn CustomMesher) -> Self {
+        assert!(Self::parse(mesher.name()).is_err(), "two meshers are called {}", mesher.name());
+        let mut custom = CUSTOM.write().unwrap_or_else(PoisonError::into_inner);
+        custom.push(mesher);
+        Self::Custom(MesherId(custom.len() - 1))
+    }
+
+    /// The options that make this mesher's quads, without seam caps.
+    pub fn options(self, off: Techniques) -> MeshOptions {
+        let mut options = MeshOptions::default();
+        options.ao = !off.contains(Technique::Ao);
+        options.algorithm = match self {
+            Self::Naive => Algorithm::Naive,
+            Self::Culled => Algorithm::Culled,
+            Self::Greedy | Self::Compute => Algorithm::Greedy,
+            Self::Custom(id) => id.algorithm(),
+        };
+        options
+    }
+
+    /// This mesher's quads, made on the calling thread. `options` start from [`Self::options`].
+    pub fn mesh_on_cpu<'a>(
+        self,
+        node: &Node,
+        mut options: MeshOptions,
+        scratch: &'a mut Scratch,
+    ) -> &'a Mesh {
+        let (mesher, mesh) = scratch.get::<(Mesher, Mesh)>();
+        if let Self::Custom(id) = self {
+            options.algorithm = id.algorithm();
+        }
+        mesher.mesh(node, options, mesh);
+        mesh
+    }
+
+    /// The same as a mesh of its own. The scratch does not keep the room for an outsized one.
+    #[doc(hidden)]
+    pub fn mesh_to_keep(self, node: &Node, options: MeshOptions, scratch: &mut Scratch) -> Mesh {
+        const MOST_KEPT_QUADS: usize = 8192;
+        let mesh = self.mesh_on_cpu(node, options, scratch).clone();
+        if mesh.quads().len() > MOST_KEPT_QUADS {
+            scratch.get::<(Mesher, Mesh)>().1 = Mesh::default();
+        }
+        mesh
+    }
+}

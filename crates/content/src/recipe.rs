@@ -1,0 +1,221 @@
+//! From a world to the recipe that a save keeps of it, and back.
+
+use std::path::{Path, PathBuf};
+
+use farfield_jobs::Pool;
+use farfield_storage::{BlockBox, BlockPos};
+use farfield_world::{Draft, Edited, Origin, Recipe, SaveFault, Saved, fingerprint};
+
+use crate::{Error, World, WorldOptions};
+
+/// The version of each generator. Saves hold only what differs from its blocks, so any change to
+/// those needs a new version. A test pins them.
+const GENERATORS: [(&str, u32); farfield_terrain::NAMES.len()] =
+    [("terrain", 1), ("flat", 1), ("caves", 1), ("sphere", 1), ("random", 1), ("checker", 1)];
+
+pub(crate) fn generator_version(name: &str) -> Option<u32> {
+    GENERATORS.iter().find(|(known, _)| *known == name).map(|(_, version)| *version)
+}
+
+/// Whether `path` is named as a save is.
+pub fn is_save(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("farfield"))
+}
+
+/// Fails unless `name` is a world. An import that is under way is not one yet.
+pub(crate) fn check_exists(name: &Path) -> Result<(), Error> {
+    let save = name.with_extension("");
+    let is_draft = is_save(&save) && Draft::path_for(&save) == name && name.exists();
+    let is_missing = matches!(name.try_exists(), Ok(false));
+    if is_draft || (is_missing && is_save(name) && Draft::path_for(name).exists()) {
+        Err(SaveFault::Unfinished.at(name).into())
+    } else if is_missing && name.to_str().and_then(generator_version).is_none() {
+        Err(Error::NoSuchWorld(name.into()))
+    } else {
+        Ok(())
+    }
+}
+
+/// The files or folders that the world called `name` may be read from.
+pub(crate) fn files_of(name: &Path) -> Vec<PathBuf> {
+    if name.to_str().and_then(generator_version).is_some() {
+        return Vec::new();
+    }
+    // A save that cannot be read is reported when it is opened.
+    match is_save(name).then(|| Saved::read(name).map(|saved| saved.recipe.origin)) {
+        Some(Ok(Origin::Imported { path, .. })) => vec![name.into(), beside(name, &path), path],
+        _ => vec![name.into()],
+    }
+}
+
+/// Where the original of a save is looked for if it has moved.
+fn beside(save: &Path, original: &Path) -> PathBuf {
+    Path::new(".").join(save).with_file_name(original.file_name().unwrap_or_default())
+}
+
+/// A warning, if options were given that the save overrules.
+pub(crate) fn idle_options(save: &Path, options: &WorldOptions) -> Option<String> {
+    (*options != WorldOptions::default()).then(|| {
+        format!("{} has its own world options, so those given have no effect", save.display())
+    })
+}
+
+/// The recipe of the world that `name` and `options` open, for the save at `save`.
+pub(crate) fn describe(save: &Path, name: &Path, options: &WorldOptions) -> Result<Recipe, Error> {
+    let text = name.to_string_lossy();
+    let origin = if let Some(version) = generator_version(&text) {
+        Origin::Generated { name: text.into(), version, seed: options.seed }
+    } else if matches!(name.try_exists(), Ok(false)) {
+        return Err(Error::NoSuchWorld(name.into()));
+    } else {
+        let unreadable = |cause| SaveFault::Source(format!("cannot read {text}: {cause}")).at(save);
+        Origin::Imported {
+            path: std::path::absolute(name).map_err(unreadable)?,
+            fingerprint: fingerprint(name).map_err(unreadable)?,
+            dimension: options.dimension.to_string(),
+            finished_only: options.finished_only,
+            skip_damaged: options.skip_damaged,
+            height_scale: options.height_scale,
+            cell_size: options.cell_size,
+        }
+    };
+    Ok(recipe_of(origin, options))
+}
+
+pub(crate) fn recipe_of(origin: Origin, options: &WorldOptions) -> Recipe {
+    let region = options.region.map(|region| [region.min.0.into(), region.max.0.into()]);
+    Recipe { origin, solid: options.solid, region }
+}
+
+/// Whether two recipes make the same blocks, wherever their files lie.
+pub(crate) fn is_same_world(recipes: [&Recipe; 2]) -> bool {
+    let [a, b] = recipes.map(|recipe| {
+        let mut recipe = recipe.clone();
+        if let Origin::Imported { path, .. } = &mut recipe.origin {
+            path.clear();
+        }
+        recipe
+    });
+    a == b
+}
+
+/// The world of a save, and the warnings of its source.
+pub(crate) fn restore(
+    save: &Path,
+    saved: &Saved,
+    solid: bool,
+    pool: &Pool,
+    progress: &mut dyn FnMut(u64, u64),
+) -> Result<(Edited, Vec<String>), Error> {
+    let Recipe { origin, region, .. } = &saved.recipe;
+    let corner = |xyz: [i64; 3]| BlockPos(xyz.map(|c| c.clamp(-1 << 31, 1 << 31)).into());
+    let mut options = WorldOptions {
+        solid: solid || saved.recipe.solid,
+        region: region.map(|[min, max]| BlockBox::new(corner(min), corner(max))),
+        ..WorldOptions::default()
+    };
+    let source = if *origin == Origin::Stored {
+        stored(save, saved, &options)?
+    } else {
+        let name = locate(save, origin, &mut options);
+        let name = name.map_err(|why| SaveFault::Source(why).at(save))?;
+        World::original(&name, &options, pool, progress)?
+    };
+    Ok((saved.restore(source.source, options.solid)?, source.warnings))
+}
+
+/// The world that a save holds itself.
+fn stored(save: &Path, saved: &Saved, options: &WorldOptions) -> Result<World, Error> {
+    let (source, mut warnings) = (saved.stored(options.solid)?, Vec::new());
+    let is_minecraft = source.materials().iter().any(|(_, one)| one.name.starts_with("minecraft:"));
+    if is_minecraft && options.solid && !saved.recipe.solid {
+        warnings.push(format!(
+            "{} was imported without --solid, so it has no plants or other small things",
+            save.display()
+        ));
+    }
+    Ok(World::cropped(source, warnings, options))
+}
+
+/// The name that opens `origin`, whose options it sets. Fails unless that gives the same blocks.
+fn locate(save: &Path, origin: &Origin, options: &mut WorldOptions) -> Result<PathBuf, String> {
+    match origin {
+        Origin::Generated { name, version, seed } if generator_version(name) == Some(*version) => {
+            options.seed = *seed;
+            Ok(name.into())
+        }
+        Origin::Generated { name, version, .. } => Err(format!(
+            "it was made on version {version} of the generator \"{name}\", which this farfield \
+             lacks. Open it with the release that made it"
+        )),
+        Origin::Imported {
+            path,
+            fingerprint: wanted,
+            dimension,
+            finished_only,
+            skip_damaged,
+            height_scale,
+            cell_size,
+        } => {
+            options.dimension = dimension.parse().map_err(|cause| format!("{cause}"))?;
+            (options.finished_only, options.skip_damaged) = (*finished_only, *skip_damaged);
+            (options.height_scale, options.cell_size) = (*height_scale, *cell_size);
+            let is_original = |place: &PathBuf| {
+                let is_plain = (place.is_file() || place.is_dir()) && !is_save(place);
+                is_plain && fingerprint(place).is_ok_and(|found| found == *wanted)
+            };
+            [path.clone(), beside(save, path)].into_iter().find(is_original).ok_or_else(|| {
+                let fate = if path.exists() { "has changed since" } else { "is no longer there" };
+                format!(
+                    "it was made on {}, which {fate}. Put the original back, or beside the save \
+                     under the same name",
+                    path.display()
+                )
+            })
+        }
+        _ => Err("it was made on a kind of world that this farfield lacks. Update farfield".into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use farfield_storage::{CellPos, Fill};
+
+    use super::*;
+
+    /// Sixteen full-detail chunks with faces, by the names of their materials.
+    fn digest(name: &str) -> u64 {
+        let world = farfield_terrain::builtin(name, 7, false).unwrap();
+        let corner = world.bounds().map_or([-2000, -6000, 900].into(), |b| b.centre().as_i64vec3());
+        let corner = corner.with_y(world.bounds().map_or(-6000, |bounds| bounds.min.0.y));
+        let columns = (0..8).flat_map(|x| (0..400).map(move |y| [32 * x, 32 * y, 0]));
+        let keys = columns.map(|offset| BlockPos(corner + glam::I64Vec3::from(offset)).locate(0).0);
+        let keys: Vec<_> = keys.filter(|key| world.fill(*key) == Fill::Mixed).take(16).collect();
+        assert!(!keys.is_empty(), "{name}");
+        let mut digest = 0xcbf2_9ce4_8422_2325_u64;
+        for cells in keys.into_iter().map(|key| world.node(key).chunk.cells()) {
+            let materials = CellPos::all().map(|cell| world.materials().get(cells[cell]));
+            for byte in materials.flat_map(|m| m.map_or("", |m| &m.name).bytes().chain([0])) {
+                digest = (digest ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+            }
+        }
+        digest
+    }
+
+    /// If a digest changes, give the generator a new version: old saves no longer fit it.
+    #[test]
+    fn each_generator_version_keeps_its_blocks() {
+        assert_eq!(GENERATORS.map(|(name, _)| name), farfield_terrain::NAMES);
+        let found =
+            GENERATORS.map(|(name, version)| format!("{name} {version} {:016x}", digest(name)));
+        let pinned = [
+            "terrain 1 60e867695b26b9c0",
+            "flat 1 e70eadd250368325",
+            "caves 1 70af7896a68df369",
+            "sphere 1 9aa16d21b8b465e7",
+            "random 1 3ec6b5ee2e4f4575",
+            "checker 1 0067c8ec8693af25",
+        ];
+        assert_eq!(found, pinned);
+    }
+}

@@ -1,0 +1,186 @@
+//! A request's nodes, on their way from a worker into the scene.
+
+use farfield_gpu::{Account, Budget, Charge};
+use farfield_jobs::Scratch;
+use farfield_mesher::{Mesh, MeshSlot, Quad, QuadCounts};
+use farfield_mesher_compute::{ComputeMesher, Job, PackedNode};
+use farfield_profile::zone;
+use farfield_renderer::{Reservation, Scene};
+use farfield_storage::{BlockBox, Fill, NodeKey, VoxelSource};
+use farfield_stream::{Content, Delivery, Request};
+
+use crate::{MesherChoice, Settings};
+
+/// Where a node's quads are.
+enum Quads {
+    /// There are none, or they are all in the arena.
+    Done,
+    /// Made by a worker. This many have been staged.
+    Meshed(Mesh, usize),
+    /// Still to be made in compute.
+    Packed(PackedNode),
+    /// Being counted in compute.
+    Counting(Job),
+}
+
+struct BuiltNode {
+    key: NodeKey,
+    fill: Fill,
+    bounds: BlockBox,
+    quads: Quads,
+    slot: Option<MeshSlot>,
+}
+
+pub(crate) struct Build {
+    pub(crate) request: Request,
+    nodes: Vec<BuiltNode>,
+    /// What the nodes take on the heap. `None` if the budget had no room for them.
+    charge: Option<Charge>,
+    _backlog: Option<Charge>,
+    reserved: bool,
+    /// The most that it has needed, on the heap or in the arena.
+    pub(crate) bytes: u64,
+}
+
+impl Build {
+    /// Generates and meshes the nodes of a request.
+    pub(crate) fn make(
+        request: Request,
+        source: &dyn VoxelSource,
+        settings: &Settings,
+        budget: &Budget,
+        scratch: &mut Scratch,
+    ) -> Self {
+        let (mut nodes, mut bytes) = (Vec::with_capacity(8), 0);
+        let mut charge = budget.charge(Account::Cpu, 0);
+        for key in request.keys() {
+            let zone = zone!("make node");
+            zone.tag(key);
+            let (fill, bounds) = (source.fill(key), BlockBox::default());
+            let mut made = BuiltNode { key, fill, bounds, quads: Quads::Done, slot: None };
+            if matches!(fill, Fill::Solid | Fill::Mixed) {
+                let (node, options) = (source.node(key), settings.mesh_options(key.level));
+                made.bounds = node.chunk.occupancy(key).1;
+                made.quads = match settings.mesher {
+                    MesherChoice::Compute => Quads::Packed(PackedNode::new(&node, options)),
+                    mesher => Quads::Meshed(mesher.mesh_to_keep(&node, options, scratch), 0),
+                };
+            }
+            bytes += size_of::<BuiltNode>() as u64 + made.quads.heap_bytes();
+            nodes.push(made);
+            if charge.take_if(|charge| !charge.resize(bytes)).is_some() {
+                nodes.clear();
+                break;
+            }
+        }
+        Self { request, nodes, charge, _backlog: None, reserved: false, bytes }
+    }
+
+    /// Adds its bytes to `backlog` for as long as it lives.
+    pub(crate) fn counted_in(self, backlog: &Budget) -> Self {
+        Self { _backlog: backlog.charge(Account::Cpu, self.bytes), ..self }
+    }
+
+    /// Hands its packed nodes to the compute mesher, unless that has no room for them yet.
+    pub(crate) fn start_counting(&mut self, compute: &mut ComputeMesher) -> bool {
+        let packed = self.nodes.iter().filter_map(|node| match &node.quads {
+            Quads::Packed(packed) => Some(packed),
+            _ => None,
+        });
+        if !compute.has_room(&Vec::from_iter(packed)) {
+            return false;
+        }
+        for node in &mut self.nodes {
+            if let Quads::Packed(packed) = &node.quads {
+                node.quads = Quads::Counting(compute.submit(packed));
+            }
+        }
+        true
+    }
+
+    /// Puts as much into the scene as this submission allows, leaving `spare_bytes` of the arena.
+    /// Gives the delivery once all is there, or once there proves to be no room.
+    pub(crate) fn place(
+        &mut self,
+        scene: &mut Scene,
+        mut compute: Option<&mut ComputeMesher>,
+        spare_bytes: u64,
+    ) -> Option<Delivery> {
+        let refusal = Delivery { request: self.request, contents: None };
+        if self.charge.is_none() {
+            return Some(refusal);
+        }
+        if !self.reserved {
+            let counts = self.nodes.iter().map(|node| node.quads.counts(compute.as_deref()));
+            let counts: Vec<_> = counts.collect::<Option<_>>().filter(|_| scene.can_reserve(8))?;
+            if !self.reserve(&counts, scene, spare_bytes) {
+                // What is retiring may be all that it needs.
+                return (!scene.is_retiring()).then_some(refusal);
+            }
+        }
+        for node in &mut self.nodes {
+            if let (Quads::Meshed(mesh, staged), Some(slot)) = (&mut node.quads, node.slot) {
+                *staged += scene.write(slot, mesh.quads(), *staged);
+                (*staged == mesh.quads().len()).then_some(())?;
+            }
+            if let Quads::Counting(job) = std::mem::replace(&mut node.quads, Quads::Done) {
+                let compute = compute.as_deref_mut().expect("a job has its mesher");
+                match node.slot.map(|slot| scene.place_of(slot)) {
+                    Some((address, quads)) => compute.emit(job, address, quads),
+                    None => compute.discard(job),
+                }
+            }
+        }
+        let content = |node: &mut BuiltNode| match node.fill {
+            Fill::Air | Fill::Submerged => Content::Empty,
+            Fill::Solid => Content::Solid(node.slot.take()),
+            Fill::Mixed => Content::Mixed(node.slot.take()),
+        };
+        Some(Delivery { contents: Some(self.nodes.iter_mut().map(content).collect()), ..refusal })
+    }
+
+    fn reserve(&mut self, counts: &[QuadCounts], scene: &mut Scene, spare_bytes: u64) -> bool {
+        let quads: usize = counts.iter().map(QuadCounts::total).sum();
+        self.bytes = self.bytes.max((quads * size_of::<Quad>()) as u64);
+        let meshed = self.nodes.iter_mut().zip(counts).filter(|(_, counts)| counts.total() > 0);
+        let (places, wanted): (Vec<_>, Vec<_>) = meshed
+            .map(|(node, &counts)| {
+                (&mut node.slot, Reservation { key: node.key, bounds: node.bounds, counts })
+            })
+            .unzip();
+        let Some(slots) = scene.reserve(&wanted, spare_bytes) else { return false };
+        places.into_iter().zip(slots).for_each(|(place, slot)| *place = Some(slot));
+        self.reserved = true;
+        true
+    }
+
+    /// Gives back whatever it holds that has not been delivered.
+    pub(crate) fn dispose(self, scene: &mut Scene, mut compute: Option<&mut ComputeMesher>) {
+        for node in self.nodes {
+            node.slot.into_iter().for_each(|slot| scene.release(slot));
+            if let (Quads::Counting(job), Some(compute)) = (node.quads, &mut compute) {
+                compute.discard(job);
+            }
+        }
+    }
+}
+
+impl Quads {
+    fn heap_bytes(&self) -> u64 {
+        match self {
+            Self::Meshed(mesh, _) => size_of_val(mesh.quads()) as u64,
+            Self::Packed(packed) => packed.bytes(),
+            Self::Done | Self::Counting(_) => 0,
+        }
+    }
+
+    /// `None` until the GPU has counted them.
+    fn counts(&self, compute: Option<&ComputeMesher>) -> Option<QuadCounts> {
+        match self {
+            Self::Done => Some(QuadCounts::default()),
+            Self::Meshed(mesh, _) => Some(*mesh.counts()),
+            Self::Packed(_) => None,
+            Self::Counting(job) => compute?.counts(job),
+        }
+    }
+}

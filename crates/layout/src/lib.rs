@@ -1,0 +1,32 @@
+//! The bit fields that Rust packs and shaders unpack. Shaders see each as an unsigned `#define`.
+//!
+//! This crate is a part of farfield's own machinery. Its items may change in any release.
+#![forbid(unsafe_code)]
+
+/// Declares `u32` constants, and the list of them that the shaders' build reads.
+#[macro_export]
+macro_rules! constants {
+    ($($(#[$doc:meta])* $name:ident = $value:expr;)*) => {
+        $($(#[$doc])* pub const $name: u32 = $value;)*
+
+        /// Every constant, by name.
+        pub const ALL: &[(&str, u32)] = &[$((stringify!($name), $name)),*];
+    };
+}
+
+constants! {
+    /// A quad's first word starts with the `u`, `v` and `w` of its first cell, of this many bits each.
+    CELL_BITS = 5;
+    /// Its cells along `u`, less one.
+    QUAD_WIDTH_SHIFT = 3 * CELL_BITS;
+    /// Its cells along `v`, less one.
+    QUAD_HEIGHT_SHIFT = 4 * CELL_BITS;
+    /// Its facing, in 3 bits.
+    QUAD_FACING_SHIFT = 5 * CELL_BITS;
+    /// The bit of a seam cap.
+    QUAD_CAP_SHIFT = QUAD_FACING_SHIFT + 3;
+    /// Its second word has the material, and then four AO corners of 2 bits each.
+    QUAD_AO_SHIFT = 16;
+    /// An item of the draw list has a bit for each cap, and then the mesh's slot.
+    ITEM_SLOT_SHIFT = 6;
+}

@@ -1,0 +1,135 @@
+//! The ground under one column of nodes, which all the nodes of the column share.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use farfield_profile::zone;
+use farfield_simd::vectorised;
+use farfield_storage::{EDGE, NodeKey};
+use glam::I64Vec2;
+
+use crate::blocks::Block;
+use crate::cover::{TREE_LIMIT, cover};
+use crate::field::fill;
+use crate::floats::floor;
+use crate::paint::Strata;
+use crate::recent::Recent;
+use crate::relief::Relief;
+use crate::trees::{self, Tree};
+use crate::underground::{self, Tunnels};
+use crate::window::Window;
+
+/// Columns whose ground each thread remembers: the four under a parent node, twice over.
+const REMEMBERED: usize = 8;
+/// Cells around the node: the apron, the roots of trees that reach it, and one for their slope.
+const MARGIN: usize = 4;
+
+pub(crate) struct Ground {
+    /// The node's cells and a margin.
+    pub(crate) window: Window,
+    /// For each cell of the window, the y of its first cell above the ground.
+    pub(crate) tops: Vec<i32>,
+    pub(crate) cover: Vec<Block>,
+    pub(crate) trees: Vec<Tree>,
+    pub(crate) tunnels: Option<Tunnels>,
+    /// At this level and all finer ones, in the column and a cell around it, every cell is opaque
+    /// that lies wholly below the first of these heights, and is air or water if wholly above the second.
+    pub(crate) span_blocks: [f32; 2],
+    strata: OnceCell<Box<Strata>>,
+}
+
+impl Ground {
+    /// The ground of the column that holds a node.
+    pub(crate) fn of(seed: u64, key: NodeKey) -> Rc<Self> {
+        thread_local!(static GROUNDS: Recent<Ground, REMEMBERED> = const { Recent::new() });
+        let first = I64Vec2::new(key.index.x.into(), key.index.z.into()) * EDGE as i64;
+        let window = Window::around(key.level, first - MARGIN as i64, EDGE + 2 * MARGIN);
+        GROUNDS.with(|known| known.get(seed, window, || Self::new(seed, window)))
+    }
+
+    fn new(seed: u64, window: Window) -> Self {
+        let _zone = zone!("find ground");
+        let relief = Relief::sample(seed, window);
+        let (height, per_block) = (&relief.height, 1.0 / window.cell_blocks());
+        let mut tops = vec![0; window.side * window.side];
+        fill!(tops, |height| top(height * per_block));
+        let mut ground = Self {
+            window,
+            tops,
+            cover: cover(seed, &relief),
+            trees: Vec::new(),
+            tunnels: None,
+            span_blocks: [0.0; 2],
+            strata: OnceCell::new(),
+        };
+        if window.level == 0 {
+            ground.tunnels = Tunnels::dig(seed, &ground);
+        }
+        if window.level <= trees::COARSEST_LEVEL {
+            ground.trees = trees::plant(seed, &ground);
+        } else {
+            trees::raise_canopy(seed, &mut ground, height);
+        }
+        ground.span_blocks =
+            if window.level == 0 { ground.exact_span() } else { span_with_finer(&relief) };
+        ground
+    }
+
+    /// The node's lowest cell, as x and z.
+    pub(crate) fn origin(&self) -> I64Vec2 {
+        self.window.first + MARGIN as i64
+    }
+
+    /// The place in the ground of the painter's column `x`, `z`.
+    #[inline]
+    pub(crate) fn column(&self, x: usize, z: usize) -> usize {
+        (z + MARGIN - 1) * self.window.side + x + MARGIN - 1
+    }
+
+    pub(crate) fn strata(&self) -> &Strata {
+        self.strata.get_or_init(|| Strata::of(self))
+    }
+
+    /// The painter's columns that a tunnel passes through, and the heights that it takes.
+    pub(crate) fn hollows(&self) -> impl Iterator<Item = (usize, usize, Range<i32>)> {
+        self.tunnels.iter().flat_map(move |tunnels| {
+            let columns = (0..EDGE + 2).flat_map(|z| (0..EDGE + 2).map(move |x| (x, z)));
+            let hollows = columns.map(move |(x, z)| (x, z, tunnels.hollow(self.column(x, z))));
+            hollows.filter(|(.., hollow)| !hollow.is_empty())
+        })
+    }
+
+    /// The lowest and the highest top of the painter's columns.
+    fn top_range(&self) -> [i32; 2] {
+        let rows = (0..EDGE + 2).map(|z| &self.tops[self.column(0, z)..][..EDGE + 2]);
+        vectorised!(rows.fold([i32::MAX, i32::MIN], |range, row| {
+            row.iter().fold(range, |[low, high], &top| [low.min(top), high.max(top)])
+        }))
+    }
+
+    fn exact_span(&self) -> [f32; 2] {
+        let [low, high] = self.top_range();
+        let low = self.tunnels.as_ref().map_or(low, |tunnels| low.min(tunnels.lowest()));
+        [low, self.trees.iter().map(Tree::top).fold(high, i32::max)].map(|y| y as f32)
+    }
+}
+
+/// A height in cells, rounded. The sea keeps one cell of water, however shallow it is.
+#[inline(always)]
+pub(crate) fn top(height_cells: f32) -> i32 {
+    let cells = floor(height_cells.abs() + 0.5);
+    if height_cells < 0.0 { -cells.max(1) } else { cells }
+}
+
+fn span_with_finer(relief: &Relief) -> [f32; 2] {
+    let level = relief.height.window.level;
+    // Finer cells in the apron, and finer roots of trees, are averages of these.
+    let rim = if level <= trees::COARSEST_LEVEL { 0 } else { 2 };
+    let [low, high] = relief.bound_finer(relief.height.range(rim));
+    let has_land = high >= 0.0;
+    [
+        low.min((low - underground::DEEPEST_BLOCKS).max(0.0)),
+        if has_land && low < TREE_LIMIT { high + trees::TALLEST_BLOCKS } else { high },
+    ]
+}

@@ -1,0 +1,33 @@
+//! Which function runs each check.
+
+use farfield_engine::Error;
+use farfield_profile::zone;
+
+use crate::{
+    Check, Finding, Verifier, culling, glass, holes, meshes, rays, shaded, shadows, water,
+};
+
+impl Verifier {
+    /// Runs one check. If it had nothing to compare, its finding says why. An error means that the
+    /// device or the world failed.
+    pub fn check(&self, check: Check) -> Result<Finding, Error> {
+        let zone = zone!("check");
+        zone.tag(check.name());
+        let finding = match check {
+            Check::Meshers => meshes::against_reference(self),
+            Check::Compute => meshes::compute_against_cpu(self),
+            Check::Culling => culling::check(self),
+            Check::RayCast => rays::check(self),
+            Check::Holes => holes::check(self),
+            Check::Shadows => shaded::check(self, &shadows::CHECK),
+            Check::Water => shaded::check(self, &water::CHECK),
+            Check::Glass => shaded::check(self, &glass::CHECK),
+        }?;
+        self.source.check()?;
+        self.gpu.check_validation()?;
+        Ok(finding.or_skipped(match check {
+            Check::Meshers | Check::Compute => "no surface was found in the world",
+            _ => "nothing is in view",
+        }))
+    }
+}

@@ -1,0 +1,98 @@
+// What a meshing workgroup is given, and what it reports. One workgroup makes the faces of one
+// class of one node across one axis: up to four groups, the two facings and then their caps.
+
+#include "shared/node.glsl"
+
+layout(local_size_x = MESH_GROUP) in;
+
+const uint CLASS_OPAQUE = 0;
+const uint CLASS_GLASS = 2;
+const uint ROWS = 32 * 32;
+const uint OWN_ROWS = ROWS / MESH_GROUP;
+const uint PADDED = 34;
+
+struct MeshNode {
+    uint ao;
+    uint caps;
+    uint opaque_at;
+    uint planes_at;
+    uint plane_count;
+    uint palette_at;
+    uint class_starts[4];
+    uint class_sizes[4];
+    uint hiding_at[4];
+};
+
+layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer PackedNode {
+    MeshNode head;
+    uint words[];
+};
+
+struct MeshTask {
+    PackedNode node;
+    Quads quads;
+    uint cell_class;
+    uint room_quads;
+    uint starts[13];
+    uint unused;
+};
+
+struct MeshReport {
+    uint found[4];
+    uint refused;
+};
+
+layout(buffer_reference, std430, buffer_reference_align = 8) readonly buffer Tasks { MeshTask at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 4) writeonly buffer Reports { MeshReport at[]; };
+
+layout(push_constant) uniform MeshPush {
+    Tasks tasks;
+    Reports reports;
+} push;
+
+#define TASK push.tasks.at[gl_WorkGroupID.y]
+
+// These are the same in every invocation of a workgroup, so a barrier may depend on them.
+PackedNode node;
+uint axis, cell_class, group_count;
+uint planes_at;
+// Zero where the class has one material, since then no index matters.
+uint material_planes;
+bool shaded;
+
+shared uint found[4];
+shared uint refused;
+
+// A barrier must follow before anything is added to the report.
+void begin_task() {
+    node = TASK.node;
+    axis = gl_WorkGroupID.x;
+    cell_class = TASK.cell_class;
+    group_count = cell_class == CLASS_OPAQUE && node.head.caps != 0 ? 4 : 2;
+    planes_at = node.head.planes_at;
+    material_planes = node.head.class_sizes[cell_class] > 1 ? node.head.plane_count : 0;
+    shaded = cell_class < CLASS_GLASS && node.head.ao != 0;
+    if (gl_LocalInvocationIndex < 4) found[gl_LocalInvocationIndex] = 0;
+    if (gl_LocalInvocationIndex == 0) refused = 0;
+}
+
+// A barrier must come between the last addition to the report and this.
+void end_task() {
+    uint report = 3 * gl_WorkGroupID.y + axis, n = gl_LocalInvocationIndex;
+    if (n < 4) push.reports.at[report].found[n] = found[n];
+    if (n == 0) push.reports.at[report].refused = refused;
+}
+
+// The rows that this invocation owns, numbered 32 w + v. Its neighbours own the rows beside them.
+uint own_row(uint n) {
+    return n * MESH_GROUP + gl_LocalInvocationIndex;
+}
+
+// Groups 0 and 2 look the negative way, and 1 and 3 the positive.
+uint side_of(uint group) {
+    return group & 1u;
+}
+
+bool is_cap(uint group) {
+    return group >= 2;
+}

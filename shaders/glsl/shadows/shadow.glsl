@@ -1,0 +1,39 @@
+// Reading the cascades, which lie side by side in one depth image. Nearer the sun is greater.
+
+layout(binding = BINDING_SHADOW_MAP) uniform sampler2D shadow_map;
+
+// A tent filter three texels wide. It compares for itself, since depth need not be filterable.
+float sunlight_in(uint cascade, vec3 position, vec3 normal, float lift_blocks) {
+    float texel_blocks = cascade_texel_blocks(cascade);
+    // Stepping off the surface, further where the sun grazes it, keeps it from shading itself.
+    // Unlike a bias in depth, that opens no gap at a caster's foot.
+    float towards = dot(normal, frame.sun);
+    float offset = texel_blocks * (0.3 + 1.9 * sqrt(max(1.0 - towards * towards, 0.0))) + lift_blocks;
+    vec3 place = in_cascade(cascade, position + normal * offset) * 0.5 + 0.5;
+
+    vec2 texel = clamp(place.xy * frame.shadow_texels, 2.0, frame.shadow_texels - 2.0) - 0.5;
+    vec2 part = fract(texel);
+    vec2 tile = vec2(cascade % CASCADE_COLUMNS, cascade / CASCADE_COLUMNS) * frame.shadow_texels;
+    vec2 scale = 1.0 / vec2(textureSize(shadow_map, 0));
+    float sum = 0.0;
+    for (uint n = 0; n < 4; n++) {
+        vec2 far = vec2(n & 1u, n >> 1);
+        vec4 open = step(textureGather(shadow_map, (tile + floor(texel) + 2.0 * far) * scale), vec4(place.z));
+        vec2 first = mix(1.0 - part, vec2(1.0), far), second = mix(vec2(1.0), part, far);
+        sum += dot(open, vec4(first.x * second.y, second.x * second.y, second.x * first.y, first.x * first.y));
+    }
+    return sum / 9.0;
+}
+
+// The part of the sun that a point sees. 
+float sunlight_at(vec3 position, vec3 normal, float lift_blocks) {
+    float distance = length(position);
+    if (frame.cascade_count == 0 || distance >= frame.shadow_blocks) return 1.0;
+    uint cascade = cascade_at(distance);
+    float light = sunlight_in(cascade, position, normal, lift_blocks);
+    float onwards = smoothstep(CASCADE_BLEND, 1.0, distance / cascade_reach(cascade));
+    if (onwards > 0.0 && cascade + 1 < frame.cascade_count) {
+        light = mix(light, sunlight_in(cascade + 1, position, normal, lift_blocks), onwards);
+    }
+    return mix(light, 1.0, smoothstep(0.8, 1.0, distance / frame.shadow_blocks));
+}

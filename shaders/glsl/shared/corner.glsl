@@ -1,0 +1,31 @@
+// Vertex pulling. The instance is the node's slot, and each quad has four vertices.
+
+layout(buffer_reference, std430) readonly buffer Nodes { NodeRecord at[]; };
+
+struct Corner {
+    uvec2 quad;
+    uint facing;
+    uint level;
+    vec2 on_quad;   // 0 or 1 along u and v
+    vec3 cell;      // within the node
+    vec3 position;
+    ivec3 low;      // the quad's least and greatest corners in the world
+    ivec3 high;
+};
+
+Corner pull_corner(Nodes nodes) {
+    uint level = nodes.at[gl_InstanceIndex].level;
+    uvec2 quad = nodes.at[gl_InstanceIndex].quads.at[gl_VertexIndex >> 2];
+    uint facing = quad.x >> QUAD_FACING_SHIFT & 7u;
+    uint axis = facing >> 1;
+    uint positive = facing & 1u;
+    uvec2 on_quad = uvec2(gl_VertexIndex, gl_VertexIndex >> 1) & 1u;
+    // Anticlockwise from outside. The frame of Y is the left-handed one.
+    if ((positive == 1) == (axis == 1)) on_quad = on_quad.yx;
+    uvec2 size = unpack_cell(quad.x >> QUAD_WIDTH_SHIFT).xy + 1;
+    vec3 cell = to_xyz(axis, vec3(unpack_cell(quad.x) + uvec3(on_quad * size, positive)));
+    ivec3 origin = nodes.at[gl_InstanceIndex].origin;
+    ivec3 low = origin + (ivec3(to_xyz(axis, vec3(unpack_cell(quad.x) + uvec3(0, 0, positive)))) << level);
+    ivec3 high = low + (ivec3(to_xyz(axis, vec3(size, 0.0))) << level);
+    return Corner(quad, facing, level, vec2(on_quad), cell, position_of(origin + (ivec3(cell) << level)), low, high);
+}

@@ -1,0 +1,29 @@
+// What one pane lets through: its tint, and in alpha the part that its surface does not scatter.
+// Panes multiply, so their order does not matter.
+
+#include "surfaces/surface.glsl"
+#include "lighting/sky.glsl"
+#include "lighting/liquid.glsl"
+
+layout(binding = BINDING_LIQUID_DEPTH) uniform sampler2D liquid_depth;
+layout(binding = BINDING_LIQUID_ALBEDO) uniform sampler2D liquid_albedo;
+
+layout(location = 0) out vec4 passed;
+
+void main() {
+    vec4 colour = surface_colour();
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    vec3 ray = ray_through(pixel);
+    vec3 position = ray / gl_FragCoord.w;
+
+    // The tint is applied to the finished pixel, so it is weakened by what lies before the pane.
+    float shown = clearness(position).g;
+    float surface = has_flag(FLAG_LIQUID) ? texelFetch(liquid_depth, pixel, 0).r : 0.0;
+    float before = surface > gl_FragCoord.z ? length(ray) * frame.near_blocks / surface : length(position);
+    if (is_immersed()) {
+        shown = liquid_clearness(frame.immersion.rgb, before).g;
+    } else if (surface > gl_FragCoord.z) {
+        shown *= liquid_clearness(texelFetch(liquid_albedo, pixel, 0).rgb, length(position) - before).g;
+    }
+    passed = mix(vec4(1.0), vec4(to_linear(colour.rgb), 1.0 - 0.3 * colour.a), 0.75 * shown);
+}

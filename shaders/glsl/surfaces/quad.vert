@@ -1,0 +1,76 @@
+// One corner of a quad, as the camera sees it.
+
+#include "shared/colour.glsl"
+#include "shared/facing.glsl"
+#include "shared/frame.glsl"
+#include "shared/node.glsl"
+#include "shared/corner.glsl"
+
+layout(constant_id = VIEW_ID) const uint VIEW = VIEW_SHADED;
+// Not for glass: where panes overlapped, they would tint twice.
+layout(constant_id = GROW_ID) const bool GROW = true;
+
+PUSH_CONSTANTS(QuadPush, Nodes nodes;)
+
+#define VARYING out
+#include "surfaces/varyings.glsl"
+
+// A quad that is thinner than this on screen is a sliver.
+const float SLIVER_PIXELS = 1.0 / 16.0;
+// A plane that is thinner than this is not drawn. The growth of the quads beside it covers the gap.
+const float UNSEEN_PIXELS = 1.0 / 1024.0;
+
+// How far to move an edge along u and along v, for it to move GROWTH_PIXELS on screen. A pixel's
+// width follows depth and not distance, which is many times more at the sides of a wide view.
+vec2 growth(vec3 uvw, float depth) {
+    vec2 slant = sqrt(uvw.xy * uvw.xy + uvw.z * uvw.z) / max(abs(uvw.z), 1e-6);
+    return min(slant, GROWTH_LIMIT) * (GROWTH_PIXELS * frame.pixel_size * abs(depth));
+}
+
+// Coverage comes from snapped vertices, so a quad can cover a pixel that lies just outside it.
+// A rasteriser may then extrapolate the depth, which has no bound for a quad that is seen edge on.
+// So a sliver takes its depth from the line between the two corners that bound it as the eye sees
+// it. That line lies in the quad, and its depth does not change across the sliver.
+// The quad spans `low` to `high`, and `uv` is the vertex. All four vertices decide alike.
+vec4 steady_edge_on(vec4 clip, vec2 uv, vec3 low, vec3 high) {
+    float height = abs(low.z);
+    float farthest = length(max(abs(low), abs(high)));
+    // At any lesser slant, the error is less than the quad's growth.
+    if (height * GROWTH_LIMIT >= farthest) return clip;
+
+    float grown = GROW ? GROWTH_LIMIT * GROWTH_PIXELS * frame.pixel_size * farthest : 0.0;
+    vec2 least = low.xy - grown, most = high.xy + grown;
+    vec2 near = clamp(vec2(0.0), least, most);
+    float plane_pixels = height / (max(length(near), frame.near_blocks) * frame.pixel_size);
+    // Behind the eye.
+    if (plane_pixels < UNSEEN_PIXELS) return vec4(0.0, 0.0, 0.0, -1.0);
+    if (near == vec2(0.0) || plane_pixels * (1.0 - length(near) / farthest) > SLIVER_PIXELS) return clip;
+
+    // The normal of the diagonal that faces the eye, or of the nearest side if the eye faces that.
+    vec2 far = mix(most, least, lessThan(near, vec2(0.0)));
+    vec2 normal = sign(near) * (most - least).yx;
+    clip.z *= dot(normal, uv) / dot(normal, vec2(near.y == 0.0 ? near.x : far.x, near.y));
+    return clip;
+}
+
+void main() {
+    Corner corner = pull_corner(push.nodes);
+    uint axis = corner.facing >> 1;
+    vec3 uvw = to_uvw(axis, corner.position);
+    if (GROW) uvw.xy += (corner.on_quad * 2.0 - 1.0) * growth(uvw, dot(corner.position, frame.forward));
+    vec3 low = to_uvw(axis, position_of(corner.low)), high = to_uvw(axis, position_of(corner.high));
+    gl_Position = steady_edge_on(clip_of(to_xyz(axis, uvw)), uvw.xy, low, high);
+
+    tile_place = on_tile(axis, corner.cell);
+    quad_place = corner.on_quad;
+    material_and_ao = corner.quad.y;
+    average_colour = frame.materials.at[surface_material()].colour;
+    if (VIEW == VIEW_QUADS) {
+        ivec3 origin = push.nodes.at[gl_InstanceIndex].origin;
+        uint node = scramble(scramble(scramble(origin.x) + origin.y) + origin.z) + corner.level;
+        average_colour = scramble(scramble(node) + corner.quad.x);
+    }
+    // All that shows of a cap is a sliver in the ground, so it is lit as ground.
+    bool as_ground = VIEW == VIEW_SHADED && (corner.quad.x >> QUAD_CAP_SHIFT & 1u) != 0;
+    face_bits = pack_face(corner.facing, as_ground ? FACING_UP : corner.facing, corner.level);
+}

@@ -1,0 +1,47 @@
+//! GLSL to SPIR-V, for the build and for reloading.
+
+use std::error::Error;
+use std::fs;
+use std::path::Path;
+
+use glslang::include::{IncludeHandler, IncludeResult, IncludeType};
+use glslang::{
+    Compiler, CompilerOptions, ShaderInput, ShaderSource, ShaderStage, SpirvVersion, Target,
+    VulkanVersion,
+};
+
+/// Finds includes from the root of the shaders' folder.
+struct Includes<'a>(&'a Path);
+
+impl IncludeHandler for Includes<'_> {
+    fn include(&mut self, _: IncludeType, name: &str, _: &str, _: usize) -> Option<IncludeResult> {
+        let data = fs::read_to_string(self.0.join(name)).ok()?;
+        Some(IncludeResult { name: name.to_owned(), data })
+    }
+}
+
+/// The SPIR-V of `file`, a path within `root`. The error has the compiler's messages.
+pub(crate) fn compile(root: &Path, file: &str) -> Result<Vec<u32>, Box<dyn Error>> {
+    let stage = match file.rsplit('.').next() {
+        Some("vert") => ShaderStage::Vertex,
+        Some("frag") => ShaderStage::Fragment,
+        _ => ShaderStage::Compute,
+    };
+    let mut source = "#version 460\n".to_owned();
+    for extension in ["GL_GOOGLE_include_directive", "GL_EXT_buffer_reference"] {
+        source += &format!("#extension {extension} : require\n");
+    }
+    for (name, value) in crate::constants::ALL.iter().chain(farfield_layout::ALL) {
+        source += &format!("#define {name} {value}u\n");
+    }
+    source += &format!("#line 1 \"{file}\"\n{}", fs::read_to_string(root.join(file))?);
+
+    // SPIR-V 1.6 would need further device features, and offers nothing that is used here.
+    let target =
+        Target::Vulkan { version: VulkanVersion::Vulkan1_2, spirv_version: SpirvVersion::SPIRV1_5 };
+    let (source, options) =
+        (ShaderSource::from(source), CompilerOptions { target, ..Default::default() });
+    let (no_defines, mut includes) = (None::<&[(&str, Option<&str>)]>, Includes(root));
+    let input = ShaderInput::new(&source, stage, &options, no_defines, Some(&mut includes))?;
+    Ok(Compiler::acquire().ok_or("glslang did not start")?.create_shader(input)?.compile()?)
+}
