@@ -1,7 +1,6 @@
 //! The block textures: the built-in `atlas.png` and `blocks.toml`, and a user's own.
 //!
-//! This crate is a part of farfield's own machinery. Its items may change in any release, except
-//! as far as a stable crate re-exports them. `docs/extending.md` lists the stable crates.
+//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
 //!
 //! The built-in files are embedded, so the program needs no folder beside it.
 #![forbid(unsafe_code)]

@@ -378,3 +378,25 @@ fn a_recording_moves_with_the_save_beside_it_and_replays_without_a_warning() {
     let run = &serde_json::from_slice::<Value>(&bench.stdout).unwrap()["runs"][0];
     assert_eq!(json!([run["status"], run["warnings"]]), json!(["ok", []]));
 }
+
+#[test]
+fn a_changed_shader_is_reloaded_and_a_broken_one_leaves_the_old() {
+    let folder = tempfile::tempdir().unwrap();
+    let glsl = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shaders/glsl");
+    assert!(Command::new("cp").arg("-R").arg(glsl).arg(folder.path()).status().unwrap().success());
+    let file = folder.path().join("glsl/lighting/compose.frag");
+    let original = std::fs::read_to_string(&file).unwrap();
+    let mut desk = Desk::new(folder, "flat --view albedo --shaders glsl");
+    let is_red = |(_, pixels): (_, Vec<u8>)| pixels.chunks(3).all(|pixel| pixel == [255, 0, 0]);
+    let mut numbers = 1..;
+    assert!(!is_red(desk.screenshot(numbers.next().unwrap())));
+
+    let red = original.replace("picture = vec4(", "picture = vec4(1, 0, 0, 1) + 0.0 * vec4(");
+    std::fs::write(&file, red).unwrap();
+    desk.until("red", |desk| is_red(desk.screenshot(numbers.next()?)).then_some(()));
+    std::fs::write(&file, original + "nonsense;").unwrap();
+    let complaint = "compose.frag does not compile";
+    desk.until("a complaint", |desk| desk.read("stderr").contains(complaint).then_some(()));
+    assert!(is_red(desk.screenshot(numbers.next().unwrap())));
+    desk.quit();
+}

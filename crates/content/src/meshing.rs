@@ -109,7 +109,7 @@ impl MesherChoice {
         mesh
     }
 
-    /// The same as a mesh of its own. The scratch does not keep the room for an outsized one.
+    /// [`Self::mesh_on_cpu`], as an owned mesh. The scratch gives up a buffer that grew very large.
     #[doc(hidden)]
     pub fn mesh_to_keep(self, node: &Node, options: MeshOptions, scratch: &mut Scratch) -> Mesh {
         const MOST_KEPT_QUADS: usize = 8192;

@@ -114,7 +114,7 @@ impl Build {
             let counts = self.nodes.iter().map(|node| node.quads.counts(compute.as_deref()));
             let counts: Vec<_> = counts.collect::<Option<_>>().filter(|_| scene.can_reserve(8))?;
             if !self.reserve(&counts, scene, spare_bytes) {
-                // What is retiring may be all that it needs.
+                // Meshes that wait to be freed may leave room enough, so try again after them.
                 return (!scene.is_retiring()).then_some(refusal);
             }
         }

@@ -27,7 +27,7 @@ const MAX_FINISHED: usize = 1024;
 enum Work {
     StreamOnly,
     Draw,
-    /// A frame that is drawn only for what it teaches occlusion culling.
+    /// A frame that is drawn only to give occlusion culling a frame before.
     DrawUnshadowed,
     DrawAndCapture,
 }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Surface {
     material: MaterialId,
-    /// Its own tile, and the top's.
+    /// The face's tile, and the tile of its block's top.
     tiles: Option<[u16; 2]>,
 }
 

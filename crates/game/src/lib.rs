@@ -1,7 +1,6 @@
 //! The player: keys and a block query in, a pose and edit requests out.
 //!
-//! This crate is a part of farfield's own machinery. Its items may change in any release, except
-//! as far as a stable crate re-exports them. `docs/extending.md` lists the stable crates.
+//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
 //!
 //! It knows nothing of Vulkan, threads or what is drawn. Wherever it needs the world, it takes a
 //! [`Blocks`] query, which must answer at full detail.

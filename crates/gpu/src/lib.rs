@@ -1,7 +1,6 @@
 //! A thin layer over Vulkan 1.3: one device, one queue and one timeline.
 //!
-//! This crate is a part of farfield's own machinery. Its items may change in any release, except
-//! as far as a stable crate re-exports them. `docs/extending.md` lists the stable crates.
+//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
 //!
 //! Every object has an owner whose `Drop` retires it, to be destroyed once the GPU has passed
 //! the next submission. Work is recorded as passes, each of which waits for the one before.

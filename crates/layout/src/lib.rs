@@ -1,6 +1,6 @@
 //! The bit fields that Rust packs and shaders unpack. Shaders see each as an unsigned `#define`.
 //!
-//! This crate is a part of farfield's own machinery. Its items may change in any release.
+//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
 #![forbid(unsafe_code)]
 
 /// Declares `u32` constants, and the list of them that the shaders' build reads.

@@ -1,7 +1,6 @@
 //! Greedy meshing in Vulkan compute, with the same bytes as the CPU's greedy mesher.
 //!
-//! This crate is a part of farfield's own machinery. Its items may change in any release, except
-//! as far as a stable crate re-exports them. `docs/extending.md` lists the stable crates.
+//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
 //!
 //! Workers turn nodes into [`PackedNode`]s. A [`ComputeMesher`] counts their quads in one
 //! submission and writes them to device memory in a later one, without ever waiting. A

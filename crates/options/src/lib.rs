@@ -1,7 +1,6 @@
 //! Options that are declared once. Flags, scenario keys, sweeps and results follow from that.
 //!
-//! This crate is a part of farfield's own machinery. Its items may change in any release, except
-//! as far as a stable crate re-exports them. `docs/extending.md` lists the stable crates.
+//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
 #![forbid(unsafe_code)]
 
 mod set;

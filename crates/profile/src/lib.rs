@@ -1,7 +1,6 @@
 //! Zones, plots, memory pools and frame marks for the Tracy profiler.
 //!
-//! This crate is a part of farfield's own machinery. Its items may change in any release, except
-//! as far as a stable crate re-exports them. `docs/extending.md` lists the stable crates.
+//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
 //!
 //! Until a [`Session`] starts, each of them costs one relaxed load and no port is open.
 

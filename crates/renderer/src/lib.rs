@@ -1,7 +1,6 @@
 //! Culls resident meshes on the GPU, and draws them with one indirect multi-draw a pass.
 //!
-//! This crate is a part of farfield's own machinery. Its items may change in any release, except
-//! as far as a stable crate re-exports them. `docs/extending.md` lists the stable crates.
+//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
 //!
 //! A [`Scene`] holds the meshes. A [`Renderer`] draws a scene's list into its own [`Picture`].
 #![forbid(unsafe_code)]

@@ -1,7 +1,6 @@
 //! Plain loops, compiled once for each instruction set and chosen at run time.
 //!
-//! This crate is a part of farfield's own machinery. Its items may change in any release, except
-//! as far as a stable crate re-exports them. `docs/extending.md` lists the stable crates.
+//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
 //!
 //! Rust never fuses or reorders floating-point operations, so every path gives the same bits.
 

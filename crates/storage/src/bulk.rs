@@ -17,7 +17,7 @@ const SEEDS: u64 = 16;
 const LEAST_WIDTH_BLOCKS: i64 = 64;
 /// How many of a cluster's widths away the rest must be, if that is at most a tenth of the world.
 const FAR_WIDTHS: i64 = 4;
-/// The same if the rest is more. In a view of everything, the cluster would be a speck.
+/// That ratio where the rest outweighs the cluster. In a view of everything, the cluster would be a speck.
 const VERY_FAR_WIDTHS: i64 = 16;
 
 /// Where most of a bounded world is.

@@ -1,7 +1,6 @@
 //! Decides which nodes of the octree are resident and drawn.
 //!
-//! This crate is a part of farfield's own machinery. Its items may change in any release, except
-//! as far as a stable crate re-exports them. `docs/extending.md` lists the stable crates.
+//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
 //!
 //! The [`Streamer`] is policy alone. It asks a [`Backend`] for meshes, and knows nothing of
 //! threads or of Vulkan. The leaves of its tree always part space exactly: a node stays until

@@ -81,7 +81,7 @@ impl Ground {
         self.window.first + MARGIN as i64
     }
 
-    /// The place in the ground of the painter's column `x`, `z`.
+    /// The index into `tops` and `cover` of column `x`, `z`, counted from the apron's corner.
     #[inline]
     pub(crate) fn column(&self, x: usize, z: usize) -> usize {
         (z + MARGIN - 1) * self.window.side + x + MARGIN - 1

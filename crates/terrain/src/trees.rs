@@ -46,7 +46,7 @@ pub(crate) struct Tree {
     leaves: Block,
 }
 
-/// The trees that reach into a ground's node or its apron, in an order that all surveys share.
+/// The trees that reach into a node's column or its apron, in an order that neighbours share.
 pub(crate) fn plant(seed: u64, ground: &Ground) -> Vec<Tree> {
     let (seed, level) = (Stream::Trees.seed(seed, 0), ground.window.level);
     let low = ((ground.origin() - 1) << level) - REACH_BLOCKS;

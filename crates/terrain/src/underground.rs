@@ -25,11 +25,11 @@ const HALF_WIDTH: f32 = 0.014;
 const HALF_HEIGHT_BLOCKS: f32 = 3.2;
 const VEINS_IN_A_NODE: i64 = 20;
 
-/// The hollow cells under each cell of a ground.
+/// The hollow cells under each cell of a [`Ground`].
 pub(crate) struct Tunnels(Vec<[i16; 2]>);
 
 impl Tunnels {
-    /// The tunnels under a ground of level 0, if it has any.
+    /// The tunnels under the ground of a level-0 column, if it has any.
     pub(crate) fn dig(seed: u64, ground: &Ground) -> Option<Self> {
         let course = COURSE.sample(seed, ground.window);
         let is_near = |course: &f32| course.abs() < HALF_WIDTH;
@@ -51,7 +51,7 @@ impl Tunnels {
         Some(Self(course.values.iter().zip(&*depth.values).zip(&ground.tops).map(hollow).collect()))
     }
 
-    /// The heights that are hollow at a place of the ground.
+    /// The heights that are hollow under the ground's cell number `at`.
     #[inline]
     pub(crate) fn hollow(&self, at: usize) -> Range<i32> {
         self.0[at][0].into()..self.0[at][1].into()

@@ -7,7 +7,7 @@ vec3 lit_at(ivec2 pixel) {
 }
 
 // The slope of the waves. They repeat every 512 blocks, so they are as exact far from the origin.
-// Those finer than a pixel are left out.
+// Waves finer than a pixel are left out.
 vec2 wave_slope(vec3 position) {
     // Whole cycles in 512 blocks along x and z, and in the waves' period.
     const vec3 WAVES[] = {
