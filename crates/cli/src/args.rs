@@ -34,7 +34,7 @@ fn flag<T: OptionSet + Default>(option: &'static OptionHelp) -> Arg {
     let OptionHelp { name, value, help, .. } = *option;
     let arg = Arg::new(format!("--{name}")).long(name).help(help);
     if value.is_empty() {
-        return arg.num_args(0).default_missing_value("true");
+        return arg.action(ArgAction::Set).num_args(0).default_missing_value("true");
     }
     let default = (option.default)().filter(|_| !help.contains("(default"));
     arg.help(default.map_or(help.into(), |default| format!("{help} (default: {default})")))
