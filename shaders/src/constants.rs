@@ -35,6 +35,9 @@ farfield_layout::constants! {
     /// All shadow cascades.
     BINDING_SHADOW_MAP = 10;
 
+    /// The levels of detail that are drawn.
+    LEVELS = 21;
+
     /// Nodes that one workgroup culls.
     CULL_GROUP = 128;
     /// Culling without occlusion.

@@ -70,6 +70,12 @@ shared! {
         shadow_blocks: f32,
         /// The time within the period of the waves.
         seconds: f32,
+        /// From a pixel's centre to the point that it shows, where the picture is 2 wide and high.
+        jitter: [f32; 2],
+        /// The distance at which the last level with AO ends.
+        ao_blocks: f32,
+        /// Padding to the next member's alignment.
+        unused: u32,
         /// Each cascade's centre along the two axes and the sun, and its half width.
         cascades: [[f32; 4]; crate::constants::MAX_CASCADES as usize],
     }
@@ -172,6 +178,14 @@ shared! {
         commands: [u32; 4],
         /// The totals of all phases.
         funnel: Funnel,
+        /// The quads drawn in the main view, by level.
+        level_quads: [u32; crate::constants::LEVELS as usize],
+    }
+
+    /// The push constants that count pixels by level.
+    struct CensusPush {
+        /// A word for each level.
+        pixels: u64,
     }
 
     /// The push constants of both culling shaders.

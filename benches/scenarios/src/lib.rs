@@ -12,4 +12,6 @@ pub const ALL: &[(&str, &str)] = &[
     ("edit-storm", include_str!("../edit-storm.toml")),
     ("tight-budget", include_str!("../tight-budget.toml")),
     ("worst-case", include_str!("../worst-case.toml")),
+    ("vista", include_str!("../vista.toml")),
+    ("cruise", include_str!("../cruise.toml")),
 ];

@@ -64,9 +64,10 @@ impl Bench {
             [one, more @ ..] => format!("picture: {}, and {} more\n", one.display(), more.len()),
         };
         let text = format!(
-            "{}\n\n{pictures}report:  {}\nresults: {}",
+            "{}\n\n{pictures}report:  {}\nsummary: {}\nresults: {}",
             results.table().trim_end(),
             results.report().display(),
+            folder.join("summary.csv").display(),
             folder.join("results.json").display(),
         );
         if results.failures() > 0 {
@@ -89,6 +90,7 @@ fn run_one(job: &Job) -> Outcome {
         _ => job.run(show_frames()),
     };
     outcome.error().into_iter().for_each(|error| warn(format_args!("it failed: {error}")));
+    outcome.warnings().iter().for_each(warn);
     outcome
 }
 

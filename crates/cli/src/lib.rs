@@ -24,7 +24,9 @@ mod verify;
 use clap::{Parser, Subcommand};
 pub use farfield_engine as engine;
 use farfield_engine::Error;
+pub use farfield_lab as lab;
 use farfield_profile::{Session, TRACY_RELEASE};
+pub use farfield_storage as storage;
 
 use crate::terminal::{Report, say};
 

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use clap::Args;
+use clap::{Args, value_parser};
 use farfield_engine::guard::{Guard, Kind};
 use farfield_engine::output::{write_npy, write_png};
-use farfield_engine::{COUNTERS, Engine, Error, Unit, ViewOptions};
+use farfield_engine::{COUNTERS, Engine, Error, RayCaster, Unit, View, ViewOptions};
 use serde_json::json;
 
 use crate::args::{Flags, Shared, WORLD_HELP};
@@ -22,6 +22,9 @@ pub(crate) struct Render {
     /// Also write each pixel's distance to the nearest opaque surface, as float32, inf for none
     #[arg(long, value_name = "FILE.npy")]
     depth: Option<PathBuf>,
+    /// The mean, in linear light, of this many shaded pictures through different points of each pixel
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=256))]
+    samples: u32,
     #[command(flatten, next_help_heading = "View")]
     view: Flags<ViewOptions>,
     #[command(flatten)]
@@ -38,6 +41,11 @@ impl Render {
         let gpu = self.shared.open_gpu()?;
         let (camera, settings) = self.view.resolve(&*world.source, gpu.adapter())?;
         settings.warnings(world.source.materials()).iter().for_each(warn);
+        RayCaster::new(&*world.source).burial_warning(camera.eye).iter().for_each(warn);
+        let samples = if settings.view == View::Shaded { self.samples } else { 1 };
+        if samples < self.samples {
+            warn("--samples is for the shaded view: the others are one ray through each pixel");
+        }
         let mut engine = Engine::new(&gpu, &pool, world.source, settings.clone())?;
 
         let (bar, start) = (progress_bar("settling"), Instant::now());
@@ -45,7 +53,7 @@ impl Render {
             bar.show(now.nodes_resident as u64, (now.nodes_resident + now.pending_nodes) as u64);
         })?;
         let settle_ms = start.elapsed().as_secs_f64() * 1e3;
-        let (picture, stats) = engine.picture(&camera)?;
+        let (picture, stats) = engine.sampled_picture(&camera, samples)?;
         drop((bar, engine));
         gpu.check_validation()?;
 
@@ -63,6 +71,8 @@ impl Render {
             "look_at": (camera.eye + camera.forward * 1000.0).to_array(),
             "distance_blocks": settings.distance_blocks,
             "lod_pixels": settings.lod_pixels,
+            "samples": samples,
+            "farthest_visible_blocks": picture.farthest_visible_blocks(),
             "settle_ms": settle_ms,
             "memory_budget_bytes": settings.memory_budget_bytes,
         });
@@ -76,6 +86,9 @@ impl Render {
         // Of the whole command, and not of its last frame.
         json["cpu_bytes"] = residency.peak_cpu_bytes.into();
         json["gpu_bytes"] = residency.peak_gpu_bytes.into();
-        Ok(Report::listing(json))
+        let mut report = Report::listing(json);
+        report.text += &format!("\n\n{}", farfield_lab::level_table(&stats.levels).trim_end());
+        report.json["levels"] = json!(stats.levels);
+        Ok(report)
     }
 }

@@ -29,7 +29,7 @@ pub enum Error {
     #[error("{0}")]
     Window(String),
     /// The world is neither built in nor a file.
-    #[error("{}: no such file or folder. The built-in worlds are {}", .0.display(), farfield_terrain::NAMES.join(", "))]
+    #[error("{}: no such file or folder. The built-in worlds are {}", .0.display(), crate::generators::names().join(", "))]
     NoSuchWorld(PathBuf),
     /// A user's textures could not be read.
     #[error(transparent)]

@@ -77,7 +77,7 @@ impl Import {
     /// work done and the total.
     pub fn run(&self, pool: &Pool, progress: Progress) -> Result<ImportReport, Error> {
         let _zone = zone!("import world");
-        let generator = self.world.to_str().and_then(recipe::generator_version);
+        let generator = crate::generators::version(&self.world);
         self.check()?;
         let is_read = generator.is_none() && !recipe::is_save(&self.world);
         let streamed = if is_read { self.stream(pool, progress)? } else { None };

@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod error;
+mod generators;
 pub mod guard;
 mod import;
 mod meshing;
@@ -18,6 +19,7 @@ mod technique;
 mod world;
 
 pub use error::Error;
+pub use generators::CustomWorld;
 pub use import::{Import, ImportReport, ImportStage};
 pub use meshing::{CustomMesher, MesherChoice, MesherId};
 pub use options::WorldOptions;

@@ -1,10 +1,8 @@
 //! The choice of mesher, and the way to add one.
 
-use std::sync::{PoisonError, RwLock};
-
 use farfield_jobs::Scratch;
 use farfield_mesher::{Algorithm, CustomAlgorithm, Mesh, MeshOptions, Mesher};
-use farfield_options::Named;
+use farfield_options::{Named, Registry};
 use farfield_profile::zone;
 use farfield_storage::Node;
 
@@ -24,18 +22,13 @@ pub trait CustomMesher: Sync {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MesherId(usize);
 
-/// Options are parsed from text anywhere in a process, so the names are the process's too.
-static CUSTOM: RwLock<Vec<&'static dyn CustomMesher>> = RwLock::new(Vec::new());
+static CUSTOM: Registry<&dyn CustomMesher> = Registry::empty();
 
 impl MesherId {
-    fn mesher(self) -> &'static dyn CustomMesher {
-        CUSTOM.read().unwrap_or_else(PoisonError::into_inner)[self.0]
-    }
-
     fn algorithm(self) -> Algorithm {
         Algorithm::Custom(CustomAlgorithm::new(self.0, |id, node, options| {
             let _zone = zone!("custom mesh");
-            Self(id).mesher().mesh(node, options)
+            CUSTOM.get(id).mesh(node, options)
         }))
     }
 }
@@ -66,8 +59,7 @@ impl Named for MesherChoice {
     ];
 
     fn known() -> Vec<(&'static str, Self)> {
-        let custom = CUSTOM.read().unwrap_or_else(PoisonError::into_inner);
-        let custom = (0..).zip(&*custom).map(|(n, one)| (one.name(), Self::Custom(MesherId(n))));
+        let custom = (0..).zip(CUSTOM.all()).map(|(n, one)| (one.0, Self::Custom(MesherId(n))));
         Self::ALL.iter().copied().chain(custom).collect()
     }
 }
@@ -75,10 +67,7 @@ impl Named for MesherChoice {
 impl MesherChoice {
     /// Adds a mesher to those that this process knows by name. Panics if its name is taken.
     pub fn register(mesher: &'static dyn CustomMesher) -> Self {
-        assert!(Self::parse(mesher.name()).is_err(), "two meshers are called {}", mesher.name());
-        let mut custom = CUSTOM.write().unwrap_or_else(PoisonError::into_inner);
-        custom.push(mesher);
-        Self::Custom(MesherId(custom.len() - 1))
+        Self::Custom(MesherId(CUSTOM.add(mesher.name(), mesher, Self::ALL.iter().map(|one| one.0))))
     }
 
     /// The options that make this mesher's quads, without seam caps.

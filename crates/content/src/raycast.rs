@@ -75,6 +75,18 @@ impl<'a> RayCaster<'a> {
         self.uniform_box(BlockPos::containing(point)).1
     }
 
+    /// What the user should know if `eye` is inside an opaque block.
+    #[doc(hidden)]
+    pub fn burial_warning(&mut self, eye: DVec3) -> Option<String> {
+        (self.class_at(eye) == Some(Class::Opaque)).then(|| {
+            format!(
+                "the eye is inside the ground at {:.0},{:.0},{:.0}, so it sees through the back of \
+                 the surface: raise --camera",
+                eye.x, eye.y, eye.z
+            )
+        })
+    }
+
     /// The ray's entry into each block after its first. A node of one class is a single step.
     fn steps(
         &mut self,

@@ -6,16 +6,7 @@ use farfield_jobs::Pool;
 use farfield_storage::{BlockBox, BlockPos};
 use farfield_world::{Draft, Edited, Origin, Recipe, SaveFault, Saved, fingerprint};
 
-use crate::{Error, World, WorldOptions};
-
-/// The version of each generator. Saves hold only what differs from its blocks, so any change to
-/// those needs a new version. A test pins them.
-const GENERATORS: [(&str, u32); farfield_terrain::NAMES.len()] =
-    [("terrain", 1), ("flat", 1), ("caves", 1), ("sphere", 1), ("random", 1), ("checker", 1)];
-
-pub(crate) fn generator_version(name: &str) -> Option<u32> {
-    GENERATORS.iter().find(|(known, _)| *known == name).map(|(_, version)| *version)
-}
+use crate::{Error, World, WorldOptions, generators};
 
 /// Whether `path` is named as a save is.
 pub fn is_save(path: &Path) -> bool {
@@ -29,7 +20,7 @@ pub(crate) fn check_exists(name: &Path) -> Result<(), Error> {
     let is_missing = matches!(name.try_exists(), Ok(false));
     if is_draft || (is_missing && is_save(name) && Draft::path_for(name).exists()) {
         Err(SaveFault::Unfinished.at(name).into())
-    } else if is_missing && name.to_str().and_then(generator_version).is_none() {
+    } else if is_missing && generators::version(name).is_none() {
         Err(Error::NoSuchWorld(name.into()))
     } else {
         Ok(())
@@ -38,7 +29,7 @@ pub(crate) fn check_exists(name: &Path) -> Result<(), Error> {
 
 /// The files or folders that the world called `name` may be read from.
 pub(crate) fn files_of(name: &Path) -> Vec<PathBuf> {
-    if name.to_str().and_then(generator_version).is_some() {
+    if generators::version(name).is_some() {
         return Vec::new();
     }
     // A save that cannot be read is reported when it is opened.
@@ -63,7 +54,7 @@ pub(crate) fn idle_options(save: &Path, options: &WorldOptions) -> Option<String
 /// The recipe of the world that `name` and `options` open, for the save at `save`.
 pub(crate) fn describe(save: &Path, name: &Path, options: &WorldOptions) -> Result<Recipe, Error> {
     let text = name.to_string_lossy();
-    let origin = if let Some(version) = generator_version(&text) {
+    let origin = if let Some(version) = generators::version(name) {
         Origin::Generated { name: text.into(), version, seed: options.seed }
     } else if matches!(name.try_exists(), Ok(false)) {
         return Err(Error::NoSuchWorld(name.into()));
@@ -140,7 +131,9 @@ fn stored(save: &Path, saved: &Saved, options: &WorldOptions) -> Result<World, E
 /// The name that opens `origin`, whose options it sets. Fails unless that gives the same blocks.
 fn locate(save: &Path, origin: &Origin, options: &mut WorldOptions) -> Result<PathBuf, String> {
     match origin {
-        Origin::Generated { name, version, seed } if generator_version(name) == Some(*version) => {
+        Origin::Generated { name, version, seed }
+            if generators::version(name) == Some(*version) =>
+        {
             options.seed = *seed;
             Ok(name.into())
         }
@@ -205,9 +198,9 @@ mod tests {
     /// If a digest changes, give the generator a new version: old saves no longer fit it.
     #[test]
     fn each_generator_version_keeps_its_blocks() {
-        assert_eq!(GENERATORS.map(|(name, _)| name), farfield_terrain::NAMES);
-        let found =
-            GENERATORS.map(|(name, version)| format!("{name} {version} {:016x}", digest(name)));
+        assert_eq!(generators::VERSIONS.map(|(name, _)| name), farfield_terrain::NAMES);
+        let found = generators::VERSIONS
+            .map(|(name, version)| format!("{name} {version} {:016x}", digest(name)));
         let pinned = [
             "terrain 1 60e867695b26b9c0",
             "flat 1 e70eadd250368325",

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use farfield_jobs::Pool;
 use farfield_storage::{Cropped, VoxelSource};
 
-use crate::{Error, WorldOptions};
+use crate::{CustomWorld, Error, WorldOptions, generators};
 
 /// An open world.
 #[non_exhaustive]
@@ -18,6 +18,16 @@ pub struct World {
 }
 
 impl World {
+    /// Adds a world to those that this process opens by name. Panics if its name is taken.
+    pub fn register(world: &'static dyn CustomWorld) {
+        generators::CUSTOM.add(world.name(), world, farfield_terrain::NAMES);
+    }
+
+    /// The names of the built-in worlds, and of those registered.
+    pub fn names() -> Vec<&'static str> {
+        generators::names()
+    }
+
     /// Opens any world but a save.
     pub(crate) fn original(
         name: &Path,
@@ -25,7 +35,7 @@ impl World {
         pool: &Pool,
         progress: &mut dyn FnMut(u64, u64),
     ) -> Result<Self, Error> {
-        let generate = |name| farfield_terrain::builtin(name, options.seed, options.solid);
+        let generate = |name| generators::open(name, options.seed, options.solid);
         if let Some(source) = name.to_str().and_then(generate) {
             return Ok(Self::cropped(source, Vec::new(), options));
         }

@@ -1,5 +1,7 @@
 //! A request's nodes, on their way from a worker into the scene.
 
+use std::time::{Duration, Instant};
+
 use farfield_gpu::{Account, Budget, Charge};
 use farfield_jobs::Scratch;
 use farfield_mesher::{Mesh, MeshSlot, Quad, QuadCounts};
@@ -7,8 +9,9 @@ use farfield_mesher_compute::{ComputeMesher, Job, PackedNode};
 use farfield_profile::zone;
 use farfield_renderer::{Reservation, Scene};
 use farfield_storage::{BlockBox, Fill, NodeKey, VoxelSource};
-use farfield_stream::{Content, Delivery, Request};
+use farfield_stream::{Content, Delivery, Deviation, LodMetric, Request};
 
+use crate::levels::BuildTimes;
 use crate::{MesherChoice, Settings};
 
 /// Where a node's quads are.
@@ -34,6 +37,7 @@ struct BuiltNode {
 pub(crate) struct Build {
     pub(crate) request: Request,
     nodes: Vec<BuiltNode>,
+    deviations: [Deviation; 8],
     /// What the nodes take on the heap. `None` if the budget had no room for them.
     charge: Option<Charge>,
     _backlog: Option<Charge>,
@@ -49,11 +53,14 @@ impl Build {
         source: &dyn VoxelSource,
         settings: &Settings,
         budget: &Budget,
+        times: &BuildTimes,
         scratch: &mut Scratch,
     ) -> Self {
         let (mut nodes, mut bytes) = (Vec::with_capacity(8), 0);
         let mut charge = budget.charge(Account::Cpu, 0);
-        for key in request.keys() {
+        let (keys, mut deviations) = (request.keys(), [Deviation::UNKNOWN; 8]);
+        let (start, mut meshing) = (Instant::now(), Duration::ZERO);
+        for (&key, deviation) in keys.iter().zip(&mut deviations) {
             let zone = zone!("make node");
             zone.tag(key);
             let (fill, bounds) = (source.fill(key), BlockBox::default());
@@ -61,10 +68,15 @@ impl Build {
             if matches!(fill, Fill::Solid | Fill::Mixed) {
                 let (node, options) = (source.node(key), settings.mesh_options(key.level));
                 made.bounds = node.chunk.occupancy(key).1;
+                let generated = Instant::now();
                 made.quads = match settings.mesher {
                     MesherChoice::Compute => Quads::Packed(PackedNode::new(&node, options)),
                     mesher => Quads::Meshed(mesher.mesh_to_keep(&node, options, scratch), 0),
                 };
+                meshing += generated.elapsed();
+            }
+            if fill == Fill::Mixed && key.level > 0 && settings.lod_metric != LodMetric::Width {
+                *deviation = Deviation::new(source.deviation_blocks(key), key);
             }
             bytes += size_of::<BuiltNode>() as u64 + made.quads.heap_bytes();
             nodes.push(made);
@@ -73,7 +85,8 @@ impl Build {
                 break;
             }
         }
-        Self { request, nodes, charge, _backlog: None, reserved: false, bytes }
+        times.add(keys[0].level, [start.elapsed().saturating_sub(meshing), meshing]);
+        Self { request, nodes, deviations, charge, _backlog: None, reserved: false, bytes }
     }
 
     /// Adds its bytes to `backlog` for as long as it lives.
@@ -106,7 +119,8 @@ impl Build {
         mut compute: Option<&mut ComputeMesher>,
         spare_bytes: u64,
     ) -> Option<Delivery> {
-        let refusal = Delivery { request: self.request, contents: None };
+        let refusal =
+            Delivery { request: self.request, contents: None, deviations: self.deviations };
         if self.charge.is_none() {
             return Some(refusal);
         }

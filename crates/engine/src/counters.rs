@@ -73,10 +73,11 @@ counters! {
     nodes_resident STREAMING Count residency.nodes_resident: "nodes with a mesh on the GPU";
     covered STREAMING Flag residency.covered: "whether all in view has a node, however coarse";
     complete STREAMING Flag residency.settled: "whether streaming has nothing left to do";
-    lod_pixels_achieved STREAMING Pixels residency.lod_pixels_achieved: "the widest coarse cell in range";
+    lod_pixels_achieved STREAMING Pixels residency.lod_pixels_achieved: "the largest error of a coarse node in range, by `--lod-metric`";
     arena_bytes MEMORY Bytes residency.arena_bytes: "all meshes, with those that wait to be freed";
     cpu_bytes MEMORY Bytes residency.cpu_bytes: "the world's data on the heap";
     gpu_bytes MEMORY Bytes residency.gpu_bytes: "the world's data in Vulkan memory";
     shadow_bytes MEMORY Bytes residency.shadow_bytes: "the shadow maps, which are outside the budget";
     outstanding_jobs STREAMING Count residency.outstanding_jobs: "requests that the workers have not handed back";
+    widest_cell_pixels STREAMING Pixels residency.widest_cell_pixels: "the widest coarse cell in range, whatever the metric";
 }

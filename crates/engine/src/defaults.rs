@@ -48,7 +48,9 @@ impl ViewOptions {
         let most = if adapter.kind == DeviceKind::Discrete { 8 * GIB } else { 2 * GIB };
         let budget = (adapter.memory_bytes / 2).clamp(GIB / 4, most);
         view.memory_budget_bytes.get_or_insert(budget + source.resident_bytes() as u64);
-        view.sun.get_or_insert_with(|| side_light(source));
+        view.sun.get_or_insert_with(|| {
+            Self::side_light(source.viewpoint().map_or(-OVERVIEW, |[eye, target]| target - eye))
+        });
 
         let is_aimed = self.camera.is_some() && self.look_at.is_some();
         let bulk = if is_aimed { None } else { Bulk::of(source) };
@@ -62,6 +64,13 @@ impl ViewOptions {
             settings.distance_blocks = (1.5 * reach).ceil().clamp(16_384.0, MAX_DISTANCE_BLOCKS);
         }
         Ok((camera, settings))
+    }
+
+    /// A sun that lights a view from the side, which shows its relief best.
+    #[doc(hidden)]
+    pub fn side_light(forward: DVec3) -> DVec3 {
+        let ahead = forward.with_y(0.0).normalize_or(DVec3::X);
+        0.78 * ahead.cross(DVec3::Y) - 0.2 * ahead + 0.62 * DVec3::Y
     }
 
     /// `subject` is what to frame, in a bounded world.
@@ -113,16 +122,6 @@ fn framing_warning(Bulk { bounds, outlier, .. }: Bulk) -> Option<String> {
         "the world has outliers, the farthest at {far}, so the default view is of its bulk alone. \
          Aim at them with --camera and --look-at, or cut them off with --region {low},{high}"
     ))
-}
-
-/// A sun that lights the world's default view from the side, which shows its relief best.
-fn side_light(source: &dyn VoxelSource) -> DVec3 {
-    let ahead = source
-        .viewpoint()
-        .map_or(-OVERVIEW, |[eye, target]| target - eye)
-        .with_y(0.0)
-        .normalize_or(DVec3::X);
-    0.78 * ahead.cross(DVec3::Y) - 0.2 * ahead + 0.62 * DVec3::Y
 }
 
 fn eye_on_target() -> Error {

@@ -35,6 +35,7 @@ pub(crate) struct Edits {
     /// What the streamer has not been told yet.
     changed: Vec<BlockBox>,
     remeshing: bool,
+    restarting: bool,
     batch: Option<Batch>,
     scratch: Scratch,
     first_source_bytes: usize,
@@ -47,6 +48,7 @@ impl Edits {
         Self {
             changed: Vec::new(),
             remeshing: false,
+            restarting: false,
             batch: None,
             scratch: Scratch::default(),
             first_source_bytes: loader.source.resident_bytes(),
@@ -65,9 +67,13 @@ impl Edits {
         self.remeshing = true;
     }
 
+    pub(crate) fn note_restart(&mut self) {
+        self.restarting = true;
+    }
+
     /// Whether the streamer knows of every change, and may go on.
     pub(crate) fn is_idle(&self) -> bool {
-        self.batch.is_none() && self.changed.is_empty() && !self.remeshing
+        self.batch.is_none() && self.changed.is_empty() && !self.remeshing && !self.restarting
     }
 
     /// Does as much as this submission has room for.
@@ -79,6 +85,8 @@ impl Edits {
                 if self.batch.is_some() {
                     return;
                 }
+            } else if std::mem::take(&mut self.restarting) {
+                streamer.forget_all(loader);
             } else if std::mem::take(&mut self.remeshing) {
                 streamer.outdate_all(loader);
             } else {

@@ -9,7 +9,7 @@ use farfield_jobs::Pool;
 use farfield_profile::{frame_mark, plot, zone};
 use farfield_renderer::{Camera, Capture, Picture, Renderer};
 use farfield_storage::{BlockBox, BlockPos, MaterialId, VoxelSource};
-use farfield_stream::Streamer;
+use farfield_stream::{LodMetric, Streamer};
 
 use crate::counters::CULLING;
 use crate::edits::Edits;
@@ -44,6 +44,10 @@ pub struct Engine {
     /// The camera that culling and streaming keep to, while they are frozen.
     frozen: Option<Camera>,
     clock_seconds: f64,
+    pub(crate) jitter_pixels: [f64; 2],
+    counts_pixels: bool,
+    /// The camera of the picture in the targets.
+    last_camera: Option<Camera>,
     immersion: Immersion,
     /// The frame in each slot, as far as the CPU knows it.
     in_flight: [Option<FrameStats>; FRAMES_IN_FLIGHT],
@@ -75,6 +79,9 @@ impl Engine {
             loader,
             frozen: None,
             clock_seconds: 0.0,
+            jitter_pixels: [0.0; 2],
+            counts_pixels: false,
+            last_camera: None,
             immersion: Immersion::default(),
             in_flight: Default::default(),
             finished: VecDeque::new(),
@@ -86,11 +93,14 @@ impl Engine {
         &self.settings
     }
 
-    /// Changes any setting but the memory budget, from the next frame on. After a change of mesher
-    /// or of AO, each mesh is drawn until its successor has arrived. A failure changes nothing.
+    /// Changes any setting but the memory budget and the upload cap, from the next frame on. After a
+    /// change of mesher or of AO, each mesh is drawn until its successor has arrived. After leaving
+    /// the `width` metric, the view streams in afresh. A failure changes nothing.
     pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
-        if settings.memory_budget_bytes != self.settings.memory_budget_bytes {
-            return Err(Error::Usage("the memory budget of an engine cannot change".into()));
+        let fixed = |settings: &Settings| (settings.memory_budget_bytes, settings.upload_cap_bytes);
+        if fixed(&settings) != fixed(&self.settings) {
+            let why = "the memory budget and the upload cap of an engine cannot change";
+            return Err(Error::Usage(why.into()));
         }
         ViewOptions::of(&settings).check()?;
         self.loader.set_settings(&self.gpu, &settings)?;
@@ -100,10 +110,16 @@ impl Engine {
             self.loader.set_settings(&self.gpu, &self.settings)?;
             return Err(error.into());
         }
-        let meshing = |settings: &Settings| (settings.mesher, settings.mesh_options(0).ao);
+        let meshing =
+            |settings: &Settings| (settings.mesher, settings.mesh_options(0).ao, settings.ao_level);
         if meshing(&settings) != meshing(&self.settings) {
             self.edits.note_remeshing();
         }
+        // That metric leaves the nodes' deviations unmeasured.
+        if self.settings.lod_metric == LodMetric::Width && settings.lod_metric != LodMetric::Width {
+            self.edits.note_restart();
+        }
+        self.last_camera.take_if(|_| settings.size != self.settings.size);
         self.settings = settings;
         Ok(())
     }
@@ -138,6 +154,11 @@ impl Engine {
         self.clock_seconds = seconds;
     }
 
+    /// Says whether every frame should count its pixels by level, which takes a pass.
+    pub fn count_pixels(&mut self, is_wanted: bool) {
+        self.counts_pixels = is_wanted;
+    }
+
     /// Bursts a block of `material` into debris, which flies for a second of that clock.
     pub fn shatter(&mut self, block: BlockPos, material: MaterialId) {
         self.renderer.shatter(block, material, self.clock_seconds);
@@ -156,6 +177,7 @@ impl Engine {
             settled: status.settled && self.loader.is_idle() && self.edits.is_idle(),
             covered: status.covered,
             lod_pixels_achieved: status.lod_pixels_achieved,
+            widest_cell_pixels: status.widest_cell_pixels,
             pending_nodes: status.pending_nodes,
             outstanding_jobs: self.loader.outstanding_jobs(),
             shadow_bytes: self.shadow_bytes(),
@@ -167,6 +189,12 @@ impl Engine {
             peak_cpu_bytes: budget.peak_bytes(Account::Cpu),
             peak_gpu_bytes: budget.peak_bytes(Account::Gpu),
         }
+    }
+
+    /// Whether [`Self::settle`] would have nothing to do.
+    pub fn is_settled_for(&self, camera: &Camera) -> bool {
+        let viewer = self.settings.viewer(self.frozen.as_ref().unwrap_or(camera));
+        self.residency().settled && self.streamer.is_settled_for(&viewer)
     }
 
     /// Streams, without drawing, until the view from `camera` is as complete as memory allows.
@@ -240,6 +268,17 @@ impl Engine {
         Ok((capture.picture(), stats))
     }
 
+    /// Reads back the last frame as it was drawn, if there is one.
+    pub fn last_picture(&mut self) -> Result<Option<Picture>, Error> {
+        let Some(camera) = self.last_camera else { return Ok(None) };
+        self.flush()?;
+        let mut recorder = self.frames.begin()?;
+        let capture = self.renderer.capture(&mut recorder, camera);
+        recorder.submit()?;
+        self.flush()?;
+        Ok(Some(capture?.picture()))
+    }
+
     /// A [`Self::snapshot`] with the counts of a camera that holds still. Occlusion culling starts
     /// from the frame before, so this draws one first.
     pub fn picture(&mut self, camera: &Camera) -> Result<(Picture, FrameStats), Error> {
@@ -252,8 +291,12 @@ impl Engine {
     fn finish(&mut self, slot: usize) -> Result<(), Error> {
         let passes = self.frames.finish(slot)?;
         if let Some(stats) = self.in_flight[slot].take() {
-            let stats =
+            let mut stats =
                 FrameStats { passes: passes.into(), funnel: self.renderer.funnel(slot), ..stats };
+            let [quads, pixels] = self.renderer.quads_and_pixels(slot);
+            for (n, level) in stats.levels.iter_mut().enumerate() {
+                (level.quads_drawn, level.pixels) = (quads[n].into(), pixels[n].into());
+            }
             plot_counters(&stats, |group| group == CULLING);
             if self.finished.len() == MAX_FINISHED {
                 self.finished.pop_front();
@@ -297,7 +340,8 @@ impl Engine {
             if work == Work::DrawUnshadowed {
                 settings.shadow_blocks = 0.0;
             }
-            settings.seconds = self.clock_seconds;
+            (settings.seconds, settings.jitter_pixels) = (self.clock_seconds, self.jitter_pixels);
+            settings.census = self.counts_pixels || work == Work::DrawAndCapture;
             settings.immersion = self.immersion.at(&*self.loader.source, camera.eye);
             let (items, version) = self.streamer.draw_list();
             scene.set_list(&recorder, items, version);
@@ -309,10 +353,12 @@ impl Engine {
         }
         let cpu_ms = start.elapsed().as_secs_f64() * 1e3;
         then(&mut recorder, self.renderer.picture())?;
+        let recorded = Instant::now();
         let slot = recorder.submit()?;
 
         let stats = FrameStats {
             cpu_ms,
+            submit_ms: recorded.elapsed().as_secs_f64() * 1e3,
             terrain_draw_calls,
             upload_bytes,
             residency: self.residency(),
@@ -320,7 +366,9 @@ impl Engine {
         };
         plot_counters(&stats, |group| group != CULLING);
         if work != Work::StreamOnly {
-            self.in_flight[slot] = Some(stats);
+            let levels = self.loader.times.levels(&self.loader.scene);
+            self.in_flight[slot] = Some(FrameStats { levels, ..stats });
+            self.last_camera = Some(*camera);
             frame_mark();
         }
         Ok(capture)

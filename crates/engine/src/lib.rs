@@ -23,19 +23,21 @@ mod defaults;
 mod edits;
 mod engine;
 mod immersion;
+mod levels;
 mod loader;
 mod machine;
 mod memory;
 mod options;
 pub mod output;
+mod samples;
 mod settings;
 mod stats;
 
 pub use counters::{COUNTERS, Counter, Unit};
 pub use engine::Engine;
 pub use farfield_content::{
-    Crossing, CustomMesher, Error, Hit, Import, ImportReport, ImportStage, MesherChoice, MesherId,
-    Playable, RayCaster, Technique, Techniques, World, WorldOptions,
+    Crossing, CustomMesher, CustomWorld, Error, Hit, Import, ImportReport, ImportStage,
+    MesherChoice, MesherId, Playable, RayCaster, Technique, Techniques, World, WorldOptions,
 };
 #[doc(hidden)]
 pub use farfield_content::{guard, is_save};
@@ -44,7 +46,9 @@ pub use farfield_import::Dimension;
 pub use farfield_jobs::Pool;
 pub use farfield_options::OptionHelp;
 pub use farfield_renderer::{Camera, DrawMode, Funnel, Picture, View};
+pub use farfield_stream::{CustomMetric, LodMetric, MetricId, NodeView};
 pub use glam;
+pub use levels::LevelStats;
 #[doc(hidden)]
 pub use machine::{DeviceOptions, WorkerOptions};
 pub use options::{Settings, ViewOptions};

@@ -14,6 +14,7 @@ use farfield_stream::{Backend, Content, Delivery, Request};
 
 use crate::build::Build;
 use crate::builder::Builder;
+use crate::levels::BuildTimes;
 use crate::memory::MemoryPlan;
 use crate::{Error, MesherChoice, Settings};
 
@@ -27,6 +28,7 @@ pub(crate) struct Loader {
     pub(crate) memory: MemoryPlan,
     pub(crate) compute: Option<ComputeMesher>,
     pub(crate) source: Arc<dyn VoxelSource>,
+    pub(crate) times: Arc<BuildTimes>,
     settings: Arc<Settings>,
     workers: usize,
     builder: Builder,
@@ -61,6 +63,7 @@ impl Loader {
             builder: Builder::new(pool, memory.in_flight_bytes),
             memory,
             source,
+            times: Arc::default(),
             settings: settings.clone().into(),
             workers: pool.threads(),
             ready: VecDeque::new(),
@@ -98,7 +101,14 @@ impl Loader {
         if settings.mesher == MesherChoice::Compute {
             settings.mesher = MesherChoice::Greedy;
         }
-        Build::make(Request::Renew(key), source, &settings, &self.memory.budget, scratch)
+        Build::make(
+            Request::Renew(key),
+            source,
+            &settings,
+            &self.memory.budget,
+            &self.times,
+            scratch,
+        )
     }
 
     /// Moves finished meshes into the scene, as far as this submission's caps allow.
@@ -162,9 +172,10 @@ impl Backend for Loader {
 
     fn request(&mut self, request: Request, urgency: f32) {
         let (source, budget) = (Arc::clone(&self.source), self.memory.budget.clone());
-        let settings = Arc::clone(&self.settings);
-        let job =
-            move |scratch: &mut _| Build::make(request, &*source, &settings, &budget, scratch);
+        let (settings, times) = (Arc::clone(&self.settings), Arc::clone(&self.times));
+        let job = move |scratch: &mut _| {
+            Build::make(request, &*source, &settings, &budget, &times, scratch)
+        };
         self.builder.schedule(request, Priority(urgency), job);
     }
 

@@ -42,7 +42,8 @@ impl MemoryPlan {
         let in_flight_bytes = (streaming / 16).clamp(768 * KIB, 128 * MIB);
         // The tree and the allocators' lists grow with the arena.
         budget.keep_for_cpu(fixed + in_flight_bytes + streaming / 16);
-        let upload_bytes = (streaming / 64).clamp(128 * KIB, 4 * MIB) / KIB * KIB;
+        let upload_bytes =
+            (streaming / 64).max(128 * KIB).min(settings.upload_cap_bytes) / KIB * KIB;
         Ok(Self { budget, upload_bytes, in_flight_bytes, _source_and_workers: charge })
     }
 }

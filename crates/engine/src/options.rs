@@ -8,6 +8,7 @@ use farfield_options::text::{self, MAX_DISTANCE_BLOCKS};
 use farfield_options::{Named, OptionSet, options};
 use farfield_renderer::{DrawMode, View};
 use farfield_storage::Srgb;
+use farfield_stream::LodMetric;
 use glam::DVec3;
 
 use crate::{MesherChoice, Techniques};
@@ -69,10 +70,18 @@ view_options! {
         /// The widest that a coarse cell may be on screen; 0 is full detail everywhere (default: 2; 4
         /// for an endless world on a software driver)
         "lod-pixels" "P" [] lod_pixels: f64 = 2.0, text::lod_pixels;
+        /// What is held to --lod-pixels: width, that of a cell; or error, its distance from finer ones
+        "lod-metric" "NAME" [] lod_metric: LodMetric = LodMetric::Width, LodMetric::parse;
+        /// How far under --lod-pixels a node must be to merge again, as a share from 0 to 0.9
+        "hysteresis" "SHARE" [] hysteresis: f64 = 0.2, |text| text::number(text, 0.0..=0.9);
+        /// The last level that is meshed with ambient occlusion, which nearly doubles its quads
+        "ao-level" "LEVEL" [] ao_level: u32 = 1_u32, |text| text::count(text, 0..=20);
+        /// The most that a frame uploads, from 16KiB; a small budget lowers it (default: 4MiB)
+        "upload-cap" "SIZE" [] upload_cap_bytes: u64 = 4_u64 << 20, upload_cap;
         /// The cap on the world's data, such as 512MiB or 2GB (default: from the device's memory)
         "memory-budget" "SIZE" [] memory_budget_bytes: u64 = 2_u64 << 30, text::bytes;
         /// What a pixel shows: shaded, albedo, lod, normals, quads or overdraw
-        "view" "VIEW" [] view: View = View::Shaded, View::parse;
+        "view" "VIEW" [LOOK] view: View = View::Shaded, View::parse;
         /// Who issues the draws: indirect, or direct for the baseline of one draw call a chunk
         "draw" "MODE" [] draw: DrawMode = DrawMode::Indirect, DrawMode::parse;
         /// What turns chunks into quads: naive, culled, greedy or compute
@@ -81,9 +90,9 @@ view_options! {
         /// reflection, smoothing, glass, fragments
         "off" "A,B,…" [MESHING] off: Techniques = Techniques::default(), Techniques::parse;
         /// The direction towards the sun (default: from the side of the default view)
-        "sun" "X,Y,Z" [] sun: DVec3 = DVec3::Y, text::direction;
+        "sun" "X,Y,Z" [LOOK] sun: DVec3 = DVec3::Y, text::direction;
         /// How dark a closed corner is, from 0 to 1
-        "ao-strength" "AMOUNT" [] ao_strength: f64 = 0.65, |text| text::number(text, 0.0..=1.0);
+        "ao-strength" "AMOUNT" [LOOK] ao_strength: f64 = 0.65, |text| text::number(text, 0.0..=1.0);
         /// How far from the eye shadows reach
         "shadow-distance" "BLOCKS" [] shadow_blocks: f64 = 11_664.0, |text| text::number(text, 1.0..=2e6);
     }
@@ -95,14 +104,19 @@ view_options! {
         /// The vertical field of view
         "fov" "DEGREES" [SCENE] fov_degrees: Option<f64> = None => FOV_DEGREES, |text| text::number(text, 0.1..=170.0);
         /// Linear fog between two distances (default: haze that scales with the view distance)
-        "fog" "START,END" [] fog_blocks: Option<[f64; 2]> = None, text::span;
+        "fog" "START,END" [LOOK] fog_blocks: Option<[f64; 2]> = None, text::span;
         /// The colour of the fog and of the horizon (default: the sky's)
-        "fog-colour" "RRGGBB" [TEXT] fog_colour: Option<Srgb> = None, text::colour;
+        "fog-colour" "RRGGBB" [LOOK TEXT] fog_colour: Option<Srgb> = None, text::colour;
         /// Your own 16x16 tiles, in a grid
-        "atlas" "FILE.png" [FILE TEXT] atlas: Option<PathBuf> = None, text::path;
+        "atlas" "FILE.png" [LOOK FILE TEXT] atlas: Option<PathBuf> = None, text::path;
         /// Which tiles or colour each block has
-        "blocks" "FILE.toml" [FILE TEXT] blocks: Option<PathBuf> = None, text::path;
+        "blocks" "FILE.toml" [LOOK FILE TEXT] blocks: Option<PathBuf> = None, text::path;
     }
+}
+
+fn upload_cap(text: &str) -> Result<u64, String> {
+    let bytes = text::bytes(text).ok().filter(|bytes| (16 << 10..=1 << 30).contains(bytes));
+    bytes.ok_or_else(|| "expected a size from 16KiB to 1GiB".into())
 }
 
 impl ViewOptions {
@@ -131,7 +145,8 @@ mod tests {
     #[test]
     fn every_option_survives_its_own_text() {
         let typed = "camera=-1.5,2,1e9;look-at=0,0,0.1;size=640x360;fov=33.3;distance=65536;\
-            lod-pixels=0;memory-budget=1.5GiB;view=lod;draw=direct;mesher=compute;off=fog,ao;\
+            lod-pixels=0;lod-metric=error;hysteresis=0.5;ao-level=3;upload-cap=1MB;\
+            memory-budget=1.5GiB;view=lod;draw=direct;mesher=compute;off=fog,ao;\
             sun=1,2,3;ao-strength=0.5;shadow-distance=100;fog=10,20.5;fog-colour=80a0FF;\
             atlas=a b.png;blocks=é.toml";
         let (mut first, mut second) = (ViewOptions::default(), ViewOptions::default());
@@ -151,6 +166,7 @@ mod tests {
             T::ALL.iter().for_each(|(name, _)| assert!(help.contains(name), "{name}"));
         }
         check::<View>("view");
+        check::<LodMetric>("lod-metric");
         check::<DrawMode>("draw");
         check::<MesherChoice>("mesher");
         check::<Technique>("off");

@@ -3,13 +3,10 @@
 use farfield_mesher::MeshOptions;
 use farfield_renderer::{Camera, DrawSettings};
 use farfield_storage::MaterialTable;
-use farfield_stream::Viewer;
+use farfield_stream::{LodMetric, Viewer};
+use glam::DVec3;
 
 use crate::{Settings, Technique, ViewOptions};
-
-/// The coarsest level with ambient occlusion. Beyond it a cell is too small on screen to show any,
-/// and it would nearly double the quads.
-const LAST_AO_LEVEL: u8 = 1;
 
 impl Settings {
     /// What the user should know of how these settings meet a world.
@@ -40,14 +37,18 @@ impl Settings {
 
     pub(crate) fn mesh_options(&self, level: u8) -> MeshOptions {
         let mut options = self.mesher.options(self.off);
-        options.ao &= level <= LAST_AO_LEVEL;
+        options.ao &= u32::from(level) <= self.ao_level;
         options.caps = true;
         options
     }
 
     pub(crate) fn viewer(&self, camera: &Camera) -> Viewer {
+        let sees_direction = matches!(self.lod_metric, LodMetric::Custom(_));
         Viewer {
             eye: camera.eye,
+            forward: if sees_direction { camera.forward } else { DVec3::ZERO },
+            metric: self.lod_metric,
+            hysteresis: self.hysteresis,
             focal_pixels: camera.focal_pixels(self.size),
             lod_pixels: self.lod_pixels,
             distance_blocks: self.distance_blocks,
@@ -56,10 +57,14 @@ impl Settings {
 
     /// `lod_pixels` is the target in force, which memory may have raised.
     pub(crate) fn draw_settings(&self, camera: &Camera, lod_pixels: f64) -> DrawSettings {
+        let detail_blocks = 2.0 * camera.focal_pixels(self.size) / lod_pixels;
         DrawSettings {
             view: self.view,
             distance_blocks: self.distance_blocks,
-            detail_blocks: 2.0 * camera.focal_pixels(self.size) / lod_pixels,
+            detail_blocks,
+            ao_blocks: detail_blocks * f64::from(1 << self.ao_level),
+            jitter_pixels: [0.0; 2],
+            census: false,
             sun: self.sun,
             mode: self.draw,
             cull_camera: None,

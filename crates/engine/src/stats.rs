@@ -3,6 +3,8 @@
 use farfield_gpu::PassTime;
 use farfield_renderer::Funnel;
 
+use crate::LevelStats;
+
 /// What is loaded, and what it costs.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -11,8 +13,10 @@ pub struct Residency {
     pub settled: bool,
     /// Whether every place in view has a node, however coarse.
     pub covered: bool,
-    /// The widest coarse cell on screen.
+    /// The largest error of a coarse node, by the metric in use.
     pub lod_pixels_achieved: f64,
+    /// The widest coarse cell on screen. By the default metric it is that error.
+    pub widest_cell_pixels: f64,
     /// Nodes that are known to be wanted and have not arrived.
     pub pending_nodes: usize,
     /// Requests that the workers have not handed back.
@@ -41,6 +45,8 @@ pub struct Residency {
 pub struct FrameStats {
     /// The main thread's time to stream and record it, without its waits for the driver.
     pub cpu_ms: f64,
+    /// Its time in the call that submits the frame to the driver.
+    pub submit_ms: f64,
     /// The GPU's time for each of its passes, in order.
     pub passes: Vec<PassTime>,
     /// The quads that each stage of culling left.
@@ -51,6 +57,8 @@ pub struct FrameStats {
     pub upload_bytes: u64,
     /// What was loaded when it was recorded.
     pub residency: Residency,
+    /// What each level cost, from 0 to the coarsest that has been made.
+    pub levels: Vec<LevelStats>,
 }
 
 impl FrameStats {

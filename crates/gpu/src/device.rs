@@ -47,6 +47,8 @@ type Destructor = Box<dyn FnOnce(&Gpu) + Send>;
 pub struct Gpu {
     pub(crate) device: ash::Device,
     pub(crate) labels: Option<ext::debug_utils::Device>,
+    /// Set if Tracy runs and the device can tell its time at any moment.
+    clock: Option<ext::calibrated_timestamps::Device>,
     adapter: Adapter,
     queue: Mutex<vk::Queue>,
     pub(crate) windowed: bool,
@@ -77,7 +79,10 @@ impl Gpu {
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(adapter.queue_family)
             .queue_priorities(&[1.0])];
-        let extensions = Vec::from_iter(options.windowed.then_some(khr::swapchain::NAME.as_ptr()));
+        let has_clock = farfield_profile::is_running() && instance.can_read_clock(adapter.physical);
+        let mut extensions =
+            Vec::from_iter(options.windowed.then_some(khr::swapchain::NAME.as_ptr()));
+        extensions.extend(has_clock.then_some(ext::calibrated_timestamps::NAME.as_ptr()));
         let device = features.chained(|features| {
             let info = vk::DeviceCreateInfo::default()
                 .queue_create_infos(&queues)
@@ -115,6 +120,8 @@ impl Gpu {
                 .debug
                 .as_ref()
                 .map(|_| ext::debug_utils::Device::new(&instance.raw, &device)),
+            clock: has_clock
+                .then(|| ext::calibrated_timestamps::Device::new(&instance.raw, &device)),
             device,
             adapter,
             queue: Mutex::new(queue),
@@ -186,6 +193,14 @@ impl Gpu {
     /// Blocks until the GPU has finished all that was submitted.
     pub fn wait_idle(&self) -> Result<(), GpuError> {
         self.wait_for(self.next_submission() - 1)
+    }
+
+    /// The timestamp that the device would write now, if it can tell.
+    pub(crate) fn ticks_now(&self) -> Option<u64> {
+        let info = vk::CalibratedTimestampInfoEXT::default().time_domain(vk::TimeDomainEXT::DEVICE);
+        // SAFETY: the extension is enabled, and the device has this time domain.
+        let (ticks, _) = unsafe { self.clock.as_ref()?.get_calibrated_timestamps(&[info]) }.ok()?;
+        ticks.first().copied()
     }
 
     pub(crate) fn queue(&self) -> MutexGuard<'_, vk::Queue> {

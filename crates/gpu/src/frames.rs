@@ -82,6 +82,10 @@ impl Frames {
         self.gpu.wait_for(slot.submission)?;
         if !slot.passes.is_empty() {
             let ticks = slot.read_timestamps()?;
+            // The two clocks drift apart, so they are lined up again for each submission.
+            if let (Some(tracy), Some(now)) = (&self.tracy, self.gpu.ticks_now()) {
+                tracy.calibrate(now);
+            }
             let valid = u64::MAX >> (64 - self.gpu.adapter().timestamp_bits);
             let tick_ms = f64::from(self.gpu.limits().timestamp_period) / 1e6;
             for (name, ticks) in slot.passes.drain(..).zip(ticks.windows(2)) {

@@ -90,6 +90,23 @@ impl Instance {
         Ok(instance)
     }
 
+    /// Whether a device has calibrated timestamps of its own clock.
+    pub(crate) fn can_read_clock(&self, device: vk::PhysicalDevice) -> bool {
+        let is_it = |one: &vk::ExtensionProperties| {
+            one.extension_name_as_c_str() == Ok(ext::calibrated_timestamps::NAME)
+        };
+        let calibration = ext::calibrated_timestamps::Instance::new(&self.entry, &self.raw);
+        // SAFETY: the device is of this instance, and has the extension if its domains are asked for.
+        unsafe {
+            self.raw
+                .enumerate_device_extension_properties(device)
+                .is_ok_and(|all| all.iter().any(is_it))
+                && calibration
+                    .get_physical_device_calibrateable_time_domains(device)
+                    .is_ok_and(|domains| domains.contains(&vk::TimeDomainEXT::DEVICE))
+        }
+    }
+
     pub(crate) fn check_validation(&self) -> Result<(), GpuError> {
         match &*self.messages.lock().unwrap_or_else(PoisonError::into_inner) {
             (0, _) => Ok(()),

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use farfield_options::{tags, text};
 use serde::Serialize;
 
-use crate::options::is_tagged;
-use crate::report::Table;
-use crate::results::{Figures, Group};
+use crate::case::CaseResults;
+use crate::options::{declaration, is_tagged};
+use crate::report::{Table, figure};
 use crate::statistics::{Estimate, mean};
-use crate::{Error, Options, Results};
+use crate::{Error, Figure, Options, Results};
 
 const DEFAULT_THRESHOLD_PERCENT: f64 = 5.0;
 
@@ -40,7 +40,7 @@ struct Pair {
 
 #[derive(Clone, Debug, Serialize)]
 struct Change {
-    metric: &'static str,
+    metric: String,
     a: f64,
     b: f64,
     /// B over A: above 1 is slower, or larger.
@@ -50,19 +50,6 @@ struct Change {
     verdict: &'static str,
     regression: bool,
 }
-
-type Metric = (&'static str, fn(&Figures) -> Option<f64>);
-
-/// The first two decide on a regression.
-const METRICS: [Metric; 7] = [
-    ("frame_ms.p50", |run| Some(run.frame_ms.p50)),
-    ("frame_ms.p99", |run| Some(run.frame_ms.p99)),
-    ("cpu_ms.p50", |run| Some(run.cpu_ms.p50)),
-    ("gpu_ms.p50", |run| Some(run.gpu_ms.p50)),
-    ("full_detail_ms", |run| run.full_detail_ms),
-    ("edit_latency_ms.p50", |run| run.edit_latency_ms.map(|latency| latency.p50)),
-    ("memory_mib", |run| Some(run.memory_mib())),
-];
 
 impl Comparison {
     /// A regression is a median or 99th-percentile frame time that is more than the threshold
@@ -80,8 +67,8 @@ impl Comparison {
         for (side, _) in sides.iter().filter(|(_, results)| !results.complete) {
             warnings.push(format!("{side} was interrupted, and lacks some of its runs"));
         }
-        let groups = [a.groups(), b.groups()];
-        let same = |a: &Group<'_>, b: &Group<'_>| {
+        let groups = [a.cases(), b.cases()];
+        let same = |a: &CaseResults<'_>, b: &CaseResults<'_>| {
             // Two single cases are compared whatever their files were called.
             a.case.label() == b.case.label() || groups.iter().all(|side| side.len() == 1)
         };
@@ -101,7 +88,11 @@ impl Comparison {
             return Err(Error::DifferentScenes(why));
         }
         let mut changes = cases.iter().flat_map(|pair| &pair.metrics);
-        if changes.clone().any(|change| change.interval.is_none()) {
+        if cases
+            .iter()
+            .filter_map(|pair| pair.metrics.first())
+            .any(|change| change.interval.is_none())
+        {
             let why = "one run gives no confidence interval, so a change cannot be told from noise";
             warnings.push(format!("{why}: use --runs 5"));
         }
@@ -129,9 +120,9 @@ impl Comparison {
             table.rows.extend(pair.metrics.iter().map(|change| {
                 let interval = change.interval.map(|[low, high]| format!("{low:.3} to {high:.3}"));
                 vec![
-                    change.metric.into(),
-                    format!("{:.2}", change.a),
-                    format!("{:.2}", change.b),
+                    change.metric.clone(),
+                    figure(change.a),
+                    figure(change.b),
                     format!("{:.3}", change.ratio),
                     interval.unwrap_or("none".into()),
                     format!(
@@ -150,8 +141,8 @@ impl Comparison {
 
 impl Pair {
     fn new(
-        a: &Group<'_>,
-        b: &Group<'_>,
+        a: &CaseResults<'_>,
+        b: &CaseResults<'_>,
         threshold_percent: Option<f64>,
         warnings: &mut Vec<String>,
     ) -> Result<Self, Error> {
@@ -175,23 +166,42 @@ impl Pair {
             ));
         }
         let limit = 1.0 + threshold_percent.unwrap_or(DEFAULT_THRESHOLD_PERCENT) / 100.0;
-        let change = |(n, (metric, of)): (usize, Metric)| {
-            // A run that never reached a figure would flatter the others if it were left out.
-            let values = |side: &Group<'_>| {
-                let values: Option<Vec<_>> = side.figures.iter().map(|run| of(run)).collect();
-                values.filter(|values| !values.is_empty())
-            };
-            let (a, b) = (values(a)?, values(b)?);
-            let Estimate { value: ratio, interval } = Estimate::ratio(&a, &b);
-            let (verdict, is_decisive) = match interval {
-                Some([low, _]) if low > 1.0 + 1e-9 => ("worse", n < 2),
-                Some([_, high]) if high < 1.0 - 1e-9 => ("better", false),
-                Some(_) => ("within noise", false),
-                None => ("not known from one run", n == 0 && threshold_percent.is_some()),
-            };
-            let [a, b] = [a, b].map(|values| Estimate::mean(&values).value);
+        let references = [a, b]
+            .map(|side| side.quality().map(|one| (one.reference_lod_pixels, one.flip.is_some())));
+        let has_one_truth = references[0] == references[1];
+        if !has_one_truth && references.iter().all(Option::is_some) {
+            warnings.push(format!("{label}: the references differ, so quality is not compared"));
+        }
+        let passes = [a, b]
+            .into_iter()
+            .flat_map(|side| &side.figures)
+            .flat_map(|run| run.gpu_pass_mean_ms.keys());
+        let passes = BTreeSet::from_iter(passes).into_iter().map(|name| Figure::PassMs(name));
+        let is_cost = |metric: &Figure<'_>| match metric {
+            Figure::Flip | Figure::FlipGround => has_one_truth,
+            metric => *metric != Figure::FarthestVisibleBlocks,
+        };
+        let metrics = Figure::HEADLINES.iter().copied().filter(is_cost).chain(passes);
+        let change = |metric: Figure<'_>| {
+            let [runs_a, runs_b] = [a, b].map(|side| side.each_run(metric));
+            let (a, b) = (a.mean(metric)?.value, b.mean(metric)?.value);
+            // A ratio to nothing is no number.
+            (a > 0.0 || metric == Figure::FrameMsP50).then_some(())?;
+            let Estimate { value: ratio, interval } = Estimate::ratio(&runs_a, &runs_b);
+            let is_timing = matches!(metric, Figure::FrameMsP50 | Figure::FrameMsP99);
+            // Quality is measured once, and has no noise.
+            let (verdict, is_decisive) =
+                match interval.or(metric.is_of_quality().then_some([ratio; 2])) {
+                    Some([low, _]) if low > 1.0 + 1e-9 => ("worse", is_timing),
+                    Some([_, high]) if high < 1.0 - 1e-9 => ("better", false),
+                    Some(_) => ("within noise", false),
+                    None => (
+                        "not known from one run",
+                        metric == Figure::FrameMsP50 && threshold_percent.is_some(),
+                    ),
+                };
             let regression = is_decisive && ratio > limit;
-            Some(Change { metric, a, b, ratio, interval, verdict, regression })
+            Some(Change { metric: metric.name(), a, b, ratio, interval, verdict, regression })
         };
         Ok(Self {
             scenario: a.case.scenario.name.clone(),
@@ -199,13 +209,13 @@ impl Pair {
             differences,
             runs: [a.figures.len(), b.figures.len()],
             failed_runs,
-            metrics: METRICS.into_iter().enumerate().filter_map(change).collect(),
+            metrics: metrics.filter_map(change).collect(),
         })
     }
 }
 
 /// How B's techniques differ, or else how its scene does.
-fn differences(a: &Group<'_>, b: &Group<'_>) -> Result<Vec<String>, String> {
+fn differences(a: &CaseResults<'_>, b: &CaseResults<'_>) -> Result<Vec<String>, String> {
     let [script_a, script_b] =
         [a, b].map(|side| &side.case.scenario).map(|s| (s.mode, &s.path, s.edits));
     if script_a != script_b {
@@ -214,10 +224,17 @@ fn differences(a: &Group<'_>, b: &Group<'_>) -> Result<Vec<String>, String> {
     let (Some(options_a), Some(options_b)) = (a.options(), b.options()) else { return Ok(vec![]) };
     let names = BTreeSet::from_iter(options_a.iter().chain(options_b.iter()).map(|(name, _)| name));
     let file_name = |path: &str| path.rsplit(['/', '\\']).next().map(str::to_owned);
+    let warms_up_by_time = [a, b].iter().all(|side| side.figures[0].warmup_settled.is_some());
     let mut differences = Vec::new();
     for name in names {
-        let [a, b] = [options_a, options_b].map(|options| options.get(name).unwrap_or("not set"));
-        if is_same(a, b) || (name == "world" && file_name(a) == file_name(b)) {
+        // Results from before an option existed were made with its default.
+        let default = declaration(name).and_then(|option| (option.default)());
+        let [a, b] = [options_a, options_b]
+            .map(|options| options.get(name).or(default.as_deref()).unwrap_or("not set"));
+        if is_same(a, b)
+            || (name == "warmup" && warms_up_by_time)
+            || (name == "world" && file_name(a) == file_name(b))
+        {
             continue;
         }
         differences.push(format!("{name} is {a} in A and {b} in B"));

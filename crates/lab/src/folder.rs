@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use farfield_engine::guard::{Guard, Kind, check_kind};
 use farfield_engine::output::write_whole;
 
+use crate::case::ratios;
+use crate::files::RunFiles;
 use crate::results::FILE;
 use crate::{Error, Results, report};
 
@@ -50,6 +52,10 @@ impl Folder {
                 for file in files(&old).into_iter().filter(|file| file.exists()) {
                     std::fs::remove_file(file).map_err(unwritable)?;
                 }
+                // A folder of frames stays if the user has put anything else into it.
+                for stem in stems(&old) {
+                    let _ = std::fs::remove_dir(folder.join(RunFiles(&stem).frames_dir()));
+                }
                 fresh
             }
             (Err(_), Existing::Overwrite) => fresh,
@@ -88,6 +94,7 @@ impl Folder {
 
     /// The results count as complete only once their report is there.
     pub(crate) fn finish(mut self) -> Result<Results, Error> {
+        self.results.ratios = ratios(&self.results.cases());
         report::write(&self.results)?;
         self.results.complete = true;
         self.save().map(|()| self.results)
@@ -98,13 +105,14 @@ impl Folder {
 /// so all lie within the folder.
 fn files(results: &Results) -> Vec<PathBuf> {
     let experiment = &results.experiment;
-    let mut names = vec![FILE.to_owned(), report::FILE.to_owned()];
-    for case in 0..experiment.cases.len() {
-        names.push(format!("{}.png", experiment.stem(case, 0)));
-        names.extend((0..experiment.runs).map(|n| format!("{}.csv", experiment.stem(case, n))));
-    }
+    let mut names = vec![FILE.to_owned(), report::FILE.to_owned(), report::SUMMARY.to_owned()];
     names.extend(report::plot_files(experiment));
-    names.iter().map(|name| Path::join(&results.folder, name)).collect()
+    let of_runs = stems(results).flat_map(|stem| RunFiles(&stem).all(&results.folder));
+    names.iter().map(|name| results.folder.join(name)).chain(of_runs).collect()
+}
+
+fn stems(Results { experiment, .. }: &Results) -> impl Iterator<Item = String> {
+    experiment.order().into_iter().map(|(case, repeat)| experiment.stem(case, repeat))
 }
 
 /// What one of those files is, by how farfield starts it.
@@ -112,6 +120,10 @@ fn kind_of(file: &Path) -> Kind {
     match file.extension().and_then(|extension| extension.to_str()) {
         Some("png") => Kind::PNG,
         Some("json") => Kind::new("a benchmark's results", b"{\n  \"schema\""),
+        Some("npy") => Kind::NPY,
+        Some("csv") if file.ends_with(report::SUMMARY) => {
+            Kind::new("a benchmark's summary", b"case,scenario,")
+        }
         Some("csv") => Kind::new("a benchmark's frames", b"frame,"),
         Some("svg") => Kind::new("a plot", b"<svg "),
         _ => Kind::new("a benchmark's report", report::START.as_bytes()),

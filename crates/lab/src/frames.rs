@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use farfield_engine::output::write_whole;
-use farfield_engine::{COUNTERS, FrameStats};
+use farfield_engine::{COUNTERS, Camera, FrameStats};
 
-use crate::Error;
+use crate::{Error, Figure};
 
 /// Where `edited_blocks` stands among the counters. Scripts may read columns by their place.
 const EDITS_COLUMN: usize = 16;
@@ -14,9 +14,11 @@ const EDITS_COLUMN: usize = 16;
 pub(crate) struct Frame {
     /// When it began, after the first measured frame did.
     pub(crate) start_ms: f64,
-    /// From the start of its edits and its recording until the GPU had finished it.
+    /// Until the GPU had finished it: from the start of its work, or with overlap from the end of
+    /// the frame before.
     pub(crate) frame_ms: f64,
     pub(crate) edited_blocks: u64,
+    pub(crate) camera: Option<Camera>,
     pub(crate) stats: FrameStats,
 }
 
@@ -29,6 +31,14 @@ impl Frame {
             Vec::from_iter(["frame_ms", "cpu_ms", "gpu_ms", "start_ms"].into_iter().zip(times));
         columns.extend(COUNTERS.iter().map(|counter| (counter.name, counter.of(stats))));
         columns.insert(EDITS_COLUMN, ("edited_blocks", self.edited_blocks as f64));
+        columns.push(("submit_ms", stats.submit_ms));
+        let view = self.camera.map(|camera| [camera.eye, camera.eye + 1000.0 * camera.forward]);
+        let names = ["camera_x", "camera_y", "camera_z", "look_at_x", "look_at_y", "look_at_z"];
+        columns.extend(
+            names
+                .into_iter()
+                .zip(view.unwrap_or_default().into_iter().flat_map(|at| at.to_array())),
+        );
         columns
     }
 
@@ -57,7 +67,7 @@ pub(crate) fn write(path: &Path, frames: &[Frame]) -> Result<(), farfield_engine
         let fixed = ["frame"]
             .into_iter()
             .chain(Frame::default().columns().into_iter().map(|(name, _)| name));
-        let by_pass = passes.iter().map(|name| format!("gpu_{}_ms", name.replace(' ', "_")));
+        let by_pass = passes.iter().map(|name| Figure::PassMs(name).name());
         rows.write_record(fixed.map(str::to_owned).chain(by_pass))?;
         for (number, frame) in frames.iter().enumerate() {
             let fixed = [number as f64]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use farfield_engine::{DeviceOptions, ViewOptions, WorkerOptions, WorldOptions};
+use farfield_engine::{DeviceOptions, ViewOptions, WorkerOptions, World, WorldOptions};
 use farfield_options::{OptionHelp, OptionSet, options, tags, text};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
@@ -16,10 +16,14 @@ options! {
         "world" "WORLD" [SCENE FILE TEXT] world: std::path::PathBuf = "terrain".into(), text::path;
         /// Frames to measure (default: the scenario's)
         "frames" "N" [SCENE] frames: u32 = 120, |text| text::count(text, 1..=1_000_000);
-        /// Frames to draw before measuring (default: the scenario's)
-        "warmup" "N" [] warmup: u32 = 3, |text| text::count(text, 0..=1_000_000);
-        /// Measure depth and pixel error against a picture with --lod-pixels P
+        /// Frames to draw before measuring (default: until frame times settle)
+        "warmup" "N" [] warmup: Option<u32> = None, |text| text::count(text, 0..=1_000_000);
+        /// Measure error and flicker, against the truth with cells of P pixels
         "quality" "P" [] quality: Option<f64> = None, text::lod_pixels;
+        /// Write every measured frame and its depths, outside the clock
+        "keep-frames" "" [] keep_frames: bool = false, text::switch;
+        /// Keep frames in flight, as a window does, and time them from one to the next
+        "overlap" "" [] overlap: bool = false, text::switch;
     }
 }
 
@@ -53,7 +57,7 @@ pub(crate) fn is_tagged(name: &str, tag: u8) -> bool {
 
 /// Whether an option's value is the path of a file.
 pub(crate) fn is_path(name: &str, value: &str) -> bool {
-    is_tagged(name, tags::FILE) && !(name == "world" && farfield_terrain::NAMES.contains(&value))
+    is_tagged(name, tags::FILE) && !(name == "world" && World::names().contains(&value))
 }
 
 impl Options {

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use farfield_engine::LevelStats;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::experiment::Case;
+use crate::case::{CaseResults, Ratios};
+use crate::flicker::FlickerShare;
 use crate::machine::Machine;
 use crate::quality::Quality;
-use crate::statistics::{Estimate, Percentiles};
+use crate::statistics::Percentiles;
 use crate::{Error, Experiment, Options};
 
 pub(crate) const FILE: &str = "results.json";
@@ -22,6 +24,9 @@ pub struct Results {
     pub(crate) complete: bool,
     pub(crate) machine: Machine,
     pub(crate) runs: Vec<Run>,
+    /// Once it is complete.
+    #[serde(default)]
+    pub(crate) ratios: Vec<Ratios>,
     pub(crate) experiment: Experiment,
     #[serde(skip)]
     pub(crate) folder: PathBuf,
@@ -51,22 +56,28 @@ pub(crate) enum Status {
     Failed,
 }
 
-/// What a run measured.
+/// What a run measured. A new field must have a default, so that released results still open.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Figures {
     pub(crate) frames_csv: String,
+    pub(crate) frames_dir: Option<String>,
     pub(crate) picture: Option<String>,
     pub(crate) device: Device,
     /// Of the world's box, materials and a sample of its cells.
     pub(crate) world_hash: String,
     pub(crate) frame_ms: Percentiles,
     pub(crate) cpu_ms: Percentiles,
+    pub(crate) submit_ms: Option<Percentiles>,
     pub(crate) gpu_ms: Percentiles,
     pub(crate) gpu_pass_mean_ms: Map<String, Value>,
     pub(crate) missed_60_fps_share: f64,
     pub(crate) incomplete_share: f64,
     pub(crate) uncovered_share: f64,
     pub(crate) settle_ms: Option<f64>,
+    pub(crate) warmup_frames: Option<u32>,
+    pub(crate) warmup_ms: Option<f64>,
+    pub(crate) warmup_settled: Option<bool>,
+    pub(crate) drift: Option<f64>,
     pub(crate) first_cover_ms: Option<f64>,
     pub(crate) full_detail_ms: Option<f64>,
     pub(crate) edit_latency_ms: Option<Percentiles>,
@@ -77,6 +88,11 @@ pub(crate) struct Figures {
     pub(crate) counter_means: Map<String, Value>,
     pub(crate) cpu_bytes: u64,
     pub(crate) gpu_bytes: u64,
+    /// These two are of its picture.
+    pub(crate) farthest_visible_blocks: Option<f64>,
+    #[serde(default)]
+    pub(crate) levels: Vec<LevelStats>,
+    pub(crate) flicker_share: Option<FlickerShare>,
     pub(crate) quality: Option<Quality>,
     pub(crate) warnings: Vec<String>,
 }
@@ -87,18 +103,18 @@ pub(crate) struct Device {
     pub(crate) software: bool,
 }
 
-/// The runs of one case.
-pub(crate) struct Group<'a> {
-    pub(crate) case: &'a Case,
-    pub(crate) runs: Vec<&'a Run>,
-    /// Those of the runs that did not fail.
-    pub(crate) figures: Vec<&'a Figures>,
-}
-
 impl Results {
     pub(crate) fn new(folder: &Path, machine: Machine, experiment: Experiment) -> Self {
         let folder = folder.into();
-        Self { schema: SCHEMA, complete: false, machine, runs: Vec::new(), experiment, folder }
+        Self {
+            schema: SCHEMA,
+            complete: false,
+            machine,
+            runs: Vec::new(),
+            ratios: Vec::new(),
+            experiment,
+            folder,
+        }
     }
 
     /// Reads a `results.json`, or the one in a folder.
@@ -131,50 +147,18 @@ impl Results {
 
     /// The picture of each case that has one.
     pub fn pictures(&self) -> Vec<PathBuf> {
-        let groups = self.groups();
-        groups.iter().filter_map(Group::picture).map(|name| self.folder.join(name)).collect()
+        let groups = self.cases();
+        groups.iter().filter_map(CaseResults::picture).map(|name| self.folder.join(name)).collect()
     }
 
-    pub(crate) fn groups(&self) -> Vec<Group<'_>> {
+    /// Each case with its runs, in the order of the scenarios and the sweeps.
+    pub fn cases(&self) -> Vec<CaseResults<'_>> {
         let group = |(index, case)| {
             let runs = Vec::from_iter(self.runs.iter().filter(|run| run.case == index));
             let figures = runs.iter().filter_map(|run| run.figures.as_ref()).collect();
-            Group { case, runs, figures }
+            CaseResults { case, runs, figures }
         };
         self.experiment.cases.iter().enumerate().map(group).collect()
-    }
-}
-
-impl<'a> Group<'a> {
-    /// Every option, if a run got far enough to know them.
-    pub(crate) fn options(&self) -> Option<&'a Options> {
-        self.runs.iter().find(|run| run.figures.is_some()).map(|run| &run.options)
-    }
-
-    pub(crate) fn picture(&self) -> Option<&'a str> {
-        self.figures.iter().find_map(|figures| figures.picture.as_deref())
-    }
-
-    pub(crate) fn quality(&self) -> Option<Quality> {
-        self.figures.iter().find_map(|figures| figures.quality)
-    }
-
-    pub(crate) fn values(&self, figure: impl Fn(&Figures) -> f64) -> Vec<f64> {
-        self.figures.iter().map(|figures| figure(figures)).collect()
-    }
-
-    pub(crate) fn estimate(&self, figure: impl Fn(&Figures) -> f64) -> Estimate {
-        Estimate::mean(&self.values(figure))
-    }
-
-    pub(crate) fn worst(&self, figure: impl Fn(&Figures) -> f64) -> f64 {
-        self.values(figure).into_iter().fold(0.0, f64::max)
-    }
-
-    /// Whether memory kept it from the detail that was asked for.
-    pub(crate) fn is_coarsened(&self) -> bool {
-        let asked = self.options().and_then(|options| options.get("lod-pixels")?.parse().ok());
-        asked.is_some_and(|asked: f64| self.worst(|run| run.lod_pixels_achieved) > asked)
     }
 }
 

@@ -23,7 +23,7 @@ impl Experiment {
                 let earlier = Results::open(source)?;
                 experiment.sources.push(if is_json { source.into() } else { source.join(FILE) });
                 experiment.runs = experiment.runs.max(earlier.experiment.runs);
-                experiment.cases.extend(earlier.groups().iter().map(|group| {
+                experiment.cases.extend(earlier.cases().iter().map(|group| {
                     let mut case = group.case.clone();
                     let resolved = group.options().cloned().unwrap_or_default();
                     case.scenario.options = resolved.with(&case.scenario.options);
@@ -63,6 +63,10 @@ impl Experiment {
                 folder: folder.results.folder.clone(),
                 stem: self.stem(case, repeat),
                 is_first: repeat == 0,
+                earlier: runs
+                    .iter()
+                    .filter_map(|run| run.figures.as_ref()?.quality.clone())
+                    .collect(),
                 place: [place + 1, order.len()],
             };
             let (status, error, options, figures) = match run(&job).0 {

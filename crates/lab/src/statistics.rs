@@ -29,14 +29,22 @@ impl Percentiles {
 
 /// A value, and its 95% confidence interval if there were runs enough for one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(crate) struct Estimate {
-    pub(crate) value: f64,
-    pub(crate) interval: Option<[f64; 2]>,
+#[non_exhaustive]
+pub struct Estimate {
+    /// The best guess.
+    pub value: f64,
+    /// Its lower and upper end.
+    pub interval: Option<[f64; 2]>,
 }
 
 impl Estimate {
     /// The geometric mean of one figure from each run, with Student's interval.
     pub(crate) fn mean(runs: &[f64]) -> Self {
+        if let [first, rest @ ..] = runs
+            && rest.iter().all(|value| value == first)
+        {
+            return Self { value: *first, interval: rest.first().map(|_| [*first; 2]) };
+        }
         let logs = Logs::of(runs);
         Self::around(logs.mean, logs.variance_of_mean.map(|variance| (variance, logs.freedom)))
     }

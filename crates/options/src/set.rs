@@ -10,6 +10,8 @@ pub mod tags {
     pub const TEXT: u8 = 4;
     /// Its value may name a file.
     pub const FILE: u8 = 8;
+    /// It says how the scene should look, and not how to get there, so a reference keeps it.
+    pub const LOOK: u8 = 16;
 }
 
 /// How one option is typed.

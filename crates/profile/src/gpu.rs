@@ -14,6 +14,13 @@ impl GpuTimeline {
         client.new_gpu_context(Some(name), kind, ticks_now as i64, tick_ns).ok().map(Self)
     }
 
+    /// Lines the row up with the CPU's clock, given the queue's timestamp at this moment.
+    pub fn calibrate(&self, ticks_now: u64) {
+        if Client::is_connected() {
+            self.0.sync_gpu_time(ticks_now as i64);
+        }
+    }
+
     /// Adds a zone that the GPU has finished. It is sent whole, because a viewer that joined
     /// between the start of a zone and its timestamps would crash.
     pub fn zone(&self, name: &str, start_ticks: u64, end_ticks: u64) {

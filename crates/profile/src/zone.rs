@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::sync::Mutex;
 
-use tracy_client::{Client, PlotName, Span};
+use tracy_client::{Client, FrameName, PlotName, Span};
 
 /// Times the rest of the enclosing block: `let _zone = zone!("mesh");`.
 #[macro_export]
@@ -40,6 +40,23 @@ impl Zone {
 pub fn frame_mark() {
     if let Some(client) = Client::running() {
         client.frame_mark();
+    }
+}
+
+/// Frames that Tracy numbers apart from all others. The first mark starts the one that it calls 1.
+pub struct FrameSet(Option<FrameName>);
+
+impl FrameSet {
+    /// A set called `name`.
+    pub fn new(name: &str) -> Self {
+        Self(Client::is_running().then(|| FrameName::new_leak(name.to_owned())))
+    }
+
+    /// Ends a frame, and starts the next.
+    pub fn mark(&self) {
+        if let (Some(client), Some(name)) = (Client::running(), self.0) {
+            client.secondary_frame_mark(name);
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use farfield_gpu::{
 use farfield_shaders::constants::{
     CULL_GROUP, MAX_CASCADES, PHASE_CASCADE, PHASE_LATE, PIXEL_GROUP, PYRAMID_LEVELS, RECEIVER_GRID,
 };
-use farfield_shaders::shared::{CullPush, Funnel, PyramidPush, ReceiverPush, Tally};
+use farfield_shaders::shared::{CullPush, PyramidPush, ReceiverPush, Tally};
 
 use crate::Scene;
 use crate::tables::Batch;
@@ -137,7 +137,7 @@ impl Culler {
         recorder.transfer(c"counts", [&[]; 2], |pass| pass.copy_all(&self.tally, readback));
     }
 
-    pub(crate) fn funnel(&self, slot: usize) -> Funnel {
-        self.readback[slot].read::<Tally>()[0].funnel
+    pub(crate) fn tally(&self, slot: usize) -> Tally {
+        self.readback[slot].read()[0]
     }
 }

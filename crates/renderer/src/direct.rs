@@ -6,14 +6,15 @@ use std::ops::Range;
 use farfield_gpu::Draw;
 use farfield_mesher::{DrawItem, Layer, MeshSlot};
 use farfield_profile::zone;
+use farfield_shaders::shared::Tally;
 
 use crate::tables::Batch;
-use crate::{Camera, DrawSettings, Funnel, Scene};
+use crate::{Camera, DrawSettings, Scene};
 
 /// The draw calls of one frame.
 pub(crate) struct DirectCalls {
     calls: [Vec<(MeshSlot, Range<u32>)>; 4],
-    pub(crate) funnel: Funnel,
+    pub(crate) tally: Tally,
 }
 
 impl DirectCalls {
@@ -25,7 +26,8 @@ impl DirectCalls {
         settings: &DrawSettings,
     ) -> Self {
         let _zone = zone!("cull on the CPU");
-        let (mut calls, mut funnel) = (<[Vec<_>; 4]>::default(), Funnel::default());
+        let (mut calls, mut tally) = (<[Vec<_>; 4]>::default(), Tally::default());
+        let Tally { funnel, level_quads, .. } = &mut tally;
         let planes = camera.frustum(size);
         for item in items {
             let mesh = scene.mesh(item.slot());
@@ -53,10 +55,11 @@ impl DirectCalls {
                 calls[Batch::of(layer) as usize].push((item.slot(), start..start + size));
                 (funnel.quads_drawn, funnel.commands) =
                     (funnel.quads_drawn + size, funnel.commands + 1);
+                level_quads[usize::from(mesh.key.level)] += size;
             }
         }
         (funnel.quads_in_frustum, funnel.quads_facing) = (funnel.quads_drawn, funnel.quads_drawn);
-        Self { calls, funnel }
+        Self { calls, tally }
     }
 
     /// Returns the number of calls.

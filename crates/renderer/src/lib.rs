@@ -7,6 +7,7 @@
 
 mod camera;
 mod cascades;
+mod census;
 mod cull;
 mod debris;
 mod direct;
@@ -26,5 +27,11 @@ pub use camera::Camera;
 pub use farfield_shaders::shared::Funnel;
 pub use picture::{Capture, Picture};
 pub use renderer::Renderer;
-pub use scene::{Reservation, Scene};
+pub use scene::{Held, Reservation, Scene};
 pub use settings::{DrawMode, DrawSettings, View};
+
+/// A value for each level of detail.
+pub type ByLevel<T> = [T; farfield_shaders::constants::LEVELS as usize];
+
+const _: () =
+    assert!(size_of::<ByLevel<u8>>() == farfield_storage::NodeKey::MAX_LEVEL as usize + 1);

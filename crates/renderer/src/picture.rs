@@ -20,6 +20,18 @@ pub struct Picture {
     pub distances: Vec<f32>,
 }
 
+impl Picture {
+    /// The distance to the farthest surface that it shows, or 0 if it shows none.
+    pub fn farthest_visible_blocks(&self) -> f64 {
+        self.distances
+            .iter()
+            .copied()
+            .filter(|blocks| blocks.is_finite())
+            .fold(0.0, f32::max)
+            .into()
+    }
+}
+
 /// A picture on its way back.
 pub struct Capture {
     camera: Camera,

@@ -10,10 +10,11 @@ use farfield_gpu::{
 use farfield_mesher::{DrawItem, QuadCounts};
 use farfield_profile::zone;
 use farfield_shaders::constants::{BINDING_TILES, FLAG_GLASS, FLAG_LIQUID};
-use farfield_shaders::shared::Frame;
+use farfield_shaders::shared::{Frame, Tally};
 use farfield_storage::{BlockPos, MaterialId, MaterialTable};
 
 use crate::cascades::Cascades;
+use crate::census::Census;
 use crate::cull::Culler;
 use crate::debris::Debris;
 use crate::direct::DirectCalls;
@@ -23,13 +24,14 @@ use crate::quads::QuadPasses;
 use crate::shadows::Shadows;
 use crate::tables::Batch;
 use crate::targets::{Targets, shadow_map};
-use crate::{Camera, Capture, DrawMode, DrawSettings, Funnel, Scene, View, uniforms};
+use crate::{ByLevel, Camera, Capture, DrawMode, DrawSettings, Funnel, Scene, View, uniforms};
 
 /// Draws scenes of one world's materials.
 pub struct Renderer {
     gpu: Arc<Gpu>,
     layout: Layout,
     culler: Culler,
+    census: Census,
     shadows: Shadows,
     debris: Debris,
     pipelines: Pipelines,
@@ -42,7 +44,7 @@ pub struct Renderer {
     /// culls, each with its descriptor set.
     frames: Vec<[(Buffer, Bindings); 2]>,
     /// What the CPU counted, for submissions that it culled.
-    direct_funnels: [Option<Funnel>; FRAMES_IN_FLIGHT],
+    direct_tallies: [Option<Tally>; FRAMES_IN_FLIGHT],
 }
 
 impl Renderer {
@@ -69,6 +71,7 @@ impl Renderer {
         let mut renderer = Self {
             gpu: Arc::clone(gpu),
             culler: Culler::new(gpu, &layout)?,
+            census: Census::new(gpu, &layout)?,
             shadows: Shadows::new(&layout)?,
             debris: Debris::new(gpu)?,
             pipelines: Pipelines::new(&layout, View::default())?,
@@ -78,7 +81,7 @@ impl Renderer {
             indices,
             targets,
             frames: Vec::new(),
-            direct_funnels: [None; FRAMES_IN_FLIGHT],
+            direct_tallies: [None; FRAMES_IN_FLIGHT],
         };
         renderer.materials.upload(recorder);
         renderer.bind_targets()?;
@@ -172,7 +175,7 @@ impl Renderer {
         let surfaces = Vec::from_iter(
             surfaces.into_iter().filter_map(|(batch, drawn)| drawn.then_some(batch)),
         );
-        let mut frame = uniforms::frame(settings, cascades.as_ref());
+        let mut frame = uniforms::frame(settings, size, cascades.as_ref());
         frame.flags |= if surfaces.is_empty() { 0 } else { FLAG_LIQUID };
         frame.flags |= if glass && shaded { FLAG_GLASS } else { 0 };
         frame.materials = self.materials.records.address();
@@ -182,7 +185,7 @@ impl Renderer {
         }
         let direct = (settings.mode == DrawMode::Direct)
             .then(|| DirectCalls::choose(scene, items, cull_camera, size, settings));
-        self.direct_funnels[slot] = direct.as_ref().map(|direct| direct.funnel);
+        self.direct_tallies[slot] = direct.as_ref().map(|direct| direct.tally);
 
         let ([(_, bindings), (_, culling)], targets) = (&self.frames[slot], &self.targets);
         let quads = QuadPasses {
@@ -225,6 +228,7 @@ impl Renderer {
         }
         fill(c"compose", &targets.picture, &self.pipelines.compose);
         self.culler.end(recorder);
+        self.census.record(recorder, targets, bindings, settings.census);
         Ok(calls)
     }
 
@@ -250,16 +254,23 @@ impl Renderer {
 
     /// What culling counted in the frame of `slot`, once that has finished.
     pub fn funnel(&self, slot: usize) -> Funnel {
-        let on_gpu = self.culler.funnel(slot);
-        let mut funnel = self.direct_funnels[slot].unwrap_or(on_gpu);
-        funnel.shadow_quads = on_gpu.shadow_quads;
+        let on_gpu = self.culler.tally(slot);
+        let mut funnel = self.direct_tallies[slot].unwrap_or(on_gpu).funnel;
+        funnel.shadow_quads = on_gpu.funnel.shadow_quads;
         funnel
+    }
+
+    /// The quads that the frame of `slot` drew in the main view, and its pixels if it counted them.
+    pub fn quads_and_pixels(&self, slot: usize) -> [ByLevel<u32>; 2] {
+        let tally = self.direct_tallies[slot].unwrap_or_else(|| self.culler.tally(slot));
+        [tally.level_quads, self.census.pixels(slot)]
     }
 
     /// Makes its pipelines again, from the shaders that the device now has.
     pub fn reload_shaders(&mut self) -> Result<(), GpuError> {
         self.pipelines = Pipelines::new(&self.layout, self.pipelines.view)?;
         self.shadows = Shadows::new(&self.layout)?;
+        self.census = Census::new(&self.gpu, &self.layout)?;
         Culler::new(&self.gpu, &self.layout).map(|culler| self.culler = culler)
     }
 }

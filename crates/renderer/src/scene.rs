@@ -14,6 +14,7 @@ use farfield_profile::zone;
 use farfield_shaders::shared::NodeRecord;
 use farfield_storage::{BlockBox, NodeKey};
 
+use crate::ByLevel;
 use crate::tables::{Batch, Tables};
 
 const FIRST_CAPACITY: u32 = 1024;
@@ -42,6 +43,17 @@ impl Reservation {
     }
 }
 
+/// What a scene holds of one level.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Held {
+    /// Meshes that have not been released.
+    pub nodes: usize,
+    /// Their quads, caps included.
+    pub quads: u64,
+    /// The size of its meshes in the arena, retiring ones included.
+    pub bytes: u64,
+}
+
 struct Resident {
     range: ArenaRange,
     mesh: Reservation,
@@ -62,7 +74,7 @@ pub struct Scene {
     free: Vec<MeshSlot>,
     /// Released slots, with the submission after which the GPU is done with them.
     retiring: VecDeque<(u64, MeshSlot)>,
-    live_quads: u64,
+    held: ByLevel<Held>,
     /// How many meshes have quads in each batch.
     batch_users: [u32; 4],
     /// The version of the draw list that each frame in flight holds.
@@ -86,7 +98,7 @@ impl Scene {
             slots_charge: slots_charge.ok_or(GpuError::OutOfMemory("node records"))?,
             free: Vec::new(),
             retiring: VecDeque::new(),
-            live_quads: 0,
+            held: ByLevel::default(),
             batch_users: [0; 4],
             list_versions: [None; FRAMES_IN_FLIGHT],
             item_count: 0,
@@ -99,6 +111,7 @@ impl Scene {
         let finished = self.gpu.finished_submission()?;
         while let Some((_, slot)) = self.retiring.pop_front_if(|(after, _)| *after <= finished) {
             let resident = self.slots[slot.0 as usize].take().expect("a slot is released once");
+            self.held[usize::from(resident.mesh.key.level)].bytes -= resident.range.bytes();
             self.arena.free(resident.range);
             self.free.push(slot);
         }
@@ -172,7 +185,9 @@ impl Scene {
             .iter_mut()
             .zip(mesh.batches())
             .for_each(|(users, used)| *users += u32::from(used));
-        self.live_quads += range.bytes() / QUAD_BYTES;
+        let held = &mut self.held[usize::from(mesh.key.level)];
+        (held.nodes, held.bytes) = (held.nodes + 1, held.bytes + range.bytes());
+        held.quads += range.bytes() / QUAD_BYTES;
         self.slots[slot.0 as usize] = Some(Resident { range, mesh: *mesh });
         slot
     }
@@ -206,7 +221,9 @@ impl Scene {
             .iter_mut()
             .zip(resident.mesh.batches())
             .for_each(|(users, used)| *users -= u32::from(used));
-        self.live_quads -= resident.range.bytes() / QUAD_BYTES;
+        let held = &mut self.held[usize::from(resident.mesh.key.level)];
+        held.nodes -= 1;
+        held.quads -= resident.range.bytes() / QUAD_BYTES;
         self.retiring.push_back((self.gpu.next_submission(), slot));
     }
 
@@ -249,7 +266,12 @@ impl Scene {
 
     /// Their quads, caps included.
     pub fn quads(&self) -> u64 {
-        self.live_quads
+        self.held.iter().map(|level| level.quads).sum()
+    }
+
+    /// What it holds of each level.
+    pub fn held(&self) -> &ByLevel<Held> {
+        &self.held
     }
 
     /// Whether released meshes are still waiting for the GPU.

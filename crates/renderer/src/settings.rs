@@ -80,6 +80,12 @@ pub struct DrawSettings {
     /// The distance at which level 1 begins. Textures and AO fade out towards it, so that the
     /// change of level does not show as a ring.
     pub detail_blocks: f64,
+    /// The distance at which the last level with AO ends.
+    pub ao_blocks: f64,
+    /// From each pixel's centre to the point that it shows, to the right and down. At most a half.
+    pub jitter_pixels: [f64; 2],
+    /// Whether to count the pixels of each level.
+    pub census: bool,
     /// The direction towards the sun.
     pub sun: DVec3,
     /// How dark a closed corner is, from 0 to 1.

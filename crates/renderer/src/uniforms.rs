@@ -9,7 +9,7 @@ use crate::cascades::Cascades;
 use crate::{Camera, DrawSettings};
 
 /// All but the camera, the materials, and the flags that say which layers were drawn.
-pub(crate) fn frame(settings: &DrawSettings, cascades: Option<&Cascades>) -> Frame {
+pub(crate) fn frame(settings: &DrawSettings, size: [u32; 2], cascades: Option<&Cascades>) -> Frame {
     let flags = [
         (settings.frustum, glsl::FLAG_FRUSTUM),
         (settings.facing, glsl::FLAG_FACING),
@@ -26,6 +26,8 @@ pub(crate) fn frame(settings: &DrawSettings, cascades: Option<&Cascades>) -> Fra
         flags: flags.into_iter().filter(|(set, _)| *set).map(|(_, flag)| flag).sum(),
         distance_blocks: settings.distance_blocks as f32,
         detail_blocks: settings.detail_blocks.min(1e20) as f32,
+        ao_blocks: settings.ao_blocks.min(1e20) as f32,
+        jitter: [0, 1].map(|n| (2.0 * settings.jitter_pixels[n] / f64::from(size[n])) as f32),
         sun: narrow(settings.sun.normalize_or(DVec3::Y)),
         ao_strength: settings.ao_strength as f32,
         fog_colour: colour(settings.fog_colour.filter(|_| settings.fog)),

@@ -300,6 +300,17 @@ impl Chunk {
         }
     }
 
+    /// Which cells are not air.
+    pub fn occupied(&self) -> Plane {
+        if self.materials()[0] != MaterialId::AIR {
+            return Plane::FULL;
+        }
+        // Air is index 0 among the cells that are not opaque.
+        let mut cells = self.opaque().clone();
+        self.planes().iter().for_each(|plane| cells.combine(plane, |a, b| a | b));
+        cells
+    }
+
     /// Writes which cells are of `class`.
     #[inline(always)]
     pub fn write_mask(&self, class: Class, mask: &mut Plane) {

@@ -76,6 +76,13 @@ impl VoxelSource for Cropped {
         }
     }
 
+    fn deviation_blocks(&self, key: NodeKey) -> f64 {
+        match self.holds_with_apron(key) {
+            true => self.source.deviation_blocks(key),
+            false => key.cell_blocks() as f64,
+        }
+    }
+
     fn check(&self) -> Result<(), SourceError> {
         self.source.check()
     }

@@ -84,6 +84,13 @@ pub trait VoxelSource: Send + Sync {
     /// except that it may be anything around a chunk of air.
     fn node(&self, key: NodeKey) -> Node;
 
+    /// How far, in blocks, the surface that shows of a coarse node may lie from that of its
+    /// children, or of anything finer. A metric can keep a node coarse where this is small. The
+    /// width of a cell is always a safe answer.
+    fn deviation_blocks(&self, key: NodeKey) -> f64 {
+        key.cell_blocks() as f64
+    }
+
     /// Fails for good once the source could not read what it was asked for, and answered with air.
     /// Call it after reading, and before anything that was read is shown or kept.
     fn check(&self) -> Result<(), SourceError> {

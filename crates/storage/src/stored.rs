@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 
 use crate::downsample::downsample;
 use crate::{
-    Apron, BlockBox, BlockPos, Cells, Chunk, Class, Facing, Fill, MaterialId, MaterialTable, Node,
-    NodeKey, VoxelSource,
+    Apron, BlockBox, BlockPos, CellPos, Cells, Chunk, Class, EDGE, Facing, Fill, MaterialId,
+    MaterialTable, Node, NodeKey, VoxelSource,
 };
 
 /// Collects single blocks into a [`StoredWorld`]. It holds 64 KiB for each chunk touched.
@@ -57,6 +57,7 @@ type Level = FxHashMap<IVec3, Entry>;
 #[derive(Debug)]
 struct Entry {
     chunk: OnceLock<Chunk>,
+    deviation_blocks: OnceLock<u32>,
     /// Whether every block of the node is opaque, at full detail.
     solid: bool,
 }
@@ -72,7 +73,10 @@ impl StoredWorld {
             assert_eq!(key.level, 0, "a stored world is given at full detail");
             bounds = bounds.union(chunk.occupancy(key).1);
             let solid = chunk.is_all(Class::Opaque);
-            finest.insert(key.index, Entry { chunk: chunk.into(), solid });
+            finest.insert(
+                key.index,
+                Entry { chunk: chunk.into(), deviation_blocks: 0.into(), solid },
+            );
         }
         let mut world = Self { materials, bounds, levels: vec![finest] };
         for level in 1..=NodeKey::ROOT_LEVEL {
@@ -81,6 +85,7 @@ impl StoredWorld {
                 let children = NodeKey::new(level, child >> 1).children();
                 parents.entry(child >> 1).or_insert_with(|| Entry {
                     chunk: OnceLock::new(),
+                    deviation_blocks: OnceLock::new(),
                     solid: children.into_iter().all(|child| world.is_solid(child)),
                 });
             }
@@ -95,6 +100,24 @@ impl StoredWorld {
 
     fn is_solid(&self, key: NodeKey) -> bool {
         self.entry(key).is_some_and(|entry| entry.solid)
+    }
+
+    /// A level whose shape differs from the next finer one's is off by a cell of that level more.
+    fn deviation(&self, key: NodeKey) -> u32 {
+        let measure = || {
+            let differs = |(n, child): (usize, NodeKey)| {
+                let (coarse, fine) = (self.chunk(key), self.chunk(child));
+                let corner = [n & 1, n >> 1 & 1, n >> 2].map(|half| half * EDGE);
+                CellPos::all().any(|cell| {
+                    let [x, y, z] = [0, 1, 2].map(|axis| (corner[axis] + cell.xyz()[axis]) / 2);
+                    fine.class(cell) != coarse.class(CellPos::new(x, y, z))
+                })
+            };
+            let finer = key.children().map(|child| self.deviation(child)).into_iter().max();
+            let own = u32::from(key.children().into_iter().enumerate().any(differs));
+            finer.unwrap_or(0) + (own << (key.level - 1))
+        };
+        self.entry(key).map_or(0, |entry| *entry.deviation_blocks.get_or_init(measure))
     }
 
     fn chunk(&self, key: NodeKey) -> &Chunk {
@@ -132,6 +155,10 @@ impl VoxelSource for StoredWorld {
         }
         let apron = Apron::gather(|step| self.chunk(key.offset(step)));
         Node { chunk: self.chunk(key).clone(), apron }
+    }
+
+    fn deviation_blocks(&self, key: NodeKey) -> f64 {
+        self.deviation(key).into()
     }
 
     fn resident_bytes(&self) -> usize {

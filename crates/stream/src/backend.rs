@@ -3,6 +3,8 @@
 use farfield_mesher::MeshSlot;
 use farfield_storage::NodeKey;
 
+use crate::Deviation;
+
 /// Nodes to be made drawable together. Equal requests are never outstanding at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Request {
@@ -59,6 +61,8 @@ pub struct Delivery {
     pub request: Request,
     /// One for each of its keys, drawable from now on. `None` if there was no room.
     pub contents: Option<Vec<Content>>,
+    /// One for each of its keys, and the rest unused.
+    pub deviations: [Deviation; 8],
 }
 
 /// Makes meshes and holds them. It may take any time, and answer in any order.

@@ -9,7 +9,9 @@
 
 mod backend;
 mod candidate;
+mod cover;
 mod list;
+mod metric;
 mod pressure;
 mod renewal;
 mod streamer;
@@ -17,5 +19,6 @@ mod tree;
 mod viewer;
 
 pub use backend::{Backend, Content, Delivery, Request};
+pub use metric::{CustomMetric, Deviation, LodMetric, MetricId, NodeView};
 pub use streamer::{Status, Streamer};
 pub use viewer::Viewer;

@@ -20,7 +20,15 @@ impl Streamer {
     /// Marks as stale the leaves that depend on the `changed` blocks, and cancels the requests
     /// that do, so that nothing made from the old cells arrives.
     pub fn outdate(&mut self, changed: &[BlockBox], backend: &mut impl Backend) {
-        self.outdate_where(|key| touches(key, changed), backend);
+        let leaves = self.outdate_where(|key| touches(key, changed), backend);
+        leaves.into_iter().for_each(|key| self.tree.forget_deviations(key));
+    }
+
+    /// Drops every node, so that the view streams in afresh.
+    pub fn forget_all(&mut self, backend: &mut impl Backend) {
+        self.in_flight.drain(..).for_each(|request| backend.cancel(request));
+        NodeKey::roots().into_iter().for_each(|key| self.replace(key, State::Unknown, backend));
+        (self.view_changed, self.status.settled) = (true, false);
     }
 
     /// Marks every leaf as stale, and cancels every request.
@@ -28,14 +36,21 @@ impl Streamer {
         self.outdate_where(|_| true, backend);
     }
 
-    fn outdate_where(&mut self, is_stale: impl Fn(NodeKey) -> bool, backend: &mut impl Backend) {
+    /// Returns the leaves.
+    fn outdate_where(
+        &mut self,
+        is_stale: impl Fn(NodeKey) -> bool,
+        backend: &mut impl Backend,
+    ) -> Vec<NodeKey> {
         let _zone = zone!("outdate");
         self.in_flight
             .extract_if(.., |request| is_stale(request.key()))
             .for_each(|request| backend.cancel(request));
-        self.tree.leaves(is_stale).into_iter().for_each(|key| self.tree.outdate(key));
+        let leaves = self.tree.leaves(is_stale);
+        leaves.iter().for_each(|&key| self.tree.outdate(key));
         self.pressure.start_afresh();
         (self.view_changed, self.status.settled) = (true, false);
+        leaves
     }
 
     /// The nodes that should replace the leaves that depend on the `changed` blocks, or `None` if

@@ -11,13 +11,13 @@ use farfield_storage::NodeKey;
 use glam::DVec3;
 
 use crate::candidate::Candidate;
+use crate::cover::is_covered;
 use crate::list::DrawList;
 use crate::pressure::Pressure;
 use crate::tree::{State, Tree};
-use crate::{Backend, Content, Delivery, Request, Viewer};
+use crate::viewer::Sight;
+use crate::{Backend, Content, Delivery, Deviation, LodMetric, Request, Viewer};
 
-/// A split node merges only when its error is this far under the threshold.
-const MERGE_ERROR: f64 = 0.8;
 /// In view radii: where detail merges, where cover is fetched ahead, and where it is dropped.
 const MERGE_RANGE: f64 = 1.1;
 const COVER_RANGE: f64 = 1.25;
@@ -33,11 +33,13 @@ const QUEUE_BYTES: usize = 8 * size_of::<Candidate>();
 pub struct Status {
     /// Whether nothing is left to do for the present view.
     pub settled: bool,
-    /// Whether all space in view had a node, as of the last sweep. One that is out of date, with
-    /// no room left to renew it, does not count.
+    /// Whether all space in view has a node. One that is out of date, with no room left to renew
+    /// it, does not count.
     pub covered: bool,
-    /// The widest coarse cell on screen, as of the last sweep.
+    /// The largest error of a coarse node, as of the last sweep.
     pub lod_pixels_achieved: f64,
+    /// The widest coarse cell on screen, likewise.
+    pub widest_cell_pixels: f64,
     /// The pixel target in force: that of the viewer, or more if memory is short.
     pub lod_pixels_allowed: f64,
     /// Nodes that are known to be wanted and have not arrived.
@@ -69,7 +71,8 @@ struct Sweep {
     stack: Vec<NodeKey>,
     splits: BinaryHeap<Candidate>,
     worst_pixels: f64,
-    uncovered: bool,
+    widest_pixels: f64,
+    is_stuck: bool,
 }
 
 /// Keeps the tree of resident nodes fitted to a [`Viewer`].
@@ -77,6 +80,9 @@ pub struct Streamer {
     families_per_update: usize,
     viewer: Viewer,
     cover_level: u8,
+    finest_cover_level: u8,
+    /// Whether the last sweep met a stale node in view, with no room left to renew it.
+    is_stuck: bool,
     pub(crate) tree: Tree,
     pub(crate) pressure: Pressure,
     sweep: Option<Sweep>,
@@ -100,6 +106,8 @@ impl Streamer {
             families_per_update,
             viewer: Viewer::default(),
             cover_level: 0,
+            finest_cover_level: NodeKey::MAX_LEVEL,
+            is_stuck: false,
             tree: Tree::new(),
             pressure: Pressure::default(),
             sweep: None,
@@ -125,13 +133,20 @@ impl Streamer {
         self.status
     }
 
+    /// Whether an update with this viewer would have nothing to do.
+    pub fn is_settled_for(&self, viewer: &Viewer) -> bool {
+        self.status.settled && *viewer == self.viewer
+    }
+
     /// Takes what has arrived, and asks for what is wanted next. Once settled, an update with the
     /// same viewer touches no node.
     pub fn update(&mut self, viewer: &Viewer, backend: &mut impl Backend) {
         let _zone = zone!("stream");
+        let was_settled = self.is_settled_for(viewer);
         if *viewer != self.viewer {
             (self.viewer, self.cover_level, self.view_changed) =
                 (*viewer, viewer.cover_level(), true);
+            self.finest_cover_level = self.finest_cover_level.min(self.cover_level);
             self.pressure.set_target(viewer.lod_pixels);
         }
         self.cancel_stale(backend);
@@ -144,6 +159,10 @@ impl Streamer {
             self.consider_sweep(backend);
         }
         self.status.families_visited = freed + self.continue_sweep(most - freed, backend);
+        if !was_settled {
+            self.status.covered =
+                !self.is_stuck && is_covered(&self.tree, viewer, self.finest_cover_level);
+        }
         self.ask(backend);
 
         let may_relax = self.pressure.may_relax() && backend.is_roomy();
@@ -167,6 +186,11 @@ impl Streamer {
             && !self.pressure.is_blocked()
     }
 
+    fn see(&self, key: NodeKey) -> Sight {
+        let is_used = self.viewer.metric != LodMetric::Width;
+        self.viewer.see(key, if is_used { self.tree.deviation(key) } else { Deviation::UNKNOWN })
+    }
+
     fn need(&self, key: NodeKey, state: State) -> Need {
         let refinable =
             matches!(state, State::Leaf(Content::Mixed(_)) | State::Stale(Content::Mixed(_)))
@@ -174,8 +198,9 @@ impl Streamer {
         if key.level < self.cover_level && matches!(state, State::Leaf(_)) && !refinable {
             return Need::Nothing;
         }
-        let (sight, threshold) = (self.viewer.see(key), self.pressure.threshold_pixels);
-        let unwanted = sight.error_pixels < MERGE_ERROR * threshold || sight.range > MERGE_RANGE;
+        let (sight, threshold) = (self.see(key), self.pressure.threshold_pixels);
+        let unwanted = sight.error_pixels < (1.0 - self.viewer.hysteresis) * threshold
+            || sight.range > MERGE_RANGE;
         match state {
             State::Unknown if sight.range > COVER_RANGE => Need::Nothing,
             State::Unknown if key.level > self.cover_level => Need::Divide,
@@ -210,7 +235,8 @@ impl Streamer {
         self.in_flight = in_flight;
     }
 
-    fn receive(&mut self, Delivery { request, contents }: Delivery, backend: &mut impl Backend) {
+    fn receive(&mut self, delivery: Delivery, backend: &mut impl Backend) {
+        let Delivery { request, contents, deviations } = delivery;
         self.in_flight.retain(|other| *other != request);
         let (key, wanted) = (request.key(), self.is_wanted(request));
         let Some(contents) = contents else {
@@ -237,10 +263,11 @@ impl Streamer {
             }
         };
         self.replace(key, state, backend);
-        for (key, content) in request.keys().into_iter().zip(contents) {
+        for ((key, content), deviation) in request.keys().into_iter().zip(contents).zip(deviations)
+        {
+            self.tree.set_deviation(key, deviation);
             if self.need(key, State::Leaf(content)) == Need::Split {
-                let candidate =
-                    Candidate { error_pixels: self.viewer.see(key).error_pixels as f32, key };
+                let candidate = Candidate { error_pixels: self.see(key).error_pixels as f32, key };
                 self.splits.push(candidate);
                 self.sweep.iter_mut().for_each(|sweep| sweep.splits.push(candidate));
             }
@@ -248,7 +275,7 @@ impl Streamer {
     }
 
     fn refuse(&mut self, request: Request) {
-        let sight = self.viewer.see(request.key());
+        let sight = self.see(request.key());
         let error_pixels = match request {
             // A refused merge is found again by the next sweep. It says nothing about errors.
             _ if self.tree.is_split(request.key()) => return,
@@ -309,7 +336,8 @@ impl Streamer {
                 // Errors in the old queue date from an older eye.
                 self.splits = sweep.splits;
                 self.status.lod_pixels_achieved = sweep.worst_pixels;
-                self.status.covered = !sweep.uncovered;
+                (self.status.widest_cell_pixels, self.is_stuck) =
+                    (sweep.widest_pixels, sweep.is_stuck);
                 return visited;
             };
             if let Some(State::Split(family)) = self.tree.state(parent) {
@@ -337,21 +365,20 @@ impl Streamer {
             Need::Divide => self.pressure.note_refusal(f64::INFINITY),
             Need::Cover | Need::Merge => self.singles.push(key),
             Need::Renew => {
-                let sight = self.viewer.see(key);
+                let sight = self.see(key);
                 self.stale.push(Candidate { error_pixels: sight.error_pixels as f32, key });
-                sweep.uncovered |= sight.range <= 1.0 && self.pressure.is_spent();
+                sweep.is_stuck |= sight.range <= 1.0 && self.pressure.is_spent();
             }
             Need::Forget => return self.replace(key, State::Unknown, backend),
             Need::Split | Need::Nothing => {}
         }
-        let sight = || self.viewer.see(key);
         match state {
             State::Split(_) if need == Need::Nothing => sweep.stack.push(key),
-            State::Unknown => sweep.uncovered |= sight().range <= 1.0,
             State::Leaf(Content::Mixed(_)) | State::Stale(Content::Mixed(_)) if key.level > 0 => {
-                let sight = sight();
+                let sight = self.see(key);
                 if sight.range <= 1.0 {
                     sweep.worst_pixels = sweep.worst_pixels.max(sight.error_pixels);
+                    sweep.widest_pixels = sweep.widest_pixels.max(sight.cell_pixels);
                 }
                 if need == Need::Split {
                     sweep.splits.push(Candidate { error_pixels: sight.error_pixels as f32, key });
@@ -369,10 +396,10 @@ impl Streamer {
 
     fn ask(&mut self, backend: &mut impl Backend) {
         // Nodes cross the threshold in rows. Spreading a small burst over a few updates keeps
-        // frames even, and a long queue still goes as fast as the backend takes it.
+        // frames even. A long queue, and the first cover, go as fast as the backend takes them.
         let queued = self.splits.len() + self.singles.len() + self.stale.len();
-        let most =
-            backend.max_requests().min(self.in_flight.len() + (queued / 16).max(LEAST_REQUESTS));
+        let burst = if self.status.covered { queued / 16 } else { queued };
+        let most = backend.max_requests().min(self.in_flight.len() + burst.max(LEAST_REQUESTS));
         while self.in_flight.len() < most {
             let (request, urgency) = if let Some(key) = self.singles.pop() {
                 (Request::Node(key), f32::INFINITY)

@@ -6,7 +6,7 @@ use farfield_mesher::{DrawItem, MeshSlot};
 use farfield_storage::{Facing, NodeKey};
 use glam::UVec3;
 
-use crate::Content;
+use crate::{Content, Deviation};
 
 /// The place of eight siblings in the tree's table. The roots are at 0.
 pub(crate) type FamilyId = u32;
@@ -26,6 +26,8 @@ pub(crate) struct Node {
     pub(crate) state: State,
     /// The sides of a leaf whose caps are drawn, a bit for each facing.
     pub(crate) caps: u8,
+    /// It stays when the node is split, to say when it should merge.
+    deviation: Deviation,
 }
 
 /// Where a family's leaves are in the draw list.
@@ -48,7 +50,8 @@ pub(crate) struct Family {
 
 impl Family {
     fn new(states: [State; 8]) -> Self {
-        Self { nodes: states.map(|state| Node { state, caps: 0 }), stretch: Stretch::default() }
+        let nodes = states.map(|state| Node { state, caps: 0, deviation: Deviation::UNKNOWN });
+        Self { nodes, stretch: Stretch::default() }
     }
 }
 
@@ -116,6 +119,24 @@ impl Tree {
     /// The state of a node, unless it lies inside a coarser leaf.
     pub(crate) fn state(&self, key: NodeKey) -> Option<State> {
         self.find(key).map(|(family, n)| self.families[family].nodes[n].state)
+    }
+
+    pub(crate) fn deviation(&self, key: NodeKey) -> Deviation {
+        let known = self.find(key).map(|(family, n)| self.families[family].nodes[n].deviation);
+        known.unwrap_or(Deviation::UNKNOWN)
+    }
+
+    pub(crate) fn set_deviation(&mut self, key: NodeKey, deviation: Deviation) {
+        let (family, n) = self.find(key).expect("the node is in the tree");
+        self.families[family].nodes[n].deviation = deviation;
+    }
+
+    /// Forgets how far a node and its ancestors deviate, after an edit within it.
+    pub(crate) fn forget_deviations(&mut self, mut key: NodeKey) {
+        while key.level <= NodeKey::MAX_LEVEL {
+            self.set_deviation(key, Deviation::UNKNOWN);
+            key = key.parent();
+        }
     }
 
     /// Whether a node is in the tree and has children.

@@ -24,6 +24,8 @@ struct Fake {
     refusal_odds: f64,
     /// A request that is refused however much room there is.
     too_large: Option<Request>,
+    /// The deviation of every node, as a share of its cell.
+    roughness: f64,
     next_slot: u32,
     asked: Vec<(Request, f32)>,
     cancelled: usize,
@@ -55,7 +57,11 @@ impl Backend for Fake {
             && self.rng.f64() >= self.refusal_odds
             && self.too_large != Some(request);
         let contents = fits.then(|| request.keys().into_iter().map(|key| self.make(key)).collect());
-        Some(Delivery { request, contents })
+        let deviation = Deviation::new(
+            self.roughness * (request.keys()[0].cell_blocks() as f64),
+            request.keys()[0],
+        );
+        Some(Delivery { request, contents, deviations: [deviation; 8] })
     }
 
     fn release(&mut self, slot: MeshSlot) {
@@ -105,13 +111,20 @@ impl Rig {
             requests: REQUESTS,
             refusal_odds: 0.0,
             too_large: None,
+            roughness: 1.0,
             next_slot: 0,
             asked: vec![],
             cancelled: 0,
         };
         let eye = DVec3::new(-1000.3, 7.0, 333.3);
-        let viewer =
-            Viewer { eye, focal_pixels: 200.0, lod_pixels: 4.0, distance_blocks: 20_000.0 };
+        let viewer = Viewer {
+            eye,
+            focal_pixels: 200.0,
+            lod_pixels: 4.0,
+            hysteresis: 0.2,
+            distance_blocks: 20_000.0,
+            ..Viewer::default()
+        };
         Self { streamer: Streamer::new(FAMILIES_PER_UPDATE), fake, viewer }
     }
 
@@ -326,4 +339,40 @@ fn the_list_that_is_mended_frame_by_frame_stays_in_order_from_near_to_far() {
         let eye = rig.viewer.eye[axis];
         assert!((first[axis] - eye).abs() <= (second[axis] - eye).abs(), "{pair:?}");
     }
+}
+
+#[test]
+fn the_view_counts_as_covered_exactly_when_no_ground_in_range_is_missing() {
+    let mut rig = Rig::new(9, usize::MAX);
+    for jump in [0.0, 1e6] {
+        rig.viewer.eye.x += jump;
+        let (eye, mut steps) = (rig.viewer.eye, Vec::new());
+        let places =
+            (0..64).map(|n| eye + DVec3::new((n as f64).cos(), 0.0, (n as f64).sin()) * 19_900.0);
+        while steps.is_empty() || !rig.streamer.status().settled {
+            steps.push(rig.step().covered);
+            let drawn = rig.drawn();
+            let is_whole = places.clone().all(|at| Rig::levels_at(&drawn, at).len() == 1);
+            assert!(is_whole || steps.last() == Some(&false));
+        }
+        let first = steps.iter().position(|covered| *covered).unwrap();
+        assert!(first > 0 && 5 * first < steps.len() && !steps[first..].contains(&false));
+    }
+}
+
+#[test]
+fn the_error_metric_refines_by_deviation_and_merges_by_it_too() {
+    let nodes = |metric, roughness, lod_pixels| {
+        let mut rig = Rig::new(3, usize::MAX);
+        (rig.viewer.metric, rig.fake.roughness) = (metric, roughness);
+        (rig.viewer.lod_pixels, rig.viewer.hysteresis) = (lod_pixels / 2.0, 0.0);
+        rig.settle();
+        rig.viewer.lod_pixels = lod_pixels;
+        assert!(rig.settle().lod_pixels_achieved <= lod_pixels);
+        rig.drawn()
+    };
+    assert_eq!(nodes(LodMetric::Error, 1.0, 8.0), nodes(LodMetric::Width, 0.0, 8.0));
+    // A third is a whole number of 255ths.
+    assert_eq!(nodes(LodMetric::Error, 0.333, 4.0), nodes(LodMetric::Width, 1.0, 12.0));
+    assert_eq!(nodes(LodMetric::Error, 0.0, 2.0), nodes(LodMetric::Width, 1.0, 16.0));
 }

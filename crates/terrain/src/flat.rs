@@ -61,6 +61,10 @@ impl VoxelSource for Flat {
         }
     }
 
+    fn deviation_blocks(&self, _: NodeKey) -> f64 {
+        0.0
+    }
+
     fn resident_bytes(&self) -> usize {
         self.surface.iter().map(|node| size_of::<Node>() + node.chunk.bytes()).sum()
     }

@@ -24,6 +24,8 @@ use crate::window::Window;
 const REMEMBERED: usize = 8;
 /// Cells around the node: the apron, the roots of trees that reach it, and one for their slope.
 const MARGIN: usize = 4;
+/// How deep one sees into the sea.
+const SEEN_DEPTH_BLOCKS: f32 = 40.0;
 
 pub(crate) struct Ground {
     /// The node's cells and a margin.
@@ -98,6 +100,26 @@ impl Ground {
             let hollows = columns.map(move |(x, z)| (x, z, tunnels.hollow(self.column(x, z))));
             hollows.filter(|(.., hollow)| !hollow.is_empty())
         })
+    }
+
+    /// An estimate of how far the surface that shows is from full detail: the rounding of its
+    /// heights, the octaves that it lacks, and its trees. The bed of deep sea does not show.
+    pub(crate) fn deviation_blocks(&self, seed: u64) -> f32 {
+        let (relief, cell) = (Relief::sample(seed, self.window), self.window.cell_blocks());
+        let columns = (1..=EDGE).flat_map(|z| (1..=EDGE).map(move |x| self.column(x, z)));
+        let deviation = |at: usize| {
+            let (height, finer) = (relief.height.values[at], relief.finer_blocks(at));
+            let rounding = (self.tops[at].max(0) as f32 * cell - height.max(0.0)).abs();
+            let is_forest = matches!(
+                self.cover[at],
+                Block::OakFloor | Block::PineFloor | Block::OakCanopy | Block::PineCanopy
+            );
+            match height + finer < -SEEN_DEPTH_BLOCKS {
+                true => 0.0,
+                false => rounding + finer + if is_forest { trees::CANOPY_BLOCKS } else { 0.0 },
+            }
+        };
+        columns.map(deviation).fold(0.0, f32::max).min(cell)
     }
 
     /// The lowest and the highest top of the painter's columns.

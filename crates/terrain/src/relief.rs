@@ -155,6 +155,17 @@ impl Relief {
         // `height_at` never stretches, so a bound on elevations holds for heights too.
         [(low - added - beds).max(LOWEST), (high + added + ridges).min(HIGHEST)]
     }
+
+    /// About how much the finer octaves move the cell `at`. They are independent, so they add as
+    /// squares.
+    pub(crate) fn finer_blocks(&self, at: usize) -> f32 {
+        let rugged = self.ruggedness.values[at].max(0.0);
+        let finer = OCTAVES.iter().take(self.height.window.level.into()).zip(0..);
+        let amplitude = |(octave, level): (&Octave, u32)| {
+            (octave.hills + (octave.crags + octave.gullies) * rugged) * (1 << level) as f32
+        };
+        finer.map(amplitude).map(|blocks| blocks * blocks).sum::<f32>().sqrt()
+    }
 }
 
 fn with_gullies(elevation: &Field, Gullies { cos, sin }: &Gullies) -> Field {

@@ -78,6 +78,10 @@ impl VoxelSource for Terrain {
         }
     }
 
+    fn deviation_blocks(&self, key: NodeKey) -> f64 {
+        Ground::of(self.seed, key).deviation_blocks(self.seed).into()
+    }
+
     fn resident_bytes(&self) -> usize {
         size_of::<Self>()
     }

@@ -24,7 +24,7 @@ const PLOT_BLOCKS: i64 = 12;
 /// The farthest that leaves are from their trunk.
 const REACH_BLOCKS: i64 = 4;
 /// The average height of a forest's top, gaps included, and how far clumps of it differ.
-const CANOPY_BLOCKS: f32 = 6.0;
+pub(crate) const CANOPY_BLOCKS: f32 = 6.0;
 const CLUMP_BLOCKS: f32 = 6.0;
 
 /// A box of leaves: its reach from the trunk along x and z, and its heights above the crown's base.

@@ -27,7 +27,7 @@ pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
     let behind = DVec3::new(-start.forward.x, start.forward.y - 0.4, -start.forward.z);
     for camera in [start, Camera { forward: behind.normalize_or(-DVec3::Y), ..start }] {
         let (picture, stats) = engine.picture(&camera)?;
-        let widest = stats.residency.lod_pixels_achieved / camera.focal_pixels(picture.size);
+        let widest = stats.residency.widest_cell_pixels / camera.focal_pixels(picture.size);
         for (pixel, &depth) in pixels(picture.size).zip(&picture.distances) {
             let end = (0.999 * f64::from(depth) - 0.01).min(0.9 * settings.distance_blocks);
             let (ray, length) = camera.ray(picture.size, pixel).normalize_and_length();

@@ -76,6 +76,10 @@ impl VoxelSource for Painted {
         }
     }
 
+    fn deviation_blocks(&self, key: NodeKey) -> f64 {
+        self.source.deviation_blocks(key)
+    }
+
     fn check(&self) -> Result<(), SourceError> {
         self.source.check()
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use farfield_engine::{CustomMesher, Gpu, GpuOptions, MesherChoice, Pool, ViewOptions};
 use farfield_mesher::{Mesh, MeshOptions, Mesher, Quad};
+use farfield_options::Named;
 use farfield_storage::*;
 use farfield_verify::{Check, Finding, Verifier};
 
@@ -51,9 +52,10 @@ fn findings(check: Check, mesher: &'static Copies) -> [Finding; 2] {
     let gpu = Gpu::new(&GpuOptions::default()).unwrap();
     let pool = Pool::new(Pool::default_threads()).unwrap();
     let flat = farfield_terrain::builtin("flat", 0, false).unwrap();
+    let mesher = MesherChoice::parse(mesher.0).unwrap_or_else(|_| MesherChoice::register(mesher));
     [(garden(), "-1,0.8,-0.1"), (flat, "0,-1,0")].map(|(source, sun)| {
         let mut options = ViewOptions::default();
-        options.mesher = Some(MesherChoice::register(mesher));
+        options.mesher = Some(mesher);
         for (name, text) in
             [("size", "128x72"), ("camera", "6,22,26"), ("look-at", "0,0,0"), ("sun", sun)]
         {

@@ -128,6 +128,13 @@ impl VoxelSource for Edited {
         Node { chunk, apron }
     }
 
+    fn deviation_blocks(&self, key: NodeKey) -> f64 {
+        match self.patch(key) {
+            Some(_) => key.cell_blocks() as f64,
+            None => self.base.source.deviation_blocks(key),
+        }
+    }
+
     fn check(&self) -> Result<(), SourceError> {
         self.base.source.check()
     }

@@ -46,7 +46,7 @@ layout(buffer_reference, std430) readonly buffer Items { uint at[]; };
 layout(buffer_reference, std430) buffer Choices { Choice at[]; };
 layout(buffer_reference, std430) buffer GroupTotals { uvec4 at[]; };
 layout(buffer_reference, std430) writeonly buffer Commands { DrawCommand at[]; };
-layout(buffer_reference, std430) buffer Tally { uvec4 commands; Funnel funnel; };
+layout(buffer_reference, std430) buffer Tally { uvec4 commands; Funnel funnel; uint level_quads[LEVELS]; };
 
 PUSH_CONSTANTS(CullPush,
     uvec4 first_command;

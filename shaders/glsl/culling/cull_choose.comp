@@ -141,8 +141,12 @@ Choice choose(uint item) {
         atomicAdd(push.tally.funnel.quads_in_frustum, funnel.z);
         atomicAdd(push.tally.funnel.quads_facing, funnel.w);
     }
-    if (push.phase < PHASE_CASCADE) atomicAdd(push.tally.funnel.quads_drawn, quads_drawn);
-    else atomicAdd(push.tally.funnel.shadow_quads, quads_drawn);
+    if (push.phase >= PHASE_CASCADE) {
+        atomicAdd(push.tally.funnel.shadow_quads, quads_drawn);
+    } else if (quads_drawn != 0) {
+        atomicAdd(push.tally.funnel.quads_drawn, quads_drawn);
+        atomicAdd(push.tally.level_quads[level], quads_drawn);
+    }
     return Choice(drawn, commands);
 }
 

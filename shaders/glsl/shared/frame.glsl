@@ -33,6 +33,9 @@ struct Frame {
     vec2 fog_blocks;
     float shadow_blocks;
     float seconds;
+    vec2 jitter;
+    float ao_blocks;
+    uint unused;
     vec4 cascades[MAX_CASCADES];
 };
 
@@ -64,12 +67,13 @@ vec3 position_of(ivec3 block) {
 vec4 clip_of(vec3 position) {
     float x = dot(position, frame.right) / dot(frame.right, frame.right);
     float y = dot(position, frame.up) / dot(frame.up, frame.up);
-    return vec4(x, -y, frame.near_blocks, dot(position, frame.forward));
+    float depth = dot(position, frame.forward);
+    return vec4(vec2(x, -y) - frame.jitter * depth, frame.near_blocks, depth);
 }
 
-// The ray through a pixel's centre, scaled to a depth of 1.
+// The ray that a pixel shows, scaled to a depth of 1.
 vec3 ray_through(ivec2 pixel) {
-    vec2 across = (vec2(pixel) + 0.5) / vec2(frame.size) * 2.0 - 1.0;
+    vec2 across = (vec2(pixel) + 0.5) / vec2(frame.size) * 2.0 - 1.0 + frame.jitter;
     return frame.forward + across.x * frame.right - across.y * frame.up;
 }
 

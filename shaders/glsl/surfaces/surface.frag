@@ -8,12 +8,12 @@ layout(constant_id = CUTOUT_ID) const bool CUTOUT = false;
 layout(location = 0) out vec4 albedo;
 layout(location = 1) out uint shape;
 
-// Bilinear in the four corners, so that it cannot depend on the quad's diagonal. Meshes from
-// level 2 on have none, so it fades out before they begin.
+// Bilinear in the four corners, so that it cannot depend on the quad's diagonal. Coarse meshes
+// have none, so it fades out before they begin.
 float ao() {
     vec4 corners = vec4(uvec4(material_and_ao) >> QUAD_AO_SHIFT + uvec4(0, 2, 4, 6) & 3u) / 3.0;
     vec2 rows = mix(corners.xz, corners.yw, quad_place.x);
-    float far = smoothstep(0.6, 2.0, surface_distance() / frame.detail_blocks);
+    float far = smoothstep(0.3, 1.0, surface_distance() / frame.ao_blocks);
     return mix(rows.x, rows.y, quad_place.y) * (1.0 - far);
 }
 

@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, VecDeque};
 use std::time::Instant;
 
 use egui::{
-    Align2, CollapsingHeader, Color32, Context, FontId, Grid, Rect, Sense, Slider, Ui, vec2,
+    Align2, CollapsingHeader, Color32, Context, FontId, Grid, Rect, RichText, Sense, Slider, Ui,
+    vec2,
 };
-use farfield_engine::{COUNTERS, Counter, FrameStats, Settings, Technique, Unit};
+use farfield_engine::{COUNTERS, Counter, FrameStats, LevelStats, Settings, Technique, Unit, View};
 use farfield_options::Named;
 use farfield_options::text::MAX_DISTANCE_BLOCKS;
 use indicatif::{HumanBytes, HumanCount};
@@ -92,6 +93,10 @@ impl Panel {
             };
             (counter.name, text)
         };
+        // Its colours are the legend of the `lod` view.
+        CollapsingHeader::new(RichText::new("By level").strong())
+            .open((settings.view == View::Lod).then_some(true))
+            .show(ui, |ui| levels(ui, &stats.levels));
         for group in BTreeSet::from_iter(COUNTERS.iter().map(|counter| counter.group)) {
             table(ui, group, COUNTERS.iter().filter(|counter| counter.group == group).map(row));
         }
@@ -130,6 +135,7 @@ impl Panel {
         ui.add(slider(&mut settings.distance_blocks, 32.0..=MAX_DISTANCE_BLOCKS));
         ui.strong(format!("Pixel target: {}", settings.lod_pixels));
         ui.add(slider(&mut settings.lod_pixels, 0.5..=64.0));
+        choice(ui, "Metric", &mut settings.lod_metric);
         choice(ui, "Mesher", &mut settings.mesher);
         choice(ui, "View", &mut settings.view);
         ui.strong("Techniques");
@@ -155,8 +161,27 @@ fn choice<T: Named>(ui: &mut Ui, title: &str, value: &mut T) {
     });
 }
 
+fn levels(ui: &mut Ui, levels: &[LevelStats]) {
+    Grid::new("levels").min_col_width(0.0).spacing([8.0, 1.0]).show(ui, |ui| {
+        for title in ["level", "nodes", "quads", "drawn", "MiB", "pixels", "gen ms", "mesh ms"] {
+            ui.small(title);
+        }
+        for one in levels.iter().filter(|one| one.nodes > 0) {
+            ui.end_row();
+            let [r, g, b] = one.colour().0;
+            let name = RichText::new(format!("{:^4}", one.level)).monospace().color(Color32::BLACK);
+            ui.label(name.background_color(Color32::from_rgb(r, g, b)));
+            let counts = [one.nodes as u64, one.quads_resident, one.quads_drawn];
+            let rest = [one.pixels, one.generate_ms as u64, one.mesh_ms as u64];
+            let [counts, rest] = [counts, rest].map(|all| all.map(|n| HumanCount(n).to_string()));
+            let mib = format!("{:.1}", one.bytes as f64 / f64::from(1 << 20));
+            counts.into_iter().chain([mib]).chain(rest).for_each(|text| drop(ui.small(text)));
+        }
+    });
+}
+
 fn table(ui: &mut Ui, title: &str, rows: impl IntoIterator<Item = (&'static str, String)>) {
-    CollapsingHeader::new(egui::RichText::new(title).strong()).default_open(true).show(ui, |ui| {
+    CollapsingHeader::new(RichText::new(title).strong()).default_open(true).show(ui, |ui| {
         Grid::new(title).min_col_width(100.0).show(ui, |ui| {
             for (name, value) in rows {
                 ui.label(name);

@@ -107,6 +107,7 @@ impl Screen {
         }
         self.frozen = self.overlay.panel.frozen.then(|| self.frozen.unwrap_or(camera));
         session.engine.freeze(self.frozen);
+        session.engine.count_pixels(self.overlay.panel.open);
 
         session.engine.draw_then(&camera, |recorder, picture| {
             self.painter.paint(recorder, picture, shapes)?;

@@ -1,5 +1,7 @@
 //! The files and figures of `render`.
 
+use farfield::engine::LevelStats;
+
 use crate::run::*;
 
 /// A MagicaVoxel file of one cell with palette index `index`, in which colour `n` is `[n, 255 - n, 7]`.
@@ -94,4 +96,80 @@ fn a_minecraft_region_shows_its_forest_without_a_validation_message() {
         pixels.iter().filter(|[r, g, b]| u16::from(*g) > u16::from(*r.max(b)) + 15).count()
             > pixels.len() / 40
     );
+}
+
+#[test]
+fn levels_add_up_to_the_totals_and_have_the_pixels_of_their_colour() {
+    let folder = tempfile::tempdir().unwrap();
+    let view = "-o a.png --depth a.npy --size 97x55 --distance 20000 --view lod --solid --validate";
+    for more in ["", "--draw direct", "--lod-metric error --mesher compute"] {
+        let (report, _) = succeed(&mut farfield(folder.path(), &format!("render {view} {more}")));
+        let levels: Vec<LevelStats> = serde_json::from_value(report["levels"].clone()).unwrap();
+        let sum = |part: fn(&LevelStats) -> u64| levels.iter().map(part).sum::<u64>();
+        assert_eq!(report["nodes_resident"], sum(|level| level.nodes as u64));
+        assert_eq!(report["quads_resident"], sum(|level| level.quads_resident));
+        assert_eq!(report["quads_drawn"], sum(|level| level.quads_drawn));
+        assert_eq!(report["arena_bytes"], sum(|level| level.bytes));
+        let ground = Vec::from_iter(
+            read_npy(&folder.path().join("a.npy")).1.into_iter().filter(|one| one.is_finite()),
+        );
+        assert_eq!(ground.len() as u64, sum(|level| level.pixels));
+        assert_eq!(report["farthest_visible_blocks"], ground.into_iter().fold(0.0, f32::max));
+
+        let pixels = read_png(&folder.path().join("a.png"));
+        for level in levels.iter().filter(|level| level.nodes > 0) {
+            // Tops have the colour itself, and sides a part of it.
+            let shades = [1.0, 0.8, 0.65].map(|part| level.colour().0.map(|c| part * f64::from(c)));
+            let is_its = |pixel: &&[u8; 3]| {
+                shades
+                    .iter()
+                    .any(|shade| (0..3).all(|n| (shade[n] - f64::from(pixel[n])).abs() < 1.5))
+            };
+            assert_eq!(pixels.iter().filter(is_its).count() as u64, level.pixels, "{level:?}");
+            assert!(level.generate_ms > 0.0 && level.mesh_ms > 0.0);
+        }
+    }
+}
+
+#[test]
+fn samples_average_as_a_larger_picture_does_in_linear_light_and_leave_the_depth() {
+    let folder = tempfile::tempdir().unwrap();
+    let render = |more: &str| {
+        let view =
+            "checker --region 0,0,0,9,9,9 --lod-pixels 0 --off shadows -o a.png --depth a.npy";
+        succeed(&mut farfield(folder.path(), &format!("render {view} {more}")));
+        let linear = |byte: u8| ((f64::from(byte) / 255.0 + 0.055) / 1.055).powf(2.4);
+        let greens =
+            read_png(&folder.path().join("a.png")).into_iter().map(|[_, green, _]| linear(green));
+        (Vec::from_iter(greens), read_npy(&folder.path().join("a.npy")).1)
+    };
+    let [one, many, large] =
+        ["--size 24x24", "--size 24x24 --samples 64", "--size 384x384"].map(render);
+    let truth = |n: usize| {
+        (0..256).map(|k| large.0[(n / 24 * 16 + k / 16) * 384 + n % 24 * 16 + k % 16]).sum::<f64>()
+            / 256.0
+    };
+    let error =
+        |picture: &[f64]| (0..576).map(|n| (picture[n] - truth(n)).abs()).sum::<f64>() / 576.0;
+    assert!(error(&many.0) < 0.004 && error(&one.0) > 0.02, "{} {}", error(&many.0), error(&one.0));
+    assert_eq!(one.1, many.1);
+    assert_eq!(
+        render("--size 24x24 --view normals"),
+        render("--size 24x24 --view normals --samples 4")
+    );
+}
+
+#[test]
+fn the_error_metric_keeps_a_plain_coarse_and_the_other_options_of_detail_have_their_effect() {
+    let folder = tempfile::tempdir().unwrap();
+    let count = |key: &str, args: &str| {
+        let command = format!("render -o a.png --size 160x90 --distance 4096 --view lod {args}");
+        succeed(&mut farfield(folder.path(), &command)).0[key].as_f64().unwrap()
+    };
+    let plain =
+        |metric| count("nodes_resident", &format!("flat --lod-pixels 0.5 --lod-metric {metric}"));
+    assert!(10.0 * plain("error") < plain("width"));
+    let quads = ["--off ao", "--ao-level 1", "--ao-level 4"].map(|ao| count("quads_resident", ao));
+    assert!(quads[0] < quads[1] && quads[1] < quads[2], "{quads:?}");
+    assert_eq!(count("quads_resident", "--upload-cap 16KiB"), quads[1]);
 }

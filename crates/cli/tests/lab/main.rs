@@ -2,8 +2,11 @@
 
 mod bench;
 mod compare;
+mod far;
+mod quality;
 mod release;
 mod sweeps;
+mod timing;
 mod tracy;
 mod worlds;
 
@@ -52,4 +55,10 @@ fn columns(folder: &Path, run: &Value) -> BTreeMap<String, Vec<f64>> {
             .for_each(|(name, cell)| columns.entry(name).or_default().push(cell));
     }
     columns
+}
+
+/// The values of a `.npy` file.
+fn depths(path: &Path) -> Vec<f32> {
+    let file = std::fs::read(path).unwrap();
+    file[128..].as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
 }

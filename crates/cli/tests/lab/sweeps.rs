@@ -1,5 +1,6 @@
 //! Sweeps that fail in part, are interrupted, or meet a folder that is in use.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
@@ -74,6 +75,36 @@ fn a_killed_sweep_resumes_and_finished_results_are_kept_until_asked() {
         "plots",
         "report.html",
         "results.json",
+        "summary.csv",
     ];
     assert_eq!(names, left);
+}
+
+#[test]
+fn each_case_has_its_ratio_to_the_first_from_the_runs_of_the_same_round() {
+    let folder = tempdir().unwrap();
+    let here = folder.path();
+    fs::write(here.join("=1+1.toml"), "world = 'flat'").unwrap();
+    let args = format!("bench =1+1.toml {TINY} --frames 1 --runs 3 --sweep lod-pixels=4,1 -o out");
+    let results = expect_json(0, here, &args);
+    let time = |n: usize| runs(&results)[n]["frame_ms"]["p50"].as_f64().unwrap();
+    let logs = [0, 1, 2].map(|round| (time(3 + round) / time(round)).ln());
+    let mean = logs.iter().sum::<f64>() / 3.0;
+    // Student's t is 4.303 at 2 degrees of freedom.
+    let half = 4.303 * (logs.iter().map(|log| (log - mean).powi(2)).sum::<f64>() / 6.0).sqrt();
+
+    let mut summary = csv::Reader::from_path(here.join("out/summary.csv")).unwrap();
+    let rows: Vec<BTreeMap<String, String>> = summary.deserialize().map(Result::unwrap).collect();
+    assert_eq!(
+        [&*rows[1]["scenario"], &rows[1]["lod-pixels"], &rows[0]["quads_drawn_ratio"]],
+        ["'=1+1", "1", "1"]
+    );
+    let ratio = &results["ratios"][1]["figures"]["frame_ms.p50"];
+    for (end, key, log) in
+        [("", &ratio["value"], mean), ("_high", &ratio["interval"][1], mean + half)]
+    {
+        let cell: f64 = rows[1][&format!("frame_ms_p50_ratio{end}")].parse().unwrap();
+        assert!(*key == cell && (cell.ln() - log).abs() < 0.01, "{ratio}");
+    }
+    assert!(rows.len() == 2 && rows[1]["nodes_resident_ratio"].parse::<f64>().unwrap() > 2.0);
 }

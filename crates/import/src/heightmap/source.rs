@@ -159,6 +159,16 @@ impl VoxelSource for Heightmap {
         }
     }
 
+    fn deviation_blocks(&self, key: NodeKey) -> f64 {
+        let (mip, cell, blocks) = (self.mip(key), key.cell_blocks() as f64, key.blocks());
+        let [x, z] = [0, 1].map(|axis| [0, SIDE - 1].map(|end| self.tap(key, mip, axis, end)));
+        let [low, high] = self.pyramid.range_between(mip, x, z).map(|v| v * self.height_scale);
+        let [least, most] = [low, high].map(|y| column_cells(y, key.level) as f64 * cell);
+        // The map's walls and the edges of its holes are rounded to whole cells.
+        let has_walls = blocks.max.0.with_y(0).cmpgt(self.size_blocks).any() || low <= 0.0;
+        if has_walls { cell } else { (high.ceil() - least).max(most - low).min(cell) }
+    }
+
     fn resident_bytes(&self) -> usize {
         // The table holds each name twice: in its material, and as a key.
         let material_bytes = self.materials.iter().map(|(_, material)| {

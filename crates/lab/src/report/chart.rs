@@ -6,7 +6,7 @@ use super::axis::Axis;
 use super::escape;
 
 const WIDTH: f64 = 560.0;
-const RIGHT: f64 = WIDTH - 22.0;
+const RIGHT: f64 = WIDTH - 32.0;
 const TOP: f64 = 54.0;
 const ROW: f64 = 17.0;
 /// About the width of a character.
@@ -27,6 +27,8 @@ pub(super) struct Series {
     pub(super) points: Vec<[f64; 2]>,
     /// Each is an x, and the two ends of a bar.
     pub(super) error_bars: Vec<[f64; 3]>,
+    /// A few letters beside each point.
+    pub(super) notes: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,8 +43,13 @@ pub(super) struct Heading<'a>(pub(super) &'a str, pub(super) &'a str);
 
 impl Series {
     pub(super) fn new(label: String, colour: usize, points: Vec<[f64; 2]>) -> Self {
-        Self { label, colour, is_dashed: false, points, error_bars: Vec::new() }
+        Self { label, colour, is_dashed: false, points, error_bars: Vec::new(), notes: Vec::new() }
     }
+}
+
+/// Every value on one axis.
+pub(super) fn all(series: &[Series], axis: usize) -> impl Iterator<Item = f64> {
+    series.iter().flat_map(|one| &one.points).map(move |point| point[axis])
 }
 
 /// `budget` is an axis, 0 or 1, and the value on it that means 60 FPS.
@@ -53,7 +60,8 @@ pub(super) fn lines(
     marks: Marks,
     budget: Option<(usize, f64)>,
 ) -> String {
-    let (mut svg, left, bottom) = (Svg::default(), 66.0, 290.0);
+    let letters = y.ticks.iter().map(|(_, label)| label.len()).max().unwrap_or(0).max(5);
+    let (mut svg, left, bottom) = (Svg::default(), 34.0 + LETTER * letters as f64, 290.0);
     let across = |value| left + x.place(value) * (RIGHT - left);
     let up = |value| bottom - y.place(value).clamp(0.0, 1.0) * (bottom - TOP);
     for (value, label) in &y.ticks {
@@ -89,6 +97,12 @@ pub(super) fn lines(
                 svg.line([x - 4.0, end, x + 4.0, end], colour, "");
             }
         }
+        // Above and below by turns, since curves often run side by side.
+        let rise = if one.colour % 2 == 0 { -8.0 } else { 16.0 };
+        for ([x, y], note) in points.clone().zip(&one.notes) {
+            let style = format!(r#"text-anchor="middle" font-size="10" fill="{colour}""#);
+            svg.text([x, y + rise], &style, note);
+        }
         let fill = if one.is_dashed { "#fff" } else { colour };
         for [x, y] in points.filter(|_| marks != Marks::Lines || one.points.len() == 1) {
             let _ = writeln!(
@@ -98,14 +112,14 @@ pub(super) fn lines(
         }
     }
     let named = series.iter().filter(|one| !one.is_dashed && !one.label.is_empty());
-    svg.finish(heading, bottom, &Vec::from_iter(named.map(|one| (&*one.label, one.colour))))
+    svg.finish(heading, bottom, &Vec::from_iter(named.map(|one| (&*one.label, colour(one.colour)))))
 }
 
-/// A bar for each row, made of a length for each of `parts`.
+/// A bar for each row, made of a length for each of `parts`, which are names and colours.
 pub(super) fn stacks(
     heading: Heading<'_>,
     unit: &str,
-    parts: &[&str],
+    parts: &[(String, String)],
     rows: &[(String, Vec<f64>)],
 ) -> String {
     let (mut svg, left, bottom) = (Svg::default(), 22.0, TOP + 34.0 * rows.len() as f64 + 6.0);
@@ -117,8 +131,8 @@ pub(super) fn stacks(
     for (n, (label, lengths)) in (0..).zip(rows) {
         let (top, mut sum) = (TOP + 34.0 * f64::from(n) + 16.0, 0.0);
         svg.text([left + 3.0, top - 4.0], "", &shortened(label));
-        for (part, length) in lengths.iter().enumerate() {
-            let (x, width, fill) = (across(sum), across(sum + length) - across(sum), colour(part));
+        for ((_, fill), length) in parts.iter().zip(lengths) {
+            let (x, width) = (across(sum), across(sum + length) - across(sum));
             let _ = writeln!(
                 svg.0,
                 r#"<rect x="{x:.1}" y="{top}" width="{width:.1}" height="15" fill="{fill}"/>"#
@@ -127,10 +141,14 @@ pub(super) fn stacks(
         }
     }
     svg.x_axis(&x, left, bottom);
-    svg.finish(heading, bottom, &Vec::from_iter(parts.iter().copied().zip(0..)))
+    svg.finish(
+        heading,
+        bottom,
+        &Vec::from_iter(parts.iter().map(|(name, colour)| (&**name, &**colour))),
+    )
 }
 
-fn colour(n: usize) -> &'static str {
+pub(super) fn colour(n: usize) -> &'static str {
     COLOURS[n % COLOURS.len()]
 }
 
@@ -177,7 +195,7 @@ impl Svg {
         self.text([(left + RIGHT) / 2.0, bottom + 35.0], middle, &axis.title);
     }
 
-    fn finish(mut self, heading: Heading<'_>, bottom: f64, legend: &[(&str, usize)]) -> String {
+    fn finish(mut self, heading: Heading<'_>, bottom: f64, legend: &[(&str, &str)]) -> String {
         let Heading(title, conditions) = heading;
         self.text([22.0, 21.0], r#"font-size="14" font-weight="bold""#, title);
         self.text([22.0, 38.0], r##"font-size="11" fill="#555""##, conditions);
@@ -187,7 +205,7 @@ impl Svg {
         for (n, (label, shade)) in legend.iter().enumerate() {
             let x = 22.0 + pitch * (n % columns) as f64;
             let y = bottom + 54.0 + ROW * (n / columns) as f64;
-            self.line([x, y, x + 14.0, y], colour(*shade), r#" stroke-width="6""#);
+            self.line([x, y, x + 14.0, y], shade, r#" stroke-width="6""#);
             self.text([x + 19.0, y + 4.0], "", &shortened(label));
         }
         let height = bottom + 50.0 + ROW * legend.len().div_ceil(columns) as f64;

@@ -2,25 +2,32 @@
 
 mod axis;
 mod chart;
+mod errors;
+mod findings;
+mod levels;
 mod page;
 mod plots;
+mod spreadsheet;
 mod summary;
+mod sweep;
 mod table;
 
 use std::path::PathBuf;
 
 use farfield_engine::output::write_whole;
 
+pub use self::levels::level_table;
 pub(crate) use self::page::START;
 pub(crate) use self::plots::plot_files;
 pub(crate) use self::table::Table;
 use crate::{Error, Results};
 
 pub(crate) const FILE: &str = "report.html";
+pub(crate) const SUMMARY: &str = "summary.csv";
 
-/// Writes the page, and each of its plots as an SVG file.
+/// Writes the page, the summary, and each of its plots as an SVG file.
 pub(crate) fn write(results: &Results) -> Result<(), Error> {
-    let groups = results.groups();
+    let groups = results.cases();
     let plots = plots::draw(results, &groups)?;
     let folder = results.folder.join(plots::FOLDER);
     std::fs::create_dir_all(&folder)
@@ -28,6 +35,7 @@ pub(crate) fn write(results: &Results) -> Result<(), Error> {
     for plot in &plots {
         write_whole(&results.folder.join(&plot.file), |file| file.write_all(plot.svg.as_bytes()))?;
     }
+    write_whole(&results.folder.join(SUMMARY), |file| spreadsheet::write(file, &groups))?;
     let page = page::page(results, &groups, &plots)?;
     Ok(write_whole(&results.report(), |file| file.write_all(page.as_bytes()))?)
 }
@@ -40,13 +48,13 @@ impl Results {
 
     /// The results for a terminal.
     pub fn table(&self) -> String {
-        let groups = self.groups();
+        let groups = self.cases();
         let mut text = format!("{}\n", self.machine.device());
         self.machine.caveats().for_each(|caveat| text += &format!("{caveat}\n"));
         for (title, table) in summary::tables(&groups) {
             text += &format!("\n{title}\n{}", table.text());
         }
-        text + "\n" + &summary::findings(&self.machine, &groups).join("\n")
+        text + "\n" + &findings::findings(&self.machine, &groups).join("\n")
     }
 }
 
@@ -58,7 +66,7 @@ fn escape(text: &str) -> String {
 }
 
 /// About three significant digits, with commas between thousands.
-fn figure(value: f64) -> String {
+pub(crate) fn figure(value: f64) -> String {
     match value.abs() {
         0.0 => "0".into(),
         ..1.0 => format!("{value:.3}"),
@@ -66,6 +74,10 @@ fn figure(value: f64) -> String {
         ..100.0 => format!("{value:.1}"),
         _ => thousands(value),
     }
+}
+
+fn percent(share: f64) -> String {
+    format!("{}%", figure(100.0 * share))
 }
 
 fn thousands(value: f64) -> String {

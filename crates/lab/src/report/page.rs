@@ -1,15 +1,15 @@
 //! The HTML page. Its plots and pictures are inside it, and it has no script.
 
 use std::fmt::Write;
-use std::fs::File;
-use std::io::{self, BufReader};
+use std::io;
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::plots::{Plot, scenarios};
-use super::{escape, summary};
-use crate::results::Group;
+use super::{escape, figure, findings, levels, summary};
+use crate::case::CaseResults;
+use crate::pictures::read_png;
 use crate::{Error, Results};
 
 /// Wider pictures are shrunk by a whole factor.
@@ -20,14 +20,16 @@ pub(crate) const START: &str = "<!doctype html>\n<html lang=\"en\">\n<meta chars
     <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>farfield: ";
 
 const METHOD: &str = "A frame's time runs from the start of its work on the CPU until the device has \
-    finished it, with no overlap between frames. Percentiles are by nearest rank within a run, and \
+    finished it; with overlap, from the end of the frame before. Percentiles are by nearest rank within a run, and \
     the tables give their geometric mean over runs; max is that of all runs. Intervals are \
     Student's, on the logarithms of the runs' medians. “Quads” is the mean drawn in a frame, \
-    “cell px” the widest coarse cell on screen, and MiB the peak of the world's data.";
+    “cell px” the widest coarse cell on screen, and MiB the peak of the world's data. Ratios pair \
+    the runs of each round. FLIP is perceived error from 0 to 1, at 67 pixels a degree, against plain \
+    faces at the reference's pixel target with 16 samples a pixel.";
 
 pub(super) fn page(
     results: &Results,
-    groups: &[Group<'_>],
+    groups: &[CaseResults<'_>],
     plots: &[Plot],
 ) -> Result<String, Error> {
     let (machine, names) = (&results.machine, scenarios(&results.experiment));
@@ -49,7 +51,7 @@ pub(super) fn page(
         let _ = writeln!(html, "<h3>{title}</h3>\n<div class=\"wide\">{}</div>", table.html());
     }
     let _ = writeln!(html, "<p class=\"note\">{METHOD}</p>\n<ul>");
-    for finding in summary::findings(machine, groups) {
+    for finding in findings::findings(machine, groups) {
         let _ = writeln!(html, "<li>{}</li>", escape(&finding));
     }
     html += "</ul>\n";
@@ -67,17 +69,18 @@ pub(super) fn page(
                  </figcaption></figure>"
             );
         }
-        html += "</div>\n<div class=\"pictures\">\n";
-        for (group, picture) in groups.iter().filter_map(|group| Some((group, group.picture()?))) {
-            let (path, label) = (results.folder.join(picture), escape(&group.case.label()));
-            let png = BASE64_STANDARD.encode(shrunk(&path).map_err(|why| Error::read(path, why))?);
+        html += "</div>\n";
+        html += &pictures(&results.folder, &groups)?;
+        html += "<h3>Cost by level</h3>\n";
+        for group in groups.iter().filter(|group| !group.levels().is_empty()) {
+            let (label, table) = (escape(&group.label()), levels::table(group.levels()).html());
+            let open = if groups.len() == 1 { " open" } else { "" };
             let _ = writeln!(
                 html,
-                "<figure><img alt=\"The scene of {label}\" src=\"data:image/png;base64,{png}\">\
-                 <figcaption>{label}</figcaption></figure>"
+                "<details{open}><summary>{label}</summary><div class=\"wide\">{table}</div></details>"
             );
         }
-        html += "</div>\n<h3>Options that its cases share</h3>\n";
+        html += "<h3>Options that its cases share</h3>\n";
         let options = Vec::from_iter(groups.iter().filter_map(|group| group.options()));
         let first = options.first().into_iter().flat_map(|options| options.iter());
         html += &list(
@@ -98,6 +101,33 @@ pub(super) fn page(
     )
 }
 
+/// Each case's picture, and beside it its truth and the map of its error if it has them.
+fn pictures(folder: &Path, groups: &[&CaseResults<'_>]) -> Result<String, Error> {
+    let has_truth = groups.iter().any(|group| group.quality().is_some());
+    let mut html = format!("<div class=\"pictures{}\">\n", if has_truth { " judged" } else { "" });
+    for group in groups {
+        let (label, quality) = (escape(&group.label()), group.quality());
+        let flip = quality.and_then(|one| one.flip_ground).map(figure).unwrap_or_default();
+        for (file, caption) in [
+            (group.picture(), label.clone()),
+            (quality.and_then(|one| one.reference.as_deref()), "The truth".into()),
+            (
+                quality.and_then(|one| one.error_map.as_deref()),
+                format!("FLIP, from black for 0 to white for 1: {flip} on the ground"),
+            ),
+        ] {
+            let Some(path) = file.map(|file| folder.join(file)) else { continue };
+            let png = BASE64_STANDARD.encode(shrunk(&path).map_err(|why| Error::read(path, why))?);
+            let _ = writeln!(
+                html,
+                "<figure><img alt=\"{caption}\" src=\"data:image/png;base64,{png}\">\
+                 <figcaption>{caption}</figcaption></figure>"
+            );
+        }
+    }
+    Ok(html + "</div>\n")
+}
+
 fn list<'a>(entries: impl Iterator<Item = (&'a str, &'a str)>) -> String {
     let entry =
         |(name, value)| format!("<div><dt>{}</dt><dd>{}</dd></div>\n", escape(name), escape(value));
@@ -106,13 +136,8 @@ fn list<'a>(entries: impl Iterator<Item = (&'a str, &'a str)>) -> String {
 
 /// A run's picture as a PNG that is small enough to embed.
 fn shrunk(path: &Path) -> io::Result<Vec<u8>> {
-    let mut reader = png::Decoder::new(BufReader::new(File::open(path)?)).read_info()?;
-    if reader.output_color_type() != (png::ColorType::Rgb, png::BitDepth::Eight) {
-        return Err(io::Error::other("it is not the picture that the run wrote"));
-    }
-    let [width, height] = [reader.info().width as usize, reader.info().height as usize];
-    let mut pixels = vec![0; 3 * width * height];
-    reader.next_frame(&mut pixels)?;
+    let (size, pixels) = read_png(path)?;
+    let ([width, height], pixels) = (size.map(|side| side as usize), pixels.as_flattened());
     let step = width.div_ceil(PICTURE_PIXELS).min(height);
     let [columns, rows] = [width / step, height / step];
     let average = |n: usize| {

@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 
 use super::axis::Axis;
-use super::chart::{self, Heading, Marks, Series};
-use super::summary::series;
+use super::chart::{self, Heading, Marks, Series, all};
+use super::sweep::{TIME, counts_against, time_against};
+use super::{errors, levels};
+use crate::case::CaseResults;
 use crate::experiment::slug;
 use crate::measure::FRAME_BUDGET_MS;
-use crate::results::{Figures, Group};
+use crate::results::Figures;
 use crate::statistics::mean;
-use crate::{Error, Experiment, Results, frames};
+use crate::{Error, Experiment, Figure, Results, frames};
 
 pub(super) const FOLDER: &str = "plots";
-const TIME: &str = "frame time (ms)";
 /// The most points that a curve keeps.
 const MAX_POINTS: usize = 1000;
 
@@ -26,12 +27,35 @@ pub(super) struct Plot {
 
 #[derive(Clone, Copy)]
 enum Kind<'a> {
-    TimeAgainst(&'a str),
-    MemoryAgainst(&'a str),
-    Quality,
+    Against(&'a str, Cost),
+    Error(Cost),
+    QuadsByLevel,
+    MemoryByLevel,
+    PixelsByLevel,
+    BuildByLevel,
     Timeline,
     Distribution,
     Passes,
+}
+
+#[derive(Clone, Copy)]
+enum Cost {
+    Time,
+    Memory,
+    Quads,
+    Nodes,
+}
+
+impl Cost {
+    /// Its word in a title or a file's name, its axis, and its figures.
+    fn parts(self) -> (&'static str, &'static str, &'static [Figure<'static>]) {
+        match self {
+            Self::Time => ("time", "median frame time (ms)", &[Figure::FrameMsP50]),
+            Self::Memory => ("memory", "peak memory (MiB)", &[Figure::MemoryMib]),
+            Self::Quads => ("quads", "quads", &[Figure::QuadsDrawn, Figure::QuadsResident]),
+            Self::Nodes => ("nodes", "nodes resident", &[Figure::NodesResident]),
+        }
+    }
 }
 
 /// The scenarios' names, in their order.
@@ -47,14 +71,20 @@ fn plan(experiment: &Experiment) -> Vec<(&str, Kind<'_>, String)> {
     for (n, scenario) in scenarios(experiment).into_iter().enumerate() {
         let cases = experiment.cases.iter().filter(|case| case.scenario.name == scenario);
         let swept = BTreeSet::from_iter(cases.flat_map(|case| case.swept.iter()).map(|one| one.0));
-        let sweeps =
-            swept.into_iter().flat_map(|name| [Kind::TimeAgainst(name), Kind::MemoryAgainst(name)]);
-        for kind in sweeps.chain([Kind::Timeline, Kind::Distribution, Kind::Passes, Kind::Quality])
-        {
+        let costs = [Cost::Time, Cost::Memory, Cost::Quads, Cost::Nodes];
+        let sweeps = swept.into_iter().flat_map(|name| costs.map(|cost| Kind::Against(name, cost)));
+        let errors = [Cost::Quads, Cost::Memory, Cost::Time].map(Kind::Error);
+        let levels =
+            [Kind::QuadsByLevel, Kind::MemoryByLevel, Kind::PixelsByLevel, Kind::BuildByLevel];
+        let frames = [Kind::Timeline, Kind::Distribution, Kind::Passes];
+        for kind in errors.into_iter().chain(sweeps).chain(levels).chain(frames) {
             let name = match kind {
-                Kind::TimeAgainst(option) => format!("time-by-{}", slug(option)),
-                Kind::MemoryAgainst(option) => format!("memory-by-{}", slug(option)),
-                Kind::Quality => "time-by-error".into(),
+                Kind::Against(option, cost) => format!("{}-by-{}", cost.parts().0, slug(option)),
+                Kind::Error(cost) => format!("{}-by-error", cost.parts().0),
+                Kind::QuadsByLevel => "quads-by-level".into(),
+                Kind::MemoryByLevel => "memory-by-level".into(),
+                Kind::PixelsByLevel => "pixels-by-level".into(),
+                Kind::BuildByLevel => "build-time-by-level".into(),
                 Kind::Timeline => "frames".into(),
                 Kind::Distribution => "distribution".into(),
                 Kind::Passes => "passes".into(),
@@ -69,7 +99,7 @@ pub(crate) fn plot_files(experiment: &Experiment) -> Vec<String> {
     plan(experiment).into_iter().map(|(.., file)| file).collect()
 }
 
-pub(super) fn draw(results: &Results, groups: &[Group<'_>]) -> Result<Vec<Plot>, Error> {
+pub(super) fn draw(results: &Results, groups: &[CaseResults<'_>]) -> Result<Vec<Plot>, Error> {
     let times = |run: &Figures| frames::read_times(&results.folder.join(&run.frames_csv));
     let mut plots = Vec::new();
     for (scenario, kind, file) in plan(&results.experiment) {
@@ -81,19 +111,63 @@ pub(super) fn draw(results: &Results, groups: &[Group<'_>]) -> Result<Vec<Plot>,
         let conditions = &format!("{scenario} on {}", results.machine.device());
         let heading = |title| Heading(title, conditions);
         let (svg, caption) = match kind {
-            Kind::TimeAgainst(option) => (
+            Kind::Against(option, Cost::Time) => (
                 time_against(option, &groups, conditions),
                 "Filled: the median frame, with its 95% interval where there are several runs. \
                  Hollow: the 99th percentile.",
             ),
-            Kind::MemoryAgainst(option) => (
-                memory_against(option, &groups, conditions),
-                "The peak of the world's data on the CPU plus its peak on the GPU.",
+            Kind::Against(option, cost) => {
+                let (word, unit, figures) = cost.parts();
+                let (more, caption) = match cost {
+                    Cost::Memory => {
+                        ("", "The peak of the world's data on the CPU plus its peak on the GPU.")
+                    }
+                    Cost::Quads => (
+                        ": drawn (filled) and resident (hollow)",
+                        "Means over the frames. Counts hold on any machine.",
+                    ),
+                    _ => ("", "The nodes with a mesh on the GPU, as a mean over the frames."),
+                };
+                let title =
+                    format!("{}{} against {option}{more}", word[..1].to_uppercase(), &word[1..]);
+                (
+                    counts_against(option, &groups, Heading(&title, conditions), unit, figures),
+                    caption,
+                )
+            }
+            Kind::Error(_) if groups.iter().all(|group| group.quality().is_none()) => continue,
+            Kind::Error(cost) => {
+                let (word, unit, figures) = cost.parts();
+                let (title, unit) = (
+                    format!("Error against {word}"),
+                    if unit == "quads" { "quads drawn" } else { unit },
+                );
+                (
+                    errors::against(Heading(&title, conditions), unit, &groups, figures[0]),
+                    "Lower and further left is better. A point's label is its pixel target.",
+                )
+            }
+            Kind::QuadsByLevel => (
+                levels::stacks(heading("Quads drawn by level"), "quads", &groups, |one| {
+                    one.quads_drawn as f64
+                }),
+                "In each case's picture. The colours are those of <code>--view lod</code>.",
             ),
-            Kind::Quality if groups.iter().all(|group| group.quality().is_none()) => continue,
-            Kind::Quality => (
-                quality(heading("Frame time against error"), &groups),
-                "Lower and further left is better. Cases above each other have equal quality.",
+            Kind::MemoryByLevel => (
+                levels::stacks(heading("Meshes by level"), "MiB", &groups, levels::mib),
+                "All that is resident, in view or not.",
+            ),
+            Kind::PixelsByLevel => (
+                levels::stacks(heading("Pixels by level"), "pixels", &groups, |one| {
+                    one.pixels as f64
+                }),
+                "In each case's picture, without the sky.",
+            ),
+            Kind::BuildByLevel => (
+                levels::stacks(heading("Generating and meshing by level"), "ms", &groups, |one| {
+                    one.generate_ms + one.mesh_ms
+                }),
+                "The time of all workers, over the whole of each case's first run.",
             ),
             Kind::Timeline => {
                 let curves = curves(&groups, |group| Ok(peaks(&times(group.figures[0])?)))?;
@@ -137,17 +211,13 @@ pub(super) fn draw(results: &Results, groups: &[Group<'_>]) -> Result<Vec<Plot>,
 
 /// A curve for each case.
 fn curves(
-    groups: &[&Group<'_>],
-    points: impl Fn(&Group<'_>) -> Result<Vec<[f64; 2]>, Error>,
+    groups: &[&CaseResults<'_>],
+    points: impl Fn(&CaseResults<'_>) -> Result<Vec<[f64; 2]>, Error>,
 ) -> Result<Vec<Series>, Error> {
-    let curve =
-        |(n, group): (_, &&Group<'_>)| Ok(Series::new(group.case.swept.label(), n, points(group)?));
+    let curve = |(n, group): (_, &&CaseResults<'_>)| {
+        Ok(Series::new(group.case.swept.label(), n, points(group)?))
+    };
     groups.iter().enumerate().map(curve).collect()
-}
-
-/// Every value on one axis.
-fn all(series: &[Series], axis: usize) -> impl Iterator<Item = f64> {
-    series.iter().flat_map(|one| &one.points).map(move |point| point[axis])
 }
 
 /// A long run keeps the slowest frame of each stretch, so that no stutter is lost.
@@ -168,124 +238,19 @@ fn cumulative(mut times: Vec<f64>) -> Vec<[f64; 2]> {
     points
 }
 
-/// A case, and its place on the axis.
-type Placed<'a, 'b> = (f64, &'a Group<'b>);
-
-/// The axis of a swept option, and its series.
-struct Sweep<'a, 'b> {
-    axis: Axis,
-    marks: Marks,
-    series: Vec<(String, Vec<Placed<'a, 'b>>)>,
-}
-
-impl<'a, 'b> Sweep<'a, 'b> {
-    fn of(option: &str, groups: &[&'a Group<'b>]) -> Self {
-        let mut seen = BTreeSet::new();
-        let values = groups.iter().filter_map(|group| group.case.swept.get(option));
-        let values = Vec::from_iter(values.filter(|value| seen.insert(*value)));
-        let numbers: Option<Vec<f64>> = values.iter().map(|value| value.parse().ok()).collect();
-        let numbers = numbers.filter(|_| option != "seed");
-        let title = match option {
-            "distance" => "view distance (blocks)",
-            "lod-pixels" => "widest cell on screen (pixels)",
-            "fov" => "field of view (degrees)",
-            option => option,
-        };
-        let axis = match numbers.clone() {
-            Some(mut numbers) => {
-                numbers.sort_by(f64::total_cmp);
-                Axis::at(title, &numbers)
-            }
-            None => {
-                let names = values.iter().filter_map(|value| value.rsplit('/').next());
-                Axis::named(title, &Vec::from_iter(names))
-            }
-        };
-        let sets = series(groups.iter().copied(), option);
-        let count = sets.len() as f64;
-        let placed = (0..).zip(sets).map(|(n, (_, members))| {
-            // Side by side over a name, so that none hides another.
-            let shift = 0.5 * ((f64::from(n) + 0.5) / count - 0.5);
-            let place = |group: &'a Group<'b>| {
-                let at =
-                    values.iter().position(|&one| Some(one) == group.case.swept.get(option))?;
-                Some((numbers.as_ref().map_or(at as f64 + shift, |numbers| numbers[at]), group))
-            };
-            let mut rest = members[0].case.swept.clone();
-            rest.remove(option);
-            let mut members = Vec::from_iter(members.into_iter().filter_map(place));
-            members.sort_by(|a, b| a.0.total_cmp(&b.0));
-            (rest.label(), members)
-        });
-        let marks = if numbers.is_some() { Marks::Both } else { Marks::Dots };
-        Self { axis, marks, series: placed.collect() }
-    }
-
-    fn curves(&self, y: impl Fn(&Group<'_>) -> f64) -> Vec<Series> {
-        let curve = |(n, (label, members)): (usize, &(String, Vec<Placed<'_, '_>>))| {
-            Series::new(label.clone(), n, members.iter().map(|&(x, group)| [x, y(group)]).collect())
-        };
-        self.series.iter().enumerate().map(curve).collect()
-    }
-}
-
-fn time_against(option: &str, groups: &[&Group<'_>], conditions: &str) -> String {
-    let sweep = Sweep::of(option, groups);
-    let median = |group: &Group<'_>| group.estimate(|run| run.frame_ms.p50);
-    let mut curves = sweep.curves(|group| group.estimate(|run| run.frame_ms.p99).value);
-    curves.iter_mut().for_each(|curve| curve.is_dashed = true);
-    let mut medians = sweep.curves(|group| median(group).value);
-    for (curve, (_, members)) in medians.iter_mut().zip(&sweep.series) {
-        let bar = |&(x, group): &(f64, &Group<'_>)| {
-            median(group).interval.map(|[low, high]| [x, low, high])
-        };
-        curve.error_bars = members.iter().filter_map(bar).collect();
-    }
-    curves.extend(medians);
-    // The interval of two runs can be so wide that it would flatten everything else.
-    let bars =
-        curves.iter().flat_map(|curve| &curve.error_bars).filter(|bar| bar[2] < 10.0 * bar[1]);
-    let y = Axis::fitting(TIME, all(&curves, 1).chain(bars.flat_map(|bar| [bar[1], bar[2]])));
-    let title = format!("Frame time against {option}: median (filled) and p99 (hollow)");
-    let budget = Some((1, FRAME_BUDGET_MS));
-    chart::lines(Heading(&title, conditions), [sweep.axis, y], &curves, sweep.marks, budget)
-}
-
-fn memory_against(option: &str, groups: &[&Group<'_>], conditions: &str) -> String {
-    let sweep = Sweep::of(option, groups);
-    let curves = sweep.curves(|group| group.worst(Figures::memory_mib));
-    let (y, title) =
-        (Axis::fitting("peak memory (MiB)", all(&curves, 1)), format!("Memory against {option}"));
-    chart::lines(Heading(&title, conditions), [sweep.axis, y], &curves, sweep.marks, None)
-}
-
-fn quality(heading: Heading<'_>, groups: &[&Group<'_>]) -> String {
-    let dot = |(n, group): (usize, &&Group<'_>)| {
-        let point = [group.quality()?.pixel_rmse, group.estimate(|run| run.frame_ms.p50).value];
-        Some(Series::new(group.case.swept.label(), n, vec![point]))
-    };
-    let dots = Vec::from_iter(groups.iter().enumerate().filter_map(dot));
-    let x = Axis::linear("pixel error (RMSE, in sRGB steps of 255)", all(&dots, 0));
-    let y = Axis::fitting("median frame time (ms)", all(&dots, 1));
-    chart::lines(heading, [x, y], &dots, Marks::Dots, Some((1, FRAME_BUDGET_MS)))
-}
-
-fn passes(heading: Heading<'_>, groups: &[&Group<'_>]) -> String {
+fn passes(heading: Heading<'_>, groups: &[&CaseResults<'_>]) -> String {
     let mut seen = BTreeSet::new();
     let runs = groups.iter().flat_map(|group| &group.figures);
     let names = runs.flat_map(|run| run.gpu_pass_mean_ms.keys().map(String::as_str));
     let names = Vec::from_iter(names.filter(|name| seen.insert(*name)));
-    let row = |group: &&Group<'_>| {
+    let row = |group: &&CaseResults<'_>| {
         let time = |run: &Figures, name: &str| run.gpu_pass_mean_ms.get(name)?.as_f64();
         let part = |&name: &&str| mean(group.values(|run| time(run, name).unwrap_or(0.0)));
         (group.case.swept.label(), names.iter().map(part).collect())
     };
-    chart::stacks(
-        heading,
-        "mean time a frame (ms)",
-        &names,
-        &Vec::from_iter(groups.iter().map(row)),
-    )
+    let parts = (0..).zip(&names).map(|(n, name)| (name.to_string(), chart::colour(n).into()));
+    let rows = Vec::from_iter(groups.iter().map(row));
+    chart::stacks(heading, "mean time a frame (ms)", &Vec::from_iter(parts), &rows)
 }
 
 #[cfg(test)]

@@ -1,18 +1,16 @@
-//! The tables and the sentences that the terminal and the page share.
+//! The tables that the terminal and the page share.
 
-use std::collections::BTreeSet;
-
-use super::{Table, figure, thousands};
-use crate::machine::Machine;
-use crate::measure::FRAME_BUDGET_MS;
-use crate::results::{Figures, Group};
+use super::{Table, figure, levels, percent, thousands};
+use crate::Figure;
+use crate::case::{CaseResults, first_of};
+use crate::results::Figures;
 use crate::scenario::Mode;
 use crate::statistics::{Estimate, mean};
 
 const NONE: &str = "-";
 
 /// Each table that has rows, with its title.
-pub(super) fn tables(groups: &[Group<'_>]) -> Vec<(&'static str, Table)> {
+pub(super) fn tables(groups: &[CaseResults<'_>]) -> Vec<(&'static str, Table)> {
     let mut times = Table::new([
         "case", "runs", "p50", "95% CI", "p95", "p99", "max", "<60 FPS", "quads", "cell px", "MiB",
     ]);
@@ -21,12 +19,17 @@ pub(super) fn tables(groups: &[Group<'_>]) -> Vec<(&'static str, Table)> {
     let mut quality = Table::new([
         "case",
         "reference px",
+        "FLIP",
+        "on ground",
+        "flicker",
         "depth mean",
         "depth p99",
         "silhouette",
         "RMSE",
         "PSNR dB",
     ]);
+    let mut counts =
+        Table::new(["case", "nodes", "quads resident", "drawn", "in shadows", "farthest seen"]);
     for group in groups {
         let label = group.case.label();
         if group.figures.is_empty() {
@@ -51,6 +54,14 @@ pub(super) fn tables(groups: &[Group<'_>]) -> Vec<(&'static str, Table)> {
             figure(group.worst(|run| run.lod_pixels_achieved)),
             figure(group.worst(Figures::memory_mib)),
         ]);
+        let shown = |of: Figure<'_>, text: fn(f64) -> String| {
+            group.mean(of).map_or(NONE.into(), |mean| text(mean.value))
+        };
+        let held =
+            [Figure::NodesResident, Figure::QuadsResident, Figure::QuadsDrawn, Figure::ShadowQuads];
+        let cells =
+            held.into_iter().chain([Figure::FarthestVisibleBlocks]).map(|of| shown(of, thousands));
+        counts.rows.push([label.clone()].into_iter().chain(cells).collect());
         if group.case.scenario.mode != Mode::Steady {
             let time = |of: fn(&Figures) -> Option<f64>, missing: &str| {
                 let values: Option<Vec<_>> = group.figures.iter().map(|run| of(run)).collect();
@@ -69,6 +80,9 @@ pub(super) fn tables(groups: &[Group<'_>]) -> Vec<(&'static str, Table)> {
             quality.rows.push(vec![
                 label,
                 figure(errors.reference_lod_pixels),
+                shown(Figure::Flip, figure),
+                shown(Figure::FlipGround, figure),
+                shown(Figure::FlickerShare, percent),
                 percent(errors.depth_error_mean),
                 percent(errors.depth_error_p99),
                 percent(errors.silhouette_error_share),
@@ -80,71 +94,36 @@ pub(super) fn tables(groups: &[Group<'_>]) -> Vec<(&'static str, Table)> {
     let tables = [
         ("Frame time (ms)", times),
         ("Streaming (ms)", streaming),
-        ("Error against a finer picture", quality),
+        ("Counts", counts),
+        ("Nodes by level", levels::matrix(groups, |level| level.nodes as u64)),
+        ("Quads drawn by level", levels::matrix(groups, |level| level.quads_drawn)),
+        ("Error against the truth", quality),
+        ("Ratio to the first case, with its 95% interval", ratios(groups)),
     ];
     tables.into_iter().filter(|(_, table)| !table.rows.is_empty()).collect()
 }
 
-fn percent(share: f64) -> String {
-    format!("{}%", figure(100.0 * share))
-}
-
-/// What the runs show, and what went wrong in them.
-pub(super) fn findings(machine: &Machine, groups: &[Group<'_>]) -> Vec<String> {
-    let mut lines = farthest(machine, groups);
-    if groups.iter().any(|group| group.figures.len() == 1) {
-        lines.push("One run gives no confidence interval: use --runs 5 for one.".into());
-    }
-    for group in groups {
-        let errors = group.runs.iter().filter_map(|run| run.error.as_ref());
-        let errors = errors.map(|error| format!("failed: {error}"));
-        let warnings = group.figures.iter().flat_map(|run| run.warnings.clone());
-        let notes = BTreeSet::from_iter(errors.chain(warnings));
-        lines.extend(notes.iter().map(|note| format!("{}: {note}", group.case.label())));
-    }
-    lines
-}
-
-/// For each series of a distance sweep, the farthest distance at which every run held 60 FPS at
-/// the 99th percentile, with the detail that was asked for.
-fn farthest(machine: &Machine, groups: &[Group<'_>]) -> Vec<String> {
-    let device = if machine.software { " on this software driver" } else { "" };
-    let sentence = |(label, members): (String, Vec<&Group<'_>>)| {
-        let held = members.into_iter().filter(|group| {
-            group.figures.len() == group.runs.len().max(1)
-                && group.worst(|run| run.frame_ms.p99) <= FRAME_BUDGET_MS
-                && !group.is_coarsened()
-        });
-        let held =
-            held.filter_map(|one| Some((one.case.swept.get("distance")?.parse().ok()?, one)));
-        let Some((blocks, group)) = held.max_by(|a: &(f64, _), b| a.0.total_cmp(&b.0)) else {
-            return format!("{label}: no swept distance holds 60 FPS at p99{device}.");
+fn ratios(groups: &[CaseResults<'_>]) -> Table {
+    const SHOWN: [Figure<'_>; 5] = [
+        Figure::FrameMsP50,
+        Figure::SettleMs,
+        Figure::QuadsDrawn,
+        Figure::MemoryMib,
+        Figure::FlipGround,
+    ];
+    let mut table =
+        Table::new(["case", "frame p50", "settling", "quads drawn", "memory", "FLIP on ground"]);
+    for (n, group) in groups.iter().enumerate().filter(|(_, group)| !group.figures.is_empty()) {
+        let first = first_of(groups, group);
+        let cell = |of| match group.ratio_to(&groups[first], of) {
+            Some(Estimate { value, interval: Some([low, high]) }) if low < high => {
+                format!("{} ({}–{})", figure(value), figure(low), figure(high))
+            }
+            ratio => ratio.map_or(NONE.into(), |ratio| figure(ratio.value)),
         };
-        let incomplete = match mean(group.values(|run| run.incomplete_share)) {
-            0.0 => String::new(),
-            share => format!(", with {} of frames incomplete", percent(share)),
-        };
-        let blocks = thousands(blocks);
-        format!(
-            "{label}: the farthest distance that holds 60 FPS at p99{device} is {blocks} blocks{incomplete}."
-        )
-    };
-    series(groups.iter(), "distance").into_iter().map(sentence).collect()
-}
-
-/// The cases that sweep `option`, in sets that differ in nothing else, each with its label.
-pub(super) fn series<'a, 'b>(
-    groups: impl Iterator<Item = &'a Group<'b>>,
-    option: &str,
-) -> Vec<(String, Vec<&'a Group<'b>>)> {
-    let mut series: Vec<(String, Vec<_>)> = Vec::new();
-    for group in groups.filter(|group| group.case.swept.get(option).is_some()) {
-        let mut rest = group.case.clone();
-        rest.swept.remove(option);
-        match series.iter_mut().find(|(label, _)| *label == rest.label()) {
-            Some((_, members)) => members.push(group),
-            None => series.push((rest.label(), vec![group])),
-        }
+        table.rows.extend(
+            (n != first).then(|| [group.label()].into_iter().chain(SHOWN.map(cell)).collect()),
+        );
     }
-    series
+    table
 }

@@ -15,12 +15,14 @@ use crate::{Error, Options};
 
 const OWN_KEYS: [&str; 5] = ["description", "mode", "path", "edits", "software"];
 /// Each kind of path, with its keys.
-const PATHS: [(&str, &[&str]); 5] = [
+const PATHS: [(&str, &[&str]); 7] = [
     ("still", &[]),
     ("orbit", &["turns", "radius-blocks"]),
     ("fly", &["blocks-per-frame", "clearance-blocks"]),
     ("teleport", &["distance-blocks", "clearance-blocks"]),
     ("waypoints", &["waypoints"]),
+    ("vista", &["turns", "clearance-blocks"]),
+    ("cruise", &["blocks-per-frame", "clearance-blocks"]),
 ];
 
 /// The byte at which something is wrong, and what.
@@ -122,6 +124,13 @@ fn camera_path(table: Table<'_>) -> Result<CameraPath, Fault> {
         "teleport" => CameraPath::Teleport {
             distance_blocks: table.number("distance-blocks", 0.0..=1e9, 100_000.0)?,
             clearance_blocks,
+        },
+        "vista" => {
+            CameraPath::Vista { turns: table.number("turns", -1.0..=1.0, 0.03)?, clearance_blocks }
+        }
+        "cruise" => CameraPath::Cruise {
+            blocks_per_frame: table.number("blocks-per-frame", 0.0..=1e3, 64.0)?,
+            clearance_blocks: table.number("clearance-blocks", 0.0..=1e6, 4500.0)?,
         },
         "waypoints" => CameraPath::Waypoints { waypoints: waypoints(table)? },
         _ => CameraPath::Still,

@@ -1,8 +1,10 @@
 //! What to run: a world, a camera path that advances by frame number, and options.
 
 mod file;
+mod heights;
 mod path;
 mod recording;
+mod viewpoint;
 
 use std::path::Path;
 

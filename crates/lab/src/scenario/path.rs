@@ -4,9 +4,14 @@ use std::f64::consts::TAU;
 
 use farfield_engine::{Camera, RayCaster};
 use farfield_storage::{Bulk, VoxelSource};
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
+use super::heights::Heights;
+use super::viewpoint;
+
+/// The fewest frames in which a cruise reaches the centre of a bounded world.
+const LEAST_CRUISE_FRAMES: f64 = 240.0;
 /// Above the highest generated land.
 const SKY_BLOCKS: f64 = 5000.0;
 /// How far apart a flight looks at the ground, at the least.
@@ -23,6 +28,8 @@ pub(crate) enum CameraPath {
     Fly { blocks_per_frame: f64, clearance_blocks: f64 },
     Teleport { distance_blocks: f64, clearance_blocks: f64 },
     Waypoints { waypoints: Vec<Waypoint> },
+    Vista { turns: f64, clearance_blocks: f64 },
+    Cruise { blocks_per_frame: f64, clearance_blocks: f64 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +41,26 @@ pub(crate) struct Waypoint {
 }
 
 impl CameraPath {
+    /// The eye and the target to start from, if the world's default view does not suit this path.
+    pub(crate) fn viewpoint(&self, source: &dyn VoxelSource) -> Option<[DVec3; 2]> {
+        let bulk = || Bulk::of(source).map(|bulk| bulk.bounds);
+        match *self {
+            _ if source.bounds().is_some_and(|bounds| bounds.is_empty()) => None,
+            Self::Vista { clearance_blocks, .. } => {
+                Some(viewpoint::vista(source, bulk(), clearance_blocks))
+            }
+            Self::Cruise { clearance_blocks, .. } => {
+                Some(viewpoint::cruise(source, bulk(), clearance_blocks))
+            }
+            Self::Fly { clearance_blocks, .. } => viewpoint::low(
+                source,
+                bulk().filter(|bulk| viewpoint::is_large(*bulk))?,
+                clearance_blocks,
+            ),
+            _ => None,
+        }
+    }
+
     /// The camera before the first frame, and that of each frame.
     pub(crate) fn cameras(
         &self,
@@ -41,34 +68,51 @@ impl CameraPath {
         source: &dyn VoxelSource,
         frames: u32,
     ) -> (Camera, Vec<Camera>) {
-        let centre = Bulk::of(source).map(|bulk| bulk.bounds.centre());
+        let bulk = Bulk::of(source).map(|bulk| bulk.bounds);
+        let centre = bulk.map(|bounds| bounds.centre());
         let ahead = start.forward.with_y(0.0).normalize_or(DVec3::X);
         let each = |camera: &dyn Fn(f64) -> Camera| {
             (camera(0.0), (0..frames).map(|frame| camera(frame.into())).collect())
         };
         let last = f64::from(frames.max(2) - 1);
+        // To a bounded world's centre and back, since a straight line would leave it behind.
+        let span =
+            centre.map_or(f64::INFINITY, |centre| (centre - start.eye).xz().length().max(1.0));
+        let along = |blocks: f64| match blocks <= span {
+            true => blocks,
+            false => span - (blocks % (2.0 * span) - span).abs(),
+        };
         match (self, centre) {
             (Self::Still, _) => each(&|_| start),
             (&Self::Orbit { turns, radius_blocks }, _) => {
                 let pivot = centre.unwrap_or(start.eye + start.forward * radius_blocks);
                 each(&|frame| turned(start, pivot, turns * frame / f64::from(frames)))
             }
-            // There and back over a bounded world, which a straight line would leave behind.
-            (&Self::Fly { blocks_per_frame, .. }, Some(centre)) => {
-                let span = (centre - start.eye).with_y(0.0).length().max(1.0);
-                each(&|frame| {
-                    let along = span - ((frame * blocks_per_frame) % (2.0 * span) - span).abs();
-                    Camera { eye: start.eye + ahead * along, ..start }
+            (&Self::Vista { turns, .. }, _) => {
+                // To one side and then the other, so that the first frame is the view itself.
+                let swing = |frame: f64| turns / 2.0 * (TAU * frame / f64::from(frames)).sin();
+                each(&|frame| turned(start, start.eye, swing(frame)))
+            }
+            (&Self::Cruise { blocks_per_frame, .. }, _) => {
+                let speed = blocks_per_frame.min(span / LEAST_CRUISE_FRAMES);
+                each(&|frame| Camera { eye: start.eye + ahead * along(frame * speed), ..start })
+            }
+            (&Self::Fly { blocks_per_frame, .. }, _)
+                if bulk.is_some_and(|bulk| !viewpoint::is_large(bulk)) =>
+            {
+                each(&|frame| Camera {
+                    eye: start.eye + ahead * along(frame * blocks_per_frame),
+                    ..start
                 })
             }
-            (&Self::Fly { blocks_per_frame, clearance_blocks }, None) => {
-                let length = last * blocks_per_frame;
+            (&Self::Fly { blocks_per_frame, clearance_blocks }, _) => {
+                let length = (last * blocks_per_frame).min(span);
                 let step = (length / MAX_SOUNDINGS).max(SOUNDING_BLOCKS);
                 let places = (0..(length / step) as usize + 2).map(|n| n as f64 * step);
                 let ground = places.map(|along| ground_at(source, start.eye + ahead * along));
                 let heights = flyable(ground.map(|y| y + clearance_blocks).collect(), step);
                 each(&|frame| {
-                    let along = frame * blocks_per_frame;
+                    let along = along(frame * blocks_per_frame);
                     let (n, part) = ((along / step) as usize, (along / step).fract());
                     let y = heights[n] + (heights[n + 1] - heights[n]) * part;
                     Camera { eye: (start.eye + ahead * along).with_y(y.max(start.eye.y)), ..start }
@@ -99,6 +143,9 @@ fn turned(camera: Camera, pivot: DVec3, turns: f64) -> Camera {
 
 /// The height of the land, or of the sea, under a place.
 fn ground_at(source: &dyn VoxelSource, place: DVec3) -> f64 {
+    if let Some(bounds) = source.bounds() {
+        return Heights::new(source, 0).at(place.xz()).unwrap_or(bounds.min.0.y as f64);
+    }
     let hit = RayCaster::new(source).cast(place.with_y(SKY_BLOCKS), -DVec3::Y, SKY_BLOCKS);
     hit.map_or(0.0, |hit| SKY_BLOCKS - hit.distance_blocks)
 }

@@ -1,0 +1,74 @@
+//! The mean of many pictures, each through another point of every pixel.
+
+use farfield_profile::zone;
+use farfield_renderer::{Camera, Picture};
+
+use crate::{Engine, Error, FrameStats};
+
+impl Engine {
+    /// A [`Self::picture`] whose colours are the mean, in linear light, of `samples` pictures. Its
+    /// distances and its counts stay those of each pixel's centre.
+    pub fn sampled_picture(
+        &mut self,
+        camera: &Camera,
+        samples: u32,
+    ) -> Result<(Picture, FrameStats), Error> {
+        let _zone = zone!("sampled picture");
+        let (mut picture, stats) = self.picture(camera)?;
+        if samples < 2 {
+            return Ok((picture, stats));
+        }
+        let linear: [f32; 256] = std::array::from_fn(|byte| to_linear(byte as f32 / 255.0));
+        let mut sums = vec![0.0; 3 * picture.colours.len()];
+        for offset in offsets(samples) {
+            self.jitter_pixels = offset;
+            let sample = self.snapshot(camera);
+            self.jitter_pixels = [0.0; 2];
+            for (sum, &byte) in sums.iter_mut().zip(sample?.0.colours.as_flattened()) {
+                *sum += linear[usize::from(byte)];
+            }
+        }
+        for (byte, sum) in picture.colours.as_flattened_mut().iter_mut().zip(sums) {
+            *byte = (255.0 * to_srgb(sum / samples as f32)).round() as u8;
+        }
+        Ok((picture, stats))
+    }
+}
+
+/// Points from a pixel's centre: a lattice with one in each of `count` columns and rows, so that
+/// their mean is the centre, and an upright or a level edge is resolved in `count` steps.
+fn offsets(count: u32) -> impl Iterator<Item = [f64; 2]> {
+    let nearest_pair = |step: u32| {
+        let wrapped = |n: u32| n.min(count - n).pow(2);
+        let is_in_a_row = |n: u32| (n * step).is_multiple_of(count);
+        let apart =
+            |n: u32| if is_in_a_row(n) { 0 } else { wrapped(n) + wrapped(n * step % count) };
+        (1..count).map(apart).min()
+    };
+    let step = (1..count).max_by_key(|&step| nearest_pair(step)).unwrap_or(1);
+    let centred = move |n: u32| (f64::from(n) + 0.5) / f64::from(count) - 0.5;
+    (0..count).map(move |n| [centred(n), centred(n * step % count)])
+}
+
+fn to_linear(srgb: f32) -> f32 {
+    if srgb < 0.04045 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) }
+}
+
+fn to_srgb(linear: f32) -> f32 {
+    if linear < 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_count_of_samples_has_one_in_each_row_and_column() {
+        for (count, axis) in (1..=256).flat_map(|count| [(count, 0), (count, 1)]) {
+            let place = |offset: [f64; 2]| ((offset[axis] + 0.5) * f64::from(count)) as u32;
+            let mut places = Vec::from_iter(offsets(count).map(place));
+            places.sort();
+            assert!(places.into_iter().eq(0..count), "{count}");
+        }
+    }
+}
