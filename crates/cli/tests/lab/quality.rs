@@ -14,12 +14,12 @@ fn is_too_coarse(run: &Value) -> bool {
 #[test]
 fn error_grows_with_the_pixel_target_against_one_truth() {
     let folder = tempdir().unwrap();
-    let sweep = "--frames 1 --quality 1 --sweep lod-pixels=1,2,8";
-    let results = expect_json(0, folder.path(), &format!("bench {TINY} {sweep} -o out"));
+    let sweep = "--frames 1 --quality 1 --sweep lod-pixels=1,4,16";
+    let results = expect_json(0, folder.path(), &format!("bench vista {TINY} {sweep} -o out"));
     let each = |key: &str| [0, 1, 2].map(|n| runs(&results)[n]["quality"][key].clone());
     for key in ["pixel_rmse", "depth_error_mean", "flip", "flip_ground"] {
         let errors = each(key).map(|error| error.as_f64().unwrap());
-        assert!(errors[0] < errors[2] && errors[1] < errors[2], "{key}: {errors:?}");
+        assert!(errors[0] < errors[1] && errors[1] < errors[2], "{key}: {errors:?}");
         // At the reference's own target the shapes are the same, and the colours are not.
         assert_eq!(errors[0] == 0.0, key == "depth_error_mean");
     }

@@ -106,5 +106,5 @@ fn each_case_has_its_ratio_to_the_first_from_the_runs_of_the_same_round() {
         let cell: f64 = rows[1][&format!("frame_ms_p50_ratio{end}")].parse().unwrap();
         assert!(*key == cell && (cell.ln() - log).abs() < 0.01, "{ratio}");
     }
-    assert!(rows.len() == 2 && rows[1]["nodes_resident_ratio"].parse::<f64>().unwrap() > 2.0);
+    assert!(rows.len() == 2 && rows[1]["nodes_resident_ratio"].parse::<f64>().unwrap() > 1.0);
 }

@@ -10,12 +10,12 @@ use super::heights::Heights;
 /// Ground beyond this counts as far.
 const FAR_BLOCKS: f64 = 65_536.0;
 /// How far under the horizon the nearer ground must stay, as a slope. At the default field of view
-/// that leaves a fourteenth of the ground's pixels to the far field.
-const FAR_SLOPE: f64 = 0.046;
+/// that leaves a sixteenth of the ground's pixels to the far field.
+const FAR_SLOPE: f64 = 0.042;
 /// An endless world is searched at this level, for the highest point in each of 8 × 8 districts.
 const SEARCH_LEVEL: u8 = 8;
 const DISTRICT_BLOCKS: f64 = 16_384.0;
-const SUMMITS: usize = 6;
+const SUMMITS: usize = 12;
 /// Lines of sight around a summit, and those on each side of a view's middle.
 const BEARINGS: usize = 72;
 const HALF_VIEW_BEARINGS: usize = 10;
@@ -55,7 +55,7 @@ fn refined(source: &dyn VoxelSource, mut summit: DVec3, mut level: u8) -> DVec3 
 
 /// Just behind and above a summit, so that it makes the foreground.
 fn behind(summit: DVec3, ahead: DVec2, clearance_blocks: f64) -> DVec3 {
-    at_height(summit.xz() - 3.0 * clearance_blocks * ahead, summit.y + clearance_blocks)
+    at_height(summit.xz() - 2.0 * clearance_blocks * ahead, summit.y + clearance_blocks)
 }
 
 pub(super) fn vista(
@@ -112,7 +112,7 @@ pub(super) fn low(
 }
 
 /// A summit near the origin, a direction, and how far above it an eye must be to see far. Of the
-/// views that do, it is the one with the most high land in it.
+/// views that do, it is the most varied.
 fn far_view(source: &dyn VoxelSource) -> (DVec3, DVec2, f64) {
     let mut heights = Heights::new(source, SEARCH_LEVEL);
     let districts =
@@ -131,9 +131,9 @@ fn far_view(source: &dyn VoxelSource) -> (DVec3, DVec2, f64) {
             for n in 0..BEARINGS {
                 let around = (0..=2 * HALF_VIEW_BEARINGS)
                     .map(|k| sights[(n + BEARINGS + k - HALF_VIEW_BEARINGS) % BEARINGS]);
-                let [slope, land] =
+                let [slope, score] =
                     (around.sum::<DVec2>() / (2 * HALF_VIEW_BEARINGS + 1) as f64).to_array();
-                views.extend((slope >= FAR_SLOPE).then_some((land, summit, bearing(n))));
+                views.extend((slope >= FAR_SLOPE).then_some((score, summit, bearing(n))));
             }
         }
         if let Some((_, summit, ahead)) = views.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)) {
@@ -143,15 +143,21 @@ fn far_view(source: &dyn VoxelSource) -> (DVec3, DVec2, f64) {
     (summits.first().copied().unwrap_or_default(), DVec2::X, 0.0)
 }
 
-/// Along one line, up to the far field: the slope from the eye down to the skyline, and the mean
-/// height of the land.
+/// Along one line, up to the far field: the slope from the eye down to the skyline, and a score
+/// for green land near and mountains beyond it.
 fn sight(heights: &mut Heights<'_>, eye: DVec3, direction: DVec2) -> DVec2 {
     const STEPS: u32 = 256;
-    let (mut slope, mut land) = (1.0_f64, 0.0);
+    let (mut slope, mut score) = (1.0_f64, 0.0);
     for blocks in (3..=STEPS).map(|step| f64::from(step) * FAR_BLOCKS / f64::from(STEPS)) {
         if let Some(y) = heights.at(eye.xz() + blocks * direction) {
-            (slope, land) = (slope.min((eye.y - y) / blocks), land + y);
+            let is_near = blocks < FAR_BLOCKS / 4.0;
+            score += if is_near {
+                3.0 * f64::from(0.0 < y && y < eye.y / 3.0)
+            } else {
+                y / eye.y.max(1.0)
+            };
+            slope = slope.min((eye.y - y) / blocks);
         }
     }
-    DVec2::new(slope.max(0.0), land / f64::from(STEPS))
+    DVec2::new(slope.max(0.0), score)
 }
