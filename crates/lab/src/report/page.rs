@@ -23,7 +23,7 @@ const METHOD: &str = "A frame's time runs from the start of its work on the CPU 
     finished it; with overlap, from the end of the frame before. Percentiles are by nearest rank within a run, and \
     the tables give their geometric mean over runs; max is that of all runs. Intervals are \
     Student's, on the logarithms of the runs' medians. “Quads” is the mean drawn in a frame, \
-    “cell px” the widest coarse cell on screen, and MiB the peak of the world's data. Ratios pair \
+    “cell px” the largest error by the metric, and MiB the peak of the world's data. Ratios pair \
     the runs of each round. FLIP is perceived error from 0 to 1, at 67 pixels a degree, against plain \
     faces at the reference's pixel target with 16 samples a pixel.";
 

@@ -66,7 +66,8 @@ pub(super) fn vista(
     let Some(bounds) = bulk else {
         let (summit, ahead, lift_blocks) = far_view(source);
         let eye = behind(summit, ahead, clearance) + lift_blocks * DVec3::Y;
-        return [eye, eye + at_height(1000.0 * ahead, 0.0)];
+        // A hair under level, or in a small picture the horizon's row would pass over the last ground.
+        return [eye, eye + at_height(1000.0 * ahead, -1.0)];
     };
     let (level, centre) = (map_level(bounds), bounds.centre());
     let mut heights = Heights::new(source, level);
