@@ -11,6 +11,8 @@ farfield_layout::constants! {
     CUTOUT_ID = 1;
     /// The one that says whether quads grow.
     GROW_ID = 2;
+    /// The one that says whether quads are of liquid.
+    LIQUID_ID = 3;
 
     /// The `Frame`.
     BINDING_FRAME = 0;
@@ -30,7 +32,7 @@ farfield_layout::constants! {
     BINDING_LIQUID_SHAPE = 7;
     /// What the panes of glass let through.
     BINDING_GLASS = 8;
-    /// The lit solid surfaces.
+    /// The light that arrives at the solid surfaces.
     BINDING_LIT = 9;
     /// All shadow cascades.
     BINDING_SHADOW_MAP = 10;
@@ -95,7 +97,7 @@ farfield_layout::constants! {
     FLAG_REFRACTION = 1 << 5;
     /// `Frame::flags`: mirror the land in a liquid, as well as the sky.
     FLAG_REFLECTION = 1 << 6;
-    /// `Frame::flags`: light far ground by its slope.
+    /// `Frame::flags`: average the light of far faces.
     FLAG_SMOOTHING = 1 << 7;
     /// `Frame::flags`: cull shadow casters that shade nothing visible.
     FLAG_OCCLUSION = 1 << 8;

@@ -144,12 +144,14 @@ shared! {
     struct MaterialRecord {
         /// The linear factor on its tiles.
         tint: [f32; 3],
-        /// Its average colour, as sRGB bytes.
+        /// Its average colour, as sRGB bytes, and then the true depth under a coarse liquid or 0.
         colour: u32,
         /// Its top, side and bottom tiles, 10 bits apiece, or `NO_TILES`.
         tiles: u32,
+        /// The height that its quads do not rise above: the true surface of a coarse liquid.
+        surface_y: i32,
         /// Padding to the struct's alignment.
-        unused: [u32; 3],
+        unused: [u32; 2],
     }
 
     /// The quads that each stage of culling left, in one frame.

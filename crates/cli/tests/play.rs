@@ -400,3 +400,18 @@ fn a_changed_shader_is_reloaded_and_a_broken_one_leaves_the_old() {
     assert!(is_red(desk.screenshot(numbers.next().unwrap())));
     desk.quit();
 }
+
+#[test]
+fn an_edit_of_a_tiled_world_is_saved_and_changes_one_copy() {
+    let world = "flat --region 0,-4,0,16,0,16 --tile --save a.farfield";
+    let view = format!("{world} --view albedo --camera 1000.5,1.62,0.5 --look-at 1000.5,0,-3.5");
+    let mut desk = Desk::new(tempfile::tempdir().unwrap(), &view);
+    desk.xdotool("mousemove --window WINDOW 160 100 click 1");
+    desk.xdotool("click 3");
+    desk.until_saved("900,0,-99,1100,9,99", json!([1, [1000, 0, -4], [1, 1, 1]]));
+    let folder = desk.quit().1;
+    assert_eq!(
+        inspect(folder.path(), "-99,-9,500,-89,9,510"),
+        Some(json!([400, [-99, -4, 500], [10, 4, 10]]))
+    );
+}

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use farfield_options::Registry;
 use farfield_storage::VoxelSource;
 
+use crate::WorldOptions;
+
 /// A generated world of your own. [`World::register`](crate::World::register) makes its name work
 /// wherever that of a built-in world does.
 pub trait CustomWorld: Sync {
@@ -40,7 +42,9 @@ pub(crate) fn version(name: impl AsRef<Path>) -> Option<u32> {
     versions().find(|(known, _)| name.as_ref().as_os_str() == *known).map(|(_, version)| version)
 }
 
-pub(crate) fn open(name: &str, seed: u64, solid: bool) -> Option<Arc<dyn VoxelSource>> {
+pub(crate) fn open(name: &str, options: &WorldOptions) -> Option<Arc<dyn VoxelSource>> {
+    let WorldOptions { seed, solid, downsample, .. } = *options;
     let custom = || CUSTOM.all().into_iter().find(|(known, _)| *known == name);
-    farfield_terrain::builtin(name, seed, solid).or_else(|| Some(custom()?.1.open(seed, solid)))
+    farfield_terrain::builtin_with_rule(name, seed, solid, downsample)
+        .or_else(|| Some(custom()?.1.open(seed, solid)))
 }

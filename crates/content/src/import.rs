@@ -1,16 +1,15 @@
 //! Converting a world into a save that holds it, at every level.
 //!
-//! Scenes and Minecraft worlds are read in parts, and downsampled within the save. Every other
-//! world already answers at any level, and is copied. Either way, the save gives the very nodes
-//! that the world would.
+//! Scenes and Minecraft worlds are read in parts, and downsampled within the save. So are the blocks
+//! of another save. Generators and heightmaps already answer at any level, and are copied.
 
 use std::path::PathBuf;
 
 use farfield_import::{ImportError, open_in_parts};
 use farfield_jobs::Pool;
 use farfield_profile::zone;
-use farfield_storage::BlockBox;
-use farfield_world::{Draft, Figures, Origin, Recipe, SaveFault, Saved};
+use farfield_storage::{BlockBox, Downsample};
+use farfield_world::{Draft, Figures, Origin, SaveFault, Saved};
 
 use crate::guard::{Guard, Kind};
 use crate::{Error, World, WorldOptions, recipe, stamp};
@@ -123,6 +122,7 @@ impl Import {
     ) -> Result<Draft, Error> {
         let options = stamp::of_options(&self.options);
         let mut draft = Draft::open(&self.output, world, &options, self.overwrite)?;
+        draft.set_rule(self.options.downsample);
         match fill(&mut draft) {
             Ok(()) => Ok(draft),
             Err(error) => {
@@ -171,20 +171,35 @@ impl Import {
             Some(version) => format!("{} {version}", self.world.display()),
             None => stamp::of_files(std::slice::from_ref(&self.world)),
         };
-        let saved = recipe::is_save(&self.world).then(|| Saved::read(&self.world)).transpose()?;
+        let is_save = recipe::is_save(&self.world);
+        let saved = is_save.then(|| Saved::read(&self.world)).transpose()?;
         let (was_solid, player) = saved.map_or((false, None), |it| (it.recipe.solid, it.player));
         let reading = &mut |done, total| progress(ImportStage::Reading, done, total);
-        let World { source, warnings } = World::open(&self.world, &self.options, pool, reading)?;
+        // One copy is stored, and the save repeats it. A save's own levels are not read.
+        let downsample = if is_save { Downsample::default() } else { self.options.downsample };
+        let once = WorldOptions { tile: false, downsample, ..self.options.clone() };
+        let World { source, warnings } = World::open(&self.world, &once, pool, reading)?;
         if source.bounds().is_none() {
             return Err(Error::Usage(format!(
                 "{} is endless: choose a part with --region, such as --region 0,-64,0,256,512,256",
                 self.world.display()
             )));
         }
-        let storing = &mut |done, total| progress(ImportStage::Storing, done, total);
-        let draft = self.draft(&world, |draft| Ok(draft.copy(&source, pool, storing)?))?;
-        let solid = self.options.solid || was_solid;
-        let recipe = Recipe { origin: Origin::Stored, solid, region: None };
+        let draft = self.draft(&world, |draft| {
+            let storing = &mut |done, total| progress(ImportStage::Storing, done, total);
+            if !is_save {
+                return Ok(draft.copy(&source, pool, storing)?);
+            }
+            draft.copy_blocks(&source, pool, storing)?;
+            let coarsening = &mut |done, total| progress(ImportStage::Coarsening, done, total);
+            Ok(draft.downsample(source.materials(), (), pool, coarsening)?)
+        })?;
+        let whole = WorldOptions {
+            solid: self.options.solid || was_solid,
+            region: None,
+            ..self.options.clone()
+        };
+        let recipe = recipe::recipe_of(Origin::Stored, &whole);
         Ok((draft.finish(source.materials(), &recipe, player)?, warnings))
     }
 }

@@ -25,11 +25,12 @@ pub struct MesherId(usize);
 static CUSTOM: Registry<&dyn CustomMesher> = Registry::empty();
 
 impl MesherId {
-    fn algorithm(self) -> Algorithm {
-        Algorithm::Custom(CustomAlgorithm::new(self.0, |id, node, options| {
+    fn choose_in(self, options: &mut MeshOptions) {
+        options.algorithm = Algorithm::Custom;
+        options.custom = Some(CustomAlgorithm::new(self.0, |id, node, options| {
             let _zone = zone!("custom mesh");
             CUSTOM.get(id).mesh(node, options)
-        }))
+        }));
     }
 }
 
@@ -74,12 +75,12 @@ impl MesherChoice {
     pub fn options(self, off: Techniques) -> MeshOptions {
         let mut options = MeshOptions::default();
         options.ao = !off.contains(Technique::Ao);
-        options.algorithm = match self {
-            Self::Naive => Algorithm::Naive,
-            Self::Culled => Algorithm::Culled,
-            Self::Greedy | Self::Compute => Algorithm::Greedy,
-            Self::Custom(id) => id.algorithm(),
-        };
+        match self {
+            Self::Naive => options.algorithm = Algorithm::Naive,
+            Self::Culled => options.algorithm = Algorithm::Culled,
+            Self::Greedy | Self::Compute => options.algorithm = Algorithm::Greedy,
+            Self::Custom(id) => id.choose_in(&mut options),
+        }
         options
     }
 
@@ -92,7 +93,7 @@ impl MesherChoice {
     ) -> &'a Mesh {
         let (mesher, mesh) = scratch.get::<(Mesher, Mesh)>();
         if let Self::Custom(id) = self {
-            options.algorithm = id.algorithm();
+            id.choose_in(&mut options);
         }
         mesher.mesh(node, options, mesh);
         mesh

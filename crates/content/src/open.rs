@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use farfield_jobs::Pool;
 use farfield_profile::zone;
-use farfield_world::Saved;
+use farfield_world::{Origin, Saved};
 
 use crate::{Error, World, WorldOptions, recipe};
 
@@ -24,9 +24,13 @@ impl World {
             return Self::original(name, options, pool, progress);
         }
         let saved = Saved::read(name)?;
-        let (world, mut warnings) = recipe::restore(name, &saved, options.solid, pool, progress)?;
-        let own = WorldOptions { solid: false, region: None, ..options.clone() };
-        warnings.extend(recipe::idle_options(name, &own));
-        Ok(Self::cropped(Arc::new(world), warnings, options))
+        let (world, mut warnings) =
+            recipe::restore(name, &saved, options.solid, options.downsample, pool, progress)?;
+        warnings.extend(recipe::idle_options(
+            name,
+            &WorldOptions { solid: false, region: None, tile: false, ..options.clone() },
+        ));
+        let tile = options.tile && !matches!(saved.recipe.origin, Origin::Tiled { .. });
+        Self::arranged(Arc::new(world), warnings, &WorldOptions { tile, ..options.clone() })
     }
 }

@@ -1,8 +1,8 @@
 //! What a user may ask of a world.
 
 use farfield_import::{Dimension, ImportOptions};
-use farfield_options::{options, text};
-use farfield_storage::BlockBox;
+use farfield_options::{Named, options, text};
+use farfield_storage::{BlockBox, Downsample};
 
 options! {
     /// How to make or read a world. Each kind of world ignores what does not apply to it.
@@ -23,6 +23,10 @@ options! {
         "height-scale" "BLOCKS" [SCENE] height_scale: f64 = 1.0, text::scale;
         /// Heightmaps: blocks for each pixel, interpolated
         "cell-size" "BLOCKS" [SCENE] cell_size: f64 = 1.0, text::scale;
+        /// How coarse cells are made from blocks: coverage, majority or any
+        "downsample" "NAME" [] downsample: Downsample = Downsample::Coverage, Downsample::parse;
+        /// Repeat a bounded world without end along X and Z, each side rounded up to a power of two
+        "tile" "" [SCENE] tile: bool = false, text::switch;
     }
 }
 
@@ -33,9 +37,11 @@ fn dimension(text: &str) -> Result<Dimension, String> {
 impl WorldOptions {
     pub(crate) fn for_import(&self) -> ImportOptions {
         let mut import = ImportOptions::default();
-        (import.solid, import.region, import.dimension) = (self.solid, self.region, self.dimension);
+        (import.solid, import.dimension) = (self.solid, self.dimension);
         (import.finished_only, import.skip_damaged) = (self.finished_only, self.skip_damaged);
         (import.height_scale, import.cell_size) = (self.height_scale, self.cell_size);
+        // A region of a tiled world may need any part of the original.
+        (import.downsample, import.region) = (self.downsample, self.region.filter(|_| !self.tile));
         import
     }
 }

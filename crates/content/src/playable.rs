@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use farfield_jobs::Pool;
-use farfield_world::{Draft, Edited, SaveFile, SavedPlayer};
+use farfield_world::{Draft, Edited, Origin, SaveFile, SavedPlayer};
 
 use crate::{Error, World, WorldOptions, recipe};
 
@@ -85,7 +85,14 @@ impl Opening<'_> {
                 save.display()
             )));
         }
-        let (world, mut warnings) = recipe::restore(save, &saved, false, self.pool, self.progress)?;
+        let (world, mut warnings) = recipe::restore(
+            save,
+            &saved,
+            false,
+            self.options.downsample,
+            self.pool,
+            self.progress,
+        )?;
         if name.is_none_or(recipe::is_save) {
             warnings.extend(recipe::idle_options(save, self.options));
         }
@@ -93,9 +100,23 @@ impl Opening<'_> {
     }
 
     fn copy(&mut self, from: &Path, save: &Path) -> Result<Playable, Error> {
-        let saved = farfield_world::Saved::read(from)?;
-        let (world, mut warnings) = recipe::restore(from, &saved, false, self.pool, self.progress)?;
-        warnings.extend(recipe::idle_options(from, self.options));
+        let mut saved = farfield_world::Saved::read(from)?;
+        let origin = &mut saved.recipe.origin;
+        if self.options.tile {
+            *origin = Origin::Tiled { of: origin.untiled().clone().into() };
+        }
+        let (world, mut warnings) = recipe::restore(
+            from,
+            &saved,
+            false,
+            self.options.downsample,
+            self.pool,
+            self.progress,
+        )?;
+        warnings.extend(recipe::idle_options(
+            from,
+            &WorldOptions { tile: false, ..self.options.clone() },
+        ));
         let mut file = SaveFile::create_like(save, &saved, self.progress)?;
         file.save(&world, saved.player)?;
         Ok(Playable { save: Some(file), world, player: saved.player, warnings })

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use farfield_jobs::Pool;
-use farfield_storage::{BlockBox, BlockPos};
+use farfield_storage::{BlockBox, BlockPos, Downsample};
 use farfield_world::{Draft, Edited, Origin, Recipe, SaveFault, Saved, fingerprint};
 
 use crate::{Error, World, WorldOptions, generators};
@@ -33,7 +33,9 @@ pub(crate) fn files_of(name: &Path) -> Vec<PathBuf> {
         return Vec::new();
     }
     // A save that cannot be read is reported when it is opened.
-    match is_save(name).then(|| Saved::read(name).map(|saved| saved.recipe.origin)) {
+    match is_save(name)
+        .then(|| Saved::read(name).map(|saved| saved.recipe.origin.untiled().clone()))
+    {
         Some(Ok(Origin::Imported { path, .. })) => vec![name.into(), beside(name, &path), path],
         _ => vec![name.into()],
     }
@@ -46,7 +48,8 @@ fn beside(save: &Path, original: &Path) -> PathBuf {
 
 /// A warning, if options were given that the save overrules.
 pub(crate) fn idle_options(save: &Path, options: &WorldOptions) -> Option<String> {
-    (*options != WorldOptions::default()).then(|| {
+    let usual = WorldOptions { downsample: options.downsample, ..WorldOptions::default() };
+    (*options != usual).then(|| {
         format!("{} has its own world options, so those given have no effect", save.display())
     })
 }
@@ -75,17 +78,19 @@ pub(crate) fn describe(save: &Path, name: &Path, options: &WorldOptions) -> Resu
 
 pub(crate) fn recipe_of(origin: Origin, options: &WorldOptions) -> Recipe {
     let region = options.region.map(|region| [region.min.0.into(), region.max.0.into()]);
+    let origin = if options.tile { Origin::Tiled { of: origin.into() } } else { origin };
     Recipe { origin, solid: options.solid, region }
 }
 
 /// Whether two recipes make the same blocks, wherever their files lie.
 pub(crate) fn is_same_world(recipes: [&Recipe; 2]) -> bool {
     let [a, b] = recipes.map(|recipe| {
-        let mut recipe = recipe.clone();
-        if let Origin::Imported { path, .. } = &mut recipe.origin {
+        let (is_tiled, mut origin) =
+            (recipe.origin.untiled() != &recipe.origin, recipe.origin.untiled().clone());
+        if let Origin::Imported { path, .. } = &mut origin {
             path.clear();
         }
-        recipe
+        (is_tiled, Recipe { origin, ..*recipe })
     });
     a == b
 }
@@ -95,6 +100,7 @@ pub(crate) fn restore(
     save: &Path,
     saved: &Saved,
     solid: bool,
+    downsample: Downsample,
     pool: &Pool,
     progress: &mut dyn FnMut(u64, u64),
 ) -> Result<(Edited, Vec<String>), Error> {
@@ -103,8 +109,11 @@ pub(crate) fn restore(
     let mut options = WorldOptions {
         solid: solid || saved.recipe.solid,
         region: region.map(|[min, max]| BlockBox::new(corner(min), corner(max))),
+        tile: matches!(origin, Origin::Tiled { .. }),
+        downsample,
         ..WorldOptions::default()
     };
+    let origin = origin.untiled();
     let source = if *origin == Origin::Stored {
         stored(save, saved, &options)?
     } else {
@@ -125,7 +134,13 @@ fn stored(save: &Path, saved: &Saved, options: &WorldOptions) -> Result<World, E
             save.display()
         ));
     }
-    Ok(World::cropped(source, warnings, options))
+    if options.downsample != Downsample::default() {
+        warnings.push(format!(
+            "{} holds its own coarse levels, so --downsample has no effect: import it again with that",
+            save.display()
+        ));
+    }
+    World::arranged(source, warnings, options)
 }
 
 /// The name that opens `origin`, whose options it sets. Fails unless that gives the same blocks.

@@ -22,7 +22,7 @@ pub enum Technique {
     Refraction,
     /// The mirroring of the land in a liquid. The sky is always mirrored.
     Reflection,
-    /// Lighting far ground by its slope instead of its faces.
+    /// Averaging the light of far faces, which hides the stripes of terraces.
     Smoothing,
     /// Drawing glass.
     Glass,

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use farfield_jobs::Pool;
-use farfield_storage::{Cropped, VoxelSource};
+use farfield_storage::{Cropped, Tiled, VoxelSource};
 
 use crate::{CustomWorld, Error, WorldOptions, generators};
 
@@ -35,22 +35,39 @@ impl World {
         pool: &Pool,
         progress: &mut dyn FnMut(u64, u64),
     ) -> Result<Self, Error> {
-        let generate = |name| generators::open(name, options.seed, options.solid);
-        if let Some(source) = name.to_str().and_then(generate) {
-            return Ok(Self::cropped(source, Vec::new(), options));
-        }
-        let imported = farfield_import::open(name, &options.for_import(), pool, progress)?;
-        Ok(Self::cropped(imported.source, imported.warnings, options))
+        let Some(source) = name.to_str().and_then(|name| generators::open(name, options)) else {
+            let imported = farfield_import::open(name, &options.for_import(), pool, progress)?;
+            return Self::arranged(imported.source, imported.warnings, options);
+        };
+        let is_idle = source.downsample() != options.downsample;
+        let idle = is_idle.then(|| {
+            format!(
+                "--downsample has no effect on {}, which makes each level itself",
+                name.display()
+            )
+        });
+        Self::arranged(source, Vec::from_iter(idle), options)
     }
 
-    pub(crate) fn cropped(
+    /// Tiles and crops a source. A bounded one is tiled first. An endless one has to be cropped
+    /// before it can be.
+    pub(crate) fn arranged(
         mut source: Arc<dyn VoxelSource>,
         warnings: Vec<String>,
         options: &WorldOptions,
-    ) -> Self {
-        if let Some(region) = options.region {
+    ) -> Result<Self, Error> {
+        let mut crop = options.region;
+        if options.tile {
+            if source.bounds().is_none() {
+                let why = "--tile repeats a bounded world: choose a part of this one with --region";
+                source =
+                    Arc::new(Cropped::new(source, crop.take().ok_or(Error::Usage(why.into()))?));
+            }
+            source = Arc::new(Tiled::new(source).ok_or(Error::EmptyWorld)?);
+        }
+        if let Some(region) = crop {
             source = Arc::new(Cropped::new(source, region));
         }
-        Self { source, warnings }
+        Ok(Self { source, warnings })
     }
 }

@@ -46,6 +46,7 @@ pub use farfield_import::Dimension;
 pub use farfield_jobs::Pool;
 pub use farfield_options::OptionHelp;
 pub use farfield_renderer::{Camera, DrawMode, Funnel, Picture, View};
+pub use farfield_storage::{CustomDownsample, Downsample};
 pub use farfield_stream::{CustomMetric, LodMetric, MetricId, NodeView};
 pub use glam;
 pub use levels::LevelStats;

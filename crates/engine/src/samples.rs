@@ -2,6 +2,8 @@
 
 use farfield_profile::zone;
 use farfield_renderer::{Camera, Picture};
+use farfield_storage::Srgb;
+use glam::Vec3;
 
 use crate::{Engine, Error, FrameStats};
 
@@ -18,18 +20,18 @@ impl Engine {
         if samples < 2 {
             return Ok((picture, stats));
         }
-        let linear: [f32; 256] = std::array::from_fn(|byte| to_linear(byte as f32 / 255.0));
-        let mut sums = vec![0.0; 3 * picture.colours.len()];
+        let mut sums = vec![Vec3::ZERO; picture.colours.len()];
         for offset in offsets(samples) {
             self.jitter_pixels = offset;
             let sample = self.snapshot(camera);
             self.jitter_pixels = [0.0; 2];
-            for (sum, &byte) in sums.iter_mut().zip(sample?.0.colours.as_flattened()) {
-                *sum += linear[usize::from(byte)];
+            for (sum, colour) in sums.iter_mut().zip(sample?.0.colours) {
+                *sum += Vec3::from(Srgb(colour).to_linear());
             }
         }
-        for (byte, sum) in picture.colours.as_flattened_mut().iter_mut().zip(sums) {
-            *byte = (255.0 * to_srgb(sum / samples as f32)).round() as u8;
+        for (colour, sum) in picture.colours.iter_mut().zip(sums) {
+            *colour =
+                sum.to_array().map(|sum| (255.0 * to_srgb(sum / samples as f32)).round() as u8);
         }
         Ok((picture, stats))
     }
@@ -48,10 +50,6 @@ fn offsets(count: u32) -> impl Iterator<Item = [f64; 2]> {
     let step = (1..count).max_by_key(|&step| nearest_pair(step)).unwrap_or(1);
     let centred = move |n: u32| (f64::from(n) + 0.5) / f64::from(count) - 0.5;
     (0..count).map(move |n| [centred(n), centred(n * step % count)])
-}
-
-fn to_linear(srgb: f32) -> f32 {
-    if srgb < 0.04045 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) }
 }
 
 fn to_srgb(linear: f32) -> f32 {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use farfield_options::Named;
-use farfield_storage::BlockBox;
+use farfield_storage::{BlockBox, Downsample};
 
 use crate::ImportError;
 
@@ -24,6 +24,8 @@ pub struct ImportOptions {
     pub height_scale: f64,
     /// Blocks across each pixel of a heightmap. 1 by default.
     pub cell_size: f64,
+    /// How coarse cells are made.
+    pub downsample: Downsample,
     /// A hint that data wholly outside this box may be skipped. The caller still crops.
     pub region: Option<BlockBox>,
 }
@@ -37,6 +39,7 @@ impl Default for ImportOptions {
             skip_damaged: false,
             height_scale: 1.0,
             cell_size: 1.0,
+            downsample: Downsample::default(),
             region: None,
         }
     }

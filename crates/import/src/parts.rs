@@ -127,7 +127,8 @@ impl<'a> Parts<'a> {
             }
             self.request.check_memory(self.expected_bytes(held_bytes), &advice)?;
         }
-        Ok((StoredWorld::new(self.materials().clone(), chunks), self.warnings()))
+        let rule = self.request.options.downsample;
+        Ok((StoredWorld::with_rule(self.materials().clone(), chunks, rule), self.warnings()))
     }
 
     /// The least that the whole world is likely to take, so that a hopeless one is refused early:

@@ -221,7 +221,7 @@ fn ids_and_chunks_do_not_depend_on_the_workers() {
         (names, keys.map(|key| source.node(key)).collect::<Vec<_>>())
     };
     let alone = read(1);
-    assert_eq!((alone.0.len(), alone.1.len()), (342, 256));
+    assert_eq!((alone.0.len(), alone.1.len()), (342 + 4096, 256), "with the blends");
     assert!(alone == read(2) && alone == read(7));
 }
 

@@ -4,7 +4,9 @@ mod common;
 
 use common::{assert_refused, assert_warns, figures, grey_png, open_bytes, options};
 use farfield_import::Imported;
-use farfield_storage::{Apron, BlockPos, CellPos, Chunk, Class, Facing, Fill, MaterialId, NodeKey};
+use farfield_storage::{
+    Apron, BlockPos, CellPos, Chunk, Class, Downsample, Facing, Fill, MaterialId, NodeKey,
+};
 use fastrand::Rng;
 use glam::IVec3;
 use png::{BitDepth, ColorType};
@@ -70,10 +72,11 @@ fn every_grey_format_gives_the_same_heights() {
 }
 
 #[test]
-fn full_detail_is_exact_and_coarse_cells_are_rounded_means() {
+fn full_detail_is_exact_and_the_coarse_cells_of_majority_are_rounded_means() {
     let (mut rng, size) = (Rng::with_seed(1), [70, 45]);
     let values = hills(&mut rng, size);
-    let world = map(size, &values, 1.0, 1.0);
+    let options = options(|o| o.downsample = Downsample::Majority);
+    let world = open_bytes("map.png", &grey_png(size, &values), &options).unwrap();
     assert_eq!(figures(&world).voxels, values.iter().map(|&value| u64::from(value)).sum::<u64>());
     for level in (0..=NodeKey::MAX_LEVEL).flat_map(|level| [level; 12]) {
         let (x, z) = (rng.i64(0..70) >> level, rng.i64(0..45) >> level);
@@ -85,6 +88,26 @@ fn full_detail_is_exact_and_coarse_cells_are_rounded_means() {
         assert_eq!(column(&world, level, x, z).len(), expected as usize, "{level} {x} {z}");
         assert!(column(&world, level, (69 >> level) + 1, z).is_empty());
     }
+}
+
+#[test]
+fn a_thin_ridge_keeps_its_height_and_a_lone_spike_does_not_grow() {
+    let top = |world: &Imported, level: u8, z: i64| {
+        let columns = (0..128 >> level).map(|x| column(world, level, x, z >> level).len());
+        columns.max().unwrap() << level
+    };
+    let on_a_plain = |is_high: &dyn Fn(u32, u32) -> bool| {
+        let values = (0..128 * 128).map(|n| if is_high(n % 128, n / 128) { 96 } else { 16 });
+        map([128, 128], &Vec::from_iter(values), 1.0, 1.0)
+    };
+    for (offset, slant) in [(40, 0), (41, 0), (20, 1), (23, 2)] {
+        let ridge = on_a_plain(&|x, z| x == offset + z * slant / 3);
+        for (level, z) in (1..=4).flat_map(|level| [33, 64, 90].map(|z| (level, z))) {
+            assert_eq!(top(&ridge, level, z), 96, "offset {offset}, level {level}, z {z}");
+        }
+    }
+    let spike = on_a_plain(&|x, z| (x, z) == (70, 70));
+    assert!((3..=4).all(|level| top(&spike, level, 70) <= 16 + (1 << level)));
 }
 
 #[test]

@@ -3,7 +3,9 @@
 use std::hash::Hasher;
 use std::sync::Arc;
 
-use farfield_engine::{Camera, Engine, Error, Gpu, Pool, Settings, ViewOptions, World};
+use farfield_engine::{
+    Camera, Downsample, Engine, Error, Gpu, Pool, Settings, ViewOptions, World, WorldOptions,
+};
 use farfield_storage::{BlockPos, CellPos, VoxelSource};
 use glam::DVec3;
 
@@ -11,6 +13,7 @@ use crate::options::Parsed;
 use crate::storm::Storm;
 use crate::{Options, Scenario};
 
+#[derive(Clone)]
 pub(crate) struct Stage {
     pub(crate) options: Parsed,
     pub(crate) gpu: Arc<Gpu>,
@@ -28,8 +31,14 @@ impl Stage {
     pub(crate) fn open(scenario: &Scenario, mut options: Parsed) -> Result<Self, Error> {
         let pool = options.workers.pool()?;
         let gpu = Gpu::new(&(&options.device).into())?;
-        let World { source, mut warnings, .. } =
-            World::open(&options.run.world, &options.world, &pool, &mut |_, _| {})?;
+        let open = |downsample| {
+            let mut world = options.world.clone();
+            world.downsample = downsample;
+            World::open(&options.run.world, &world, &pool, &mut |_, _| {})
+        };
+        // Always by one rule, so that the hash is of the blocks, and is that of earlier releases.
+        let world_hash = format!("{:016x}", world_hash(&*open(Downsample::Majority)?.source));
+        let World { source, mut warnings, .. } = open(options.world.downsample)?;
         let view = &mut options.view;
         if view.camera.is_none()
             && let Some([eye, target]) = scenario.path.viewpoint(&*source)
@@ -40,8 +49,7 @@ impl Stage {
         }
         let (camera, settings) = view.resolve(&*source, gpu.adapter())?;
         warnings.extend(settings.warnings(source.materials()));
-        let (world_hash, has_edits) =
-            (format!("{:016x}", world_hash(&*source)), scenario.edits.is_some());
+        let has_edits = scenario.edits.is_some();
         Ok(Self { options, gpu, source, camera, settings, world_hash, warnings, pool, has_edits })
     }
 
@@ -57,7 +65,24 @@ impl Stage {
 
     /// Text that is the same only for the same world.
     pub(crate) fn identity(&self) -> String {
-        format!("{:?}", (&self.options.run.world, &self.options.world, &self.world_hash))
+        format!("{:?}", (&self.options.run.world, self.plain_world(), &self.world_hash))
+    }
+
+    fn plain_world(&self) -> WorldOptions {
+        let mut world = self.options.world.clone();
+        world.downsample = Downsample::default();
+        world
+    }
+
+    /// The same, with the default rule for its world's coarse levels.
+    pub(crate) fn with_default_rule(&self) -> Result<Self, Error> {
+        let mut stage = self.clone();
+        if self.options.world != self.plain_world() {
+            let name = &self.options.run.world;
+            stage.source =
+                World::open(name, &self.plain_world(), &self.pool, &mut |_, _| {})?.source;
+        }
+        Ok(stage)
     }
 
     /// Every option, with its default as it was resolved.

@@ -59,6 +59,7 @@ impl Truth {
         if let Some((picture, lod_pixels_achieved, file)) = earlier.iter().find_map(reuse) {
             return Ok(Self { picture, lod_pixels, lod_pixels_achieved, file, hash });
         }
+        let stage = stage.with_default_rule()?;
         let (mut engine, storm) =
             stage.engine(view.resolve(&*stage.source, stage.gpu.adapter())?.1)?;
         storm.map(|mut storm| storm.apply(&script.edits.concat(), &mut engine)).transpose()?;

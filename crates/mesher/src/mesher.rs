@@ -26,9 +26,11 @@ impl Mesher {
         match options.algorithm {
             Algorithm::Greedy => self.greedy.mesh(node, options, mesh),
             Algorithm::Naive | Algorithm::Culled => self.cellwise.mesh(node, options, mesh),
-            Algorithm::Custom(custom) => {
+            Algorithm::Custom => {
+                let custom = options.custom.expect("the options are those of a registered mesher");
                 // It may hand its options on to a `Mesher`, which must not call it again.
-                let options = MeshOptions { algorithm: Algorithm::default(), ..options };
+                let options =
+                    MeshOptions { algorithm: Algorithm::default(), custom: None, ..options };
                 *mesh = (custom.mesh)(custom.id, node, options);
             }
         }

@@ -15,8 +15,8 @@ pub enum Algorithm {
     /// Exposed faces as maximal runs in a row, stacked where consecutive rows have equal runs.
     #[default]
     Greedy,
-    /// A mesher from outside this crate, as the options of a registered one name it.
-    Custom(CustomAlgorithm),
+    /// A mesher from outside this crate, in the options that a registered one gives.
+    Custom,
 }
 
 /// A mesher from outside this crate.
@@ -52,10 +52,13 @@ pub struct MeshOptions {
     pub ao: bool,
     /// Whether to make [`Layer::Cap`](crate::Layer::Cap). A naive mesh is closed without it.
     pub caps: bool,
+    /// Which mesher [`Algorithm::Custom`] is.
+    #[doc(hidden)]
+    pub custom: Option<CustomAlgorithm>,
 }
 
 impl Default for MeshOptions {
     fn default() -> Self {
-        Self { algorithm: Algorithm::default(), ao: true, caps: false }
+        Self { algorithm: Algorithm::default(), ao: true, caps: false, custom: None }
     }
 }

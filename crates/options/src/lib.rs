@@ -3,11 +3,10 @@
 //! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
 #![forbid(unsafe_code)]
 
-mod registry;
 mod set;
 pub mod text;
 mod value;
 
-pub use registry::Registry;
+pub use farfield_storage::Registry;
 pub use set::{OptionHelp, OptionSet, tags};
 pub use value::{Named, Value};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use farfield_storage::{BlockBox, Srgb};
+use farfield_storage::{BlockBox, Downsample, Srgb};
 use glam::DVec3;
 
 /// A choice among a few names.
@@ -73,4 +73,12 @@ values! {
 
 fn commas(numbers: &[impl ToString]) -> String {
     Vec::from_iter(numbers.iter().map(ToString::to_string)).join(",")
+}
+
+impl Named for Downsample {
+    const ALL: &'static [(&'static str, Self)] = Self::BUILT_IN;
+
+    fn known() -> Vec<(&'static str, Self)> {
+        Self::ALL.iter().copied().chain(Self::registered()).collect()
+    }
 }

@@ -6,7 +6,7 @@ use farfield_assets::{Atlas, TILE_TEXELS, Tile};
 use farfield_gpu::{Buffer, Gpu, GpuError, Image, ImageSpec, Memory, Recorder, vk};
 use farfield_shaders::constants::NO_TILES;
 use farfield_shaders::shared::MaterialRecord;
-use farfield_storage::{Material, MaterialTable};
+use farfield_storage::{Material, MaterialTable, Surface};
 use glam::{Vec3, Vec4};
 
 const MIPS: u32 = TILE_TEXELS.ilog2() + 1;
@@ -30,8 +30,20 @@ impl Materials {
             texels
                 .extend(atlas.tiles().iter().flat_map(|tile| reduced(tile, 1 << mip)).map(encode));
         }
-        let records = materials.iter().map(|(_, material)| record(material, atlas));
-        let records: Vec<_> = [MaterialRecord::default()].into_iter().chain(records).collect();
+        let mut records = vec![MaterialRecord::default()];
+        for (_, material) in materials.iter() {
+            records.push(match material.surface {
+                Some(Surface { liquid, y, depth_blocks }) => {
+                    let plain = records[usize::from(liquid.0)];
+                    MaterialRecord {
+                        colour: plain.colour | u32::from(depth_blocks) << 24,
+                        surface_y: y,
+                        ..plain
+                    }
+                }
+                None => record(material, atlas),
+            });
+        }
 
         let (texels, staged) =
             (Buffer::holding(gpu, "tiles", &texels)?, Buffer::holding(gpu, "materials", &records)?);
@@ -60,14 +72,19 @@ impl Materials {
 
 fn record(material: &Material, atlas: &Atlas) -> MaterialRecord {
     let [r, g, b] = material.colour.0;
-    let colour = u32::from_le_bytes([r, g, b, 255]);
-    let flat = MaterialRecord { colour, tiles: NO_TILES, ..MaterialRecord::default() };
+    let colour = u32::from_le_bytes([r, g, b, 0]);
+    let flat = MaterialRecord {
+        colour,
+        tiles: NO_TILES,
+        surface_y: i32::MAX,
+        ..MaterialRecord::default()
+    };
     let Some(look) = atlas.look(&material.name, material.texture.as_deref()) else { return flat };
     let average = |tile: u16| reduced(&atlas.tiles()[usize::from(tile)], TILE_TEXELS)[0].truncate();
     let tint = |tile| decode([r, g, b, 255]).truncate() / average(tile).max(Vec3::splat(1e-3));
     let (tint, [top, side, bottom]) =
         (look.tinted_from.map_or(Vec3::ONE, tint), look.tiles.map(u32::from));
-    let colour = u32::from_le_bytes(encode((average(look.tiles[0]) * tint).extend(1.0)));
+    let colour = u32::from_le_bytes(encode((average(look.tiles[0]) * tint).extend(0.0)));
     MaterialRecord { tint: tint.into(), colour, tiles: top | side << 10 | bottom << 20, ..flat }
 }
 

@@ -30,7 +30,11 @@ impl Pipelines {
             cull: vk::CullModeFlags::BACK,
         };
         let cutout = GraphicsSpec { constants: &[view as u32, vk::TRUE], ..opaque };
-        let liquid = GraphicsSpec { cull: vk::CullModeFlags::NONE, ..opaque };
+        let liquid = GraphicsSpec {
+            constants: &[view as u32, vk::FALSE, vk::TRUE, vk::TRUE],
+            cull: vk::CullModeFlags::NONE,
+            ..opaque
+        };
         let pane = GraphicsSpec {
             fragment: Some(GLASS_FRAG),
             constants: &[view as u32, vk::FALSE, vk::FALSE],

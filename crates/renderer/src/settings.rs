@@ -102,7 +102,7 @@ pub struct DrawSettings {
     pub refraction: bool,
     /// Whether a liquid mirrors the land, as well as the sky.
     pub reflection: bool,
-    /// Whether far ground is lit by its slope instead of its faces.
+    /// Whether far ground takes the mean light of the faces around it.
     pub smoothing: bool,
     /// Whether glass is drawn.
     pub glass: bool,

@@ -349,6 +349,23 @@ impl Chunk {
         (count, BlockBox::new(corner(u32::trailing_zeros), corner(|bits| bits.ilog2() + 1)))
     }
 
+    /// Each liquid of the full-detail node `key`, with each height at which it may have air above.
+    #[doc(hidden)]
+    pub fn surfaces(&self, key: NodeKey) -> Vec<(MaterialId, i32)> {
+        if !self.has(Class::Liquid) {
+            return Vec::new();
+        }
+        let (mut liquid, occupied) = (Plane::EMPTY, self.occupied());
+        self.write_mask(Class::Liquid, &mut liquid);
+        let is_open =
+            |y: usize| y + 1 == EDGE || (0..EDGE).any(|z| liquid[y][z] & !occupied[y + 1][z] != 0);
+        let heights = (0..EDGE).filter(|&y| liquid[y] != [0; EDGE] && is_open(y));
+        let heights = heights.map(|y| (key.origin().0.y + y as i64 + 1) as i32);
+        heights
+            .flat_map(|y| self.materials_of(Class::Liquid).iter().map(move |&id| (id, y)))
+            .collect()
+    }
+
     /// The memory that the chunk holds.
     pub fn bytes(&self) -> usize {
         let Form::Packed(packed) = &self.0 else { return size_of::<Self>() };

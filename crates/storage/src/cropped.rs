@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::IVec3;
 
 use crate::{
-    Apron, BlockBox, BlockPos, CellPos, Chunk, Fill, MaterialId, MaterialTable, Node, NodeKey,
-    SourceError, VoxelSource,
+    Apron, BlockBox, BlockPos, CellPos, Chunk, Downsample, Fill, MaterialId, MaterialTable, Node,
+    NodeKey, SourceError, VoxelSource,
 };
 
 /// The part of a source inside a box. A coarse cell is kept if any of it is inside.
@@ -81,6 +81,10 @@ impl VoxelSource for Cropped {
             true => self.source.deviation_blocks(key),
             false => key.cell_blocks() as f64,
         }
+    }
+
+    fn downsample(&self) -> Downsample {
+        self.source.downsample()
     }
 
     fn check(&self) -> Result<(), SourceError> {

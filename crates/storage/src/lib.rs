@@ -14,9 +14,11 @@ mod downsample;
 mod facing;
 mod material;
 mod plane;
+mod registry;
 mod rim;
 mod source;
 mod stored;
+mod tiled;
 
 pub use apron::Apron;
 #[doc(hidden)]
@@ -26,12 +28,17 @@ pub use chunk::{Cells, Chunk};
 pub use columns::{Brush, ColumnPainter};
 pub use coords::{BlockBox, BlockPos, CellPos, EDGE, NodeKey};
 pub use cropped::Cropped;
-pub use downsample::downsample;
+pub use downsample::{CustomDownsample, Downsample, DownsampleId, Family, downsample};
 pub use facing::{Axis, Facing};
 pub use glam;
+#[doc(hidden)]
+pub use material::Surface;
 pub use material::{Class, Material, MaterialId, MaterialTable, Srgb, TooManyMaterials};
 pub use plane::{Plane, Slice};
+#[doc(hidden)]
+pub use registry::Registry;
 #[doc(hidden)]
 pub use rim::Rim;
 pub use source::{Fill, Node, SourceError, VoxelSource, occupied_nodes};
 pub use stored::{StoredWorld, WorldBuilder};
+pub use tiled::Tiled;

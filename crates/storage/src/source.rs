@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use glam::{DVec3, IVec3};
 
-use crate::{Apron, BlockBox, CellPos, Chunk, Class, MaterialId, MaterialTable, NodeKey};
+use crate::{
+    Apron, BlockBox, CellPos, Chunk, Class, Downsample, MaterialId, MaterialTable, NodeKey,
+};
 
 /// A chunk and the shell around it: a mesher's whole input.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,6 +91,11 @@ pub trait VoxelSource: Send + Sync {
     /// width of a cell is always a safe answer.
     fn deviation_blocks(&self, key: NodeKey) -> f64 {
         key.cell_blocks() as f64
+    }
+
+    /// The rule for the coarse levels of what is laid over this world: its edits, and its tiling.
+    fn downsample(&self) -> Downsample {
+        Downsample::default()
     }
 
     /// Fails for good once the source could not read what it was asked for, and answered with air.

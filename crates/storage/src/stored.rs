@@ -1,15 +1,15 @@
 //! A bounded world that is held in memory as chunks.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use farfield_profile::zone;
 use glam::IVec3;
 use rustc_hash::FxHashMap;
 
-use crate::downsample::downsample;
 use crate::{
-    Apron, BlockBox, BlockPos, CellPos, Cells, Chunk, Class, EDGE, Facing, Fill, MaterialId,
-    MaterialTable, Node, NodeKey, VoxelSource,
+    Apron, BlockBox, BlockPos, CellPos, Cells, Chunk, Class, Downsample, EDGE, Facing, Family,
+    Fill, MaterialId, MaterialTable, Node, NodeKey, VoxelSource,
 };
 
 /// Collects single blocks into a [`StoredWorld`]. It holds 64 KiB for each chunk touched.
@@ -37,9 +37,14 @@ impl WorldBuilder {
 
     /// Packs the chunks.
     pub fn finish(self, materials: MaterialTable) -> StoredWorld {
+        self.finish_with_rule(materials, Downsample::default())
+    }
+
+    /// The same, with a choice of how the coarse levels are made.
+    pub fn finish_with_rule(self, materials: MaterialTable, rule: Downsample) -> StoredWorld {
         let pack = |(key, cells)| (key, Chunk::pack(&cells, &materials, 0));
         let chunks: Vec<_> = self.0.into_iter().map(pack).collect();
-        StoredWorld::new(materials, chunks)
+        StoredWorld::with_rule(materials, chunks, rule)
     }
 }
 
@@ -48,6 +53,7 @@ impl WorldBuilder {
 pub struct StoredWorld {
     materials: MaterialTable,
     bounds: BlockBox,
+    rule: Downsample,
     /// For each level up to the roots, the nodes that have anything but air in them at full detail.
     levels: Vec<Level>,
 }
@@ -68,17 +74,33 @@ impl StoredWorld {
         materials: MaterialTable,
         chunks: impl IntoIterator<Item = (NodeKey, Chunk)>,
     ) -> Self {
+        Self::with_rule(materials, chunks, Downsample::default())
+    }
+
+    /// The same, with a choice of how its coarse levels are made. The default rule adds materials
+    /// of its own, which stand in for mixtures and for liquids at those levels.
+    pub fn with_rule(
+        mut materials: MaterialTable,
+        chunks: impl IntoIterator<Item = (NodeKey, Chunk)>,
+        rule: Downsample,
+    ) -> Self {
         let (mut bounds, mut finest) = (BlockBox::default(), Level::default());
+        let mut surfaces = BTreeSet::new();
         for (key, chunk) in chunks.into_iter().filter(|(_, chunk)| *chunk != Chunk::AIR) {
             assert_eq!(key.level, 0, "a stored world is given at full detail");
             bounds = bounds.union(chunk.occupancy(key).1);
+            surfaces.extend(chunk.surfaces(key));
             let solid = chunk.is_all(Class::Opaque);
             finest.insert(
                 key.index,
                 Entry { chunk: chunk.into(), deviation_blocks: 0.into(), solid },
             );
         }
-        let mut world = Self { materials, bounds, levels: vec![finest] };
+        if rule == Downsample::Coverage {
+            materials.add_blends();
+            materials.add_surfaces(surfaces);
+        }
+        let mut world = Self { materials, bounds, rule, levels: vec![finest] };
         for level in 1..=NodeKey::ROOT_LEVEL {
             let mut parents = Level::default();
             for &child in world.levels[usize::from(level - 1)].keys() {
@@ -121,7 +143,8 @@ impl StoredWorld {
     }
 
     fn chunk(&self, key: NodeKey) -> &Chunk {
-        let make = || downsample(key, |child| self.chunk(child), &self.materials);
+        let make =
+            || self.rule.chunk(&Family::new(key, &self.materials, |finer| Some(self.chunk(finer))));
         self.entry(key).map_or(&Chunk::AIR, |entry| entry.chunk.get_or_init(make))
     }
 }
@@ -159,6 +182,10 @@ impl VoxelSource for StoredWorld {
 
     fn deviation_blocks(&self, key: NodeKey) -> f64 {
         self.deviation(key).into()
+    }
+
+    fn downsample(&self) -> Downsample {
+        self.rule
     }
 
     fn resident_bytes(&self) -> usize {

@@ -139,7 +139,8 @@ fn coarse_levels_keep_the_surface_and_the_shallows() {
     let mut builder = WorldBuilder::default();
     builder.fill(cube(-16, 0), |BlockPos(p)| if p.y == -1 { WATER } else { ROCK });
     let shallows = builder.finish(materials(9));
-    assert_eq!(material_at(&shallows, BlockPos::new(-1, -1, -1), 3), WATER);
+    let coarse = shallows.materials().get(material_at(&shallows, BlockPos::new(-1, -1, -1), 3));
+    assert_eq!(coarse.unwrap().surface.unwrap().liquid, WATER);
 }
 
 #[test]

@@ -10,9 +10,9 @@ use farfield_storage::{BlockBox, NodeKey};
 use crate::tree::State;
 use crate::{Backend, Content, Streamer};
 
-/// Whether any of the blocks lies in the node or in its apron.
+/// Whether any of the blocks may change the node or its apron. A coarse cell depends on what touches it.
 fn touches(key: NodeKey, changed: &[BlockBox]) -> bool {
-    let padded = key.blocks().grown(key.cell_blocks());
+    let padded = key.blocks().grown(key.cell_blocks() << key.level.min(1));
     changed.iter().any(|blocks| !blocks.intersection(padded).is_empty())
 }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use farfield_profile::zone;
 use farfield_simd::vectorised;
-use farfield_storage::{EDGE, NodeKey};
+use farfield_storage::{EDGE, NodeKey, Surface};
 use glam::I64Vec2;
 
 use crate::blocks::Block;
@@ -38,6 +38,9 @@ pub(crate) struct Ground {
     /// At this level and all finer ones, in the column and a cell around it, every cell is opaque
     /// that lies wholly below the first of these heights, and is air or water if wholly above the second.
     pub(crate) span_blocks: [f32; 2],
+    /// At coarse levels with any sea, the true depth of each of the node's own columns, `[x][z]`,
+    /// as an index into [`Surface::DEPTHS`]. A cell of water may be much deeper than that.
+    pub(crate) sea_depths: Option<Box<[[u32; EDGE]; EDGE]>>,
     strata: OnceCell<Box<Strata>>,
 }
 
@@ -63,8 +66,12 @@ impl Ground {
             trees: Vec::new(),
             tunnels: None,
             span_blocks: [0.0; 2],
+            sea_depths: None,
             strata: OnceCell::new(),
         };
+        if window.level > 0 && ground.top_range()[0] < 0 {
+            ground.sea_depths = Some(ground.depths_of(&height.values));
+        }
         if window.level == 0 {
             ground.tunnels = Tunnels::dig(seed, &ground);
         }
@@ -120,6 +127,19 @@ impl Ground {
             }
         };
         columns.map(deviation).fold(0.0, f32::max).min(cell)
+    }
+
+    fn depths_of(&self, heights: &[f32]) -> Box<[[u32; EDGE]; EDGE]> {
+        let mut depths = Box::new([[0; EDGE]; EDGE]);
+        for z in 0..EDGE {
+            let row = &heights[self.column(1, z + 1)..][..EDGE];
+            let passed = |height: f32| {
+                let borders = Surface::DEPTHS.array_windows().map(|[a, b]| f32::from(a + b) / 2.0);
+                borders.map(|border| u32::from(-height >= border)).sum()
+            };
+            depths.iter_mut().zip(row).for_each(|(depths, &height)| depths[z] = passed(height));
+        }
+        depths
     }
 
     /// The lowest and the highest top of the painter's columns.

@@ -26,6 +26,6 @@ mod viewpoint;
 mod volumes;
 mod window;
 
-pub use builtin::{NAMES, builtin};
+pub use builtin::{NAMES, builtin, builtin_with_rule};
 #[doc(hidden)]
 pub use volumes::hills;

@@ -2,7 +2,7 @@
 
 use farfield_profile::zone;
 use farfield_simd::vectorised;
-use farfield_storage::{ColumnPainter, EDGE, MaterialTable, Node, NodeKey};
+use farfield_storage::{ColumnPainter, EDGE, MaterialId, MaterialTable, Node, NodeKey, Surface};
 
 use crate::blocks::Block;
 use crate::ground::Ground;
@@ -55,6 +55,10 @@ pub(crate) fn paint(seed: u64, ground: &Ground, key: NodeKey, materials: &Materi
     // Water and leaves are never the cover.
     let covers = Block::ALL.map(|block| if block.is_opaque() { block } else { Block::Stone }.id());
     let soils = Block::ALL.map(|block| soil_under(block).id());
+    // The stand-ins for the sea's surface follow the blocks in the table.
+    let last_block = Block::ALL.len() as u16;
+    let surfaces: [_; Surface::DEPTHS.len()] =
+        std::array::from_fn(|n| MaterialId(last_block + 1 + n as u16));
     let mut painter = ColumnPainter::new(materials, key.level);
     let mut brushes = [None; Block::ALL.len()];
     let mut brush = |painter: &mut ColumnPainter, block: Block| {
@@ -90,6 +94,10 @@ pub(crate) fn paint(seed: u64, ground: &Ground, key: NodeKey, materials: &Materi
     painter.coat(&covers, cover, |x, z| under(x, z) & solid[x][z]);
     let sea = below(0);
     if sea != 0 && ground.span_blocks[0] < 0.0 {
+        let surface = sea & !below(-1);
+        if let Some(depths) = ground.sea_depths.as_ref().filter(|_| surface != 0) {
+            painter.coat(&surfaces, depths, |_, _| surface);
+        }
         let water = brush(&mut painter, Block::Water);
         painter.paint_all(water, |_, _| sea);
     }

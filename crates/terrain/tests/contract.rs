@@ -162,6 +162,9 @@ fn a_seed_gives_the_same_cells_everywhere() {
             for key in mixed_nodes(&*world, BlockPos::new(at, 0, -at).locate(level).0) {
                 let cells = world.node(key).chunk.cells();
                 for material in CellPos::all().map(|cell| cells[cell]) {
+                    let surface = world.materials().get(material).and_then(|one| one.surface);
+                    assert!(level > 0 || surface.is_none());
+                    let material = surface.map_or(material, |surface| surface.liquid);
                     digest = (digest ^ u64::from(material.0)).wrapping_mul(0x100_0000_01b3);
                 }
             }

@@ -5,7 +5,9 @@ mod common;
 use std::collections::BTreeSet;
 
 use common::{mixed_nodes, scatter, surface, surface_at, terrain};
-use farfield_storage::{BlockPos, CellPos, MaterialId, NodeKey, StoredWorld, VoxelSource};
+use farfield_storage::{
+    BlockPos, CellPos, Downsample, MaterialId, NodeKey, StoredWorld, VoxelSource,
+};
 use glam::{DVec3, IVec3};
 
 fn name(world: &dyn VoxelSource, material: MaterialId) -> &str {
@@ -36,6 +38,26 @@ fn every_feature_occurs() {
     }
     assert!((3000..5000).contains(&highest), "{highest}");
     assert!(cave_floors > 10, "{cave_floors}");
+}
+
+#[test]
+fn a_shallow_sea_keeps_its_depth_at_coarse_levels() {
+    let (world, mut rng, mut errors) = (terrain(0), fastrand::Rng::with_seed(3), Vec::new());
+    let material = |block: BlockPos, level| {
+        let (key, cell) = block.locate(level);
+        world.node(key).chunk.material(cell)
+    };
+    while errors.len() < 40 {
+        let centre = scatter(&mut rng, 0, 200_000).0.map(|n| n & !31 | 16);
+        let under = |blocks: i64| BlockPos(centre.with_y(-blocks));
+        let is_wet = |blocks: &i64| name(&*world, material(under(*blocks), 0)) == "water";
+        if !is_wet(&10) && is_wet(&3) {
+            let surface = world.materials().get(material(under(1), 5)).unwrap().surface;
+            let depth = (1..).take_while(is_wet).count() as u8;
+            errors.extend(surface.map(|surface| surface.depth_blocks.abs_diff(depth)));
+        }
+    }
+    assert!(errors.iter().all(|blocks| *blocks <= 6), "{errors:?}");
 }
 
 #[test]
@@ -73,7 +95,8 @@ fn downsampled(world: &dyn VoxelSource, key: NodeKey, levels: u8) -> Vec<(i64, M
     });
     let chunk =
         |index| (NodeKey::new(0, index), world.node(NodeKey::new(first.level, index)).chunk);
-    let stored = StoredWorld::new(world.materials().clone(), fine.map(chunk));
+    let stored =
+        StoredWorld::with_rule(world.materials().clone(), fine.map(chunk), Downsample::Majority);
     let keys = heights.rev().map(|y| NodeKey::new(levels, IVec3 { y, ..key.index }));
     surface(keys.map(|key| (key, stored.node(key).chunk)))
 }

@@ -4,7 +4,7 @@ use farfield_engine::Error;
 use farfield_profile::zone;
 
 use crate::{
-    Check, Finding, Verifier, culling, glass, holes, meshes, rays, shaded, shadows, water,
+    Check, Finding, Verifier, culling, glass, holes, levels, meshes, rays, shaded, shadows, water,
 };
 
 impl Verifier {
@@ -22,6 +22,7 @@ impl Verifier {
             Check::Shadows => shaded::check(self, &shadows::CHECK),
             Check::Water => shaded::check(self, &water::CHECK),
             Check::Glass => shaded::check(self, &glass::CHECK),
+            Check::Levels => levels::check(self),
         }?;
         self.source.check()?;
         self.gpu.check_validation()?;

@@ -22,16 +22,18 @@ pub enum Check {
     Water,
     /// What shows behind glass, against the panes that a ray passes.
     Glass,
+    /// The shapes, the water and the colours of coarse pictures, against a finer one.
+    Levels,
 }
 
 impl Check {
-    /// The checks of meshes and depths. [`Self::all`] has those of the shaded picture too.
+    /// The checks of meshes and depths. [`Self::all`] has those of the shaded picture and of coarse levels too.
     pub const ALL: [Self; 5] =
         [Self::Meshers, Self::Compute, Self::Culling, Self::RayCast, Self::Holes];
 
     /// Every check.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
-        Self::ALL.into_iter().chain([Self::Shadows, Self::Water, Self::Glass])
+        Self::ALL.into_iter().chain([Self::Shadows, Self::Water, Self::Glass, Self::Levels])
     }
 
     /// Its name in reports.
@@ -45,6 +47,7 @@ impl Check {
             Self::Shadows => "shadows",
             Self::Water => "water",
             Self::Glass => "glass",
+            Self::Levels => "levels",
         }
     }
 }
@@ -129,6 +132,7 @@ impl fmt::Display for Finding {
             Check::Shadows => "pixels are lit otherwise than a ray to the sun says",
             Check::Water => "pixels differ from a ray through the water",
             Check::Glass => "pixels differ from a ray through the glass",
+            Check::Levels => "coarse pixels differ from finer detail",
         };
         let Self { compared, mismatches, allowed, .. } = *self;
         let status = if self.passed() { self.status() } else { "FAILED" };

@@ -8,6 +8,7 @@ mod culling;
 mod finding;
 mod glass;
 mod holes;
+mod levels;
 mod meshes;
 mod paint;
 mod rays;

@@ -30,11 +30,12 @@ fn class(node: &Node, quad: &Quad, steps: i32) -> Option<Class> {
     node.class(quad.cells().next().unwrap().to_ivec3() + steps * quad.facing().normal())
 }
 
-/// A black floor with a hedge, a pond and a window, in which no colour would tell a check anything.
+/// A black floor with a wall, a hedge, a pond and a window, in which no colour would tell a check anything.
 fn garden() -> Arc<dyn VoxelSource> {
     let (mut materials, mut builder) = (MaterialTable::default(), WorldBuilder::default());
     for (min, max, class) in [
         ([-24, -5, -24], [24, 0, 24], Class::Opaque),
+        ([-1, 0, 17], [0, 5, 24], Class::Opaque),
         ([-12, 0, -20], [-9, 9, -2], Class::Cutout),
         ([2, -3, 4], [16, 0, 16], Class::Liquid),
         ([-12, 0, 12], [-2, 7, 13], Class::Glass),

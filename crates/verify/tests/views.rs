@@ -45,7 +45,10 @@ fn meshes_and_the_test_scene_alone_do_not_pass_a_run() {
     let findings = findings("flat", "camera=0,9000,0 look-at=0,9999,1", Check::all());
     assert_eq!(Verdict::of(&findings), Verdict::NoPicture);
     let statuses = Vec::from_iter(findings.iter().map(Finding::status));
-    assert_eq!(statuses, ["ok", "ok", "skipped", "skipped", "skipped", "ok", "ok", "ok"]);
+    assert_eq!(
+        statuses,
+        ["ok", "ok", "skipped", "skipped", "skipped", "ok", "ok", "ok", "skipped"]
+    );
     assert!(findings[2..].iter().all(|finding| finding.reason.is_some()));
 }
 

@@ -13,7 +13,7 @@ use rpds::HashTrieMapSync;
 use rustc_hash::FxHashSet;
 
 use crate::building;
-use crate::patch::{Blocks, Patch};
+use crate::patch::Patch;
 
 /// The most chunks that one bulk edit may span: a cube of 2,048 blocks.
 const MAX_EDIT_CHUNKS: i128 = 1 << 18;
@@ -90,6 +90,7 @@ impl Edited {
             *id = materials.add(material)?;
         }
         more.into_iter().try_for_each(|material| materials.add(material).map(drop))?;
+        materials.add_blends();
         if solid {
             materials = materials.all_opaque();
         }
@@ -114,8 +115,8 @@ impl Edited {
 
     /// Every block that differs from the source, in no order.
     pub fn edits(&self) -> impl Iterator<Item = (BlockPos, MaterialId)> {
-        self.chunks().flat_map(|(key, patch)| {
-            let blocks = patch.blocks.iter().flat_map(|blocks| blocks.iter());
+        self.chunks().flat_map(|(key, _)| {
+            let blocks = self.blocks(key).into_iter().flat_map(|blocks| blocks.iter());
             blocks.map(move |(cell, material)| (key.block_of(cell), material))
         })
     }
@@ -209,9 +210,9 @@ impl Edited {
             let mut parents = FxHashSet::default();
             for (key, patch) in patches {
                 parents.extend((key.level < NodeKey::ROOT_LEVEL).then(|| key.parent()));
-                self.patch_bytes -= self.patch(key).map_or(0, |old| old.bytes());
+                self.patch_bytes -= self.patch(key).map_or(0, |old| old.bytes);
                 if let Some(patch) = patch {
-                    self.patch_bytes += patch.bytes();
+                    self.patch_bytes += patch.bytes;
                     self.reach = self.reach.union(patch.bounds);
                     self.patches.insert_mut(key, Arc::new(patch));
                 } else {
@@ -219,7 +220,10 @@ impl Edited {
                 }
             }
             let remake = |key: NodeKey| {
-                (key, Patch::of_children(key.children().map(|c| self.patch(c).map(Arc::as_ref))))
+                (
+                    key,
+                    Patch::of_children(key, key.children().map(|c| self.patch(c).map(Arc::as_ref))),
+                )
             };
             patches = parents.into_iter().map(remake).collect();
         }
@@ -227,10 +231,6 @@ impl Edited {
 
     pub(crate) fn patch(&self, key: NodeKey) -> Option<&Arc<Patch>> {
         self.patches.get(&key)
-    }
-
-    pub(crate) fn blocks(&self, key: NodeKey) -> Option<&Blocks> {
-        self.patch(key)?.blocks.as_deref()
     }
 
     /// The patches of full-detail nodes.

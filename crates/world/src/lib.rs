@@ -17,6 +17,7 @@
 #![forbid(unsafe_code)]
 
 mod building;
+mod coarse;
 mod edited;
 mod overlay;
 mod patch;

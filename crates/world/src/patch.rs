@@ -1,95 +1,40 @@
-//! The edits within one node, and what they come to at coarser levels.
-//!
-//! A coarse cell counts how much of it was built and how much was dug. It keeps the source's
-//! material until one of the two reaches a half. A patch is a pure function of the changed blocks
-//! under it, so the order of edits never shows.
+//! The edits within one node, and what they come to at its level.
+
+use std::sync::OnceLock;
 
 use farfield_storage::{
-    BlockBox, BlockPos, CellPos, Cells, Chunk, MaterialId, MaterialTable, NodeKey, Plane,
+    BlockBox, BlockPos, CellPos, Cells, Chunk, EDGE, MaterialId, MaterialTable, NodeKey, Plane,
 };
-use glam::IVec3;
 
-/// A cell within a node, with the bits of x, y and z interleaved. Sorted, the eight cells that
-/// make a coarser one are adjacent, and dropping three bits names that one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Morton(u16);
-
-impl Morton {
-    fn of(cell: CellPos) -> Self {
-        let spread = |c: usize| (0..5).fold(0, |bits, n| bits | (c >> n & 1) << (3 * n));
-        let [x, y, z] = cell.xyz().map(spread);
-        Self((x | y << 1 | z << 2) as u16)
-    }
-
-    fn cell(self) -> IVec3 {
-        let gather = |bits: u16| (0..5).fold(0, |c, n| c | i32::from(bits >> (3 * n) & 1) << n);
-        IVec3::from([0, 1, 2].map(|axis| gather(self.0 >> axis)))
-    }
-}
-
-/// How one cell differs from the source.
-#[derive(Clone, Copy, Debug)]
-struct Change {
-    at: Morton,
-    /// What most of the built part is made of.
-    material: MaterialId,
-    /// Parts of the cell's volume.
-    built: f32,
-    dug: f32,
-}
-
-impl Change {
-    /// What the cell becomes, unless it stays as the source has it.
-    fn outcome(&self) -> Option<MaterialId> {
-        if self.built >= 0.5 {
-            Some(self.material)
-        } else {
-            (self.dug >= 0.5).then_some(MaterialId::AIR)
-        }
-    }
-}
-
-/// The same changes, in cells twice as wide.
-fn halve(fine: &[Change]) -> Vec<Change> {
-    let join = |parts: &[Change]| {
-        let votes = |material| {
-            parts
-                .iter()
-                .filter(|part| part.material == material)
-                .map(|part| part.built)
-                .sum::<f32>()
-        };
-        // Among equals the last wins, so a tie goes to the top.
-        let winner = parts.iter().max_by(|a, b| {
-            let upper = |part: &Change| part.at.0 & 2;
-            votes(a.material).total_cmp(&votes(b.material)).then(upper(a).cmp(&upper(b)))
-        });
-        Change {
-            at: Morton(parts[0].at.0 >> 3),
-            material: winner.map_or(MaterialId::AIR, |part| part.material),
-            built: parts.iter().map(|part| part.built).sum::<f32>() / 8.0,
-            dug: parts.iter().map(|part| part.dug).sum::<f32>() / 8.0,
-        }
-    };
-    fine.chunk_by(|a, b| a.at.0 >> 3 == b.at.0 >> 3).map(join).collect()
-}
-
-/// The blocks of one full-detail chunk that differ from the source.
+/// The cells of one node that differ from the source's.
 #[derive(Debug)]
 pub(crate) struct Blocks {
     changed: Plane,
     /// Air where nothing changed.
     chunk: Chunk,
-    /// The cells of level 1 that this replaces.
-    halves: Box<[(Morton, MaterialId)]>,
 }
 
 impl Blocks {
+    /// `None` if nothing is changed.
+    pub(crate) fn new(
+        cells: &[(CellPos, MaterialId)],
+        materials: &MaterialTable,
+    ) -> Option<Box<Self>> {
+        cells.first()?;
+        let (mut changed, mut all) = (Plane::EMPTY, Cells::default());
+        for &(cell, material) in cells {
+            let [x, y, z] = cell.xyz();
+            changed[y][z] |= 1 << x;
+            all[cell] = material;
+        }
+        Some(Box::new(Self { changed, chunk: Chunk::pack(&all, materials, 0) }))
+    }
+
     pub(crate) fn get(&self, cell: CellPos) -> Option<MaterialId> {
         self.changed.get(cell).then(|| self.chunk.material(cell))
     }
 
-    /// Every changed block, in the order of [`CellPos::all`].
+    /// Every changed cell, in the order of [`CellPos::all`].
     pub(crate) fn iter(&self) -> impl Iterator<Item = (CellPos, MaterialId)> {
         let cells = self.chunk.cells();
         let rows = self.changed.rows().iter().enumerate().filter(|(_, row)| **row != 0);
@@ -99,9 +44,11 @@ impl Blocks {
         .map(move |cell| (cell, cells[cell]))
     }
 
-    /// The cells of level 1 that it replaces, counted from its own corner.
-    pub(crate) fn halves(&self) -> impl Iterator<Item = (IVec3, MaterialId)> {
-        self.halves.iter().map(|(at, material)| (at.cell(), *material))
+    /// The source's chunk of `level`, with these changes.
+    pub(crate) fn over(&self, source: &Chunk, materials: &MaterialTable, level: u8) -> Chunk {
+        let mut cells = source.cells();
+        self.iter().for_each(|(cell, material)| cells[cell] = material);
+        Chunk::pack(&cells, materials, level)
     }
 }
 
@@ -110,10 +57,10 @@ impl Blocks {
 pub(crate) struct Patch {
     /// Around the changed blocks.
     pub(crate) bounds: BlockBox,
-    /// At level 0 only.
-    pub(crate) blocks: Option<Box<Blocks>>,
-    /// In cells two levels up, of which the node spans 8³. The parent is made from this alone.
-    quarters: Box<[Change]>,
+    /// What it holds, or is likely to once it has been read.
+    pub(crate) bytes: usize,
+    /// Known from the start at level 0. A coarse node's are worked out when it is first read.
+    pub(crate) cells: OnceLock<Option<Box<Blocks>>>,
 }
 
 impl Patch {
@@ -123,45 +70,24 @@ impl Patch {
         blocks: &[(CellPos, MaterialId)],
         materials: &MaterialTable,
     ) -> Option<Self> {
-        blocks.first()?;
-        let (mut changed, mut cells) = (Plane::EMPTY, Cells::default());
-        let (mut bounds, mut changes) = (BlockBox::default(), Vec::with_capacity(blocks.len()));
-        for &(cell, material) in blocks {
-            let ([x, y, z], block) = (cell.xyz(), key.block_of(cell));
-            changed[y][z] |= 1 << x;
-            cells[cell] = material;
-            bounds = bounds.union(BlockBox::new(block, BlockPos(block.0 + 1)));
-            let dug = f32::from(material == MaterialId::AIR);
-            changes.push(Change { at: Morton::of(cell), material, built: 1.0 - dug, dug });
-        }
-        changes.sort_unstable_by_key(|change| change.at);
-        let halved = halve(&changes);
-        let halves = halved.iter().filter_map(|change| Some((change.at, change.outcome()?)));
-        let chunk = Chunk::pack(&cells, materials, 0);
-        let blocks = Box::new(Blocks { changed, chunk, halves: halves.collect() });
-        Some(Self { bounds, blocks: Some(blocks), quarters: halve(&halved).into() })
+        let cells = Blocks::new(blocks, materials)?;
+        let boxes = blocks
+            .iter()
+            .map(|(cell, _)| key.block_of(*cell))
+            .map(|block| BlockBox::new(block, BlockPos(block.0 + 1)));
+        let bytes = size_of::<(NodeKey, Self, Blocks)>() + cells.chunk.bytes();
+        Some(Self { bounds: boxes.reduce(BlockBox::union)?, bytes, cells: Some(cells).into() })
     }
 
     /// The patch of a coarse node, from those of its children.
-    pub(crate) fn of_children(children: [Option<&Self>; 8]) -> Option<Self> {
+    pub(crate) fn of_children(key: NodeKey, children: [Option<&Self>; 8]) -> Option<Self> {
         let bounds = children.iter().flatten().map(|child| child.bounds).reduce(BlockBox::union)?;
-        let mut changes = Vec::new();
-        for (octant, child) in (0..).zip(children) {
-            let own = child.iter().flat_map(|child| &child.quarters);
-            changes.extend(own.map(|c| Change { at: Morton(octant << 9 | c.at.0), ..*c }));
-        }
-        Some(Self { bounds, blocks: None, quarters: halve(&changes).into() })
-    }
-
-    /// The cells two levels up that it replaces, counted from its own corner.
-    pub(crate) fn quarters(&self) -> impl Iterator<Item = (IVec3, MaterialId)> {
-        self.quarters.iter().filter_map(|c| c.outcome().map(|material| (c.at.cell(), material)))
-    }
-
-    pub(crate) fn bytes(&self) -> usize {
-        let blocks = self.blocks.as_ref().map_or(0, |blocks| {
-            size_of::<Blocks>() + blocks.chunk.bytes() + size_of_val(&*blocks.halves)
-        });
-        size_of::<(NodeKey, Self)>() + size_of_val(&*self.quarters) + blocks
+        let has_cells = bounds.size().max_element() >= key.cell_blocks();
+        let cell_bytes = if has_cells { size_of::<Blocks>() + 2 * EDGE.pow(3) / 8 } else { 0 };
+        Some(Self {
+            bounds,
+            bytes: size_of::<(NodeKey, Self)>() + cell_bytes,
+            cells: OnceLock::new(),
+        })
     }
 }

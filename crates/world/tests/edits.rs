@@ -86,11 +86,6 @@ fn edits_at_negative_borders_equal_a_rebuild_at_every_level_also_after_reopening
 
     let mut flipped = [0; 4];
     for level in 0..=NodeKey::MAX_LEVEL {
-        // The oracle: how many blocks of each cell were built, and how many dug.
-        let mut counts = HashMap::<_, [u64; 2]>::new();
-        for (block, material) in &changed {
-            counts.entry(block.locate(level)).or_default()[usize::from(*material == AIR)] += 1;
-        }
         let reach = if level == 0 { -2..2 } else { -1..1 };
         let indices = (0..64).map(|n| IVec3::new(n % 4, n / 4 % 4, n / 16) - 2);
         for index in indices.filter(|index| index.to_array().iter().all(|c| reach.contains(c))) {
@@ -98,17 +93,15 @@ fn edits_at_negative_borders_equal_a_rebuild_at_every_level_also_after_reopening
             let (node, before) = (world.node(key), plain.node(key).chunk.cells());
             assert!(node == rebuilt.node(key) && node == reopened.node(key), "{key}");
             check_contract(&world, key);
-            let (cells, volume) = (node.chunk.cells(), 1 << (3 * level));
-            for cell in CellPos::all()
-                .filter(|c| cells[*c] != before[*c] || counts.contains_key(&(key, *c)))
-            {
-                match counts.get(&(key, cell)).copied().unwrap_or_default().map(|n| 2 * n >= volume)
-                {
-                    [true, _] => assert_ne!(cells[cell], AIR, "{key} {cell:?}"),
-                    [_, true] => assert_eq!(cells[cell], AIR, "{key} {cell:?}"),
-                    _ => assert_eq!(cells[cell], before[cell], "{key} {cell:?}"),
-                }
-                flipped[usize::from(level.min(3))] += usize::from(cells[cell] != before[cell]);
+            let cells = node.chunk.cells();
+            for cell in CellPos::all().filter(|cell| cells[*cell] != before[*cell]) {
+                let near = cube(key.block_of(cell).0, 1 << level).grown(if level == 0 {
+                    0
+                } else {
+                    1 << level
+                });
+                assert!(changed.keys().any(|block| near.contains(*block)), "{key} {cell:?}");
+                flipped[usize::from(level.min(3))] += 1;
             }
         }
     }
@@ -123,10 +116,10 @@ fn one_block_flips_no_coarse_cell_and_a_build_shows_wherever_it_fills_one() {
     assert_eq!(world.set_block(BlockPos(corner - 1), AIR).blocks, 1);
     assert_eq!(world.fill_box(cube(corner, 64), bricks).unwrap().blocks, 64 * 64 * 64);
     for level in 0..=NodeKey::MAX_LEVEL {
-        assert_eq!(
-            cell(&world, corner - 1, level),
-            if level == 0 { AIR } else { cell(&plain, corner - 1, level) }
-        );
+        let dug = cell(&world, corner - 1, level);
+        assert_eq!(dug == AIR, level == 0);
+        // At the first level, a quarter of its colour may be that of the bared soil.
+        assert!(level <= 1 || dug == cell(&plain, corner - 1, level), "{level}");
         assert_eq!(cell(&world, corner, level), if level <= 6 { bricks } else { AIR }, "{level}");
         assert_eq!(world.fill(BlockPos(corner).locate(level).0), Fill::Mixed);
         assert_eq!(cell(&plain, corner, level), AIR, "a snapshot does not change");
@@ -163,4 +156,31 @@ fn undoing_an_edit_leaves_nothing_and_bounds_follow_builds() {
     assert!(world.fill_sphere(DVec3::ZERO, 1e9, AIR).is_err());
     assert_eq!(world.fill_sphere(DVec3::NAN, -1.0, AIR).unwrap().blocks, 0);
     assert_eq!(world.set_block(BlockPos::new(i64::MAX, 0, i64::MIN), AIR).blocks, 0);
+}
+
+#[test]
+fn a_built_roof_stays_closed_and_a_dug_pit_stays_open_at_coarse_levels() {
+    let mut world = Edited::new(builtin("flat"), false).unwrap();
+    let bricks = world.building_blocks()[0];
+    // At 45° and one block thick, across the borders of nodes.
+    for z in -70..70 {
+        let row = BlockBox::new(BlockPos::new(-70, 100 - z, z), BlockPos::new(70, 101 - z, z + 1));
+        world.fill_box(row, bricks).unwrap();
+    }
+    world.fill_box(cube(I64Vec3::new(200, -63, -31), 63), AIR).unwrap();
+    for level in 1..=4 {
+        let mut known = HashMap::new();
+        let mut at = |x, y, z| {
+            let (key, cell) = BlockPos::new(x, y, z).locate(level);
+            known.entry(key).or_insert_with(|| world.node(key).chunk).material(cell)
+        };
+        for (x, z) in (-48..48).flat_map(|x| (-48..48).map(move |z| (x, z))) {
+            let reach = 2 << level;
+            assert!(
+                (100 - z - reach..100 - z + reach).any(|y| at(x, y, z) == bricks),
+                "{x} {z} at level {level}"
+            );
+        }
+        assert!(at(232, -30, 0) == AIR && at(232, -90, 0) != AIR && at(0, 20, 0) == AIR);
+    }
 }

@@ -157,8 +157,8 @@ fn newer_foreign_and_damaged_files_are_refused_and_left_as_they_are() {
     };
     let mut newer = good.clone();
     // The last byte of SQLite's `user_version`.
-    newer[63] = 2;
-    assert!(outcome(&newer).unwrap_err().contains("save format 2"));
+    newer[63] = 3;
+    assert!(outcome(&newer).unwrap_err().contains("save format 3"));
     assert!(outcome(b"").unwrap_err().contains("not a farfield save"));
     assert!(outcome(&[b'x'; 5000]).unwrap_err().contains("not a farfield save"));
     assert!(outcome(&good[..good.len() - 4096]).unwrap_err().contains("damaged"));

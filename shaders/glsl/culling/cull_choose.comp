@@ -78,7 +78,7 @@ bool has_receivers(uint cascade, vec3 low, vec3 high) {
 // The groups that face the sun, of a node that can shade something in view in this cascade.
 uint casting_groups(uint cascade, vec3 low, vec3 high) {
     // The filter and its offsets read this far beside what is in view.
-    float margin = 6.0 * cascade_texel_blocks(cascade) + terrace_blocks(cascade_reach(cascade));
+    float margin = 6.0 * cascade_texel_blocks(cascade);
     vec3 centre = in_cascade(cascade, (low + high) / 2.0);
     vec3 extent = (high - low) / 2.0 * mat3(abs(frame.shadow_x), abs(frame.shadow_y), abs(frame.sun));
     extent = (extent + margin) / frame.cascades[cascade].w;

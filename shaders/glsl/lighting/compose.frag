@@ -6,6 +6,7 @@
 #include "lighting/gbuffer.glsl"
 #include "lighting/sky.glsl"
 #include "lighting/liquid.glsl"
+#include "lighting/smoothing.glsl"
 #include "lighting/water.glsl"
 
 layout(constant_id = VIEW_ID) const uint VIEW = VIEW_SHADED;
@@ -20,7 +21,7 @@ vec3 shaded(ivec2 pixel, Surface solid, Surface liquid) {
     vec3 direction = normalize(solid.position);
     bool wet = liquid.depth > solid.depth;
     vec3 nearest = wet ? liquid.position : solid.position;
-    vec3 colour = wet ? water(pixel, liquid, solid) : lit_at(pixel);
+    vec3 colour = wet ? water(pixel, liquid, solid) : smoothly_lit(pixel, solid);
     if (is_immersed()) {
         colour = through_liquid(colour, frame.immersion.rgb, length(nearest));
     } else if (wet || solid.depth > 0.0) {

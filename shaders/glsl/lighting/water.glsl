@@ -1,10 +1,7 @@
 // A liquid's surface: waves, refraction and reflection.
 
-layout(binding = BINDING_LIT) uniform sampler2D lit_picture;
-
-vec3 lit_at(ivec2 pixel) {
-    return texelFetch(lit_picture, pixel, 0).rgb;
-}
+// The linear colour of sand.
+const vec3 LOST_BED = vec3(0.66, 0.58, 0.33);
 
 // The slope of the waves. They repeat every 512 blocks, so they are as exact far from the origin.
 // Waves finer than a pixel are left out.
@@ -87,6 +84,36 @@ vec3 mirrored(vec3 from, vec3 direction, vec3 sun) {
     return above;
 }
 
+// What shows of the bed in the pixel `behind`, through the liquid.
+vec3 seen_through(ivec2 behind, Surface liquid, vec3 direction) {
+    Surface bed = solid_at(behind);
+    vec3 level = normal_of(liquid.facing), light = smoothly_lit(behind, bed);
+    float depth = abs(dot(liquid_at(behind).position - bed.position, level));
+    float along = distance(liquid.position, bed.position);
+
+    // A coarse bed may be a whole cell too low, so the liquid straight above it says how deep it is.
+    if (liquid.facing == FACING_UP && (bed.level > 0 || bed.depth == 0.0)) {
+        float known = liquid.ao;
+        ivec2 above;
+        if (bed.depth > 0.0 && find_pixel(vec3(bed.position.x, liquid.position.y, bed.position.z), above)) {
+            // Where the levels meet, that pixel may be the last at full detail. The next is further.
+            float over = liquid_at(above).ao;
+            if (over == 0.0) over = liquid_at(ivec2(above.x, max(above.y - 2, 0))).ao;
+            if (over > 0.0) known = over;
+        }
+        known *= 255.0;
+        if (known > 0.0) {
+            depth = known;
+            along = known / max(-direction.y, 1e-3);
+        }
+        // Where one cell is the whole of a thin world, the liquid has taken the bed's place.
+        if (bed.depth == 0.0 && liquid.ao > 0.0) light = LOST_BED * (skylight() + sunlight() * max(frame.sun.y, 0.0));
+    }
+    // Light goes down to the bed, and comes back along the ray, which the surface bends steeper.
+    float path = min(along, 2.0 * depth + 1.0) + depth;
+    return through_liquid(0.85 * light, liquid.srgb, 1.5 + path);
+}
+
 vec3 water(ivec2 pixel, Surface liquid, Surface solid) {
     vec3 direction = normalize(liquid.position);
     vec3 level = normal_of(liquid.facing);
@@ -100,11 +127,7 @@ vec3 water(ivec2 pixel, Surface liquid, Surface solid) {
         float window = smoothstep(0.5, 0.7, dot(direction, normal));
         return mix(through_liquid(vec3(0.0), liquid.srgb, 1e3) * 1.5, lit_at(behind), 0.1 + 0.9 * window);
     }
-    vec3 bed = solid_at(behind).position;
-    // Light goes down to the bed, and comes back along the ray, which the surface bends steeper.
-    float depth = abs(dot(liquid_at(behind).position - bed, level));
-    float path = min(distance(liquid.position, bed), 2.0 * depth + 1.0) + depth;
-    vec3 body = through_liquid(0.85 * lit_at(behind), liquid.srgb, 1.5 + path);
+    vec3 body = seen_through(behind, liquid, direction);
 
     // Calmer than the glints, or the land's image would break into specks.
     vec3 outwards = reflect(direction, normalize(level + 0.3 * tilt));

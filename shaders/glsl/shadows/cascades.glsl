@@ -21,8 +21,3 @@ uint cascade_at(float distance) {
 float cascade_texel_blocks(uint cascade) {
     return 2.0 * frame.cascades[cascade].w / frame.shadow_texels;
 }
-
-// How far the terraces of coarse cells stand out from the slope that they stand for.
-float terrace_blocks(float distance) {
-    return 2.0 * distance / frame.detail_blocks;
-}

@@ -3,12 +3,12 @@
 layout(binding = BINDING_SHADOW_MAP) uniform sampler2D shadow_map;
 
 // A tent filter three texels wide. It compares for itself, since depth need not be filterable.
-float sunlight_in(uint cascade, vec3 position, vec3 normal, float lift_blocks) {
+float sunlight_in(uint cascade, vec3 position, vec3 normal) {
     float texel_blocks = cascade_texel_blocks(cascade);
     // Stepping off the surface, further where the sun grazes it, keeps it from shading itself.
     // Unlike a bias in depth, that opens no gap at a caster's foot.
     float towards = dot(normal, frame.sun);
-    float offset = texel_blocks * (0.3 + 1.9 * sqrt(max(1.0 - towards * towards, 0.0))) + lift_blocks;
+    float offset = texel_blocks * (0.3 + 1.9 * sqrt(max(1.0 - towards * towards, 0.0)));
     vec3 place = in_cascade(cascade, position + normal * offset) * 0.5 + 0.5;
 
     vec2 texel = clamp(place.xy * frame.shadow_texels, 2.0, frame.shadow_texels - 2.0) - 0.5;
@@ -25,15 +25,15 @@ float sunlight_in(uint cascade, vec3 position, vec3 normal, float lift_blocks) {
     return sum / 9.0;
 }
 
-// The part of the sun that a point sees. 
-float sunlight_at(vec3 position, vec3 normal, float lift_blocks) {
+// The part of the sun that a point sees.
+float sunlight_at(vec3 position, vec3 normal) {
     float distance = length(position);
     if (frame.cascade_count == 0 || distance >= frame.shadow_blocks) return 1.0;
     uint cascade = cascade_at(distance);
-    float light = sunlight_in(cascade, position, normal, lift_blocks);
+    float light = sunlight_in(cascade, position, normal);
     float onwards = smoothstep(CASCADE_BLEND, 1.0, distance / cascade_reach(cascade));
     if (onwards > 0.0 && cascade + 1 < frame.cascade_count) {
-        light = mix(light, sunlight_in(cascade + 1, position, normal, lift_blocks), onwards);
+        light = mix(light, sunlight_in(cascade + 1, position, normal), onwards);
     }
     return mix(light, 1.0, smoothstep(0.8, 1.0, distance / frame.shadow_blocks));
 }

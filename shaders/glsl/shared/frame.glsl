@@ -4,7 +4,8 @@ struct MaterialRecord {
     vec3 tint;
     uint colour;
     uint tiles;
-    uint unused[3];
+    int surface_y;
+    uint unused[2];
 };
 
 layout(buffer_reference, std430) readonly buffer Materials { MaterialRecord at[]; };

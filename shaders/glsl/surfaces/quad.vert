@@ -9,6 +9,7 @@
 layout(constant_id = VIEW_ID) const uint VIEW = VIEW_SHADED;
 // Not for glass: where panes overlapped, they would tint twice.
 layout(constant_id = GROW_ID) const bool GROW = true;
+layout(constant_id = LIQUID_ID) const bool LIQUID = false;
 
 PUSH_CONSTANTS(QuadPush, Nodes nodes;)
 
@@ -55,6 +56,14 @@ vec4 steady_edge_on(vec4 clip, vec2 uv, vec3 low, vec3 high) {
 
 void main() {
     Corner corner = pull_corner(push.nodes);
+    material_and_ao = corner.quad.y;
+    if (LIQUID) {
+        // A coarse cell of liquid ends at the true surface, wherever in the cell that is.
+        int surface_y = frame.materials.at[surface_material()].surface_y;
+        corner.low.y = min(corner.low.y, surface_y);
+        corner.high.y = min(corner.high.y, surface_y);
+        corner.position.y = min(corner.position.y, position_of(corner.high).y);
+    }
     uint axis = corner.facing >> 1;
     vec3 uvw = to_uvw(axis, corner.position);
     if (GROW) uvw.xy += (corner.on_quad * 2.0 - 1.0) * growth(uvw, dot(corner.position, frame.forward));
@@ -63,7 +72,6 @@ void main() {
 
     tile_place = on_tile(axis, corner.cell);
     quad_place = corner.on_quad;
-    material_and_ao = corner.quad.y;
     average_colour = frame.materials.at[surface_material()].colour;
     if (VIEW == VIEW_QUADS) {
         ivec3 origin = push.nodes.at[gl_InstanceIndex].origin;

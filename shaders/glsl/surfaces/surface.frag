@@ -4,6 +4,7 @@
 
 layout(constant_id = VIEW_ID) const uint VIEW = VIEW_SHADED;
 layout(constant_id = CUTOUT_ID) const bool CUTOUT = false;
+layout(constant_id = LIQUID_ID) const bool LIQUID = false;
 
 layout(location = 0) out vec4 albedo;
 layout(location = 1) out uint shape;
@@ -21,6 +22,7 @@ void main() {
     vec4 colour = surface_colour();
     if (CUTOUT && colour.a < 0.5) discard;
     albedo = vec4(VIEW == VIEW_QUADS ? unpackUnorm4x8(average_colour).rgb : colour.rgb, ao());
+    if (LIQUID) albedo.a = unpackUnorm4x8(average_colour).a;
     if (VIEW == VIEW_OVERDRAW) albedo = vec4(1.0 / 255.0);
     shape = surface_shape();
 }

@@ -243,3 +243,49 @@ fn a_world_too_large_to_open_points_to_import_and_its_save_is_read_only_where_ne
     let read = bytes_read() - before;
     assert!(read < report["bytes"].as_u64().unwrap() / 10, "{read} of {report}");
 }
+
+#[test]
+fn importing_a_save_again_remakes_its_levels_by_the_rule_that_is_given() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |args: &str| succeed(&mut farfield(folder.path(), args));
+    let picture = |world: &str| {
+        let log =
+            run(&format!("render {world} -o a.png --size 96x54 --view albedo --lod-pixels 4")).1;
+        (read_png(&folder.path().join("a.png")), log)
+    };
+    run("import random --downsample majority -o old.farfield");
+    run("import old.farfield -o new.farfield");
+    let [majority, coverage] =
+        ["random --downsample majority", "random"].map(|world| picture(world).0);
+    assert!(
+        majority != coverage
+            && picture("old.farfield").0 == majority
+            && picture("new.farfield").0 == coverage
+    );
+    let (kept, log) = picture("old.farfield --downsample any");
+    assert!(kept == majority && log.contains("holds its own coarse levels"), "{log}");
+}
+
+#[test]
+fn a_tiled_world_repeats_whether_it_is_opened_or_imported() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |args: &str| succeed(&mut farfield(folder.path(), args)).0;
+    let once = run("inspect sphere")["voxels"].as_u64().unwrap();
+    run("import sphere --tile -o tiled.farfield");
+    run("import sphere -o plain.farfield");
+    for world in ["sphere --tile", "tiled.farfield", "plain.farfield --tile"] {
+        let far = "--region 1000000,-9,-777,1000512,99,-521";
+        assert_eq!(run(&format!("inspect {world} {far}"))["voxels"], 2 * once, "{world}");
+    }
+    assert!(
+        fail(&mut farfield(folder.path(), "render flat --tile -o a.png"), 2).contains("--region")
+    );
+
+    let view =
+        "--camera 0,20000,0 --look-at 9000,19000,4000 --fov 20 --size 64x64 --distance 1048576";
+    run(&format!("render sphere --tile {view} --view albedo -o a.png --depth a.npy --validate"));
+    // From the row that is 2° under the horizon on.
+    assert!(
+        read_npy(&folder.path().join("a.npy")).1[64 * 20..].iter().all(|blocks| blocks.is_finite())
+    );
+}

@@ -15,7 +15,9 @@ fn is_too_coarse(run: &Value) -> bool {
 fn error_grows_with_the_pixel_target_against_one_truth() {
     let folder = tempdir().unwrap();
     let sweep = "--frames 1 --quality 1 --sweep lod-pixels=1,4,16";
-    let results = expect_json(0, folder.path(), &format!("bench vista {TINY} {sweep} -o out"));
+    // From the summit, nearly all ground is farther away than the other tests see.
+    let view = "--size 96x54 --distance 16384 --shadow-distance 48 --warmup 1";
+    let results = expect_json(0, folder.path(), &format!("bench vista {view} {sweep} -o out"));
     let each = |key: &str| [0, 1, 2].map(|n| runs(&results)[n]["quality"][key].clone());
     for key in ["pixel_rmse", "depth_error_mean", "flip", "flip_ground"] {
         let errors = each(key).map(|error| error.as_f64().unwrap());

@@ -11,7 +11,7 @@ fn verify_compares_something_in_every_check() {
     let folder = tempdir().unwrap();
     let found = expect_json(0, folder.path(), &format!("verify {CORNER} --size 96x54 --validate"));
     let checks = found["checks"].as_array().unwrap();
-    assert_eq!(checks.len(), 8);
+    assert_eq!(checks.len(), 9);
     assert!(
         checks.iter().all(|check| check["passed"] == true && check["compared"] != 0),
         "{found}"

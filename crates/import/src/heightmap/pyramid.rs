@@ -1,9 +1,12 @@
-//! A heightmap's pixels, with their means and extremes at every power of two.
+//! A heightmap's pixels, with their heights and extremes at every power of two.
 //!
 //! Positions are in pixels, with pixel `n` centred on `n + 0.5`. A texel of mip `k` covers 2ᵏ
 //! pixels each way, and mip 0 is the pixels themselves.
 
 use farfield_profile::zone;
+use farfield_storage::Downsample;
+
+use super::crest::{crest, ground};
 
 /// A bound on the memory of a pyramid: the value, the steepness, and a third of a [`Summary`].
 pub(super) const BYTES_PER_PIXEL: u64 = 7;
@@ -59,7 +62,8 @@ impl Tap {
 struct Summary {
     lowest: u16,
     highest: u16,
-    mean: f32,
+    /// The mean of the finer texels, or the top of a thin wall among them.
+    height: f32,
     /// The mean of the pixels' own steepness. The slope of the means would flatten with each
     /// mip, and cliffs would turn green in the distance.
     steepness: f32,
@@ -74,21 +78,44 @@ pub(super) struct Pyramid {
 
 impl Pyramid {
     /// `slope_scale` turns a difference between neighbouring values into rise over run.
-    pub(super) fn new(values: Grid<u16>, slope_scale: f32) -> Self {
+    pub(super) fn new(values: Grid<u16>, slope_scale: f32, rule: Downsample) -> Self {
         let _zone = zone!("heightmap pyramid");
         let mut pyramid =
             Self { steepness: steepness(&values, slope_scale), values, summaries: Vec::new() };
         while pyramid.size(pyramid.top_mip()) != [1, 1] {
             let finer = pyramid.top_mip();
             let size = pyramid.size(finer).map(|side| side.div_ceil(2));
-            pyramid.summaries.push(Grid::from_fn(size, |x, z| pyramid.merge(finer, x, z)));
+            // The width of a coarser texel, in the units of the values.
+            let width = (2 << finer) as f32 / slope_scale;
+            let texel = |x, z| {
+                let sum = pyramid.merge(finer, x, z);
+                let [lowest, highest] = [sum.lowest, sum.highest].map(f32::from);
+                let height = match rule {
+                    Downsample::Majority => sum.height,
+                    Downsample::Any => highest,
+                    _ if highest - lowest <= width / 2.0 => sum.height,
+                    _ => pyramid.covering(finer, [x, z], width, sum.height),
+                };
+                Summary { height, ..sum }
+            };
+            pyramid.summaries.push(Grid::from_fn(size, texel));
         }
         pyramid
     }
 
+    /// The height that the rule `coverage` gives a texel of the next mip after `finer`.
+    fn covering(&self, finer: usize, texel: [usize; 2], width: f32, mean: f32) -> f32 {
+        let height = |step: [isize; 2]| {
+            let last = self.size(finer).map(|side| side - 1);
+            let [x, z] = [0, 1].map(|n| (2 * texel[n]).saturating_add_signed(step[n]).min(last[n]));
+            self.summary(finer, x, z).height
+        };
+        crest(height, width, finer.is_multiple_of(2)).unwrap_or_else(|| ground(height, width, mean))
+    }
+
     /// Joins the up to four texels of mip `finer` that lie under a texel of the next.
     fn merge(&self, finer: usize, x: usize, z: usize) -> Summary {
-        let mut sum = Summary { lowest: u16::MAX, highest: 0, mean: 0.0, steepness: 0.0 };
+        let mut sum = Summary { lowest: u16::MAX, highest: 0, height: 0.0, steepness: 0.0 };
         let (mut area, mut volume, mut steepness) = (0.0, 0.0, 0.0);
         for [x, z] in [0, 1, 2, 3].map(|n| [2 * x + (n & 1), 2 * z + (n >> 1)]) {
             let covered = |axis: usize, texel: usize| {
@@ -100,11 +127,11 @@ impl Pyramid {
                 sum.lowest = sum.lowest.min(part.lowest);
                 sum.highest = sum.highest.max(part.highest);
                 area += pixels;
-                volume += pixels * f64::from(part.mean);
+                volume += pixels * f64::from(part.height);
                 steepness += pixels * f64::from(part.steepness);
             }
         }
-        Summary { mean: (volume / area) as f32, steepness: (steepness / area) as f32, ..sum }
+        Summary { height: (volume / area) as f32, steepness: (steepness / area) as f32, ..sum }
     }
 
     #[inline]
@@ -113,7 +140,7 @@ impl Pyramid {
             return self.summaries[mip - 1].at(x, z);
         }
         let (value, steepness) = (self.values.at(x, z), self.steepness.at(x, z).into());
-        Summary { lowest: value, highest: value, mean: value.into(), steepness }
+        Summary { lowest: value, highest: value, height: value.into(), steepness }
     }
 
     fn top_mip(&self) -> usize {
@@ -142,8 +169,21 @@ impl Pyramid {
     pub(super) fn value(&self, mip: usize, x: Tap, z: Tap) -> f64 {
         match mip {
             0 => self.values.interpolate(x, z, f64::from),
-            _ => self.summaries[mip - 1].interpolate(x, z, |texel| texel.mean.into()),
+            _ => self.summaries[mip - 1].interpolate(x, z, |texel| texel.height.into()),
         }
+    }
+
+    /// The highest texel whose centre is within `reach` texels of a position. A cell that is wider
+    /// than a texel could miss a thin wall by interpolation.
+    pub(super) fn highest_within(&self, mip: usize, x: Tap, z: Tap, reach: f64) -> f64 {
+        let near = |tap: Tap| {
+            let both = [(tap.before, tap.fraction), (tap.after, 1.0 - tap.fraction)];
+            both.into_iter().filter(move |(_, off)| *off <= reach).map(|(texel, _)| texel)
+        };
+        near(z)
+            .flat_map(|z| near(x).map(move |x| self.summary(mip, x, z).height))
+            .fold(0.0, f32::max)
+            .into()
     }
 
     /// 0 on level ground, and 1 where it is steep enough for bare rock.

@@ -4,7 +4,8 @@ use std::array::from_fn;
 
 use farfield_profile::zone;
 use farfield_storage::{
-    BlockBox, BlockPos, ColumnPainter, EDGE, Fill, MaterialTable, Node, NodeKey, VoxelSource,
+    BlockBox, BlockPos, ColumnPainter, Downsample, EDGE, Fill, MaterialTable, Node, NodeKey,
+    VoxelSource,
 };
 use glam::I64Vec3;
 
@@ -21,15 +22,28 @@ pub(crate) struct Heightmap {
     pixel_blocks: f64,
     height_scale: f64,
     size_blocks: I64Vec3,
+    rule: Downsample,
 }
 
 impl Heightmap {
-    pub(super) fn new(values: Grid<u16>, pixel_blocks: f64, height_scale: f64) -> Self {
+    pub(super) fn new(
+        values: Grid<u16>,
+        pixel_blocks: f64,
+        height_scale: f64,
+        rule: Downsample,
+    ) -> Self {
         let [width, depth] = values.size.map(|side| (side as f64 * pixel_blocks).round() as i64);
-        let pyramid = Pyramid::new(values, (height_scale / pixel_blocks) as f32);
+        let pyramid = Pyramid::new(values, (height_scale / pixel_blocks) as f32, rule);
         let height = column_cells(pyramid.range()[1] * height_scale, 0);
         let size_blocks = I64Vec3::new(width.max(1), height, depth.max(1));
-        Self { pyramid, materials: cover::materials(), pixel_blocks, height_scale, size_blocks }
+        Self {
+            pyramid,
+            materials: cover::materials(),
+            pixel_blocks,
+            height_scale,
+            size_blocks,
+            rule,
+        }
     }
 
     pub(super) fn size_blocks(&self) -> I64Vec3 {
@@ -76,7 +90,17 @@ impl Heightmap {
         let _zone = zone!("heightmap node");
         let (mip, first) = (self.mip(key), first_cell(key));
         let [xs, zs] = [0, 1].map(|axis| from_fn::<_, SIDE, _>(|n| self.tap(key, mip, axis, n)));
-        let values = xs.map(|x| zs.map(|z| self.pyramid.value(mip, x, z)));
+        let cell_blocks = key.cell_blocks() as f64;
+        let cell_texels = cell_blocks / self.pixel_blocks / f64::from(1 << mip);
+        let may_miss_walls =
+            key.level > 0 && cell_texels > 1.0 && self.rule != Downsample::Majority;
+        let value = |x, z| {
+            let value = self.pyramid.value(mip, x, z);
+            let wall =
+                may_miss_walls.then(|| self.pyramid.highest_within(mip, x, z, cell_texels / 2.0));
+            wall.filter(|wall| (wall - value) * self.height_scale > cell_blocks).unwrap_or(value)
+        };
+        let values = xs.map(|x| zs.map(|z| value(x, z)));
         let top = |value| column_cells(value * self.height_scale, key.level) - first.y;
         let tops = values.map(|row| row.map(top));
         // The columns that overlap the map. The others have its edge's height, but stay air.
@@ -167,6 +191,10 @@ impl VoxelSource for Heightmap {
         // The map's walls and the edges of its holes are rounded to whole cells.
         let has_walls = blocks.max.0.with_y(0).cmpgt(self.size_blocks).any() || low <= 0.0;
         if has_walls { cell } else { (high.ceil() - least).max(most - low).min(cell) }
+    }
+
+    fn downsample(&self) -> Downsample {
+        self.rule
     }
 
     fn resident_bytes(&self) -> usize {

@@ -55,7 +55,7 @@ impl SaveFile {
         progress: &mut dyn FnMut(u64, u64),
     ) -> Result<Self, SaveError> {
         Self::create_with(path, &other.recipe, |db| {
-            if other.recipe.origin != Origin::Stored {
+            if *other.recipe.origin.untiled() != Origin::Stored {
                 return Ok(());
             }
             let unreadable = |fault: SaveFault| fault.of_reading().at(&other.path);
@@ -78,7 +78,7 @@ impl SaveFile {
             let db = connect(draft.path())?;
             // A journal would be a second file for an interrupt to leave behind.
             db.pragma_update(None, "journal_mode", "MEMORY")?;
-            if recipe.origin == Origin::Stored {
+            if *recipe.origin.untiled() == Origin::Stored {
                 db.pragma_update(None, "page_size", stored::PAGE_BYTES)?;
             }
             db.execute_batch("BEGIN")?;
@@ -191,7 +191,7 @@ impl SaveFile {
         for (key, patch) in world.chunks() {
             let old = written.and_then(|written| written.patch(key));
             let is_new = !old.is_some_and(|old| Arc::ptr_eq(old, patch));
-            let Some(blocks) = patch.blocks.as_ref().filter(|_| is_new) else { continue };
+            let Some(blocks) = world.blocks(key).filter(|_| is_new) else { continue };
             let (bytes, used) = blob::encode(key, blocks, world.materials())?;
             for material in used.into_iter().filter_map(|id| world.materials().get(id)) {
                 self.materials.insert(material.name.clone(), SavedMaterial::of(material));
@@ -217,7 +217,7 @@ fn keep_as_new(draft: Temporary, path: &Path) -> Result<(), SaveFault> {
 /// Marks an empty database as a save, and makes the tables that every save has.
 pub(super) fn begin_save(db: &Connection) -> rusqlite::Result<()> {
     db.execute_batch(&format!(
-        "PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; {TABLES}"
+        "PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1; {TABLES}"
     ))
 }
 
@@ -227,6 +227,9 @@ pub(super) fn write_first_records(
     recipe: &Recipe,
     player: Option<SavedPlayer>,
 ) -> Result<(), SaveFault> {
+    if matches!(recipe.origin, Origin::Stored | Origin::Tiled { .. }) {
+        db.pragma_update(None, "user_version", FORMAT)?;
+    }
     records::write(db, "source", recipe)?;
     records::write(db, "materials", &BTreeMap::<String, SavedMaterial>::new())?;
     records::write(db, "player", &player)?;

@@ -16,7 +16,7 @@ pub use records::{Origin, Recipe, SavedPlayer, fingerprint};
 pub use saved::Saved;
 pub use stored::{Draft, Figures};
 
-/// The version of the format that is written, and the newest that can be read.
-pub const FORMAT: u32 = 1;
+/// The newest version of the format. A save is written in the oldest that can hold it.
+pub const FORMAT: u32 = 2;
 /// SQLite's `application_id` of a save: "FARF".
 const APPLICATION_ID: i32 = 0x4641_5246;

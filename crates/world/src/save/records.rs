@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use farfield_storage::{Class, Material, Srgb};
+use farfield_storage::{Class, Material, MaterialId, MaterialTable, Srgb, Surface};
 use flate2::{Crc, CrcWriter};
 use rusqlite::{Connection, OptionalExtension};
 use serde::de::DeserializeOwned;
@@ -57,6 +57,18 @@ pub enum Origin {
     },
     /// The save itself, which holds every node.
     Stored,
+    /// Another, repeated without end. It needs format 2.
+    Tiled {
+        /// What is repeated.
+        of: Box<Origin>,
+    },
+}
+
+impl Origin {
+    /// What is repeated if it is tiled, and else itself.
+    pub fn untiled(&self) -> &Self {
+        if let Self::Tiled { of } = self { of } else { self }
+    }
 }
 
 /// Where the player was.
@@ -77,6 +89,9 @@ pub(super) struct SavedMaterial {
     class: String,
     colour: [u8; 3],
     texture: Option<String>,
+    /// The liquid's id, the height and the depth.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    surface: Option<(u16, i32, u8)>,
 }
 
 const CLASS_NAMES: [&str; 4] = ["opaque", "cutout", "glass", "liquid"];
@@ -88,7 +103,20 @@ impl SavedMaterial {
             class: CLASS_NAMES[material.class as usize].into(),
             colour: material.colour.0,
             texture,
+            surface: material.surface.map(|one| (one.liquid.0, one.y, one.depth_blocks)),
         }
+    }
+
+    /// The next material of a stored world's `table`, which may stand in for a liquid.
+    pub(super) fn next_of(&self, table: &MaterialTable, name: &str) -> Result<Material, SaveFault> {
+        let mut material = self.material(name)?;
+        if let Some((liquid, y, depth_blocks)) = self.surface {
+            if !(1..=table.iter().len()).contains(&liquid.into()) {
+                return Err(SaveFault::damaged(format!("{name} stands in for an unknown liquid")));
+            }
+            material.surface = Some(Surface { liquid: MaterialId(liquid), y, depth_blocks });
+        }
+        Ok(material)
     }
 
     pub(super) fn material(&self, name: &str) -> Result<Material, SaveFault> {

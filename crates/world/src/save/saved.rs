@@ -47,7 +47,7 @@ pub(super) fn connect(path: &Path) -> Result<Connection, SaveFault> {
 pub(super) fn check_format(db: &Connection) -> Result<(), SaveFault> {
     let number = |pragma| db.pragma_query_value(None, pragma, |row| row.get::<_, i32>(0));
     match (number("application_id")?, number("user_version")?) {
-        (APPLICATION_ID, format) if format == FORMAT as i32 => Ok(()),
+        (APPLICATION_ID, format @ 1..) if format <= FORMAT as i32 => Ok(()),
         (APPLICATION_ID, format @ 1..) => Err(SaveFault::NewerFormat(format as u32)),
         _ => Err(SaveFault::NotASave),
     }
@@ -79,7 +79,7 @@ impl Saved {
         }
         let recipe: Recipe = records::read(db, "source")?;
         // Stored nodes may be very many, so each is checked when it is read.
-        let tables = match recipe.origin {
+        let tables = match recipe.origin.untiled() {
             Origin::Stored => &[Some("records"), Some("edits")][..],
             _ => &[None],
         };

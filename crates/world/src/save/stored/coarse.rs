@@ -1,32 +1,60 @@
 //! Making the coarse levels of a draft from its own chunks, a level at a time.
 
-use std::sync::Arc;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, OnceLock};
 
 use farfield_jobs::Pool;
-use farfield_storage::{Chunk, MaterialTable, NodeKey, downsample};
-use glam::IVec3;
+use farfield_storage::{Chunk, Downsample, Family, MaterialId, MaterialTable, NodeKey};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::branch::Kind;
+use super::branch::{Branch, Kind, place_of};
 use super::rows::{BRANCHES, NODES, numbers};
 use super::{Draft, cells};
 use crate::{SaveError, SaveFault};
 
 const BATCH_NODES_PER_WORKER: usize = 16;
 
-/// A coarse node, and the bytes of the stored nodes that it is made from.
-struct Family {
+/// A stored node that several of a batch's jobs read. The first of them unpacks it.
+struct Finer {
     key: NodeKey,
-    kind: Kind,
-    finer: Vec<(NodeKey, Vec<u8>)>,
+    data: Vec<u8>,
+    chunk: OnceLock<Chunk>,
 }
 
-impl Family {
-    fn downsample(self, materials: &MaterialTable) -> Result<(NodeKey, Kind, Vec<u8>), SaveFault> {
-        let decode = |(key, data): &(_, Vec<u8>)| Ok((*key, cells::decode(*key, data, materials)?));
-        let finer = self.finer.iter().map(decode).collect::<Result<Vec<_>, SaveFault>>()?;
-        let find = |key| finer.iter().find(|(own, _)| *own == key).map_or(&Chunk::AIR, |it| &it.1);
-        Ok((self.key, self.kind, cells::encode(&downsample(self.key, find, materials))))
+/// A coarse node, and the stored nodes that it is made from.
+struct Job {
+    key: NodeKey,
+    kind: Kind,
+    finer: Vec<Arc<Finer>>,
+}
+
+impl Job {
+    fn run(
+        self,
+        rule: Downsample,
+        materials: &MaterialTable,
+    ) -> Result<(NodeKey, Kind, Vec<u8>), SaveFault> {
+        for Finer { key, data, chunk } in self.finer.iter().map(Arc::as_ref) {
+            let mut failure = None;
+            chunk.get_or_init(|| {
+                cells::decode(*key, data, materials)
+                    .map_err(|fault| failure = Some(fault))
+                    .unwrap_or(Chunk::AIR)
+            });
+            failure.map_or(Ok(()), Err)?;
+        }
+        let find = |key| {
+            self.finer
+                .iter()
+                .find(|one| one.key == key)
+                .map_or(Some(&Chunk::AIR), |one| one.chunk.get())
+        };
+        Ok((
+            self.key,
+            self.kind,
+            cells::encode(&rule.chunk(&Family::new(self.key, materials, find))),
+        ))
     }
 }
 
@@ -40,16 +68,22 @@ impl Draft {
         pool: &Pool,
         progress: &mut dyn FnMut(u64, u64),
     ) -> Result<(), SaveError> {
-        let materials = Arc::new(materials.clone());
+        let rule = if self.progress.surfaces.is_some() { self.rule } else { Downsample::Majority };
+        let mut materials = materials.clone();
+        if let (Downsample::Coverage, Some(surfaces)) = (rule, &self.progress.surfaces) {
+            materials.add_blends();
+            materials.add_surfaces(surfaces.iter().map(|&(liquid, y)| (MaterialId(liquid), y)));
+        }
+        let materials = Arc::new(materials);
         let run = || {
             self.commit_at(bookmark)?;
             loop {
                 progress(self.progress.nodes - self.progress.chunks, self.progress.parents);
-                let families = self.next_families(BATCH_NODES_PER_WORKER * pool.threads())?;
-                let Some(last) = families.last().map(|family| family.key) else { return Ok(()) };
+                let jobs = self.next_jobs(BATCH_NODES_PER_WORKER * pool.threads())?;
+                let Some(last) = jobs.last().map(|job| job.key) else { return Ok(()) };
                 let materials = Arc::clone(&materials);
-                let job = move |family: Family, _: &mut _| family.downsample(&materials);
-                pool.for_each(families, job, |made| {
+                let work = move |job: Job, _: &mut _| job.run(rule, &materials);
+                pool.for_each(jobs, work, |made| {
                     made.and_then(|(key, kind, data)| self.put(key, kind, &data))
                 })?;
                 self.progress.last_coarse = Some(numbers(last));
@@ -58,25 +92,36 @@ impl Draft {
                 }
             }
         };
-        run().map_err(|fault| self.error(fault))
+        run().map_err(|fault| self.error(fault))?;
+        self.all_materials = Some(Arc::unwrap_or_clone(materials));
+        Ok(())
     }
 
     /// The next nodes to make. They are of one level, so all their children have been made.
-    fn next_families(&self, count: usize) -> Result<Vec<Family>, SaveFault> {
+    fn next_jobs(&self, count: usize) -> Result<Vec<Job>, SaveFault> {
         let after = self.progress.last_coarse.unwrap_or_default();
         let keys = BRANCHES.keys_after(&self.db, after, count)?;
         let is_due = |key: &&NodeKey| key.level == keys[0].level && key.level <= NodeKey::MAX_LEVEL;
-        keys.iter().take_while(is_due).map(|key| self.family(*key)).collect()
-    }
-
-    fn family(&self, key: NodeKey) -> Result<Family, SaveFault> {
-        let over = key.offset(IVec3::Y);
-        let [own, upper] = [self.branch(key)?, self.branch(over)?].map(|b| b.unwrap_or_default().0);
-        let lowest_above = over.children().into_iter().zip(upper).filter(|c| c.0.index.y & 1 == 0);
-        let finer = key.children().into_iter().zip(own).chain(lowest_above);
-        let finer = finer.filter(|(_, kind)| *kind != Kind::Air);
-        let finer = finer.map(|(child, _)| Ok((child, NODES.get(&self.db, child)?)));
-        let kind = if own == [Kind::Opaque; 8] { Kind::Opaque } else { Kind::Mixed };
-        Ok(Family { key, kind, finer: finer.collect::<Result<_, SaveFault>>()? })
+        let (mut branches, mut read) = (FxHashMap::<_, Branch>::default(), FxHashMap::default());
+        let job = |&key: &NodeKey| {
+            let mut finer = Vec::new();
+            for member in Family::members(key) {
+                let Some((parent, place)) = place_of(member) else { continue };
+                if let Entry::Vacant(unknown) = branches.entry(parent) {
+                    unknown.insert(self.branch(parent)?.unwrap_or_default());
+                }
+                if branches[&parent].0[place] == Kind::Air {
+                    continue;
+                } else if let Entry::Vacant(unread) = read.entry(member) {
+                    let data = NODES.get(&self.db, member)?;
+                    unread.insert(Arc::new(Finer { key: member, data, chunk: OnceLock::new() }));
+                }
+                finer.push(Arc::clone(&read[&member]));
+            }
+            let kind =
+                if branches[&key].0 == [Kind::Opaque; 8] { Kind::Opaque } else { Kind::Mixed };
+            Ok(Job { key, kind, finer })
+        };
+        keys.iter().take_while(is_due).map(job).collect()
     }
 }

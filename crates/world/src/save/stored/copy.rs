@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use farfield_jobs::Pool;
-use farfield_storage::{BlockBox, Fill, NodeKey, VoxelSource};
+use farfield_storage::{BlockBox, Fill, NodeKey, VoxelSource, occupied_nodes};
 
 use super::branch::Kind;
 use super::{Draft, cells, corners};
@@ -37,6 +37,41 @@ fn nodes(source: &dyn VoxelSource, bounds: BlockBox) -> impl Iterator<Item = (No
 }
 
 impl Draft {
+    /// Adds every full-detail chunk of a source, which must have bounds, for [`Self::downsample`] to
+    /// go on from. `progress` is given the chunks done and the total.
+    pub fn copy_blocks(
+        &mut self,
+        source: &Arc<dyn VoxelSource>,
+        pool: &Pool,
+        progress: &mut dyn FnMut(u64, u64),
+    ) -> Result<(), SaveError> {
+        let bounds = source.bounds().expect("only a bounded world can be stored");
+        let total = occupied_nodes(&**source, bounds).take(MAX_COPIED_NODES + 1).count() as u64;
+        if total > MAX_COPIED_NODES as u64 {
+            return Err(SaveFault::TooLarge.at(&self.output));
+        }
+        // The bookmark is the number of nodes read. Downsampling clears it.
+        let resumed = self.bookmark::<u64>()?;
+        let mut done = resumed.unwrap_or(if self.progress.chunks == 0 { 0 } else { total });
+        let mut rest = occupied_nodes(&**source, bounds).skip(done as usize).peekable();
+        while rest.peek().is_some() {
+            progress(done, total);
+            let (mut chunks, own) = (Vec::new(), Arc::clone(source));
+            let keys = rest.by_ref().take(BATCH_NODES_PER_WORKER * pool.threads());
+            let read = move |key, _: &mut _| (key, own.node(key).chunk);
+            let keep = |chunk| {
+                chunks.push(chunk);
+                Ok(())
+            };
+            pool.for_each(keys, read, keep).map_err(|fault| self.error(fault))?;
+            source.check().map_err(|cause| SaveFault::Input(cause).at(&self.output))?;
+            done += chunks.len() as u64;
+            self.add(chunks, || done, pool)?;
+        }
+        progress(total, total);
+        source.check().map_err(|cause| SaveFault::Input(cause).at(&self.output))
+    }
+
     /// Stores every node of a source, which must have bounds. `progress` is given the nodes done and
     /// in all.
     pub fn copy(

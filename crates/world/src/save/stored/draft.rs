@@ -3,6 +3,7 @@
 //! Work is committed every few seconds, together with a record of how far it has come. So the file
 //! always holds a beginning of the work, and the next run goes on from there.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use farfield_jobs::Pool;
 use farfield_profile::zone;
-use farfield_storage::{BlockBox, Chunk, Class, MaterialTable, NodeKey};
+use farfield_storage::{BlockBox, Chunk, Class, Downsample, MaterialTable, NodeKey};
 use rusqlite::Connection;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -42,6 +43,9 @@ pub(super) struct Progress {
     pub(super) parents: u64,
     /// The last coarse node that was downsampled.
     pub(super) last_coarse: Option<[i32; 4]>,
+    /// Each liquid's id with each height of its surface. A draft of release fdd6234 has none, and is
+    /// finished by that release's rule.
+    pub(super) surfaces: Option<BTreeSet<(u16, i32)>>,
 }
 
 /// What a finished import holds.
@@ -67,6 +71,9 @@ pub struct Draft {
     pub(super) db: Connection,
     pub(super) progress: Progress,
     pub(super) output: PathBuf,
+    pub(super) rule: Downsample,
+    /// The world's materials and those that the rule has added, once it has run.
+    pub(super) all_materials: Option<MaterialTable>,
     path: PathBuf,
     overwrite: bool,
     resumed_nodes: u64,
@@ -95,7 +102,13 @@ impl Draft {
         let fresh = || {
             let (world, options) = (world.into(), options.into());
             let release = env!("CARGO_PKG_VERSION").into();
-            Progress { release, world, options, ..Progress::default() }
+            Progress {
+                release,
+                world,
+                options,
+                surfaces: Some(BTreeSet::new()),
+                ..Progress::default()
+            }
         };
         let taken = match take(&path, fresh()).map_err(SaveFault::of_draft) {
             Err(SaveFault::Draft(_)) if overwrite => {
@@ -111,6 +124,8 @@ impl Draft {
             db,
             progress,
             output,
+            rule: Downsample::default(),
+            all_materials: None,
             path,
             overwrite,
             resumed_nodes,
@@ -118,6 +133,11 @@ impl Draft {
             opened,
             committed,
         })
+    }
+
+    /// Chooses how [`Self::downsample`] makes the coarse levels.
+    pub fn set_rule(&mut self, rule: Downsample) {
+        self.rule = rule;
     }
 
     /// The bookmark of the last chunks that an earlier run added.
@@ -137,10 +157,13 @@ impl Draft {
         let encode = |(key, chunk): (NodeKey, Chunk), _: &mut _| {
             assert_eq!(key.level, 0, "chunks are added at full detail");
             let kind = if chunk.is_all(Class::Opaque) { Kind::Opaque } else { Kind::Mixed };
-            (key, kind, chunk.occupancy(key).1, cells::encode(&chunk))
+            (key, kind, chunk.occupancy(key).1, chunk.surfaces(key), cells::encode(&chunk))
         };
         let add = || {
-            pool.for_each(chunks, encode, |(key, kind, bounds, data)| {
+            pool.for_each(chunks, encode, |(key, kind, bounds, surfaces, data)| {
+                if let Some(known) = &mut self.progress.surfaces {
+                    known.extend(surfaces.into_iter().map(|(liquid, y)| (liquid.0, y)));
+                }
                 self.progress.bounds = corners(between(self.progress.bounds).union(bounds));
                 self.put(key, kind, &data)
             })?;
@@ -160,6 +183,7 @@ impl Draft {
         let Progress { nodes, chunks, bounds, .. } = self.progress;
         let bounds = between(bounds);
         let complete = || {
+            let materials = self.all_materials.as_ref().unwrap_or(materials);
             records::write(&self.db, "stored", &Contents::new(materials, bounds, nodes))?;
             records::write(&self.db, "import", &self.progress)?;
             write_first_records(&self.db, recipe, player)?;

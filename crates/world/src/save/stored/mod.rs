@@ -25,8 +25,11 @@ use crate::edited::EDITABLE;
 /// The record `stored`: what a reader needs before any node.
 #[derive(Serialize, Deserialize)]
 struct Contents {
-    /// By id, from 1.
+    /// By id, from 1, without the blends.
     materials: Vec<(String, SavedMaterial)>,
+    /// How many of those come before the blends, if there are any.
+    #[serde(default)]
+    blends_after: Option<usize>,
     bounds: [[i64; 3]; 2],
     nodes: u64,
 }
@@ -41,16 +44,25 @@ fn between([min, max]: [[i64; 3]; 2]) -> BlockBox {
 
 impl Contents {
     fn new(materials: &MaterialTable, bounds: BlockBox, nodes: u64) -> Self {
-        let materials = materials.iter().map(|(_, one)| (one.name.clone(), SavedMaterial::of(one)));
-        Self { materials: materials.collect(), bounds: corners(bounds), nodes }
+        let blends = materials.blends();
+        let listed = materials.iter().filter(|(id, _)| !blends.contains(&id.0));
+        Self {
+            materials: listed.map(|(_, one)| (one.name.clone(), SavedMaterial::of(one))).collect(),
+            blends_after: (!blends.is_empty()).then(|| usize::from(blends.start) - 1),
+            bounds: corners(bounds),
+            nodes,
+        }
     }
 
     fn materials(&self) -> Result<MaterialTable, SaveFault> {
         let mut table = MaterialTable::default();
-        for (name, saved) in &self.materials {
-            table.add(saved.material(name)?).map_err(SaveFault::damaged)?;
+        for (n, (name, saved)) in (1..).zip(&self.materials) {
+            table.add(saved.next_of(&table, name)?).map_err(SaveFault::damaged)?;
+            if self.blends_after == Some(n) {
+                table.add_blends();
+            }
         }
-        let is_whole = table.iter().len() == self.materials.len();
+        let is_whole = table.iter().len() == self.materials.len() + table.blends().len();
         is_whole.then_some(table).ok_or_else(|| SaveFault::damaged("a material is there twice"))
     }
 

@@ -1,35 +1,39 @@
-//! Making a coarse chunk from its eight children.
-//!
-//! Occupancy and material are chosen apart. A coarse cell is filled if at least half of its
-//! eight fine cells are, so a floor one cell thick survives. Its material is the commonest of
-//! what is seen from above, so grass, snow and forests keep their colour.
+//! The baselines `majority` and `any`, which fill a coarse cell by the count of its filled children.
+//! Its material is the commonest of what is seen from above.
 
-use farfield_profile::zone;
 use glam::IVec3;
 
+use super::{Downsample, Family};
 use crate::{CellPos, Cells, Chunk, Class, EDGE, MaterialId, MaterialTable, NodeKey};
+
+pub(super) const HALF_FILLED: usize = 4;
 
 /// The four fine columns of a coarse cell, each as its lower and upper cell.
 type Block = [[MaterialId; 2]; 4];
 
-/// The chunk of `key`, from chunks of the next finer level: its children, and the four above them.
+/// The chunk of `key` by [`Downsample::Majority`], from chunks of the next finer level: its
+/// children, and the four above them.
 pub fn downsample<'a>(
     key: NodeKey,
     finer: impl Fn(NodeKey) -> &'a Chunk,
     materials: &MaterialTable,
 ) -> Chunk {
-    // A small thing far from any other is air at most levels.
-    if key.children().into_iter().all(|child| *finer(child) == Chunk::AIR) {
-        return Chunk::AIR;
-    }
-    let _zone = zone!("downsample");
+    let is_read = |node: NodeKey| [key, key.offset(IVec3::Y)].contains(&node.parent());
+    Downsample::Majority
+        .chunk(&Family::new(key, materials, |node| is_read(node).then(|| finer(node))))
+}
+
+/// Fills the cells that have at least `least` filled children.
+pub(super) fn cells(family: &Family<'_>, least: usize) -> Cells {
     const HALF: usize = EDGE / 2;
-    let mut cells = Cells::default();
-    for (n, child) in key.children().into_iter().enumerate() {
+    let (mut cells, materials) = (Cells::default(), family.materials);
+    let finer = |step| family.chunk(step).unwrap_or(&Chunk::AIR);
+    for n in 0..8 {
+        let child = IVec3::new(n as i32 & 1, n as i32 >> 1 & 1, n as i32 >> 2);
         if *finer(child) == Chunk::AIR {
             continue;
         }
-        let stack = [child, child.offset(IVec3::Y)].map(|key| finer(key).cells());
+        let stack = [child, child + IVec3::Y].map(|step| finer(step).cells());
         let block = |x: usize, y: usize, z: usize| -> Block {
             let (cells, y) = (&stack[y / HALF], y % HALF);
             let cell = |dx, dy, dz| cells.row(2 * y + dy, 2 * z + dz)[2 * x + dx];
@@ -41,7 +45,7 @@ pub fn downsample<'a>(
             let mut spill = Block::default();
             for y in (0..=HALF).rev() {
                 let own = block(x, y, z);
-                let material = choose(&own, &spill, materials);
+                let material = choose(&own, &spill, least, materials);
                 spill = if material == MaterialId::AIR { own } else { Block::default() };
                 if y < HALF {
                     cells[CellPos::new(x0 + x, y0 + y, z0 + z)] = material;
@@ -49,17 +53,17 @@ pub fn downsample<'a>(
             }
         }
     }
-    Chunk::pack(&cells, materials, key.level)
+    cells
 }
 
-fn choose(own: &Block, spill: &Block, materials: &MaterialTable) -> MaterialId {
+fn choose(own: &Block, spill: &Block, least: usize, materials: &MaterialTable) -> MaterialId {
     if *own == [[own[0][0]; 2]; 4] && (own[0][0] == MaterialId::AIR || *spill == Block::default()) {
         return own[0][0];
     }
     let is_liquid = |id| materials.class(id, 0) == Some(Class::Liquid);
     let filled = own.as_flattened().iter().filter(|id| **id != MaterialId::AIR);
     let (count, liquid) = (filled.clone().count(), filled.filter(|id| is_liquid(**id)).count());
-    if count < 4 {
+    if count < least {
         return MaterialId::AIR;
     }
     // A tie goes to the liquid, so that shallow water stays water.

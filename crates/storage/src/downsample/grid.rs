@@ -1,0 +1,152 @@
+//! A family as the coverage rule reads it: bits for whole rows of coarse cells, and single materials.
+//!
+//! Coarse cells count from the node's corner, and reach one cell into its neighbours, or further
+//! upwards. Fine cells count likewise, so coarse cell `c` has the children `2c` and `2c + 1`.
+
+use std::ops::Range;
+
+use glam::IVec3;
+
+use super::Family;
+use crate::{CellPos, Cells, Chunk, Class, EDGE, MaterialId, Plane};
+
+pub(super) const SIDE: i32 = EDGE as i32;
+/// How many coarse cells above the node are read.
+pub(super) const HEADROOM: i32 = 13;
+const YS: Range<i32> = -1..SIDE + HEADROOM;
+const ZS: Range<i32> = -1..SIDE + 1;
+
+/// A value for each row of coarse cells along x. Cell x of a row is bit x + 1.
+pub(super) struct Rows<T = u64>(Vec<T>);
+
+/// A bit for each child of each cell in a row. Bits 0, 1 and 2 of its index are its x, y and z.
+pub(super) type Children = [u64; 8];
+
+impl<T: Copy + Default> Rows<T> {
+    pub(super) fn from_fn(mut row: impl FnMut(i32, i32) -> T) -> Self {
+        let mut rows = Vec::with_capacity(YS.len() * ZS.len());
+        YS.for_each(|y| rows.extend(ZS.map(|z| row(y, z))));
+        Self(rows)
+    }
+
+    #[inline]
+    fn place(y: i32, z: i32) -> Option<usize> {
+        (YS.contains(&y) && ZS.contains(&z)).then(|| (y + 1) as usize * ZS.len() + (z + 1) as usize)
+    }
+
+    /// Empty beyond what is read.
+    #[inline]
+    pub(super) fn at(&self, y: i32, z: i32) -> T {
+        Self::place(y, z).map_or_else(T::default, |place| self.0[place])
+    }
+
+    pub(super) fn set(&mut self, y: i32, z: i32, row: T) {
+        self.0[Self::place(y, z).expect("the row is in the grid")] = row;
+    }
+}
+
+impl Rows {
+    #[inline]
+    pub(super) fn has(&self, cell: IVec3) -> bool {
+        self.at(cell.y, cell.z) >> (cell.x + 1) & 1 == 1
+    }
+}
+
+/// Where at least `N` of the bits are set, in each position.
+#[inline]
+pub(super) fn at_least<const N: usize>(rows: impl IntoIterator<Item = u64>) -> u64 {
+    let mut reached = [0; N];
+    for row in rows {
+        (1..N).rev().for_each(|n| reached[n] |= reached[n - 1] & row);
+        reached[0] |= row;
+    }
+    reached[N - 1]
+}
+
+/// Bits 0, 2, 4… of a row, side by side.
+#[inline]
+fn even_bits(row: u32) -> u64 {
+    let row = row & 0x5555_5555;
+    let row = (row | row >> 1) & 0x3333_3333;
+    let row = (row | row >> 2) & 0x0f0f_0f0f;
+    let row = (row | row >> 4) & 0x00ff_00ff;
+    u64::from((row | row >> 8) & 0xffff)
+}
+
+pub(super) struct Grid<'a> {
+    pub(super) family: &'a Family<'a>,
+    /// The children that are neither air nor liquid, and those that are liquid.
+    pub(super) solid: Rows<Children>,
+    pub(super) liquid: Rows<Children>,
+    /// The node's own children, unpacked unless they are of one material.
+    cells: [Option<Cells>; 8],
+}
+
+impl<'a> Grid<'a> {
+    pub(super) fn new(family: &'a Family<'a>) -> Self {
+        let [mut solid, mut liquid] = [(); 2].map(|()| Rows::from_fn(|_, _| Children::default()));
+        let mut wet = Plane::EMPTY;
+        for member in Family::members(family.key) {
+            let step = member.index - 2 * family.key.index;
+            let Some(chunk) = family.chunk(step).filter(|chunk| **chunk != Chunk::AIR) else {
+                continue;
+            };
+            let mut dry = chunk.occupied();
+            if chunk.has(Class::Liquid) {
+                chunk.write_mask(Class::Liquid, &mut wet);
+                dry.combine(&wet, |dry, wet| dry & !wet);
+                enter(&mut liquid, &wet, step);
+            }
+            enter(&mut solid, &dry, step);
+        }
+        let unpack = |child: crate::NodeKey| {
+            let chunk = family.chunk(child.index - 2 * family.key.index);
+            chunk.filter(|chunk| chunk.materials().len() > 1).map(Chunk::cells)
+        };
+        Self { family, solid, liquid, cells: family.key.children().map(unpack) }
+    }
+
+    /// Whether the node's neighbours are known.
+    pub(super) fn has_neighbours(&self) -> bool {
+        self.family.chunk(IVec3::NEG_X).is_some()
+    }
+
+    /// The material of a fine cell, or air if it is not known.
+    #[inline]
+    pub(super) fn material(&self, fine: IVec3) -> MaterialId {
+        let (step, within) = (fine >> 5_u8, (fine & 31).as_usizevec3());
+        let cell = CellPos::new(within.x, within.y, within.z);
+        let child = (step & 1 == step).then(|| step.dot(IVec3::new(1, 2, 4)) as usize);
+        match child.and_then(|child| self.cells[child].as_ref()) {
+            Some(cells) => cells[cell],
+            None => self.family.chunk(step).map_or(MaterialId::AIR, |chunk| chunk.material(cell)),
+        }
+    }
+
+    /// The class of a material as a block.
+    #[inline]
+    pub(super) fn class(&self, material: MaterialId) -> Option<Class> {
+        self.family.materials.class(material, 0)
+    }
+}
+
+/// Enters the set cells of the chunk at `step`, as far as they are within the grid.
+fn enter(rows: &mut Rows<Children>, plane: &Plane, step: IVec3) {
+    let first = step * (SIDE / 2);
+    let within =
+        |first: i32, all: Range<i32>| first.max(all.start)..(first + SIDE / 2).min(all.end);
+    for (y, z) in within(first.y, YS).flat_map(|y| within(first.z, ZS).map(move |z| (y, z))) {
+        let mut row = rows.at(y, z);
+        for (n, children) in (0..).zip(&mut row) {
+            let fine = plane[(2 * (y - first.y) + (n >> 1 & 1)) as usize]
+                [(2 * (z - first.z) + (n >> 2)) as usize];
+            let bits = even_bits(fine >> (n & 1));
+            *children |= match step.x {
+                -1 => bits >> 15,
+                2 => (bits & 1) << (SIDE + 1),
+                _ => bits << (first.x + 1),
+            };
+        }
+        rows.set(y, z, row);
+    }
+}
