@@ -108,8 +108,11 @@ fn world_hash(source: &dyn VoxelSource) -> u64 {
         for below in [0.0, 1.0] {
             let block = BlockPos::containing(bounds.centre() - below * DVec3::Y);
             let cells = source.node(block.locate(level).0).chunk;
-            for material in CellPos::all().map(|cell| source.materials().get(cells.material(cell)))
-            {
+            for cell in CellPos::all() {
+                // A stand-in counts as its liquid, as it did in release fdd6234.
+                let (id, materials) = (cells.material(cell), source.materials());
+                let surface = materials.get(id).and_then(|material| material.surface);
+                let material = materials.get(surface.map_or(id, |surface| surface.liquid));
                 hash.write(material.map_or("", |material| &material.name).as_bytes());
                 hash.write_u8(0);
             }

@@ -28,7 +28,7 @@ pub fn builtin_with_rule(
     rule: Downsample,
 ) -> Option<Arc<dyn VoxelSource>> {
     let mut materials = blocks::table();
-    if name == "terrain" {
+    if name == "terrain" && !solid {
         materials.add_surfaces([(Block::Water.id(), 0)]);
     }
     let materials = if solid { materials.all_opaque() } else { materials };

@@ -55,7 +55,7 @@ pub(crate) fn paint(seed: u64, ground: &Ground, key: NodeKey, materials: &Materi
     // Water and leaves are never the cover.
     let covers = Block::ALL.map(|block| if block.is_opaque() { block } else { Block::Stone }.id());
     let soils = Block::ALL.map(|block| soil_under(block).id());
-    // The stand-ins for the sea's surface follow the blocks in the table.
+    // The stand-ins for the sea's surface follow the blocks in the table, unless water is solid.
     let last_block = Block::ALL.len() as u16;
     let surfaces: [_; Surface::DEPTHS.len()] =
         std::array::from_fn(|n| MaterialId(last_block + 1 + n as u16));
@@ -95,7 +95,8 @@ pub(crate) fn paint(seed: u64, ground: &Ground, key: NodeKey, materials: &Materi
     let sea = below(0);
     if sea != 0 && ground.span_blocks[0] < 0.0 {
         let surface = sea & !below(-1);
-        if let Some(depths) = ground.sea_depths.as_ref().filter(|_| surface != 0) {
+        let shows_depth = surface != 0 && materials.get(surfaces[0]).is_some();
+        if let Some(depths) = ground.sea_depths.as_ref().filter(|_| shows_depth) {
             painter.coat(&surfaces, depths, |_, _| surface);
         }
         let water = brush(&mut painter, Block::Water);

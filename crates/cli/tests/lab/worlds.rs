@@ -9,7 +9,9 @@ const CORNER: &str = "caves --region 0,0,0,40,40,40";
 #[test]
 fn verify_compares_something_in_every_check() {
     let folder = tempdir().unwrap();
-    let found = expect_json(0, folder.path(), &format!("verify {CORNER} --size 96x54 --validate"));
+    // It is wide enough for its default view to have coarse cells.
+    let args = "verify caves --region 0,0,0,64,64,64 --size 96x54 --validate";
+    let found = expect_json(0, folder.path(), args);
     let checks = found["checks"].as_array().unwrap();
     assert_eq!(checks.len(), 9);
     assert!(
