@@ -95,7 +95,7 @@ pub(crate) fn paint(seed: u64, ground: &Ground, key: NodeKey, materials: &Materi
     let sea = below(0);
     if sea != 0 && ground.span_blocks[0] < 0.0 {
         let surface = sea & !below(-1);
-        let shows_depth = surface != 0 && materials.get(surfaces[0]).is_some();
+        let shows_depth = surface != 0 && materials.iter().len() > Block::ALL.len();
         if let Some(depths) = ground.sea_depths.as_ref().filter(|_| shows_depth) {
             painter.coat(&surfaces, depths, |_, _| surface);
         }
