@@ -40,7 +40,9 @@ farfield_layout::constants! {
     /// The levels of detail that are drawn.
     LEVELS = 21;
 
-    /// Nodes that one workgroup culls.
+    /// The most workgroups along one axis of a dispatch: the least that Vulkan promises.
+    MAX_WORKGROUPS = 65_535;
+    /// Nodes or clusters that one workgroup culls.
     CULL_GROUP = 128;
     /// Culling without occlusion.
     PHASE_ONLY = 0;
@@ -50,20 +52,33 @@ farfield_layout::constants! {
     PHASE_LATE = 2;
     /// All that was visible when culling was frozen.
     PHASE_FROZEN = 3;
-    /// The casters of the first shadow cascade. The others follow.
-    PHASE_CASCADE = 4;
+    /// The casters that the shadow maps lack.
+    PHASE_SHADOWS = 4;
+
+    /// `NodeRecord::visible`: nothing of the node showed.
+    NODE_HIDDEN = 0;
+    /// `NodeRecord::visible`: any of it may show.
+    NODE_WHOLE = 1;
+    /// `NodeRecord::visible`: its clusters' bits say which quads showed.
+    NODE_BY_QUAD = 2;
+    /// Set in `NodeRecord::bounds` until the shadow cache has seen the record.
+    NODE_IS_NEW = 1 << 31;
+    /// The instance of a command that draws from the quad list, and not from a node.
+    LISTED_INSTANCE = 1 << 30;
 
     /// The most shadow cascades.
-    MAX_CASCADES = 12;
-    /// Cascades in each row of the shadow map.
-    CASCADE_COLUMNS = 4;
+    MAX_CASCADES = 14;
     /// How far from the eye the first serves.
     FIRST_CASCADE_BLOCKS = 16;
     /// Each serves this many times as far as the one before.
     CASCADE_RATIO = 3;
 
-    /// Squares along each side of a cascade's grid of visible surfaces.
-    RECEIVER_GRID = 64;
+    /// Tiles along each side of a cascade.
+    SHADOW_TILES = 64;
+    /// The instances that a caster has room for: four parts of each cascade's window.
+    MAX_SHADOW_PARTS = 64;
+    /// A lookup reads texels up to this far from its receiver.
+    LOOKUP_TEXELS = 5;
 
     /// Quads grow by a pixel divided by this, to hide the cracks at T-junctions: a little more than
     /// the 1/256 to which GPUs snap vertices.

@@ -3,13 +3,24 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::constants::{LEVELS, MAX_CASCADES, SHADOW_TILES};
+
+const ALL_ROWS: usize = (MAX_CASCADES * SHADOW_TILES) as usize;
+const ALL_TILES: usize = ALL_ROWS * SHADOW_TILES as usize;
+
 macro_rules! shared {
     ($($(#[$doc:meta])* struct $name:ident { $($(#[$about:meta])* $field:ident: $type:ty,)* })*) => {
         $(
             $(#[$doc])*
-            #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+            #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
             #[repr(C)]
             pub struct $name { $($(#[$about])* pub $field: $type,)* }
+
+            impl Default for $name {
+                fn default() -> Self {
+                    Self::zeroed()
+                }
+            }
         )*
 
         /// Each struct's name and size, and the name and offset of each member.
@@ -74,10 +85,26 @@ shared! {
         jitter: [f32; 2],
         /// The distance at which the last level with AO ends.
         ao_blocks: f32,
-        /// Padding to the next member's alignment.
-        unused: u32,
-        /// Each cascade's centre along the two axes and the sun, and its half width.
-        cascades: [[f32; 4]; crate::constants::MAX_CASCADES as usize],
+        /// How far a rasteriser may move a vertex, by snapping it and by rounding.
+        snap_pixels: f32,
+        /// The shadow cascades.
+        cascades: [Cascade; MAX_CASCADES as usize],
+    }
+
+    /// Where a shadow cascade lies. `shadows/cascades.glsl` says what a place is.
+    struct Cascade {
+        /// The place of the eye.
+        eye_place: [f32; 3],
+        /// The width of a texel.
+        texel_blocks: f32,
+        /// The block that casters are measured from. It wraps, like their origins.
+        anchor: [i32; 3],
+        /// The distance between the depths 0 and 1.
+        depth_blocks: f32,
+        /// The place of the anchor, whose depth is a half.
+        anchor_place: [f32; 2],
+        /// The first tile of the window.
+        window: [i32; 2],
     }
 
     /// A broken block.
@@ -98,20 +125,69 @@ shared! {
         bursts: u64,
     }
 
-    /// The push constants that fill the grids of the surfaces that take shadows.
-    struct ReceiverPush {
-        /// The grids.
-        receivers: u64,
+    /// What one tile of the shadow maps holds. `shadows/cache.glsl` says what a rank is.
+    struct Tile {
+        /// Which tile of the world: 16 bits of each coordinate.
+        held: u32,
+        /// The rank to which it was drawn before this frame, or 0 if it holds nothing of use.
+        rank_before: u32,
+        /// The same after this frame.
+        rank: u32,
     }
 
-    /// The push constants of one shadow cascade.
+    /// The node of a slot, as the shadow maps last saw it.
+    struct Caster {
+        /// As in its [`NodeRecord`].
+        origin: [i32; 3],
+        /// Likewise.
+        bounds: u32,
+        /// 0 if it casts nothing, or else its 6 caps, a 1, and its level. While a frame is being
+        /// compared with the last, the upper half has the new value.
+        drawn_as: u32,
+        /// A bit for each part of a window that it is drawn into in this frame.
+        parts: [u32; 2],
+    }
+
+    /// What one frame finds out about the tiles. It starts as zeros.
+    struct Marks {
+        /// The indirect command that clears tiles.
+        clear_command: [u32; 5],
+        /// The count that goes with it, which is 1.
+        clear_commands: u32,
+        /// For each cascade, the greatest rank of a dirty tile.
+        deepest: [u32; MAX_CASCADES as usize],
+        /// A bit for each tile under a node that has changed.
+        stale_rows: [u32; 2 * ALL_ROWS],
+        /// A bit for each tile that is drawn to a greater rank.
+        dirty_rows: [u32; 2 * ALL_ROWS],
+        /// The rank of each tile's deepest receiver.
+        wanted: [u32; ALL_TILES],
+        /// The tiles to clear. There is room for all.
+        cleared: [u32; ALL_TILES],
+    }
+
+    /// The push constants of all the shaders that keep the shadow maps.
     struct ShadowPush {
         /// The table of [`NodeRecord`].
         nodes: u64,
-        /// The cascade.
-        cascade: u32,
-        /// Padding to the struct's alignment.
-        unused: u32,
+        /// The list of what to draw.
+        items: u64,
+        /// A [`Choice`] for each item.
+        choices: u64,
+        /// A [`Caster`] for each slot.
+        casters: u64,
+        /// Every [`Tile`].
+        tiles: u64,
+        /// The [`Marks`].
+        marks: u64,
+        /// The length of the list.
+        item_count: u32,
+        /// The number of slots.
+        slot_count: u32,
+        /// A bit for each cascade of which nothing can be kept.
+        lost_cascades: u32,
+        /// Whether the pass clears the whole map.
+        is_cleared: u32,
     }
 
     /// The push constants of one mesh of the overlay.
@@ -130,14 +206,17 @@ shared! {
         origin: [i32; 3],
         /// The node's level.
         level: u32,
-        /// The first quad.
-        quads: u64,
+        /// The stored mesh.
+        mesh: u64,
         /// The first and the last occupied cell: x, y and z of each, 5 bits apiece from bit 0.
+        /// Then `NODE_IS_NEW`.
         bounds: u32,
-        /// Whether it passed the last occlusion test. The GPU keeps this up.
+        /// What the last occlusion test found, as a `NODE_` constant. The GPU keeps this up.
         visible: u32,
-        /// The quads in each of the 30 groups, 16 bits apiece, then padding.
-        counts: [u32; 16],
+        /// The quads in each of the 30 groups, 16 bits apiece.
+        counts: [u32; 15],
+        /// Where the parts of the stored mesh lie.
+        format: u32,
     }
 
     /// How a material looks.
@@ -166,12 +245,14 @@ shared! {
         quads_in_frustum: u32,
         /// Those left by facing culling.
         quads_facing: u32,
-        /// Those left by occlusion culling, and drawn.
+        /// Those left by occlusion and fine culling, and drawn.
         quads_drawn: u32,
         /// The indirect commands that drew them.
         commands: u32,
         /// The quads drawn into all the shadow cascades, which are culled apart.
         shadow_quads: u32,
+        /// The quads that fine culling looked at one by one, in either phase or in both.
+        quads_tested: u32,
     }
 
     /// What culling counts.
@@ -181,7 +262,7 @@ shared! {
         /// The totals of all phases.
         funnel: Funnel,
         /// The quads drawn in the main view, by level.
-        level_quads: [u32; crate::constants::LEVELS as usize],
+        level_quads: [u32; LEVELS as usize],
     }
 
     /// The push constants that count pixels by level.
@@ -190,17 +271,41 @@ shared! {
         pixels: u64,
     }
 
-    /// The push constants of both culling shaders.
+    /// What a phase of culling chose of one item. `culling/choice.glsl` describes sets of groups.
+    struct Choice {
+        /// The groups to draw whole.
+        groups: u32,
+        /// Those for fine culling, and above them what `NodeRecord::visible` was.
+        fine_groups: u32,
+        /// The clusters of the fine groups of the workgroup's earlier items.
+        first_cluster: u32,
+        /// Its commands in each batch, 4 bits apiece, and then their instances.
+        counts: u32,
+    }
+
+    /// What comes before the quads of the quad list.
+    struct ListHead {
+        /// The indirect dispatch over the clusters.
+        workgroups: [u32; 3],
+        /// The clusters to cull.
+        clusters: u32,
+        /// The quads that were left, whether or not they had room.
+        quads: u32,
+        /// The same by level.
+        level_quads: [u32; LEVELS as usize],
+    }
+
+    /// The push constants of the shaders that turn the draw list into commands.
     struct CullPush {
-        /// Where the commands of each pass start.
+        /// Where the commands of each batch start.
         first_command: [u32; 4],
         /// The table of [`NodeRecord`].
         nodes: u64,
         /// The list of what to draw.
         items: u64,
-        /// Two words for each item, passed from one shader to the other.
+        /// A [`Choice`] for each item.
         choices: u64,
-        /// Four words for each workgroup, likewise.
+        /// Four words for each workgroup of items, passed from one shader to the next.
         group_totals: u64,
         /// The draw commands.
         commands: u64,
@@ -208,12 +313,16 @@ shared! {
         tally: u64,
         /// The depth pyramid.
         pyramid: u64,
-        /// The grids of the surfaces that take shadows.
-        receivers: u64,
-        /// The length of the list.
+        /// The quad list.
+        list: u64,
+        /// The quads that it has room for.
+        list_room: u32,
+        /// The length of the draw list.
         item_count: u32,
         /// One of the `PHASE_` constants.
         phase: u32,
+        /// Whether this phase culls clusters and quads.
+        is_fine: u32,
     }
 
     /// The push constants that build one level of the depth pyramid.
@@ -230,6 +339,8 @@ shared! {
     struct QuadPush {
         /// The table of [`NodeRecord`].
         nodes: u64,
+        /// The quad list.
+        list: u64,
     }
 
     /// The head of a node that is to be meshed. Each `_at` counts the words after the head, which
@@ -259,14 +370,18 @@ shared! {
     struct MeshTask {
         /// The [`MeshNode`].
         node: u64,
-        /// The mesh's first quad. Counting uses neither this, nor the room, nor the starts.
-        quads: u64,
+        /// Where the mesh is written. Counting uses only the node and the class.
+        mesh: u64,
         /// The class of the cells.
         cell_class: u32,
         /// How many quads may be written.
         room_quads: u32,
         /// Where in the mesh the class's six groups and its six caps start, and where they end.
         starts: [u32; 13],
+        /// The format of the stored mesh, or 0 to write 8-byte quads.
+        format: u32,
+        /// The first cluster of the class, in a stored mesh.
+        first_cluster: u32,
         /// Padding to the struct's alignment.
         unused: u32,
     }

@@ -1,7 +1,7 @@
 //! The choice of mesher, and the way to add one.
 
 use farfield_jobs::Scratch;
-use farfield_mesher::{Algorithm, CustomAlgorithm, Mesh, MeshOptions, Mesher};
+use farfield_mesher::{Algorithm, CustomAlgorithm, Mesh, MeshOptions, Mesher, StoredMesh};
 use farfield_options::{Named, Registry};
 use farfield_profile::zone;
 use farfield_storage::Node;
@@ -99,14 +99,20 @@ impl MesherChoice {
         mesh
     }
 
-    /// [`Self::mesh_on_cpu`], as an owned mesh. The scratch gives up a buffer that grew very large.
+    /// [`Self::mesh_on_cpu`], for the arena. The scratch gives up a buffer that grew very large.
     #[doc(hidden)]
-    pub fn mesh_to_keep(self, node: &Node, options: MeshOptions, scratch: &mut Scratch) -> Mesh {
+    pub fn mesh_to_store(
+        self,
+        node: &Node,
+        options: MeshOptions,
+        scratch: &mut Scratch,
+    ) -> StoredMesh {
         const MOST_KEPT_QUADS: usize = 8192;
-        let mesh = self.mesh_on_cpu(node, options, scratch).clone();
+        let mesh = self.mesh_on_cpu(node, options, scratch);
+        let stored = StoredMesh::new(mesh, node.chunk.materials(), options.ao);
         if mesh.quads().len() > MOST_KEPT_QUADS {
             scratch.get::<(Mesher, Mesh)>().1 = Mesh::default();
         }
-        mesh
+        stored
     }
 }

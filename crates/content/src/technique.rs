@@ -28,6 +28,10 @@ pub enum Technique {
     Glass,
     /// The debris of broken blocks.
     Fragments,
+    /// Culling of clusters and of single quads, after occlusion culling of nodes.
+    FineCulling,
+    /// Keeping the shadow maps from frame to frame.
+    ShadowCache,
 }
 
 impl Named for Technique {
@@ -43,6 +47,8 @@ impl Named for Technique {
         ("smoothing", Self::Smoothing),
         ("glass", Self::Glass),
         ("fragments", Self::Fragments),
+        ("fine-culling", Self::FineCulling),
+        ("shadow-cache", Self::ShadowCache),
     ];
 }
 

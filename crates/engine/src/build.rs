@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use farfield_gpu::{Account, Budget, Charge};
 use farfield_jobs::Scratch;
-use farfield_mesher::{Mesh, MeshSlot, Quad, QuadCounts};
+use farfield_mesher::{MeshSlot, QuadCounts, StoredFormat, StoredMesh};
 use farfield_mesher_compute::{ComputeMesher, Job, PackedNode};
 use farfield_profile::zone;
 use farfield_renderer::{Reservation, Scene};
@@ -14,12 +14,14 @@ use farfield_stream::{Content, Delivery, Deviation, LodMetric, Request};
 use crate::levels::BuildTimes;
 use crate::{MesherChoice, Settings};
 
+type MeshSize = (QuadCounts, StoredFormat);
+
 /// Where a node's quads are.
 enum Quads {
     /// There are none, or they are all in the arena.
     Done,
-    /// Made by a worker. This many have been staged.
-    Meshed(Mesh, usize),
+    /// Made by a worker. This many words have been staged.
+    Meshed(StoredMesh, usize),
     /// Still to be made in compute.
     Packed(PackedNode),
     /// Being counted in compute.
@@ -71,7 +73,7 @@ impl Build {
                 let generated = Instant::now();
                 made.quads = match settings.mesher {
                     MesherChoice::Compute => Quads::Packed(PackedNode::new(&node, options)),
-                    mesher => Quads::Meshed(mesher.mesh_to_keep(&node, options, scratch), 0),
+                    mesher => Quads::Meshed(mesher.mesh_to_store(&node, options, scratch), 0),
                 };
                 meshing += generated.elapsed();
             }
@@ -125,22 +127,22 @@ impl Build {
             return Some(refusal);
         }
         if !self.reserved {
-            let counts = self.nodes.iter().map(|node| node.quads.counts(compute.as_deref()));
-            let counts: Vec<_> = counts.collect::<Option<_>>().filter(|_| scene.can_reserve(8))?;
-            if !self.reserve(&counts, scene, spare_bytes) {
+            let sizes = self.nodes.iter().map(|node| node.quads.size(compute.as_deref()));
+            let sizes: Vec<_> = sizes.collect::<Option<_>>().filter(|_| scene.can_reserve(8))?;
+            if !self.reserve(&sizes, scene, spare_bytes) {
                 // Meshes that wait to be freed may leave room enough, so try again after them.
                 return (!scene.is_retiring()).then_some(refusal);
             }
         }
         for node in &mut self.nodes {
             if let (Quads::Meshed(mesh, staged), Some(slot)) = (&mut node.quads, node.slot) {
-                *staged += scene.write(slot, mesh.quads(), *staged);
-                (*staged == mesh.quads().len()).then_some(())?;
+                *staged += scene.write(slot, &mesh.words, *staged);
+                (*staged == mesh.words.len()).then_some(())?;
             }
             if let Quads::Counting(job) = std::mem::replace(&mut node.quads, Quads::Done) {
                 let compute = compute.as_deref_mut().expect("a job has its mesher");
-                match node.slot.map(|slot| scene.place_of(slot)) {
-                    Some((address, quads)) => compute.emit(job, address, quads),
+                match node.slot.map(|slot| scene.address_of(slot)) {
+                    Some(address) => compute.store(job, address),
                     None => compute.discard(job),
                 }
             }
@@ -153,15 +155,14 @@ impl Build {
         Some(Delivery { contents: Some(self.nodes.iter_mut().map(content).collect()), ..refusal })
     }
 
-    fn reserve(&mut self, counts: &[QuadCounts], scene: &mut Scene, spare_bytes: u64) -> bool {
-        let quads: usize = counts.iter().map(QuadCounts::total).sum();
-        self.bytes = self.bytes.max((quads * size_of::<Quad>()) as u64);
-        let meshed = self.nodes.iter_mut().zip(counts).filter(|(_, counts)| counts.total() > 0);
+    fn reserve(&mut self, sizes: &[MeshSize], scene: &mut Scene, spare_bytes: u64) -> bool {
+        let meshed = self.nodes.iter_mut().zip(sizes).filter(|(_, (counts, _))| counts.total() > 0);
         let (places, wanted): (Vec<_>, Vec<_>) = meshed
-            .map(|(node, &counts)| {
-                (&mut node.slot, Reservation { key: node.key, bounds: node.bounds, counts })
+            .map(|(node, &(counts, format))| {
+                (&mut node.slot, Reservation::new(node.key, node.bounds, counts, format))
             })
             .unzip();
+        self.bytes = self.bytes.max(wanted.iter().map(Reservation::bytes).sum());
         let Some(slots) = scene.reserve(&wanted, spare_bytes) else { return false };
         places.into_iter().zip(slots).for_each(|(place, slot)| *place = Some(slot));
         self.reserved = true;
@@ -182,19 +183,19 @@ impl Build {
 impl Quads {
     fn heap_bytes(&self) -> u64 {
         match self {
-            Self::Meshed(mesh, _) => size_of_val(mesh.quads()) as u64,
+            Self::Meshed(mesh, _) => size_of_val(&*mesh.words) as u64,
             Self::Packed(packed) => packed.bytes(),
             Self::Done | Self::Counting(_) => 0,
         }
     }
 
     /// `None` until the GPU has counted them.
-    fn counts(&self, compute: Option<&ComputeMesher>) -> Option<QuadCounts> {
+    fn size(&self, compute: Option<&ComputeMesher>) -> Option<MeshSize> {
         match self {
-            Self::Done => Some(QuadCounts::default()),
-            Self::Meshed(mesh, _) => Some(*mesh.counts()),
+            Self::Done => Some(MeshSize::default()),
+            Self::Meshed(mesh, _) => Some((mesh.counts, mesh.format)),
             Self::Packed(_) => None,
-            Self::Counting(job) => compute?.counts(job),
+            Self::Counting(job) => compute?.counts(job).zip(compute?.stored_format(job)),
         }
     }
 }

@@ -64,8 +64,8 @@ counters! {
     quads_in_range CULLING Count funnel.quads_in_range: "those of nodes within the view distance";
     quads_in_frustum CULLING Count funnel.quads_in_frustum: "those left by frustum culling";
     quads_facing CULLING Count funnel.quads_facing: "those left by facing culling";
-    quads_drawn CULLING Count funnel.quads_drawn: "those left by occlusion culling, and drawn in the main view";
-    shadow_quads CULLING Count funnel.shadow_quads: "quads drawn into all shadow cascades";
+    quads_drawn CULLING Count funnel.quads_drawn: "those left by occlusion and fine culling, and drawn in the main view";
+    shadow_quads CULLING Count funnel.shadow_quads: "quads drawn into the shadow maps in this frame";
     indirect_commands CULLING Count funnel.commands: "the commands that drew the main view";
     terrain_draw_calls CULLING Count terrain_draw_calls: "draw calls for the quads of the main view";
     upload_bytes STREAMING Bytes upload_bytes: "what the frame sent to the GPU";
@@ -80,4 +80,5 @@ counters! {
     shadow_bytes MEMORY Bytes residency.shadow_bytes: "the shadow maps, which are outside the budget";
     outstanding_jobs STREAMING Count residency.outstanding_jobs: "requests that the workers have not handed back";
     widest_cell_pixels STREAMING Pixels residency.widest_cell_pixels: "the widest coarse cell in range, whatever the metric";
+    quads_tested CULLING Count funnel.quads_tested: "quads that fine culling looked at one by one, each counted once";
 }

@@ -279,10 +279,12 @@ impl Engine {
         Ok(Some(capture?.picture()))
     }
 
-    /// A [`Self::snapshot`] with the counts of a camera that holds still. Occlusion culling starts
-    /// from the frame before, so this draws one first.
+    /// A [`Self::snapshot`] with the counts of a camera that holds still. Occlusion culling and
+    /// kept shadows start from the frame before, so this draws one first.
     pub fn picture(&mut self, camera: &Camera) -> Result<(Picture, FrameStats), Error> {
-        if !self.settings.off.contains(Technique::Occlusion) {
+        if self.settings.uses(Technique::ShadowCache) && self.settings.uses(Technique::Shadows) {
+            self.draw(camera)?;
+        } else if self.settings.uses(Technique::Occlusion) {
             self.submit(camera, Work::DrawUnshadowed, |_, _| Ok(()))?;
         }
         self.snapshot(camera)

@@ -87,14 +87,14 @@ view_options! {
         /// What turns chunks into quads: naive, culled, greedy or compute
         "mesher" "MESHER" [MESHING] mesher: MesherChoice = MesherChoice::Greedy, MesherChoice::parse;
         /// Techniques to switch off: ao, frustum, facing, occlusion, shadows, fog, refraction,
-        /// reflection, smoothing, glass, fragments
+        /// reflection, smoothing, glass, fragments, fine-culling, shadow-cache
         "off" "A,B,…" [MESHING] off: Techniques = Techniques::default(), Techniques::parse;
         /// The direction towards the sun (default: from the side of the default view)
         "sun" "X,Y,Z" [LOOK] sun: DVec3 = DVec3::Y, text::direction;
         /// How dark a closed corner is, from 0 to 1
         "ao-strength" "AMOUNT" [LOOK] ao_strength: f64 = 0.65, |text| text::number(text, 0.0..=1.0);
-        /// How far from the eye shadows reach
-        "shadow-distance" "BLOCKS" [] shadow_blocks: f64 = 11_664.0, |text| text::number(text, 1.0..=2e6);
+        /// How far from the eye shadows reach, which by default is beyond any view
+        "shadow-distance" "BLOCKS" [] shadow_blocks: f64 = 25e6, |text| text::number(text, 1.0..=25e6);
     }
     others {
         /// The eye (default: a good view of the world)

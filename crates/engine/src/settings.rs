@@ -31,7 +31,7 @@ impl Settings {
         }
     }
 
-    fn uses(&self, technique: Technique) -> bool {
+    pub(crate) fn uses(&self, technique: Technique) -> bool {
         !self.off.contains(technique)
     }
 
@@ -81,6 +81,8 @@ impl Settings {
             frustum: self.uses(Technique::Frustum),
             facing: self.uses(Technique::Facing),
             occlusion: self.uses(Technique::Occlusion),
+            most_listed_quads: self.uses(Technique::FineCulling).then_some(u32::MAX),
+            shadow_cache: self.uses(Technique::ShadowCache),
             fog: self.uses(Technique::Fog),
             refraction: self.uses(Technique::Refraction),
             reflection: self.uses(Technique::Reflection),

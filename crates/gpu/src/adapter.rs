@@ -51,7 +51,7 @@ pub(crate) struct Features {
 }
 
 impl Features {
-    pub(crate) fn needed(&mut self) -> [(&'static str, &mut vk::Bool32); 9] {
+    pub(crate) fn needed(&mut self) -> [(&'static str, &mut vk::Bool32); 10] {
         [
             ("multiDrawIndirect", &mut self.core.features.multi_draw_indirect),
             ("drawIndirectFirstInstance", &mut self.core.features.draw_indirect_first_instance),
@@ -59,6 +59,7 @@ impl Features {
             ("depthClamp", &mut self.core.features.depth_clamp),
             ("drawIndirectCount", &mut self.v12.draw_indirect_count),
             ("bufferDeviceAddress", &mut self.v12.buffer_device_address),
+            ("shaderOutputLayer", &mut self.v12.shader_output_layer),
             ("timelineSemaphore", &mut self.v12.timeline_semaphore),
             ("dynamicRendering", &mut self.v13.dynamic_rendering),
             ("synchronization2", &mut self.v13.synchronization2),

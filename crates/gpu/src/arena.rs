@@ -11,12 +11,15 @@ use offset_allocator::{Allocation, Allocator};
 
 use crate::{Account, Budget, Buffer, Charge, Gpu, Memory, Staging, Transfer};
 
-/// Ranges start at multiples of this: one quad.
+/// Ranges start at multiples of this.
 const UNIT_BYTES: u64 = 8;
-/// A new page is a quarter of the arena so far, within these sizes.
-const PAGE_BYTES: [u64; 2] = [1 << 20, 64 << 20];
+/// A new page is the arena so far divided by this, which bounds both the unused room and the time
+/// that the driver takes to make one.
+const PAGE_DIVISOR: u64 = 32;
+/// The least and the greatest size of a page.
+const PAGE_BYTES: [u64; 2] = [1 << 20, 32 << 20];
 /// The allocator of a page can track one range for each this many bytes of it.
-const BYTES_PER_RANGE: u64 = 2048;
+const BYTES_PER_RANGE: u64 = 1024;
 /// What the allocator keeps on the heap for each range that it can track.
 const TRACKING_BYTES: u64 = 32;
 
@@ -56,6 +59,8 @@ pub struct Arena {
     gpu: Arc<Gpu>,
     budget: Budget,
     pages: Vec<Option<Page>>,
+    /// The page of the last range. The next is sought there first, so that uploads join up.
+    last_page: usize,
     page_bytes: u64,
     used_bytes: u64,
     /// What the pages should stay within, once the device has refused one.
@@ -69,6 +74,7 @@ impl Arena {
             gpu: Arc::clone(gpu),
             budget: budget.clone(),
             pages: vec![],
+            last_page: 0,
             page_bytes: 0,
             used_bytes: 0,
             ceiling_bytes: u64::MAX,
@@ -93,7 +99,8 @@ impl Arena {
     /// A range of `bytes`, or `None` if neither the budget nor the device has room for it.
     pub fn allocate(&mut self, bytes: u64) -> Option<ArenaRange> {
         assert!(bytes > 0 && bytes.is_multiple_of(UNIT_BYTES));
-        let old = (0..self.pages.len()).find_map(|page| self.allocate_in(page, bytes));
+        let mut pages = (self.last_page..self.pages.len()).chain(0..self.last_page);
+        let old = pages.find_map(|page| self.allocate_in(page, bytes));
         old.or_else(|| {
             let page = self.add_page(bytes)?;
             self.allocate_in(page, bytes)
@@ -104,7 +111,7 @@ impl Arena {
         let page = self.pages[index].as_mut()?;
         let allocation = page.allocator.allocate(u32::try_from(bytes / UNIT_BYTES).ok()?)?;
         page.ranges += 1;
-        self.used_bytes += bytes;
+        (self.last_page, self.used_bytes) = (index, self.used_bytes + bytes);
         let address = page.buffer.address() + u64::from(allocation.offset) * UNIT_BYTES;
         let _tracked = TRACY_POOL.track(address, bytes);
         Some(ArenaRange { page: index, allocation, address, bytes, _tracked })
@@ -114,8 +121,9 @@ impl Arena {
         // The allocator rounds a request up to its bin, by at most an eighth.
         let least = (range_bytes + range_bytes / 4).max(PAGE_BYTES[0] / 16);
         let room = self.growth_bytes();
-        let wanted =
-            (self.page_bytes / 4).clamp(PAGE_BYTES[0], PAGE_BYTES[1]).min(room - room / 32);
+        let wanted = (self.page_bytes / PAGE_DIVISOR)
+            .clamp(PAGE_BYTES[0], PAGE_BYTES[1])
+            .min(room - room / 32);
         // A device that has no room for a large page may still have it for a smaller one.
         let page = [wanted, wanted / 4, least].into_iter().find_map(|bytes| {
             let bytes = bytes.max(least).next_multiple_of(UNIT_BYTES);
@@ -162,7 +170,7 @@ impl Arena {
     ) {
         assert!(offset_bytes + size_of_val(data) as u64 <= range.bytes);
         let start = u64::from(range.allocation.offset) * UNIT_BYTES + offset_bytes;
-        self.page(range).uploads.push(staging.stage(data, start));
+        staging.stage_among(&mut self.page(range).uploads, data, start);
     }
 
     /// Records the copies of all that was written in this submission.

@@ -14,7 +14,7 @@ pub(crate) const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::ALL;
 pub struct Sampler(Owned<vk::Sampler>);
 
 impl Sampler {
-    /// For `texelFetch`: no filtering, which depth and integer formats may lack.
+    /// For fetches and gathers: no filtering, which depth and integer formats may lack. It repeats.
     pub fn exact(gpu: &Arc<Gpu>) -> Result<Self, GpuError> {
         Self::new(gpu, vk::SamplerCreateInfo::default())
     }

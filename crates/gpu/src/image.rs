@@ -19,7 +19,8 @@ pub struct ImageSpec {
     pub format: vk::Format,
     /// Width and height in texels.
     pub size: [u32; 2],
-    /// The layers of an array, or `None` for a plain image, which can be drawn to.
+    /// The layers of an array, or `None` for a plain image. Of arrays, those of depth can be
+    /// drawn to, and the others copied to.
     pub layers: Option<u32>,
     /// The number of mip levels.
     pub mips: u32,
@@ -65,10 +66,11 @@ impl Image {
             _ => (vk::ImageAspectFlags::COLOR, Usage::COLOR_ATTACHMENT),
         };
         let (view_type, usage) = match spec.layers {
-            Some(_) => {
-                (vk::ImageViewType::TYPE_2D_ARRAY, Usage::TRANSFER_DST | Usage::TRANSFER_SRC)
+            Some(_) if aspect == vk::ImageAspectFlags::COLOR => {
+                (vk::ImageViewType::TYPE_2D_ARRAY, Usage::TRANSFER_DST)
             }
-            None => (vk::ImageViewType::TYPE_2D, attachment | Usage::TRANSFER_SRC),
+            Some(_) => (vk::ImageViewType::TYPE_2D_ARRAY, attachment),
+            None => (vk::ImageViewType::TYPE_2D, attachment),
         };
         let range = vk::ImageSubresourceRange::default()
             .aspect_mask(aspect)
@@ -81,7 +83,7 @@ impl Image {
             .mip_levels(range.level_count)
             .array_layers(range.layer_count)
             .samples(vk::SampleCountFlags::TYPE_1)
-            .usage(usage | Usage::SAMPLED);
+            .usage(usage | Usage::SAMPLED | Usage::TRANSFER_SRC);
         let device = &gpu.device;
         // SAFETY: the image is bound once, to memory that meets its requirements, before its
         // view is made.
@@ -118,6 +120,11 @@ impl Image {
     /// Width and height in texels.
     pub fn size(&self) -> [u32; 2] {
         self.spec.size
+    }
+
+    /// The layers of an array, or 1.
+    pub fn layers(&self) -> u32 {
+        self.range.layer_count
     }
 
     /// The memory that it takes.

@@ -6,7 +6,7 @@ use std::ffi::CStr;
 
 use ash::vk::{self, ImageLayout as Layout, PipelineStageFlags2 as Stages};
 use bytemuck::Pod;
-use farfield_shaders::constants::PUSH_BYTES;
+use farfield_shaders::constants::{MAX_WORKGROUPS, PUSH_BYTES};
 
 use crate::bindings::STAGES;
 use crate::frames::barrier_between;
@@ -101,7 +101,7 @@ impl Recorder<'_> {
         let area = vk::Extent2D { width, height }.into();
         let mut info = vk::RenderingInfo::default()
             .render_area(area)
-            .layer_count(1)
+            .layer_count(attachments[0].image.layers())
             .color_attachments(&colours);
         if let Some(depth) = &depth {
             info = info.depth_attachment(depth);
@@ -111,7 +111,7 @@ impl Recorder<'_> {
         self.pass(name, Stages::ALL_GRAPHICS, &images, |device, commands| unsafe {
             device.cmd_begin_rendering(commands, &info);
             let pass = Draw(Commands { device, commands });
-            pass.confine([0, 0], [width, height]);
+            pass.cover(area);
             record(&pass);
             device.cmd_end_rendering(commands);
         });
@@ -245,7 +245,7 @@ impl Compute<'_> {
         groups: [u32; 2],
     ) {
         assert!(
-            groups.iter().all(|&count| count <= 65_535),
+            groups.iter().all(|&count| count <= MAX_WORKGROUPS),
             "more workgroups than Vulkan promises"
         );
         self.0.bind(vk::PipelineBindPoint::COMPUTE, pipeline, set, push);
@@ -253,9 +253,24 @@ impl Compute<'_> {
         unsafe { self.0.device.cmd_dispatch(self.0.commands, groups[0], groups[1], 1) };
     }
 
-    /// Makes the dispatches after this wait for those before it.
+    /// Runs as many workgroups as the first three words of `groups` say.
+    pub fn dispatch_indirect<T: Pod>(
+        &self,
+        pipeline: &Pipeline,
+        set: &Bindings,
+        push: &T,
+        groups: &Buffer,
+    ) {
+        assert!(groups.bytes() >= size_of::<vk::DispatchIndirectCommand>() as u64);
+        self.0.bind(vk::PipelineBindPoint::COMPUTE, pipeline, Some(set), push);
+        // SAFETY: a compute pipeline is bound, and the size was checked above.
+        unsafe { self.0.device.cmd_dispatch_indirect(self.0.commands, groups.handle.raw, 0) };
+    }
+
+    /// Makes the dispatches after this wait for those before it, even to read their sizes.
     pub fn barrier(&self) {
-        let memory = [barrier_between(Stages::COMPUTE_SHADER, Stages::COMPUTE_SHADER)];
+        let after = Stages::DRAW_INDIRECT | Stages::COMPUTE_SHADER;
+        let memory = [barrier_between(Stages::COMPUTE_SHADER, after)];
         let info = vk::DependencyInfo::default().memory_barriers(&memory);
         // SAFETY: the command buffer is recording, outside any rendering.
         unsafe { self.0.device.cmd_pipeline_barrier2(self.0.commands, &info) };
@@ -294,22 +309,14 @@ impl Draw<'_> {
         unsafe { self.0.device.cmd_set_scissor(self.0.commands, 0, &[area]) };
     }
 
-    /// Maps the draws after this to a part of the attachments.
-    pub fn confine(&self, [x, y]: [u32; 2], [width, height]: [u32; 2]) {
-        let viewport = vk::Viewport::default()
-            .x(x as f32)
-            .y(y as f32)
-            .width(width as f32)
-            .height(height as f32);
-        let offset = vk::Offset2D { x: x as i32, y: y as i32 };
+    /// Maps the draws after this to the whole of attachments of this size.
+    fn cover(&self, area: vk::Rect2D) {
+        let vk::Extent2D { width, height } = area.extent;
+        let viewport = vk::Viewport::default().width(width as f32).height(height as f32);
         // SAFETY: the command buffer is recording.
         unsafe {
             self.0.device.cmd_set_viewport(self.0.commands, 0, &[viewport.max_depth(1.0)]);
-            self.0.device.cmd_set_scissor(
-                self.0.commands,
-                0,
-                &[vk::Rect2D { offset, extent: vk::Extent2D { width, height } }],
-            );
+            self.0.device.cmd_set_scissor(self.0.commands, 0, &[area]);
         }
     }
 

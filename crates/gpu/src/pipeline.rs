@@ -33,6 +33,8 @@ pub enum DepthTest {
     Write,
     /// The same in D16, and what lies beyond the depth range is kept at its end, not clipped.
     Shadow,
+    /// Every fragment is written, in D16.
+    ShadowReset,
 }
 
 /// What a graphics pipeline draws with. Front faces are anticlockwise.
@@ -86,8 +88,11 @@ impl Pipeline {
             .rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(spec.depth != DepthTest::Off)
-            .depth_write_enable(matches!(spec.depth, DepthTest::Write | DepthTest::Shadow))
-            .depth_compare_op(vk::CompareOp::GREATER);
+            .depth_write_enable(!matches!(spec.depth, DepthTest::Off | DepthTest::Read))
+            .depth_compare_op(match spec.depth {
+                DepthTest::ShadowReset => vk::CompareOp::ALWAYS,
+                _ => vk::CompareOp::GREATER,
+            });
         let (formats, blends): (Vec<_>, Vec<_>) =
             spec.colours.iter().map(|&(format, blend)| (format, blend.state())).unzip();
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
@@ -97,7 +102,7 @@ impl Pipeline {
             vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&formats);
         if spec.depth != DepthTest::Off {
             rendering.depth_attachment_format = match spec.depth {
-                DepthTest::Shadow => vk::Format::D16_UNORM,
+                DepthTest::Shadow | DepthTest::ShadowReset => vk::Format::D16_UNORM,
                 _ => vk::Format::D32_SFLOAT,
             };
         }

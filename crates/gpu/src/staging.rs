@@ -48,6 +48,21 @@ impl Staging {
         vk::BufferCopy { src_offset, dst_offset: offset_bytes, size }
     }
 
+    /// The same, but adds the copy to `copies`, as part of the last one if it continues that.
+    pub fn stage_among<T: Pod>(
+        &mut self,
+        copies: &mut Vec<vk::BufferCopy>,
+        data: &[T],
+        offset_bytes: u64,
+    ) {
+        let copy = self.stage(data, offset_bytes);
+        let end = |last: &vk::BufferCopy| [last.src_offset, last.dst_offset].map(|n| n + last.size);
+        match copies.last_mut().filter(|last| end(last) == [copy.src_offset, copy.dst_offset]) {
+            Some(last) => last.size += copy.size,
+            None => copies.push(copy),
+        }
+    }
+
     /// The source of those copies.
     pub fn buffer(&self) -> &Buffer {
         &self.buffer

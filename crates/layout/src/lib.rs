@@ -27,6 +27,18 @@ constants! {
     QUAD_CAP_SHIFT = QUAD_FACING_SHIFT + 3;
     /// Its second word has the material, and then four AO corners of 2 bits each.
     QUAD_AO_SHIFT = 16;
+    /// A stored quad is one word: the low bits of the first, and its material's place in a palette.
+    STORED_PALETTE_SHIFT = QUAD_CAP_SHIFT;
+    /// A stored cap has this or the next number as its facing, by its side, and its axis as `w`.
+    STORED_CAP_FACING = 6;
+    /// Neighbouring quads of a group that are culled together. Each has a bit in one word.
+    CLUSTER_QUADS = 32;
+    /// The format of a stored mesh starts with the number of its quads, in this many bits.
+    FORMAT_QUADS_BITS = 24;
+    /// The bit of the format that says that its quads have AO.
+    FORMAT_AO_SHIFT = FORMAT_QUADS_BITS;
+    /// The words of its palette, or 0 if each quad has a material of its own.
+    FORMAT_PALETTE_SHIFT = FORMAT_AO_SHIFT + 1;
     /// An item of the draw list has a bit for each cap, and then the mesh's slot.
     ITEM_SLOT_SHIFT = 6;
 }

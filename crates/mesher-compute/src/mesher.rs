@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use farfield_gpu::{Budget, Gpu, GpuError, Recorder};
-use farfield_mesher::{Quad, QuadCounts};
+use farfield_mesher::{Quad, QuadCounts, StoredFormat};
 use farfield_profile::zone;
 use farfield_shaders::shared::MeshTask;
 use rustc_hash::FxHashMap;
@@ -29,6 +29,8 @@ pub struct Job(u64);
 struct Input {
     place: Range<u64>,
     classes: Classes,
+    has_ao: bool,
+    materials: usize,
     counts: Option<QuadCounts>,
 }
 
@@ -127,17 +129,17 @@ impl ComputeMesher {
     pub fn submit(&mut self, node: &PackedNode) -> Job {
         assert!(self.recording, "jobs are submitted between begin and record");
         assert!(self.has_room(&[node]), "there is no room for the node");
-        let (job, classes) = (self.next_job, node.classes);
+        let (job, &PackedNode { classes, has_ao, materials, .. }) = (self.next_job, node);
         self.next_job += 1;
         let input = if node.bytes() == 0 {
-            Input { place: 0..0, classes, counts: Some(QuadCounts::default()) }
+            Input { place: 0..0, classes, has_ao, materials, counts: Some(QuadCounts::default()) }
         } else {
             let place = self.heap.allocate(node.bytes()).expect("there is room");
             self.spare_tasks -= classes.len();
             self.kernels.upload(&node.words, place.start);
             self.count_tasks.extend(count_tasks(self.kernels.input_address(place.start), classes));
             self.batch.counted.push((job, classes));
-            Input { place, classes, counts: None }
+            Input { place, classes, has_ao, materials, counts: None }
         };
         self.jobs.insert(job, input);
         Job(job)
@@ -148,6 +150,19 @@ impl ComputeMesher {
         self.jobs[&job.0].counts
     }
 
+    /// The format in which [`Self::store`] writes a job, once it has been counted.
+    pub fn stored_format(&self, job: &Job) -> Option<StoredFormat> {
+        let input = &self.jobs[&job.0];
+        input.counts.map(|counts| StoredFormat::new(&counts, input.has_ao, input.materials))
+    }
+
+    /// Like [`Self::emit`], but writes the words of a `StoredMesh`. `address` must be that of as
+    /// many bytes as [`Self::stored_format`] says.
+    pub fn store(&mut self, job: Job, address: u64) {
+        let format = self.stored_format(&job).expect("a job is stored after it is counted");
+        self.write(job, address, usize::MAX, Some(format));
+    }
+
     /// Writes a counted job's quads to `address`, for the passes after [`Self::record`] to use.
     /// Panics if the job has no counts yet.
     ///
@@ -155,12 +170,16 @@ impl ComputeMesher {
     /// this submission has finished. Nothing is written beyond them: if they are too few, a later
     /// [`Self::begin`] says so.
     pub fn emit(&mut self, job: Job, address: u64, room_quads: usize) {
+        self.write(job, address, room_quads, None);
+    }
+
+    fn write(&mut self, job: Job, address: u64, room_quads: usize, format: Option<StoredFormat>) {
         assert!(self.recording, "jobs are emitted between begin and record");
         assert!(address.is_multiple_of(size_of::<Quad>() as u64), "quads are aligned");
         let input = &self.jobs[&job.0];
         let counts = input.counts.expect("a job is emitted after it is counted");
         if counts.total() > 0 {
-            let emit = Emit { classes: input.classes, counts, address, room_quads };
+            let emit = Emit { classes: input.classes, counts, address, room_quads, format };
             self.emit_tasks.extend(emit.tasks(self.kernels.input_address(input.place.start)));
             self.batch.emitted.push(emit);
         }

@@ -30,6 +30,9 @@ pub struct PackedNode {
     pub(crate) words: Box<[u32]>,
     /// The classes that may have faces.
     pub(crate) classes: Classes,
+    pub(crate) has_ao: bool,
+    /// The size of its palette.
+    pub(crate) materials: usize,
 }
 
 impl PackedNode {
@@ -79,7 +82,7 @@ impl PackedNode {
             head.class_sizes[class as usize] = own.len() as u32;
         }
         words[..HEAD_WORDS].copy_from_slice(bytemuck::cast_slice(&[head]));
-        Self { words: words.into(), classes }
+        Self { words: words.into(), classes, has_ao: options.ao, materials: palette.len() }
     }
 
     /// What it holds on the heap, and takes on the GPU. Zero if it plainly has no faces.

@@ -1,6 +1,7 @@
 //! From jobs to the shaders' tasks, and from their reports back to counts and errors.
 
-use farfield_mesher::{Layer, QuadCounts};
+use farfield_layout::CLUSTER_QUADS;
+use farfield_mesher::{Layer, QuadCounts, StoredFormat};
 use farfield_shaders::shared::{MeshReport, MeshTask};
 use farfield_storage::Class;
 
@@ -49,21 +50,26 @@ pub(crate) struct Emit {
     pub(crate) counts: QuadCounts,
     pub(crate) address: u64,
     pub(crate) room_quads: usize,
+    /// `None` for plain 8-byte quads.
+    pub(crate) format: Option<StoredFormat>,
 }
 
 impl Emit {
     /// The tasks that write it from the node at the address `node`.
     pub(crate) fn tasks(&self, node: u64) -> impl Iterator<Item = MeshTask> {
-        let mut next = 0;
+        let (mut next, mut clusters) = (0, 0);
         count_tasks(node, self.classes).zip(self.classes.iter()).map(move |(task, class)| {
             let mut sizes = layers(class).flat_map(|layer| self.counts.0[layer]);
+            let first_cluster = clusters;
             let starts = std::array::from_fn(|_| {
-                let start = next;
-                next += u32::from(sizes.next().unwrap_or(0));
+                let (start, size) = (next, u32::from(sizes.next().unwrap_or(0)));
+                next += size;
+                clusters += size.div_ceil(CLUSTER_QUADS);
                 start
             });
             let room_quads = self.room_quads.try_into().unwrap_or(u32::MAX);
-            MeshTask { quads: self.address, room_quads, starts, ..task }
+            let format = self.format.map_or(0, StoredFormat::bits);
+            MeshTask { mesh: self.address, room_quads, starts, format, first_cluster, ..task }
         })
     }
 

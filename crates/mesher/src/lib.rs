@@ -22,6 +22,7 @@ mod mesher;
 mod options;
 mod quad;
 mod resident;
+mod stored;
 mod survey;
 
 pub use farfield_simd::CpuPath;
@@ -31,4 +32,6 @@ pub use options::{Algorithm, CustomAlgorithm, MeshOptions};
 pub use quad::{Occlusion, Quad};
 #[doc(hidden)]
 pub use resident::{DrawItem, MeshSlot};
+#[doc(hidden)]
+pub use stored::{StoredFormat, StoredMesh};
 pub use survey::Survey;

@@ -1,4 +1,4 @@
-//! The 8-byte quad, as the vertex shader reads it.
+//! The 8-byte quad, as meshers make it.
 
 use bytemuck::{Pod, Zeroable};
 use farfield_layout::{

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use farfield_gpu::{
-    Bindings, Buffer, Draw, FRAMES_IN_FLIGHT, Gpu, GpuError, Layout, Memory, Pipeline, Recorder,
+    Bindings, Buffer, Compute, Draw, FRAMES_IN_FLIGHT, Gpu, GpuError, Layout, Memory, Pipeline,
+    Recorder,
 };
-use farfield_shaders::constants::{
-    CULL_GROUP, MAX_CASCADES, PHASE_CASCADE, PHASE_LATE, PIXEL_GROUP, PYRAMID_LEVELS, RECEIVER_GRID,
-};
-use farfield_shaders::shared::{CullPush, PyramidPush, ReceiverPush, Tally};
+use farfield_shaders::constants::{PHASE_LATE, PHASE_SHADOWS, PIXEL_GROUP, PYRAMID_LEVELS};
+use farfield_shaders::shared::{CullPush, PyramidPush, Tally};
 
 use crate::Scene;
 use crate::tables::Batch;
@@ -16,10 +15,11 @@ use crate::targets::{Targets, pyramid_size};
 
 pub(crate) struct Culler {
     choose: Pipeline,
+    scan: Pipeline,
+    clusters: Pipeline,
+    count: Pipeline,
     write: Pipeline,
     reduce: Pipeline,
-    enter: Pipeline,
-    receivers: Buffer,
     tally: Buffer,
     readback: Vec<Buffer>,
 }
@@ -27,17 +27,14 @@ pub(crate) struct Culler {
 impl Culler {
     pub(crate) fn new(gpu: &Arc<Gpu>, layout: &Layout) -> Result<Self, GpuError> {
         let tally = |memory| Buffer::new(gpu, "culling counts", size_of::<Tally>() as u64, memory);
+        let compute = |shader| Pipeline::compute(layout, shader, &[]);
         Ok(Self {
-            choose: Pipeline::compute(layout, farfield_shaders::CULL_CHOOSE_COMP, &[])?,
-            write: Pipeline::compute(layout, farfield_shaders::CULL_WRITE_COMP, &[])?,
-            reduce: Pipeline::compute(layout, farfield_shaders::PYRAMID_COMP, &[])?,
-            enter: Pipeline::compute(layout, farfield_shaders::RECEIVERS_COMP, &[])?,
-            receivers: Buffer::new(
-                gpu,
-                "shadow receivers",
-                (4 * MAX_CASCADES * RECEIVER_GRID.pow(2)).into(),
-                Memory::Device,
-            )?,
+            choose: compute(farfield_shaders::CULL_CHOOSE_COMP)?,
+            scan: compute(farfield_shaders::CULL_SCAN_COMP)?,
+            clusters: compute(farfield_shaders::CULL_CLUSTERS_COMP)?,
+            count: compute(farfield_shaders::CULL_COUNT_COMP)?,
+            write: compute(farfield_shaders::CULL_WRITE_COMP)?,
+            reduce: compute(farfield_shaders::PYRAMID_COMP)?,
             tally: tally(Memory::Device)?,
             readback: (0..FRAMES_IN_FLIGHT)
                 .map(|_| tally(Memory::Readback))
@@ -46,46 +43,86 @@ impl Culler {
     }
 
     pub(crate) fn begin(&self, recorder: &mut Recorder<'_>) {
-        recorder.transfer(c"counts", [&[]; 2], |pass| {
-            pass.zero(&self.tally);
-            pass.zero(&self.receivers);
-        });
+        recorder.transfer(c"counts", [&[]; 2], |pass| pass.zero(&self.tally));
     }
 
-    /// Replaces the scene's commands with those of `phase`.
+    /// Replaces the scene's commands with those of a phase of the main view. With `list_room`,
+    /// it culls clusters and quads too, and draws whole groups if more quads than that are left.
     pub(crate) fn cull(
         &self,
         recorder: &mut Recorder<'_>,
-        phase: u32,
+        (phase, list_room): (u32, Option<u32>),
         scene: &Scene,
         targets: &Targets,
         bindings: &Bindings,
     ) {
-        let tables = &scene.tables;
         let push = CullPush {
-            first_command: Batch::ALL.map(|batch| tables.command_room(batch, 0).start),
+            list_room: list_room.unwrap_or(0).min(targets.list_room()),
+            is_fine: list_room.is_some().into(),
+            ..self.push(recorder, phase, scene, targets)
+        };
+        let name = if phase == PHASE_LATE { c"cull late" } else { c"cull" };
+        recorder.compute(name, &[&targets.solid.depth], |pass| {
+            pass.dispatch(&self.choose, Some(bindings), &push, scene.item_workgroups());
+            pass.barrier();
+            if list_room.is_some() {
+                pass.dispatch(&self.scan, Some(bindings), &push, [1, 1]);
+                pass.barrier();
+                pass.dispatch_indirect(&self.clusters, bindings, &push, &targets.quad_list);
+                pass.barrier();
+            }
+            self.write_commands(pass, &push, scene, bindings);
+        });
+    }
+
+    /// Replaces the scene's commands with those of the casters that have been chosen.
+    pub(crate) fn command_casters(
+        &self,
+        recorder: &mut Recorder<'_>,
+        scene: &Scene,
+        targets: &Targets,
+        bindings: &Bindings,
+    ) {
+        let push = self.push(recorder, PHASE_SHADOWS, scene, targets);
+        recorder
+            .compute(c"shadow cull", &[], |pass| self.write_commands(pass, &push, scene, bindings));
+    }
+
+    fn write_commands(
+        &self,
+        pass: &Compute<'_>,
+        push: &CullPush,
+        scene: &Scene,
+        bindings: &Bindings,
+    ) {
+        pass.dispatch(&self.count, Some(bindings), push, scene.item_workgroups());
+        pass.barrier();
+        pass.dispatch(&self.write, Some(bindings), push, scene.item_workgroups());
+    }
+
+    fn push(
+        &self,
+        recorder: &Recorder<'_>,
+        phase: u32,
+        scene: &Scene,
+        targets: &Targets,
+    ) -> CullPush {
+        let tables = &scene.tables;
+        CullPush {
+            first_command: Batch::ALL.map(|batch| scene.commands.start(batch)),
             nodes: tables.records.address(),
-            items: tables.items.address() + tables.items_offset(recorder.slot()),
+            items: tables.items_address(recorder.slot()),
             choices: tables.choices.address(),
             group_totals: tables.group_totals.address(),
-            commands: tables.commands.address(),
+            commands: scene.commands.buffer.address(),
             tally: self.tally.address(),
             pyramid: targets.pyramid.address(),
-            receivers: self.receivers.address(),
+            list: targets.quad_list.address(),
+            list_room: 0,
             item_count: scene.item_count,
             phase,
-        };
-        let groups = [scene.item_count.div_ceil(CULL_GROUP).max(1), 1];
-        let name = match phase {
-            PHASE_LATE => c"cull late",
-            PHASE_CASCADE.. => c"shadow cull",
-            _ => c"cull",
-        };
-        recorder.compute(name, &[], |pass| {
-            pass.dispatch(&self.choose, Some(bindings), &push, groups);
-            pass.barrier();
-            pass.dispatch(&self.write, Some(bindings), &push, groups);
-        });
+            is_fine: 0,
+        }
     }
 
     /// Builds the pyramid from the solid depth drawn so far.
@@ -108,28 +145,11 @@ impl Culler {
         });
     }
 
-    /// Notes where the solid surfaces drawn so far fall in each shadow cascade.
-    pub(crate) fn find_receivers(
-        &self,
-        recorder: &mut Recorder<'_>,
-        targets: &Targets,
-        bindings: &Bindings,
-    ) {
-        let push = ReceiverPush { receivers: self.receivers.address() };
-        let groups = targets.size().map(|pixels| pixels.div_ceil(PIXEL_GROUP));
-        recorder.compute(c"shadow cull", &[&targets.solid.depth], |pass| {
-            pass.dispatch(&self.enter, Some(bindings), &push, groups)
-        });
-    }
-
     /// Draws a batch of the latest phase, for every node, in one call.
     pub(crate) fn draw(&self, pass: &Draw<'_>, scene: &Scene, batch: Batch) {
-        pass.indirect(
-            &scene.tables.commands,
-            scene.tables.command_room(batch, scene.item_count),
-            &self.tally,
-            batch as u32,
-        );
+        let start = scene.commands.start(batch);
+        let room = start..start + scene.demand.commands()[batch as usize];
+        pass.indirect(&scene.commands.buffer, room, &self.tally, batch as u32);
     }
 
     pub(crate) fn end(&self, recorder: &mut Recorder<'_>) {

@@ -37,9 +37,9 @@ impl DirectCalls {
             let caps = std::mem::take(&mut sizes[Layer::Cap as usize]);
             sizes[Layer::Opaque as usize] += if item.caps() == 0 { 0 } else { caps };
 
-            let (centre, half) =
-                (mesh.bounds.centre() - camera.eye, mesh.bounds.size().as_dvec3() / 2.0);
-            let in_range = mesh.bounds.distance_from(camera.eye) <= settings.distance_blocks;
+            let bounds = mesh.bounds();
+            let (centre, half) = (bounds.centre() - camera.eye, bounds.size().as_dvec3() / 2.0);
+            let in_range = bounds.distance_from(camera.eye) <= settings.distance_blocks;
             let framed = !settings.frustum
                 || planes
                     .iter()

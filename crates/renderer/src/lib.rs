@@ -16,6 +16,7 @@ mod picture;
 mod pipelines;
 mod quads;
 mod renderer;
+mod reservation;
 mod scene;
 mod settings;
 mod shadows;
@@ -27,7 +28,8 @@ pub use camera::Camera;
 pub use farfield_shaders::shared::Funnel;
 pub use picture::{Capture, Picture};
 pub use renderer::Renderer;
-pub use scene::{Held, Reservation, Scene};
+pub use reservation::Reservation;
+pub use scene::{Held, Scene};
 pub use settings::{DrawMode, DrawSettings, View};
 
 /// A value for each level of detail.

@@ -41,8 +41,9 @@ impl QuadPasses<'_> {
             Some(_) => PHASE_FROZEN,
             None => PHASE_EARLY,
         };
+        let list_room = settings.most_listed_quads.filter(|_| phase != PHASE_ONLY);
         if self.direct.is_none() {
-            culler.cull(recorder, phase, scene, targets, culling);
+            culler.cull(recorder, (phase, list_room), scene, targets, culling);
         }
         let early =
             self.draw(recorder, c"solid", &targets.solid.attachments(true), &[], Batch::SOLID);
@@ -50,7 +51,7 @@ impl QuadPasses<'_> {
             return early;
         }
         culler.build_pyramid(recorder, targets, culling);
-        culler.cull(recorder, PHASE_LATE, scene, targets, culling);
+        culler.cull(recorder, (PHASE_LATE, list_room), scene, targets, culling);
         let attachments = targets.solid.attachments(false);
         early + self.draw(recorder, c"solid late", &attachments, &[], Batch::SOLID)
     }
@@ -80,7 +81,8 @@ impl QuadPasses<'_> {
         reads: &[&Image],
         batches: &[Batch],
     ) -> u32 {
-        let (mut calls, push) = (0, QuadPush { nodes: self.scene.tables.records.address() });
+        let (nodes, list) = (self.scene.tables.records.address(), self.targets.quad_list.address());
+        let (mut calls, push) = (0, QuadPush { nodes, list });
         recorder.draw(name, to, &[reads, &[self.tiles]].concat(), |pass| {
             pass.bind_indices(self.indices);
             for &batch in batches.iter().filter(|batch| self.scene.has(**batch)) {

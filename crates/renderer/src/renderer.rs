@@ -72,7 +72,7 @@ impl Renderer {
             gpu: Arc::clone(gpu),
             culler: Culler::new(gpu, &layout)?,
             census: Census::new(gpu, &layout)?,
-            shadows: Shadows::new(&layout)?,
+            shadows: Shadows::new(gpu, &layout)?,
             debris: Debris::new(gpu)?,
             pipelines: Pipelines::new(&layout, View::default())?,
             layout,
@@ -144,8 +144,10 @@ impl Renderer {
         }
         let cascades =
             Cascades::fit(camera, self.targets.size(), settings.sun, settings.shadow_blocks);
-        if cascades.map_size() != self.targets.shadow_map.size() {
-            let new = shadow_map(&self.gpu, cascades.map_size())?;
+        let map = &self.targets.shadow_map;
+        if (map.size()[0], map.layers()) != (cascades.texels, cascades.count) {
+            self.shadows.forget();
+            let new = shadow_map(&self.gpu, cascades.texels, cascades.count)?;
             let old = std::mem::replace(&mut self.targets.shadow_map, new);
             self.bind_targets().inspect_err(|_| self.targets.shadow_map = old)?;
         }
@@ -181,7 +183,8 @@ impl Renderer {
         frame.materials = self.materials.records.address();
         let cull_camera = settings.cull_camera.as_ref().unwrap_or(camera);
         for ((buffer, _), camera) in self.frames[slot].iter_mut().zip([camera, cull_camera]) {
-            buffer.write(0, &[uniforms::seen_from(frame, camera, size)]);
+            let subpixel_bits = self.gpu.limits().sub_pixel_precision_bits;
+            buffer.write(0, &[uniforms::seen_from(frame, camera, size, subpixel_bits)]);
         }
         let direct = (settings.mode == DrawMode::Direct)
             .then(|| DirectCalls::choose(scene, items, cull_camera, size, settings));
@@ -210,10 +213,7 @@ impl Renderer {
             calls += quads.glass(recorder);
         }
         if let Some(cascades) = &cascades {
-            if settings.occlusion {
-                self.culler.find_receivers(recorder, targets, bindings);
-            }
-            self.shadows.record(recorder, &quads, cascades);
+            self.shadows.record(recorder, &quads, cascades, settings);
         }
         let mut fill = |name, image: &Image, pipeline: &Pipeline| {
             let layers = targets.layers().into_iter().map(|(_, layer)| layer);
@@ -269,7 +269,7 @@ impl Renderer {
     /// Makes its pipelines again, from the shaders that the device now has.
     pub fn reload_shaders(&mut self) -> Result<(), GpuError> {
         self.pipelines = Pipelines::new(&self.layout, self.pipelines.view)?;
-        self.shadows = Shadows::new(&self.layout)?;
+        self.shadows = Shadows::new(&self.gpu, &self.layout)?;
         self.census = Census::new(&self.gpu, &self.layout)?;
         Culler::new(&self.gpu, &self.layout).map(|culler| self.culler = culler)
     }

@@ -7,41 +7,20 @@ use std::sync::Arc;
 
 use farfield_gpu::{
     Account, Arena, ArenaRange, Budget, Buffer, Charge, FRAMES_IN_FLIGHT, Gpu, GpuError, Recorder,
-    Staging, vk,
+    Staging,
 };
-use farfield_mesher::{DrawItem, Layer, MeshSlot, Quad, QuadCounts};
+use farfield_mesher::{DrawItem, MeshSlot};
 use farfield_profile::zone;
+use farfield_shaders::constants::CULL_GROUP;
 use farfield_shaders::shared::NodeRecord;
-use farfield_storage::{BlockBox, NodeKey};
 
-use crate::ByLevel;
-use crate::tables::{Batch, Tables};
+use crate::tables::{Batch, Commands, Demand, Tables};
+use crate::{ByLevel, Reservation};
 
 const FIRST_CAPACITY: u32 = 1024;
-const QUAD_BYTES: u64 = size_of::<Quad>() as u64;
 const RECORD_BYTES: u64 = size_of::<NodeRecord>() as u64;
 /// What the CPU keeps for each slot: the mesh, and its place in the free or the retiring list.
 const SLOT_BYTES: u64 = size_of::<(Option<Resident>, MeshSlot, (u64, MeshSlot))>() as u64;
-
-/// A mesh that needs room.
-#[derive(Clone, Copy, Debug)]
-pub struct Reservation {
-    /// Its node.
-    pub key: NodeKey,
-    /// The blocks that the node's occupied cells span.
-    pub bounds: BlockBox,
-    /// Its groups, which are not all empty.
-    pub counts: QuadCounts,
-}
-
-impl Reservation {
-    /// Whether it has quads in each batch.
-    fn batches(&self) -> [bool; 4] {
-        let used = |layer: &Layer| self.counts.0[*layer as usize] != [0; 6];
-        Batch::ALL
-            .map(|batch| Layer::ALL.into_iter().filter(used).any(|layer| Batch::of(layer) == batch))
-    }
-}
 
 /// What a scene holds of one level.
 #[derive(Clone, Copy, Debug, Default)]
@@ -66,17 +45,19 @@ pub struct Scene {
     arena: Arena,
     staging: Staging,
     pub(crate) tables: Tables,
+    pub(crate) commands: Commands,
     /// The records as they were before the tables grew in this submission.
     outgrown: Option<Buffer>,
-    new_records: Vec<vk::BufferCopy>,
+    /// The slots whose records are still to be staged.
+    new_slots: Vec<MeshSlot>,
     slots: Vec<Option<Resident>>,
     slots_charge: Charge,
     free: Vec<MeshSlot>,
     /// Released slots, with the submission after which the GPU is done with them.
     retiring: VecDeque<(u64, MeshSlot)>,
     held: ByLevel<Held>,
-    /// How many meshes have quads in each batch.
-    batch_users: [u32; 4],
+    /// What the meshes that have not been released can need.
+    pub(crate) demand: Demand,
     /// The version of the draw list that each frame in flight holds.
     list_versions: [Option<u64>; FRAMES_IN_FLIGHT],
     pub(crate) item_count: u32,
@@ -92,14 +73,15 @@ impl Scene {
             arena: Arena::new(gpu, budget),
             staging: Staging::new(gpu, budget, upload_bytes)?,
             tables: Tables::new(gpu, budget, FIRST_CAPACITY)?,
+            commands: Commands::new(gpu, budget, [4 * FIRST_CAPACITY, FIRST_CAPACITY, 64, 256])?,
             outgrown: None,
-            new_records: Vec::new(),
+            new_slots: Vec::new(),
             slots: Vec::with_capacity(FIRST_CAPACITY as usize),
             slots_charge: slots_charge.ok_or(GpuError::OutOfMemory("node records"))?,
             free: Vec::new(),
             retiring: VecDeque::new(),
             held: ByLevel::default(),
-            batch_users: [0; 4],
+            demand: Demand::default(),
             list_versions: [None; FRAMES_IN_FLIGHT],
             item_count: 0,
         })
@@ -120,26 +102,34 @@ impl Scene {
 
     /// Whether this submission can still take the records of `meshes` more meshes.
     pub fn can_reserve(&self, meshes: usize) -> bool {
-        self.staging.room_bytes() >= meshes as u64 * RECORD_BYTES
+        self.staging_room_bytes() >= meshes as u64 * RECORD_BYTES
+    }
+
+    fn staging_room_bytes(&self) -> u64 {
+        self.staging.room_bytes() - self.new_slots.len() as u64 * RECORD_BYTES
     }
 
     /// Makes room for all the meshes, or for none if that would leave less than `spare_bytes`.
     /// A slot must not be drawn before its quads are written.
     pub fn reserve(&mut self, meshes: &[Reservation], spare_bytes: u64) -> Option<Vec<MeshSlot>> {
-        let bytes = |mesh: &Reservation| mesh.counts.total() as u64 * QUAD_BYTES;
         let slots_needed = (self.slots.len() + meshes.len()).saturating_sub(self.free.len());
         // A merge needs a slot before it frees any, so that is kept spare too.
         let slots_needed = slots_needed + if spare_bytes > 0 { 16 } else { 0 };
         if slots_needed > self.tables.capacity as usize {
             self.grow_tables()?;
         }
+        let mut demand = self.demand;
+        meshes.iter().for_each(|mesh| demand.add(mesh));
+        // Likewise, it needs commands.
+        let needed = demand.commands().map(|needed| needed + if spare_bytes > 0 { 32 } else { 0 });
+        self.commands.grow_to(&self.gpu, &self.budget, needed).ok()?;
         if spare_bytes > 0
-            && self.room_bytes() < meshes.iter().map(bytes).sum::<u64>() + spare_bytes
+            && self.room_bytes() < meshes.iter().map(Reservation::bytes).sum::<u64>() + spare_bytes
         {
             return None;
         }
         let ranges: Vec<_> =
-            meshes.iter().map_while(|mesh| self.arena.allocate(bytes(mesh))).collect();
+            meshes.iter().map_while(|mesh| self.arena.allocate(mesh.bytes())).collect();
         if ranges.len() < meshes.len() {
             ranges.into_iter().for_each(|range| self.arena.free(range));
             return None;
@@ -149,7 +139,7 @@ impl Scene {
 
     fn grow_tables(&mut self) -> Option<()> {
         let _zone = zone!("grow tables");
-        let tables = Tables::new(&self.gpu, &self.budget, self.tables.capacity / 2 * 3).ok()?;
+        let tables = Tables::new(&self.gpu, &self.budget, self.tables.capacity / 4 * 5).ok()?;
         self.slots_charge.resize(u64::from(tables.capacity) * SLOT_BYTES).then_some(())?;
         self.slots.reserve_exact(tables.capacity as usize - self.slots.len());
         let old = std::mem::replace(&mut self.tables, tables);
@@ -163,67 +153,38 @@ impl Scene {
             self.slots.push(None);
             MeshSlot(self.slots.len() as u32 - 1)
         });
-        let origin = mesh.key.origin().0;
-        let [first, last] = [mesh.bounds.min.0, mesh.bounds.max.0 - 1].map(|block| {
-            let cell = ((block - origin) >> mesh.key.level).as_uvec3();
-            cell.x | cell.y << 5 | cell.z << 10
-        });
-        let mut record = NodeRecord {
-            origin: origin.as_ivec3().into(),
-            level: mesh.key.level.into(),
-            quads: range.address(),
-            bounds: first | last << 15,
-            // A new node most likely replaces one that was an occluder.
-            visible: 1,
-            counts: [0; 16],
-        };
-        bytemuck::cast_slice_mut(&mut record.counts)[..30]
-            .copy_from_slice(mesh.counts.0.as_flattened());
-        self.new_records.push(self.staging.stage(&[record], u64::from(slot.0) * RECORD_BYTES));
-
-        self.batch_users
-            .iter_mut()
-            .zip(mesh.batches())
-            .for_each(|(users, used)| *users += u32::from(used));
+        self.new_slots.push(slot);
+        self.demand.add(mesh);
         let held = &mut self.held[usize::from(mesh.key.level)];
         (held.nodes, held.bytes) = (held.nodes + 1, held.bytes + range.bytes());
-        held.quads += range.bytes() / QUAD_BYTES;
+        held.quads += mesh.counts.total() as u64;
         self.slots[slot.0 as usize] = Some(Resident { range, mesh: *mesh });
         slot
     }
 
-    /// Stages as many of a mesh's `quads` from `first` on as this submission has room for, and
-    /// returns how many.
-    pub fn write(&mut self, slot: MeshSlot, quads: &[Quad], first: usize) -> usize {
-        let count = (quads.len() - first).min((self.staging.room_bytes() / QUAD_BYTES) as usize);
+    /// Stages as many of a stored mesh's `words` from `first` on as this submission has room for,
+    /// and returns how many.
+    pub fn write(&mut self, slot: MeshSlot, words: &[u32], first: usize) -> usize {
+        let count = (words.len() - first).min(self.staging_room_bytes() as usize / 4);
         if count > 0 {
             let range = &self.slots[slot.0 as usize].as_ref().expect("the slot is reserved").range;
-            self.arena.write(
-                &mut self.staging,
-                range,
-                first as u64 * QUAD_BYTES,
-                &quads[first..][..count],
-            );
+            self.arena.write(&mut self.staging, range, 4 * first as u64, &words[first..][..count]);
         }
         count
     }
 
-    /// The address of a mesh's quads and how many it has room for, for a shader to write them.
-    pub fn place_of(&self, slot: MeshSlot) -> (u64, usize) {
-        let range = &self.slots[slot.0 as usize].as_ref().expect("the slot is reserved").range;
-        (range.address(), (range.bytes() / QUAD_BYTES) as usize)
+    /// The address of a mesh, for a shader to write it.
+    pub fn address_of(&self, slot: MeshSlot) -> u64 {
+        self.resident(slot).range.address()
     }
 
     /// Gives up a mesh. Its memory is freed once the GPU has finished this submission.
     pub fn release(&mut self, slot: MeshSlot) {
-        let resident = self.slots[slot.0 as usize].as_ref().expect("the slot is reserved");
-        self.batch_users
-            .iter_mut()
-            .zip(resident.mesh.batches())
-            .for_each(|(users, used)| *users -= u32::from(used));
-        let held = &mut self.held[usize::from(resident.mesh.key.level)];
+        let mesh = *self.mesh(slot);
+        self.demand.remove(&mesh);
+        let held = &mut self.held[usize::from(mesh.key.level)];
         held.nodes -= 1;
-        held.quads -= resident.range.bytes() / QUAD_BYTES;
+        held.quads -= mesh.counts.total() as u64;
         self.retiring.push_back((self.gpu.next_submission(), slot));
     }
 
@@ -232,12 +193,18 @@ impl Scene {
         if let Some(old) = self.outgrown.take() {
             recorder.transfer(c"grow", [&[]; 2], |pass| pass.copy_all(&old, &self.tables.records));
         }
+        // In order, so that neighbours share a copy.
+        self.new_slots.sort_unstable();
+        let mut copies = Vec::new();
+        for slot in std::mem::take(&mut self.new_slots) {
+            let record = self.mesh(slot).record(self.address_of(slot));
+            self.staging.stage_among(&mut copies, &[record], u64::from(slot.0) * RECORD_BYTES);
+        }
         if self.staging.used_bytes() > 0 {
             recorder.transfer(c"upload", [&[]; 2], |pass| {
                 self.arena.flush(&self.staging, pass);
-                pass.copy(self.staging.buffer(), &self.tables.records, &self.new_records);
+                pass.copy(self.staging.buffer(), &self.tables.records, &copies);
             });
-            self.new_records.clear();
         }
     }
 
@@ -251,12 +218,21 @@ impl Scene {
         }
     }
 
+    fn resident(&self, slot: MeshSlot) -> &Resident {
+        self.slots[slot.0 as usize].as_ref().expect("the slot is reserved")
+    }
+
     pub(crate) fn mesh(&self, slot: MeshSlot) -> &Reservation {
-        &self.slots[slot.0 as usize].as_ref().expect("the slot is reserved").mesh
+        &self.resident(slot).mesh
+    }
+
+    /// A dispatch with an invocation for each item of the list.
+    pub(crate) fn item_workgroups(&self) -> [u32; 2] {
+        [self.item_count.div_ceil(CULL_GROUP).max(1), 1]
     }
 
     pub(crate) fn has(&self, batch: Batch) -> bool {
-        self.batch_users[batch as usize] > 0
+        self.demand.node_commands[batch as usize] > 0
     }
 
     /// The meshes that have not been released.

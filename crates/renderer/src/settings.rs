@@ -96,6 +96,11 @@ pub struct DrawSettings {
     pub facing: bool,
     /// Whether hidden nodes are culled.
     pub occlusion: bool,
+    /// Set if occlusion culling goes on to clusters and quads. It limits the quad list, as the
+    /// size of the picture does.
+    pub most_listed_quads: Option<u32>,
+    /// Whether shadow maps are kept from frame to frame.
+    pub shadow_cache: bool,
     /// Whether distance adds haze.
     pub fog: bool,
     /// Whether a liquid bends what is seen through it.

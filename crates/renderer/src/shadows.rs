@@ -1,52 +1,139 @@
-//! The shadow pass: each cascade is culled on the GPU, and drawn into its tile of one image.
+//! The shadow maps, which are kept from frame to frame. The GPU finds the tiles that lack casters,
+//! and one pass draws those into all cascades. `shadows/cache.glsl` has the rule that it keeps.
 
-use farfield_gpu::{Attachment, DepthTest, GpuError, GraphicsSpec, Layout, Pipeline, Recorder, vk};
-use farfield_shaders::constants::PHASE_CASCADE;
-use farfield_shaders::shared::ShadowPush;
+use std::mem::offset_of;
+use std::sync::Arc;
 
+use farfield_gpu::{
+    Attachment, Buffer, DepthTest, Gpu, GpuError, GraphicsSpec, Layout, Memory, Pipeline, Recorder,
+    vk,
+};
+use farfield_shaders as shaders;
+use farfield_shaders::constants::{CULL_GROUP, MAX_CASCADES, PIXEL_GROUP, SHADOW_TILES};
+use farfield_shaders::shared::{Marks, ShadowPush, Tile};
+
+use crate::DrawSettings;
 use crate::cascades::Cascades;
 use crate::quads::QuadPasses;
 use crate::tables::Batch;
 
-pub(crate) struct Shadows(Pipeline);
+pub(crate) struct Shadows {
+    find_receivers: Pipeline,
+    list_casters: Pipeline,
+    diff_casters: Pipeline,
+    plan_tiles: Pipeline,
+    choose_casters: Pipeline,
+    clear_tiles: Pipeline,
+    draw_casters: Pipeline,
+    tiles: Buffer,
+    marks: Buffer,
+    /// The cascades that the map was last drawn for, and whether it got only faces towards the sun.
+    kept: Option<(Cascades, bool)>,
+}
 
 impl Shadows {
-    pub(crate) fn new(layout: &Layout) -> Result<Self, GpuError> {
-        let spec = GraphicsSpec {
-            vertex: farfield_shaders::SHADOW_VERT,
-            fragment: None,
+    pub(crate) fn new(gpu: &Arc<Gpu>, layout: &Layout) -> Result<Self, GpuError> {
+        let casters = GraphicsSpec {
+            vertex: shaders::SHADOW_VERT,
+            fragment: Some(shaders::SHADOW_FRAG),
             constants: &[],
             colours: &[],
             depth: DepthTest::Shadow,
             cull: vk::CullModeFlags::NONE,
         };
-        Pipeline::graphics(layout, &spec).map(Self)
+        let clear = GraphicsSpec {
+            vertex: shaders::TILE_CLEAR_VERT,
+            fragment: None,
+            depth: DepthTest::ShadowReset,
+            ..casters
+        };
+        let compute = |shader| Pipeline::compute(layout, shader, &[]);
+        let buffer = |bytes: usize| Buffer::new(gpu, "shadow tiles", bytes as u64, Memory::Device);
+        Ok(Self {
+            find_receivers: compute(shaders::RECEIVERS_COMP)?,
+            list_casters: compute(shaders::CASTERS_LIST_COMP)?,
+            diff_casters: compute(shaders::CASTERS_DIFF_COMP)?,
+            plan_tiles: compute(shaders::TILES_COMP)?,
+            choose_casters: compute(shaders::CASTERS_CHOOSE_COMP)?,
+            clear_tiles: Pipeline::graphics(layout, &clear)?,
+            draw_casters: Pipeline::graphics(layout, &casters)?,
+            tiles: buffer((MAX_CASCADES * SHADOW_TILES.pow(2)) as usize * size_of::<Tile>())?,
+            marks: buffer(size_of::<Marks>())?,
+            kept: None,
+        })
+    }
+
+    /// The next frame keeps nothing of the map.
+    pub(crate) fn forget(&mut self) {
+        self.kept = None;
     }
 
     pub(crate) fn record(
-        &self,
+        &mut self,
         recorder: &mut Recorder<'_>,
         quads: &QuadPasses<'_>,
         cascades: &Cascades,
+        settings: &DrawSettings,
     ) {
         let QuadPasses { scene, culler, targets, bindings, .. } = *quads;
-        for cascade in 0..cascades.count {
-            culler.cull(recorder, PHASE_CASCADE + cascade, scene, targets, bindings);
-            let map =
-                Attachment { image: &targets.shadow_map, clear: (cascade == 0).then_some(0.0) };
-            recorder.draw(c"shadows", &[map], &[], |pass| {
-                pass.confine(cascades.corner(cascade), [cascades.texels; 2]);
-                pass.bind(
-                    &self.0,
-                    bindings,
-                    &ShadowPush { nodes: scene.tables.records.address(), cascade, unused: 0 },
+        let tables = &scene.tables;
+        let has_casters = tables.has_casters.replace(true);
+        let lost_cascades = match self.kept.replace((*cascades, settings.facing)) {
+            Some((kept, facing))
+                if settings.shadow_cache && has_casters && facing == settings.facing =>
+            {
+                cascades.moved_since(&kept)
+            }
+            _ => u32::MAX,
+        };
+        let is_cleared = lost_cascades.trailing_ones() >= cascades.count;
+        let push = ShadowPush {
+            nodes: tables.records.address(),
+            items: tables.items_address(recorder.slot()),
+            choices: tables.choices.address(),
+            casters: tables.casters.address(),
+            tiles: self.tiles.address(),
+            marks: self.marks.address(),
+            item_count: scene.item_count,
+            slot_count: tables.capacity,
+            lost_cascades,
+            is_cleared: is_cleared.into(),
+        };
+
+        recorder.transfer(c"shadow cull", [&[]; 2], |pass| {
+            pass.zero(&self.marks);
+            if !has_casters {
+                pass.zero(&tables.casters);
+            }
+        });
+        recorder.compute(c"shadow cull", &[&targets.solid.depth], |pass| {
+            let run = |pipeline, groups| pass.dispatch(pipeline, Some(bindings), &push, groups);
+            if settings.occlusion {
+                run(
+                    &self.find_receivers,
+                    targets.size().map(|pixels| pixels.div_ceil(PIXEL_GROUP)),
                 );
-                pass.bind_indices(quads.indices);
-                Batch::SOLID
-                    .iter()
-                    .filter(|batch| scene.has(**batch))
-                    .for_each(|&batch| culler.draw(pass, scene, batch));
-            });
-        }
+            }
+            run(&self.list_casters, scene.item_workgroups());
+            pass.barrier();
+            run(&self.diff_casters, [tables.capacity / CULL_GROUP, 1]);
+            pass.barrier();
+            run(&self.plan_tiles, [SHADOW_TILES, cascades.count]);
+            pass.barrier();
+            run(&self.choose_casters, scene.item_workgroups());
+        });
+        culler.command_casters(recorder, scene, targets, bindings);
+
+        let map = Attachment { image: &targets.shadow_map, clear: is_cleared.then_some(0.0) };
+        recorder.draw(c"shadows", &[map], &[], |pass| {
+            pass.bind_indices(quads.indices);
+            pass.bind(&self.clear_tiles, bindings, &push);
+            let count_at = offset_of!(Marks, clear_commands) / size_of::<u32>();
+            pass.indirect(&self.marks, 0..1, &self.marks, count_at as u32);
+            pass.bind(&self.draw_casters, bindings, &push);
+            for &batch in Batch::SOLID.iter().filter(|batch| scene.has(**batch)) {
+                culler.draw(pass, scene, batch);
+            }
+        });
     }
 }

@@ -1,12 +1,14 @@
 //! The buffers whose size follows the number of resident meshes.
 
-use std::ops::Range;
+use std::cell::Cell;
 use std::sync::Arc;
 
 use farfield_gpu::{Budget, Buffer, FRAMES_IN_FLIGHT, Gpu, GpuError, Memory, vk};
 use farfield_mesher::{DrawItem, Layer};
-use farfield_shaders::constants::CULL_GROUP;
-use farfield_shaders::shared::NodeRecord;
+use farfield_shaders::constants::{CULL_GROUP, MAX_WORKGROUPS};
+use farfield_shaders::shared::{Caster, Choice, NodeRecord};
+
+use crate::Reservation;
 
 /// One multi-draw: the quads that share a pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,9 +29,72 @@ impl Batch {
     }
 }
 
-/// Where each batch's commands start, for one node, and where the last ends. Neighbouring groups
-/// share a command, so at most every other group has one, and liquid is never split.
-const COMMAND_STARTS: [u32; 5] = [0, 6, 9, 12, 13];
+/// The most that drawing a set of meshes can take.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Demand {
+    /// The commands of whole groups, in each batch.
+    pub(crate) node_commands: [u32; 4],
+    clusters: u64,
+}
+
+impl Demand {
+    pub(crate) fn add(&mut self, mesh: &Reservation) {
+        self.node_commands.iter_mut().zip(mesh.commands()).for_each(|(sum, own)| *sum += own);
+        self.clusters += u64::from(mesh.format.clusters());
+    }
+
+    pub(crate) fn remove(&mut self, mesh: &Reservation) {
+        self.node_commands.iter_mut().zip(mesh.commands()).for_each(|(sum, own)| *sum -= own);
+        self.clusters -= u64::from(mesh.format.clusters());
+    }
+
+    /// The commands of each batch. A solid batch also has one for each workgroup of clusters.
+    pub(crate) fn commands(&self) -> [u32; 4] {
+        let mut commands = self.node_commands;
+        for &batch in Batch::SOLID {
+            commands[batch as usize] += self.clusters.div_ceil(CULL_GROUP.into()) as u32;
+        }
+        commands
+    }
+}
+
+/// The indirect commands of all batches. Each phase of culling writes them anew.
+pub(crate) struct Commands {
+    pub(crate) buffer: Buffer,
+    room: [u32; 4],
+}
+
+impl Commands {
+    pub(crate) fn new(gpu: &Arc<Gpu>, budget: &Budget, room: [u32; 4]) -> Result<Self, GpuError> {
+        if let Some(many) = room.iter().find(|&&n| n > gpu.limits().max_draw_indirect_count) {
+            return Err(gpu.adapter().lacks(format!("multi-draws of {many} commands")));
+        }
+        let count: u64 = room.map(u64::from).iter().sum();
+        let bytes = count * size_of::<vk::DrawIndexedIndirectCommand>() as u64;
+        Ok(Self {
+            buffer: Buffer::charged(gpu, budget, "draw commands", bytes, Memory::Device)?,
+            room,
+        })
+    }
+
+    pub(crate) fn grow_to(
+        &mut self,
+        gpu: &Arc<Gpu>,
+        budget: &Budget,
+        needed: [u32; 4],
+    ) -> Result<(), GpuError> {
+        if needed.iter().zip(self.room).any(|(&needed, room)| needed > room) {
+            let room = std::array::from_fn(|n| self.room[n].max(needed[n] + needed[n] / 4));
+            *self = Self::new(gpu, budget, room)?;
+        }
+        Ok(())
+    }
+
+    /// The first command of a batch.
+    pub(crate) fn start(&self, batch: Batch) -> u32 {
+        self.room[..batch as usize].iter().sum()
+    }
+}
 
 pub(crate) struct Tables {
     /// The slots that there is room for: whole workgroups of the culling shaders.
@@ -39,25 +104,22 @@ pub(crate) struct Tables {
     pub(crate) items: Buffer,
     pub(crate) choices: Buffer,
     pub(crate) group_totals: Buffer,
-    pub(crate) commands: Buffer,
+    pub(crate) casters: Buffer,
+    /// Whether the shadow pass has filled `casters`.
+    pub(crate) has_casters: Cell<bool>,
 }
 
 impl Tables {
     pub(crate) fn new(gpu: &Arc<Gpu>, budget: &Budget, slots: u32) -> Result<Self, GpuError> {
         let capacity = slots.next_multiple_of(CULL_GROUP);
-        if capacity
-            > (gpu.limits().max_draw_indirect_count / COMMAND_STARTS[1]).min(65_535 * CULL_GROUP)
-        {
-            return Err(gpu.adapter().lacks(format!("multi-draws of {capacity} nodes")));
+        if capacity > MAX_WORKGROUPS * CULL_GROUP {
+            return Err(gpu.adapter().lacks(format!("dispatches over {capacity} nodes")));
         }
         let buffer = |name, count: u32, each: usize, memory| {
             Buffer::charged(gpu, budget, name, u64::from(count) * each as u64, memory)
         };
-        let command_bytes =
-            COMMAND_STARTS[4] as usize * size_of::<vk::DrawIndexedIndirectCommand>();
         Ok(Self {
             capacity,
-            commands: buffer("draw commands", capacity, command_bytes, Memory::Device)?,
             records: buffer("node records", capacity, size_of::<NodeRecord>(), Memory::Device)?,
             items: buffer(
                 "draw list",
@@ -65,7 +127,9 @@ impl Tables {
                 FRAMES_IN_FLIGHT * size_of::<DrawItem>(),
                 Memory::Upload,
             )?,
-            choices: buffer("culling", capacity, size_of::<[u32; 2]>(), Memory::Device)?,
+            choices: buffer("culling", capacity, size_of::<Choice>(), Memory::Device)?,
+            casters: buffer("shadow casters", capacity, size_of::<Caster>(), Memory::Device)?,
+            has_casters: Cell::new(false),
             group_totals: buffer(
                 "culling",
                 capacity / CULL_GROUP,
@@ -75,10 +139,8 @@ impl Tables {
         })
     }
 
-    /// The commands that a batch may use for this many nodes. Some drivers pay for all of them.
-    pub(crate) fn command_room(&self, batch: Batch, nodes: u32) -> Range<u32> {
-        let [start, end] = [0, 1].map(|n| COMMAND_STARTS[batch as usize + n]);
-        start * self.capacity..start * self.capacity + (end - start) * nodes
+    pub(crate) fn items_address(&self, slot: usize) -> u64 {
+        self.items.address() + self.items_offset(slot)
     }
 
     /// Where in `items` the list of a frame in flight starts.

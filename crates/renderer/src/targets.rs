@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use farfield_gpu::{Attachment, Buffer, Gpu, GpuError, Image, ImageSpec, Memory, vk};
 use farfield_shaders::constants::{self as glsl, PYRAMID_LEVELS, PYRAMID_STEP};
+use farfield_shaders::shared::ListHead;
 
 /// Colours are sRGB bytes, encoded by the shaders.
 pub(crate) const COLOUR: vk::Format = vk::Format::R8G8B8A8_UNORM;
@@ -44,25 +45,32 @@ pub(crate) struct Targets {
     pub(crate) shadow_map: Image,
     pub(crate) picture: Image,
     pub(crate) pyramid: Buffer,
+    pub(crate) quad_list: Buffer,
 }
 
 impl Targets {
     pub(crate) fn new(gpu: &Arc<Gpu>, size: [u32; 2]) -> Result<Self, GpuError> {
         let texels = (0..PYRAMID_LEVELS).map(|level| pyramid_size(size, level).map(u64::from));
         let texels: u64 = texels.map(|[width, height]| width * height).sum();
+        let list_bytes = size_of::<ListHead>() as u64 + 8 * u64::from(list_room(size));
         Ok(Self {
             solid: SurfaceLayer::new(gpu, size)?,
             liquid: SurfaceLayer::new(gpu, size)?,
             glass: Image::new(gpu, ImageSpec::target("glass", COLOUR, size))?,
             lit: Image::new(gpu, ImageSpec::target("light", LIGHT, size))?,
-            shadow_map: shadow_map(gpu, [1, 1])?,
+            shadow_map: shadow_map(gpu, 1, 1)?,
             picture: Image::new(gpu, ImageSpec::target("picture", COLOUR, size))?,
             pyramid: Buffer::new(gpu, "depth pyramid", 4 * texels, Memory::Device)?,
+            quad_list: Buffer::new(gpu, "quad list", list_bytes, Memory::Device)?,
         })
     }
 
     pub(crate) fn size(&self) -> [u32; 2] {
         self.picture.size()
+    }
+
+    pub(crate) fn list_room(&self) -> u32 {
+        list_room(self.size())
     }
 
     /// What shaders can read, each with its binding.
@@ -81,9 +89,15 @@ impl Targets {
     }
 }
 
-/// A cascade is as deep as it is wide, so 16 bits resolve a 32nd of a texel.
-pub(crate) fn shadow_map(gpu: &Arc<Gpu>, size: [u32; 2]) -> Result<Image, GpuError> {
-    Image::new(gpu, ImageSpec::target("shadow maps", vk::Format::D16_UNORM, size))
+/// The quads that the quad list has room for. Few are drawn that do not own a pixel.
+fn list_room([width, height]: [u32; 2]) -> u32 {
+    width.saturating_mul(height).clamp(1 << 16, 1 << 25)
+}
+
+/// A cascade is 4 to 7 times as deep as it is wide, so 16 bits resolve a quarter of a texel.
+pub(crate) fn shadow_map(gpu: &Arc<Gpu>, texels: u32, cascades: u32) -> Result<Image, GpuError> {
+    let spec = ImageSpec::target("shadow maps", vk::Format::D16_UNORM, [texels; 2]);
+    Image::new(gpu, ImageSpec { layers: Some(cascades), ..spec })
 }
 
 pub(crate) fn pyramid_size(picture: [u32; 2], level: u32) -> [u32; 2] {

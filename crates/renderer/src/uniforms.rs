@@ -41,13 +41,19 @@ pub(crate) fn frame(settings: &DrawSettings, size: [u32; 2], cascades: Option<&C
         (frame.shadow_x, frame.shadow_y) =
             (narrow(cascades.axes.x_axis), narrow(cascades.axes.y_axis));
         (frame.cascade_count, frame.shadow_texels) = (cascades.count, cascades.texels as f32);
-        frame.cascades = cascades.boxes.map(|cascade| cascade.as_vec4().into());
+        frame.cascades = cascades.each;
     }
     frame
 }
 
-/// `frame`, as `camera` sees it.
-pub(crate) fn seen_from(frame: Frame, camera: &Camera, size: [u32; 2]) -> Frame {
+/// `frame`, as `camera` sees it on a device that snaps vertices to `subpixel_bits`.
+pub(crate) fn seen_from(
+    frame: Frame,
+    camera: &Camera,
+    size: [u32; 2],
+    subpixel_bits: u32,
+) -> Frame {
+    let rounding = 5e-7 * (camera.focal_pixels(size) + f64::from(size[0].max(size[1])));
     let ([right, up], eye_block) = (camera.half_extents(size), BlockPos::containing(camera.eye).0);
     Frame {
         right: narrow(right),
@@ -58,6 +64,7 @@ pub(crate) fn seen_from(frame: Frame, camera: &Camera, size: [u32; 2]) -> Frame 
         eye_block: eye_block.as_ivec3().into(),
         eye_fraction: narrow(camera.eye - eye_block.as_dvec3()),
         size,
+        snap_pixels: (0.5_f64.powi(subpixel_bits as i32) + rounding) as f32,
         ..frame
     }
 }

@@ -1,37 +1,16 @@
-// What the two culling shaders share. One invocation handles one item of the draw list.
-//
-// A set of a node's 30 groups is a bit mask: six facings for each of the opaque quads, the caps,
-// and the cut-out, glass and liquid quads. Caps are drawn with the opaque quads, so there are
-// four passes, which are the components of a uvec4.
+// What the shaders that turn the draw list into commands share.
 
+#include "shared/facing.glsl"
 #include "shared/frame.glsl"
-#include "shadows/cascades.glsl"
 #include "shared/node.glsl"
+#include "culling/choice.glsl"
 #include "culling/pyramid.glsl"
-#include "shadows/receivers.glsl"
+#include "culling/quad_list.glsl"
 
 layout(local_size_x = CULL_GROUP) in;
 
-const uint GROUPS = 30;
-const uint EVERY_LAYER = 0x1041041u;
-const uint CAP_GROUPS = 63u << 6;
-const uint OCCLUDING_GROUPS = (1u << 18) - 1;
-const uint LIQUID_GROUPS = 63u << 24;
-
-struct Choice {
-    uint groups;
-    uint commands;    // how many those make in each pass, a byte apiece
-};
-
-struct Funnel {
-    uint quads_listed;
-    uint quads_in_range;
-    uint quads_in_frustum;
-    uint quads_facing;
-    uint quads_drawn;
-    uint commands;
-    uint shadow_quads;
-};
+// The state of a node before this phase lies above its fine groups.
+const uint GROUP_BITS = (1u << GROUPS) - 1;
 
 struct DrawCommand {
     uint index_count;
@@ -41,9 +20,6 @@ struct DrawCommand {
     uint first_instance;
 };
 
-layout(buffer_reference, std430) buffer Nodes { NodeRecord at[]; };
-layout(buffer_reference, std430) readonly buffer Items { uint at[]; };
-layout(buffer_reference, std430) buffer Choices { Choice at[]; };
 layout(buffer_reference, std430) buffer GroupTotals { uvec4 at[]; };
 layout(buffer_reference, std430) writeonly buffer Commands { DrawCommand at[]; };
 layout(buffer_reference, std430) buffer Tally { uvec4 commands; Funnel funnel; uint level_quads[LEVELS]; };
@@ -57,21 +33,24 @@ PUSH_CONSTANTS(CullPush,
     Commands commands;
     Tally tally;
     Pyramid pyramid;
-    Receivers receivers;
+    QuadList list;
+    uint list_room;
     uint item_count;
     uint phase;
+    uint is_fine;
 )
-
-uint pass_of(uint group) {
-    return max(group / 6, 1) - 1;
-}
 
 uint quads_in_group(uint slot, uint group) {
     return push.nodes.at[slot].counts[group >> 1] >> (16 * (group & 1u)) & 0xffffu;
 }
 
-uvec4 four_bytes(uint bits) {
-    return uvec4(bits) >> uvec4(0, 8, 16, 24) & 255u;
+uvec4 commands_of(Choice choice) {
+    return uvec4(choice.counts) >> uvec4(0, 4, 8, 12) & 15u;
+}
+
+// Whether this phase draws the quad list.
+bool draws_list() {
+    return push.is_fine != 0 && push.list.head.quads <= push.list_room;
 }
 
 shared uvec4 sums[CULL_GROUP];

@@ -1,6 +1,7 @@
 // What a meshing workgroup is given, and what it reports. One workgroup makes the faces of one
 // class of one node across one axis: up to four groups, the two facings and then their caps.
 
+#include "shared/facing.glsl"
 #include "shared/node.glsl"
 
 layout(local_size_x = MESH_GROUP) in;
@@ -30,10 +31,12 @@ layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer Pac
 
 struct MeshTask {
     PackedNode node;
-    Quads quads;
+    Words mesh;
     uint cell_class;
     uint room_quads;
     uint starts[13];
+    uint format;
+    uint first_cluster;
     uint unused;
 };
 

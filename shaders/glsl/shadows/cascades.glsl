@@ -1,12 +1,33 @@
 // Which shadow cascade serves a position, and where in it the position falls.
+//
+// A "place" is two coordinates in texels, and a depth from 0 to 1 that grows towards the sun.
+// The places of a cascade are fixed in the world. Its layer of the shadow map holds a window of
+// them that follows the view, and wraps around: what scrolls out makes room for what scrolls in.
 
 // From this part of its reach on, a cascade blends into the next.
 const float CASCADE_BLEND = 0.8;
 
-// Each axis from -1 to 1, with z towards the sun.
-vec3 in_cascade(uint cascade, vec3 position) {
-    vec4 box = frame.cascades[cascade];
-    return (position * mat3(frame.shadow_x, frame.shadow_y, frame.sun) - box.xyz) / box.w;
+// How the place changes along a vector, given that vector along the map's axes and the sun.
+vec3 scaled_to_places(uint cascade, vec3 blocks) {
+    return blocks / vec3(vec2(frame.cascades[cascade].texel_blocks), frame.cascades[cascade].depth_blocks);
+}
+
+mat3 shadow_axes() {
+    return mat3(frame.shadow_x, frame.shadow_y, frame.sun);
+}
+
+vec3 place_of_position(uint cascade, vec3 position) {
+    return frame.cascades[cascade].eye_place + scaled_to_places(cascade, position * shadow_axes());
+}
+
+// The same for a point beside a block. The eye has no part in this, not even in its rounding.
+vec3 place_of_block(uint cascade, ivec3 block, vec3 beside) {
+    vec3 blocks = (vec3(block - frame.cascades[cascade].anchor) + beside) * shadow_axes();
+    return vec3(frame.cascades[cascade].anchor_place, 0.5) + scaled_to_places(cascade, blocks);
+}
+
+float tile_texels() {
+    return frame.shadow_texels / float(SHADOW_TILES);
 }
 
 float cascade_reach(uint cascade) {
@@ -16,8 +37,4 @@ float cascade_reach(uint cascade) {
 uint cascade_at(float distance) {
     float steps = log(distance / float(FIRST_CASCADE_BLOCKS)) / log(float(CASCADE_RATIO));
     return min(uint(max(ceil(steps), 0.0)), frame.cascade_count - 1);
-}
-
-float cascade_texel_blocks(uint cascade) {
-    return 2.0 * frame.cascades[cascade].w / frame.shadow_texels;
 }

@@ -1,20 +1,21 @@
-// Enters each pixel's solid surface in the grid of every cascade that will light it.
+// Finds the rank to which each tile is wanted: that of the deepest solid surface that it will light.
 
-#include "shared/frame.glsl"
-#include "shadows/cascades.glsl"
-#include "shadows/receivers.glsl"
+#include "shadows/cache.glsl"
 
 layout(local_size_x = PIXEL_GROUP, local_size_y = PIXEL_GROUP) in;
 
 layout(binding = BINDING_SOLID_DEPTH) uniform sampler2D solid_depth;
-PUSH_CONSTANTS(ReceiverPush, Receivers receivers;)
 
 void enter(uint cascade, vec3 position) {
-    vec3 place = in_cascade(cascade, position);
-    uint index = receiver_index(cascade, receiver_square(place.xy));
-    // A square only ever grows, so a stale read costs an atomic and no more.
-    uint depth = receiver_depth(place.z);
-    if (push.receivers.at[index] < depth) atomicMax(push.receivers.at[index], depth);
+    vec3 place = place_of_position(cascade, position);
+    uint rank = rank_of(place.z - scaled_to_places(cascade, vec3(frame.cascades[cascade].texel_blocks)).z);
+    ivec2 first = clamp(tile_at(cascade, place.xy - float(LOOKUP_TEXELS)), 0, LAST_TILE);
+    ivec2 last = clamp(tile_at(cascade, place.xy + float(LOOKUP_TEXELS)), 0, LAST_TILE);
+    for (ivec2 tile = first; tile.y <= last.y; tile = tile.x < last.x ? tile + ivec2(1, 0) : ivec2(first.x, tile.y + 1)) {
+        // A rank only ever grows, so a stale read costs an atomic and no more.
+        uint index = tile_index(cascade, tile);
+        if (push.marks.are.wanted[index] < rank) atomicMax(push.marks.are.wanted[index], rank);
+    }
 }
 
 void main() {

@@ -1,24 +1,25 @@
-// Reading the cascades, which lie side by side in one depth image. Nearer the sun is greater.
+// Reading the cascades, which are the layers of one depth image. Nearer the sun is greater.
 
-layout(binding = BINDING_SHADOW_MAP) uniform sampler2D shadow_map;
+layout(binding = BINDING_SHADOW_MAP) uniform sampler2DArray shadow_map;
 
 // A tent filter three texels wide. It compares for itself, since depth need not be filterable.
 float sunlight_in(uint cascade, vec3 position, vec3 normal) {
-    float texel_blocks = cascade_texel_blocks(cascade);
+    float texel_blocks = frame.cascades[cascade].texel_blocks;
     // Stepping off the surface, further where the sun grazes it, keeps it from shading itself.
     // Unlike a bias in depth, that opens no gap at a caster's foot.
     float towards = dot(normal, frame.sun);
     float offset = texel_blocks * (0.3 + 1.9 * sqrt(max(1.0 - towards * towards, 0.0)));
-    vec3 place = in_cascade(cascade, position + normal * offset) * 0.5 + 0.5;
+    vec3 place = place_of_position(cascade, position + normal * offset);
 
-    vec2 texel = clamp(place.xy * frame.shadow_texels, 2.0, frame.shadow_texels - 2.0) - 0.5;
+    vec2 window = vec2(frame.cascades[cascade].window) * tile_texels();
+    vec2 texel = clamp(place.xy, window + 2.0, window + frame.shadow_texels - 2.0) - 0.5;
     vec2 part = fract(texel);
-    vec2 tile = vec2(cascade % CASCADE_COLUMNS, cascade / CASCADE_COLUMNS) * frame.shadow_texels;
-    vec2 scale = 1.0 / vec2(textureSize(shadow_map, 0));
     float sum = 0.0;
     for (uint n = 0; n < 4; n++) {
         vec2 far = vec2(n & 1u, n >> 1);
-        vec4 open = step(textureGather(shadow_map, (tile + floor(texel) + 2.0 * far) * scale), vec4(place.z));
+        // The sampler repeats, as the window does.
+        vec4 casters = textureGather(shadow_map, vec3((floor(texel) + 2.0 * far) / frame.shadow_texels, cascade));
+        vec4 open = step(casters, vec4(place.z));
         vec2 first = mix(1.0 - part, vec2(1.0), far), second = mix(vec2(1.0), part, far);
         sum += dot(open, vec4(first.x * second.y, second.x * second.y, second.x * first.y, first.x * first.y));
     }

@@ -1,18 +1,28 @@
-// One corner of a quad, as the sun sees it in one cascade. Leaves cast as whole blocks.
+// One corner of a quad, as the sun sees it. Leaves cast as whole blocks. A node has an instance
+// for each part of a window that it is drawn into.
 
+#extension GL_ARB_shader_viewport_layer_array : require
+#include "shadows/cache.glsl"
 #include "shared/facing.glsl"
-#include "shared/frame.glsl"
-#include "shadows/cascades.glsl"
-#include "shared/node.glsl"
 #include "shared/corner.glsl"
 
-PUSH_CONSTANTS(ShadowPush, Nodes nodes; uint cascade; uint unused;)
+layout(location = 0) flat out vec4 part_texels;
 
 void main() {
-    Corner corner = pull_corner(push.nodes);
+    uint slot = gl_InstanceIndex / MAX_SHADOW_PARTS;
+    uvec2 parts = uvec2(push.casters.at[slot].parts[0], push.casters.at[slot].parts[1]);
+    for (uint n = gl_InstanceIndex % MAX_SHADOW_PARTS; n > 0; n--) parts &= parts - uvec2(1, parts.x == 0);
+    uint part = parts.x != 0 ? findLSB(parts.x) : 32 + findLSB(parts.y), cascade = part / 4;
+
+    Corner corner = pull_corner(push.nodes, slot, gl_VertexIndex >> 2);
     // A sixteenth of a texel closes the cracks at T-junctions.
-    float growth = cascade_texel_blocks(push.cascade) / 16.0;
+    float growth = frame.cascades[cascade].texel_blocks / 16.0;
     vec3 outwards = to_xyz(corner.facing >> 1, vec3(corner.on_quad * 2.0 - 1.0, 0.0));
-    vec3 place = in_cascade(push.cascade, corner.position + outwards * growth);
-    gl_Position = vec4(place.xy, 0.5 + 0.5 * place.z, 1.0);
+    vec3 place = place_of_block(cascade, corner.block, outwards * growth);
+
+    ivec2 window = frame.cascades[cascade].window, beyond = ivec2(part, part >> 1) & 1;
+    ivec2 first_tile = (window & ~LAST_TILE) + beyond * int(SHADOW_TILES);
+    gl_Position = vec4((place.xy - vec2(first_tile) * tile_texels()) / frame.shadow_texels * 2.0 - 1.0, place.z, 1.0);
+    gl_Layer = int(cascade);
+    part_texels = (vec4(window - first_tile, window - first_tile) + vec4(0, 0, SHADOW_TILES, SHADOW_TILES)) * tile_texels();
 }

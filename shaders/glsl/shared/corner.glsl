@@ -1,21 +1,21 @@
-// Vertex pulling. The instance is the node's slot, and each quad has four vertices.
-
-layout(buffer_reference, std430) readonly buffer Nodes { NodeRecord at[]; };
+// Vertex pulling. Each quad has four vertices.
 
 struct Corner {
     uvec2 quad;
     uint facing;
     uint level;
+    ivec3 origin;   // of the node
     vec2 on_quad;   // 0 or 1 along u and v
     vec3 cell;      // within the node
-    vec3 position;
+    ivec3 block;    // in the world
     ivec3 low;      // the quad's least and greatest corners in the world
     ivec3 high;
 };
 
-Corner pull_corner(Nodes nodes) {
-    uint level = nodes.at[gl_InstanceIndex].level;
-    uvec2 quad = nodes.at[gl_InstanceIndex].quads.at[gl_VertexIndex >> 2];
+Corner pull_corner(Nodes nodes, uint slot, uint number) {
+    uint level = nodes.at[slot].level;
+    Words mesh = nodes.at[slot].mesh;
+    uvec2 quad = load_quad(mesh, nodes.at[slot].format, number);
     uint facing = quad.x >> QUAD_FACING_SHIFT & 7u;
     uint axis = facing >> 1;
     uint positive = facing & 1u;
@@ -24,8 +24,8 @@ Corner pull_corner(Nodes nodes) {
     if ((positive == 1) == (axis == 1)) on_quad = on_quad.yx;
     uvec2 size = unpack_cell(quad.x >> QUAD_WIDTH_SHIFT).xy + 1;
     vec3 cell = to_xyz(axis, vec3(unpack_cell(quad.x) + uvec3(on_quad * size, positive)));
-    ivec3 origin = nodes.at[gl_InstanceIndex].origin;
+    ivec3 origin = nodes.at[slot].origin;
     ivec3 low = origin + (ivec3(to_xyz(axis, vec3(unpack_cell(quad.x) + uvec3(0, 0, positive)))) << level);
     ivec3 high = low + (ivec3(to_xyz(axis, vec3(size, 0.0))) << level);
-    return Corner(quad, facing, level, vec2(on_quad), cell, position_of(origin + (ivec3(cell) << level)), low, high);
+    return Corner(quad, facing, level, origin, vec2(on_quad), cell, origin + (ivec3(cell) << level), low, high);
 }

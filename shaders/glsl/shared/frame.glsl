@@ -10,6 +10,15 @@ struct MaterialRecord {
 
 layout(buffer_reference, std430) readonly buffer Materials { MaterialRecord at[]; };
 
+struct Cascade {
+    vec3 eye_place;
+    float texel_blocks;
+    ivec3 anchor;
+    float depth_blocks;
+    vec2 anchor_place;
+    ivec2 window;
+};
+
 struct Frame {
     vec3 right;
     float near_blocks;
@@ -36,8 +45,8 @@ struct Frame {
     float seconds;
     vec2 jitter;
     float ao_blocks;
-    uint unused;
-    vec4 cascades[MAX_CASCADES];
+    float snap_pixels;
+    Cascade cascades[MAX_CASCADES];
 };
 
 layout(binding = BINDING_FRAME, std140) uniform Frames { Frame at[1]; } frames;
@@ -72,12 +81,16 @@ vec4 clip_of(vec3 position) {
     return vec4(vec2(x, -y) - frame.jitter * depth, frame.near_blocks, depth);
 }
 
+const uint FRUSTUM_PLANES = 5;
+
+// The inward normal of the plane through the eye that faces ahead, or of a side of the picture.
+vec3 frustum_plane(uint n) {
+    vec3 side = n < 3 ? frame.right : frame.up;
+    return frame.forward + (n == 0 ? 0.0 : n % 2 == 0 ? -1.0 : 1.0) / dot(side, side) * side;
+}
+
 // The ray that a pixel shows, scaled to a depth of 1.
 vec3 ray_through(ivec2 pixel) {
     vec2 across = (vec2(pixel) + 0.5) / vec2(frame.size) * 2.0 - 1.0 + frame.jitter;
     return frame.forward + across.x * frame.right - across.y * frame.up;
 }
-
-// How far quads grow on screen, and the most that slant multiplies that in space.
-const float GROWTH_PIXELS = 1.0 / float(GROWTH_DIVISOR);
-const float GROWTH_LIMIT = float(MAX_GROWTH_SLANT);

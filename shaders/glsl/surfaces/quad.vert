@@ -3,15 +3,17 @@
 #include "shared/colour.glsl"
 #include "shared/facing.glsl"
 #include "shared/frame.glsl"
+#include "shared/growth.glsl"
 #include "shared/node.glsl"
 #include "shared/corner.glsl"
+#include "culling/quad_list.glsl"
 
 layout(constant_id = VIEW_ID) const uint VIEW = VIEW_SHADED;
 // Not for glass: where panes overlapped, they would tint twice.
 layout(constant_id = GROW_ID) const bool GROW = true;
 layout(constant_id = LIQUID_ID) const bool LIQUID = false;
 
-PUSH_CONSTANTS(QuadPush, Nodes nodes;)
+PUSH_CONSTANTS(QuadPush, Nodes nodes; QuadList list;)
 
 #define VARYING out
 #include "surfaces/varyings.glsl"
@@ -21,24 +23,16 @@ const float SLIVER_PIXELS = 1.0 / 16.0;
 // A plane that is thinner than this is not drawn. The growth of the quads beside it covers the gap.
 const float UNSEEN_PIXELS = 1.0 / 1024.0;
 
-// How far to move an edge along u and along v, for it to move GROWTH_PIXELS on screen. A pixel's
-// width follows depth and not distance, which is many times more at the sides of a wide view.
-vec2 growth(vec3 uvw, float depth) {
-    vec2 slant = sqrt(uvw.xy * uvw.xy + uvw.z * uvw.z) / max(abs(uvw.z), 1e-6);
-    return min(slant, GROWTH_LIMIT) * (GROWTH_PIXELS * frame.pixel_size * abs(depth));
-}
-
 // Coverage comes from snapped vertices, so a quad can cover a pixel that lies just outside it.
 // A rasteriser may then extrapolate the depth, which has no bound for a quad that is seen edge on.
 // So a sliver takes its depth from the line between the two corners that bound it as the eye sees
 // it. That line lies in the quad, and its depth does not change across the sliver.
 // The quad spans `low` to `high`, and `uv` is the vertex. All four vertices decide alike.
 vec4 steady_edge_on(vec4 clip, vec2 uv, vec3 low, vec3 high) {
+    if (!is_edge_on(low, high)) return clip;
+
     float height = abs(low.z);
     float farthest = length(max(abs(low), abs(high)));
-    // At any lesser slant, the error is less than the quad's growth.
-    if (height * GROWTH_LIMIT >= farthest) return clip;
-
     float grown = GROW ? GROWTH_LIMIT * GROWTH_PIXELS * frame.pixel_size * farthest : 0.0;
     vec2 least = low.xy - grown, most = high.xy + grown;
     vec2 near = clamp(vec2(0.0), least, most);
@@ -55,18 +49,21 @@ vec4 steady_edge_on(vec4 clip, vec2 uv, vec3 low, vec3 high) {
 }
 
 void main() {
-    Corner corner = pull_corner(push.nodes);
+    uvec2 slot_and_quad = uvec2(gl_InstanceIndex, gl_VertexIndex >> 2);
+    if (slot_and_quad.x == LISTED_INSTANCE) slot_and_quad = push.list.at[slot_and_quad.y];
+    Corner corner = pull_corner(push.nodes, slot_and_quad.x, slot_and_quad.y);
+    vec3 position = position_of(corner.block);
     material_and_ao = corner.quad.y;
     if (LIQUID) {
         // A coarse cell of liquid ends at the true surface, wherever in the cell that is.
         int surface_y = frame.materials.at[surface_material()].surface_y;
         corner.low.y = min(corner.low.y, surface_y);
         corner.high.y = min(corner.high.y, surface_y);
-        corner.position.y = min(corner.position.y, position_of(corner.high).y);
+        position.y = min(position.y, position_of(corner.high).y);
     }
     uint axis = corner.facing >> 1;
-    vec3 uvw = to_uvw(axis, corner.position);
-    if (GROW) uvw.xy += (corner.on_quad * 2.0 - 1.0) * growth(uvw, dot(corner.position, frame.forward));
+    vec3 uvw = to_uvw(axis, position);
+    if (GROW) uvw.xy += (corner.on_quad * 2.0 - 1.0) * growth(uvw, dot(position, frame.forward));
     vec3 low = to_uvw(axis, position_of(corner.low)), high = to_uvw(axis, position_of(corner.high));
     gl_Position = steady_edge_on(clip_of(to_xyz(axis, uvw)), uvw.xy, low, high);
 
@@ -74,7 +71,7 @@ void main() {
     quad_place = corner.on_quad;
     average_colour = frame.materials.at[surface_material()].colour;
     if (VIEW == VIEW_QUADS) {
-        ivec3 origin = push.nodes.at[gl_InstanceIndex].origin;
+        ivec3 origin = corner.origin;
         uint node = scramble(scramble(scramble(origin.x) + origin.y) + origin.z) + corner.level;
         average_colour = scramble(scramble(node) + corner.quad.x);
     }

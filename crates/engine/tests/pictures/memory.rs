@@ -69,10 +69,7 @@ fn a_looped_flight_leaks_nothing_and_keeps_to_its_caps() {
     engine.settle(&aim(DVec3::splat(1e8), DVec3::X, 70.0), |_| {}).unwrap();
     engine.settle(&home, |_| {}).unwrap();
     let end = engine.settle(&home, |_| {}).unwrap();
-    assert_eq!(
-        (end.nodes_resident, end.arena_bytes),
-        (start.nodes_resident, 8 * start.quads_resident)
-    );
+    assert_eq!((end.nodes_resident, end.arena_bytes), (start.nodes_resident, start.arena_bytes));
     assert!(end.peak_cpu_bytes + end.peak_gpu_bytes <= budget);
 }
 

@@ -1,0 +1,70 @@
+//! What the CPU knows of a mesh: enough to find room for it, and to write its record.
+
+use farfield_layout::CELL_BITS;
+use farfield_mesher::{Layer, QuadCounts, StoredFormat};
+use farfield_shaders::constants::{NODE_IS_NEW, NODE_WHOLE};
+use farfield_shaders::shared::NodeRecord;
+use farfield_storage::{BlockBox, BlockPos, NodeKey};
+use glam::I64Vec3;
+
+use crate::tables::Batch;
+
+/// A mesh that needs room.
+#[derive(Clone, Copy, Debug)]
+pub struct Reservation {
+    pub(crate) key: NodeKey,
+    /// As [`NodeRecord::bounds`].
+    cells: u32,
+    pub(crate) counts: QuadCounts,
+    pub(crate) format: StoredFormat,
+}
+
+impl Reservation {
+    /// A mesh that has some quads, of a node whose occupied cells span `bounds`.
+    pub fn new(key: NodeKey, bounds: BlockBox, counts: QuadCounts, format: StoredFormat) -> Self {
+        let [first, last] = [bounds.min.0, bounds.max.0 - 1].map(|block| {
+            let cell = ((block - key.origin().0) >> key.level).as_uvec3();
+            cell.x | cell.y << CELL_BITS | cell.z << (2 * CELL_BITS)
+        });
+        Self { key, cells: first | last << (3 * CELL_BITS), counts, format }
+    }
+
+    /// What it takes of the arena.
+    pub fn bytes(&self) -> u64 {
+        self.format.bytes()
+    }
+
+    pub(crate) fn bounds(&self) -> BlockBox {
+        let [min, max] = [0, 1].map(|end: u32| {
+            let along =
+                |axis| self.cells >> ((3 * end + axis) * CELL_BITS) & ((1 << CELL_BITS) - 1);
+            let cell = I64Vec3::from([0, 1, 2].map(|axis| i64::from(along(axis) + end)));
+            BlockPos(self.key.origin().0 + (cell << self.key.level))
+        });
+        BlockBox::new(min, max)
+    }
+
+    /// The most commands that it can need in each batch. Neighbouring groups share a command, so
+    /// at most every other group has one, and liquid is never split.
+    pub(crate) fn commands(&self) -> [u32; 4] {
+        let mut groups = [0_u32; 4];
+        for (layer, counts) in Layer::ALL.into_iter().zip(self.counts.0) {
+            groups[Batch::of(layer) as usize] += counts.iter().filter(|&&n| n > 0).count() as u32;
+        }
+        groups[Batch::Liquid as usize] = groups[Batch::Liquid as usize].min(1);
+        groups.map(|groups| groups.div_ceil(2))
+    }
+
+    pub(crate) fn record(&self, address: u64) -> NodeRecord {
+        NodeRecord {
+            origin: self.key.origin().0.as_ivec3().into(),
+            level: self.key.level.into(),
+            mesh: address,
+            bounds: self.cells | NODE_IS_NEW,
+            // A new node most likely replaces one that was an occluder.
+            visible: NODE_WHOLE,
+            counts: bytemuck::cast(self.counts.0),
+            format: self.format.bits(),
+        }
+    }
+}

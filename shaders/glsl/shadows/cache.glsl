@@ -1,0 +1,103 @@
+// What is known of the kept shadow maps: how deep each tile has been drawn, and from which nodes.
+//
+// A "rank" is a depth as an integer that grows away from the sun, from 1. A tile that is drawn to
+// a rank holds every caster whose top has at most that rank. That is all that a receiver of the
+// rank needs. It may hold other casters too, but none that has since changed.
+
+#include "shared/frame.glsl"
+#include "shared/node.glsl"
+#include "culling/choice.glsl"
+#include "shadows/cascades.glsl"
+
+const uint TILES = SHADOW_TILES * SHADOW_TILES;
+const int LAST_TILE = int(SHADOW_TILES) - 1;
+
+struct Tile {
+    uint held;
+    uint rank_before;
+    uint rank;
+};
+
+struct Caster {
+    int origin[3];
+    uint bounds;
+    uint drawn_as;
+    uint parts[2];
+};
+
+// A row is a bit for each tile, from the window's first on.
+struct Marks {
+    uint clear_command[5];
+    uint clear_commands;
+    uint deepest[MAX_CASCADES];
+    uint stale_rows[MAX_CASCADES * SHADOW_TILES * 2];
+    uint dirty_rows[MAX_CASCADES * SHADOW_TILES * 2];
+    uint wanted[MAX_CASCADES * TILES];
+    uint cleared[MAX_CASCADES * TILES];
+};
+
+layout(buffer_reference, std430) buffer Tiles { Tile at[]; };
+layout(buffer_reference, std430) buffer Casters { Caster at[]; };
+layout(buffer_reference, std430) coherent buffer FrameMarks { Marks are; };
+
+PUSH_CONSTANTS(ShadowPush,
+    Nodes nodes;
+    Items items;
+    Choices choices;
+    Casters casters;
+    Tiles tiles;
+    FrameMarks marks;
+    uint item_count;
+    uint slot_count;
+    uint lost_cascades;
+    uint is_cleared;
+)
+
+uint rank_of(float depth) {
+    return 1 + uint(clamp(1.0 - depth, 0.0, 1.0) * 8192.0);
+}
+
+// `tile` counts from the first of the window.
+uint tile_index(uint cascade, ivec2 tile) {
+    ivec2 wrapped = tile + frame.cascades[cascade].window & LAST_TILE;
+    return cascade * TILES + wrapped.y * SHADOW_TILES + wrapped.x;
+}
+
+uint row_index(uint cascade, int y) {
+    return 2 * (cascade * SHADOW_TILES + y);
+}
+
+// The tile of a place, from the first of the window. Any tile outside it is -1 or SHADOW_TILES.
+ivec2 tile_at(uint cascade, vec2 place) {
+    return ivec2(clamp(floor(place / tile_texels()) - vec2(frame.cascades[cascade].window), -1.0, float(SHADOW_TILES)));
+}
+
+// The tiles of the window that a caster may draw into, and the rank of its top.
+struct Footprint {
+    ivec2 first;
+    ivec2 last;
+    uint rank;
+};
+
+bool find_footprint(uint cascade, ivec3 origin, uint level, uint bounds, out Footprint found) {
+    ivec3 low = origin + ivec3(unpack_cell(bounds) << level);
+    vec3 radius = vec3(unpack_cell(bounds >> 3 * CELL_BITS) + 1 - unpack_cell(bounds) << level) / 2.0;
+    // Room for grown quads, and for rounding.
+    float margin = frame.cascades[cascade].texel_blocks / 2.0 + 1e-6 * length(abs(vec3(low - frame.cascades[cascade].anchor)) + radius);
+    vec3 extent = scaled_to_places(cascade, radius * mat3(abs(frame.shadow_x), abs(frame.shadow_y), abs(frame.sun)) + margin);
+    vec3 centre = place_of_block(cascade, low, radius), top = centre + extent;
+    found = Footprint(max(tile_at(cascade, centre.xy - extent.xy), 0), min(tile_at(cascade, top.xy), LAST_TILE), rank_of(top.z));
+    // Towards the sun there is no limit: depth is clamped.
+    return top.z > 0.0 && all(lessThanEqual(found.first, found.last));
+}
+
+// The bits of a footprint in each of its rows.
+uvec2 row_bits(Footprint footprint) {
+    ivec2 from = clamp(footprint.first.x - ivec2(0, 32), 0, 32), to = clamp(footprint.last.x + 1 - ivec2(0, 32), 0, 32);
+    return uvec2(bitfieldInsert(0u, ~0u, from.x, to.x - from.x), bitfieldInsert(0u, ~0u, from.y, to.y - from.y));
+}
+
+// The map's edges cut a window into up to four parts. This is the first tile beyond the cuts.
+ivec2 window_cut(uint cascade) {
+    return int(SHADOW_TILES) - (frame.cascades[cascade].window & LAST_TILE);
+}

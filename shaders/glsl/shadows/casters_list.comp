@@ -1,0 +1,15 @@
+// Notes how each item of the draw list casts in this frame, for casters_diff.comp.
+
+#include "shadows/cache.glsl"
+#include "shared/box.glsl"
+
+layout(local_size_x = CULL_GROUP) in;
+
+void main() {
+    if (gl_GlobalInvocationID.x >= push.item_count) return;
+    uint item = push.items.at[gl_GlobalInvocationID.x], slot = item >> ITEM_SLOT_SHIFT;
+    uint level = push.nodes.at[slot].level;
+    if (is_in_range(box_of(push.nodes.at[slot].origin, level, push.nodes.at[slot].bounds))) {
+        push.casters.at[slot].drawn_as |= (item & 63u | 64u | level << 7) << 16;
+    }
+}
