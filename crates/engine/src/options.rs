@@ -77,7 +77,7 @@ view_options! {
         /// The last level that is meshed with ambient occlusion, which nearly doubles its quads
         "ao-level" "LEVEL" [] ao_level: u32 = 1_u32, |text| text::count(text, 0..=20);
         /// The most that a frame uploads, from 16KiB; a small budget lowers it (default: 4MiB)
-        "upload-cap" "SIZE" [] upload_cap_bytes: u64 = 4_u64 << 20, upload_cap;
+        "upload-cap" "SIZE" [] upload_cap_bytes: u64 = 2_u64 << 20, upload_cap;
         /// The cap on the world's data, such as 512MiB or 2GB (default: from the device's memory)
         "memory-budget" "SIZE" [] memory_budget_bytes: u64 = 2_u64 << 30, text::bytes;
         /// What a pixel shows: shaded, albedo, lod, normals, quads or overdraw

@@ -15,22 +15,22 @@ use crate::{Account, Budget, Buffer, Charge, Gpu, Memory, Staging, Transfer};
 const UNIT_BYTES: u64 = 8;
 /// A new page is the arena so far divided by this, which bounds both the unused room and the time
 /// that the driver takes to make one.
-const PAGE_DIVISOR: u64 = 32;
+const PAGE_DIVISOR: u64 = 64;
 /// The least and the greatest size of a page.
 const PAGE_BYTES: [u64; 2] = [1 << 20, 32 << 20];
 /// The allocator of a page can track one range for each this many bytes of it.
 const BYTES_PER_RANGE: u64 = 1024;
 /// What the allocator keeps on the heap for each range that it can track.
-const TRACKING_BYTES: u64 = 32;
+const TRACKING_BYTES: u64 = 22;
 
 static TRACY_POOL: MemoryPool = MemoryPool(c"quad arena");
 
 /// A part of the arena. It must be given back with [`Arena::free`].
 pub struct ArenaRange {
-    page: usize,
-    allocation: Allocation,
+    page: u32,
+    allocation: Allocation<u16>,
     address: u64,
-    bytes: u64,
+    bytes: u32,
     _tracked: TrackedBlock,
 }
 
@@ -42,13 +42,13 @@ impl ArenaRange {
 
     /// Its size.
     pub fn bytes(&self) -> u64 {
-        self.bytes
+        self.bytes.into()
     }
 }
 
 struct Page {
     buffer: Buffer,
-    allocator: Allocator,
+    allocator: Allocator<u16>,
     ranges: usize,
     uploads: Vec<vk::BufferCopy>,
     _tracking: Charge,
@@ -109,12 +109,13 @@ impl Arena {
 
     fn allocate_in(&mut self, index: usize, bytes: u64) -> Option<ArenaRange> {
         let page = self.pages[index].as_mut()?;
-        let allocation = page.allocator.allocate(u32::try_from(bytes / UNIT_BYTES).ok()?)?;
+        let size = u32::try_from(bytes).ok()?;
+        let allocation = page.allocator.allocate(size / UNIT_BYTES as u32)?;
         page.ranges += 1;
         (self.last_page, self.used_bytes) = (index, self.used_bytes + bytes);
         let address = page.buffer.address() + u64::from(allocation.offset) * UNIT_BYTES;
         let _tracked = TRACY_POOL.track(address, bytes);
-        Some(ArenaRange { page: index, allocation, address, bytes, _tracked })
+        Some(ArenaRange { page: index as u32, allocation, address, bytes: size, _tracked })
     }
 
     fn add_page(&mut self, range_bytes: u64) -> Option<usize> {
@@ -127,7 +128,7 @@ impl Arena {
         // A device that has no room for a large page may still have it for a smaller one.
         let page = [wanted, wanted / 4, least].into_iter().find_map(|bytes| {
             let bytes = bytes.max(least).next_multiple_of(UNIT_BYTES);
-            let ranges = bytes / BYTES_PER_RANGE + 256;
+            let ranges = bytes.min(PAGE_BYTES[1]) / BYTES_PER_RANGE + 256;
             let tracking = self.budget.charge(Account::Cpu, ranges * TRACKING_BYTES)?;
             let affordable = bytes <= self.budget.room_bytes(Account::Gpu);
             let buffer =
@@ -154,10 +155,10 @@ impl Arena {
         let page = self.page(&range);
         page.allocator.free(range.allocation);
         page.ranges -= 1;
-        if let Some(page) = self.pages[range.page].take_if(|page| page.ranges == 0) {
+        if let Some(page) = self.pages[range.page as usize].take_if(|page| page.ranges == 0) {
             self.page_bytes -= page.buffer.bytes();
         }
-        self.used_bytes -= range.bytes;
+        self.used_bytes -= range.bytes();
     }
 
     /// Stages `data` for the place `offset_bytes` into `range`.
@@ -168,7 +169,7 @@ impl Arena {
         offset_bytes: u64,
         data: &[T],
     ) {
-        assert!(offset_bytes + size_of_val(data) as u64 <= range.bytes);
+        assert!(offset_bytes + size_of_val(data) as u64 <= range.bytes());
         let start = u64::from(range.allocation.offset) * UNIT_BYTES + offset_bytes;
         staging.stage_among(&mut self.page(range).uploads, data, start);
     }
@@ -182,6 +183,6 @@ impl Arena {
     }
 
     fn page(&mut self, range: &ArenaRange) -> &mut Page {
-        self.pages[range.page].as_mut().expect("a page stays while it has ranges")
+        self.pages[range.page as usize].as_mut().expect("a page stays while it has ranges")
     }
 }

@@ -33,6 +33,8 @@ constants! {
     STORED_CAP_FACING = 6;
     /// Neighbouring quads of a group that are culled together. Each has a bit in one word.
     CLUSTER_QUADS = 32;
+    /// A bit for each group that has clusters: the opaque and the cut-out ones, but no caps.
+    CLUSTERED_GROUPS = 63 | 63 << 12;
     /// The format of a stored mesh starts with the number of its quads, in this many bits.
     FORMAT_QUADS_BITS = 24;
     /// The bit of the format that says that its quads have AO.

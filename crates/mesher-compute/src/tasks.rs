@@ -1,6 +1,5 @@
 //! From jobs to the shaders' tasks, and from their reports back to counts and errors.
 
-use farfield_layout::CLUSTER_QUADS;
 use farfield_mesher::{Layer, QuadCounts, StoredFormat};
 use farfield_shaders::shared::{MeshReport, MeshTask};
 use farfield_storage::Class;
@@ -57,14 +56,14 @@ pub(crate) struct Emit {
 impl Emit {
     /// The tasks that write it from the node at the address `node`.
     pub(crate) fn tasks(&self, node: u64) -> impl Iterator<Item = MeshTask> {
-        let (mut next, mut clusters) = (0, 0);
+        let mut next = 0;
         count_tasks(node, self.classes).zip(self.classes.iter()).map(move |(task, class)| {
             let mut sizes = layers(class).flat_map(|layer| self.counts.0[layer]);
-            let first_cluster = clusters;
+            let first_layer = layers(class).next().expect("every class has a layer");
+let first_cluster = StoredFormat::clusters_before(&self.counts, 6 * first_layer);
             let starts = std::array::from_fn(|_| {
-                let (start, size) = (next, u32::from(sizes.next().unwrap_or(0)));
-                next += size;
-                clusters += size.div_ceil(CLUSTER_QUADS);
+                let start = next;
+                next += u32::from(sizes.next().unwrap_or(0));
                 start
             });
             let room_quads = self.room_quads.try_into().unwrap_or(u32::MAX);

@@ -5,12 +5,12 @@
 //! | one a quad | its place, size and facing, and which of the palette's materials it has |
 //! | one for 4 quads | their AO, if the mesh has any |
 //! | up to 8, or one for 2 quads | a palette of up to 16 materials, or else each quad's own |
-//! | two a cluster | the box of its cells, and a bit for each quad, which culling keeps |
+//! | two a cluster of solid quads, caps apart | the box of its cells, and a bit for each quad, which culling keeps |
 //!
 //! Each group is sorted along a Morton curve, so the quads of a cluster are neighbours in space.
 
 use farfield_layout::{
-    CELL_BITS, CLUSTER_QUADS, FORMAT_AO_SHIFT, FORMAT_PALETTE_SHIFT, FORMAT_QUADS_BITS,
+    CELL_BITS, CLUSTER_QUADS, CLUSTERED_GROUPS, FORMAT_AO_SHIFT, FORMAT_PALETTE_SHIFT, FORMAT_QUADS_BITS,
     STORED_CAP_FACING, STORED_PALETTE_SHIFT,
 };
 use farfield_profile::zone;
@@ -32,13 +32,20 @@ impl StoredFormat {
     /// The format of a mesh whose quads have none but `materials` different materials.
     pub fn new(counts: &QuadCounts, has_ao: bool, materials: usize) -> Self {
         let palette_words = if materials <= MAX_PALETTE { materials.div_ceil(2) as u32 } else { 0 };
-        let groups = counts.0.as_flattened().iter();
         Self {
             bits: counts.total() as u32
                 | u32::from(has_ao) << FORMAT_AO_SHIFT
                 | palette_words << FORMAT_PALETTE_SHIFT,
-            clusters: groups.map(|&quads| u32::from(quads).div_ceil(CLUSTER_QUADS)).sum(),
+            clusters: Self::clusters_before(counts, counts.0.as_flattened().len()),
         }
+    }
+
+    /// The clusters of a mesh's first `groups` groups.
+    pub fn clusters_before(counts: &QuadCounts, groups: usize) -> u32 {
+        let clusters = |(group, &quads): (usize, &u16)| {
+            u32::from(quads).div_ceil(CLUSTER_QUADS) * (CLUSTERED_GROUPS >> group & 1)
+        };
+        counts.0.as_flattened()[..groups].iter().enumerate().map(clusters).sum()
     }
 
     /// The word that shaders read.
@@ -114,7 +121,7 @@ fn words(mesh: &Mesh, format: StoredFormat, palette: &[MaterialId]) -> Option<Bo
     }
 
     let (mut n, mut cluster_at, mut order) = (0, format.clusters_at(), Vec::new());
-    for &count in mesh.counts.0.as_flattened().iter().filter(|&&count| count > 0) {
+    for (number, &count) in mesh.counts.0.as_flattened().iter().enumerate() {
         let group = &mesh.quads[n..][..usize::from(count)];
         order.clear();
         order.extend((0..).zip(group).map(|(index, &quad)| morton(quad) << 16 | index));
@@ -138,8 +145,10 @@ fn words(mesh: &Mesh, format: StoredFormat, palette: &[MaterialId]) -> Option<Bo
                 n += 1;
             }
             let pack = |[x, y, z]: [u32; 3]| x | y << CELL_BITS | z << (2 * CELL_BITS);
+            if CLUSTERED_GROUPS >> number & 1 == 1 {
             words[cluster_at] = pack(first) | pack(last) << (3 * CELL_BITS);
             cluster_at += 2;
+            }
         }
     }
     Some(words)

@@ -8,7 +8,7 @@ use tracy_client::{Client, sys};
 pub struct MemoryPool(pub &'static CStr);
 
 /// A block of a pool, which is freed on the timeline when this is dropped.
-pub struct TrackedBlock(Option<(&'static MemoryPool, u64)>);
+pub struct TrackedBlock(Option<Box<(&'static MemoryPool, u64)>>);
 
 impl MemoryPool {
     /// Notes a block. No other that is tracked may have the same address.
@@ -24,13 +24,13 @@ impl MemoryPool {
             #[cfg(not(tracy_before_0_14))]
             sys::___tracy_emit_memory_alloc_named(place, bytes, name);
         }
-        TrackedBlock(Some((self, address)))
+        TrackedBlock(Some(Box::new((self, address))))
     }
 }
 
 impl Drop for TrackedBlock {
     fn drop(&mut self) {
-        let Some((pool, address)) = self.0 else { return };
+        let Some(&(pool, address)) = self.0.as_deref() else { return };
         let (place, name) = (address as *const c_void, pool.0.as_ptr());
         // SAFETY: as in `track`. A viewer that joined since then ignores a block it does not know.
         unsafe {

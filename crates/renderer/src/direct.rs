@@ -31,7 +31,7 @@ impl DirectCalls {
         let planes = camera.frustum(size);
         for item in items {
             let mesh = scene.mesh(item.slot());
-            let mut sizes = mesh.counts.0.map(|groups| groups.map(u32::from).iter().sum::<u32>());
+            let mut sizes = mesh.layer_quads;
             let starts = Layer::ALL.map(|layer| sizes[..layer as usize].iter().sum::<u32>());
             // To stay one call, a node that needs any cap draws them all. The others are buried.
             let caps = std::mem::take(&mut sizes[Layer::Cap as usize]);

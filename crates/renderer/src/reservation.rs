@@ -1,4 +1,4 @@
-//! What the CPU knows of a mesh: enough to find room for it, and to write its record.
+//! What the CPU knows of a mesh: enough to find room for it, to write its record, and to draw it.
 
 use farfield_layout::CELL_BITS;
 use farfield_mesher::{Layer, QuadCounts, StoredFormat};
@@ -12,11 +12,21 @@ use crate::tables::Batch;
 /// A mesh that needs room.
 #[derive(Clone, Copy, Debug)]
 pub struct Reservation {
+    pub(crate) summary: Summary,
+    counts: QuadCounts,
+    format: StoredFormat,
+}
+
+/// What is kept of it for as long as it is resident.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Summary {
     pub(crate) key: NodeKey,
     /// As [`NodeRecord::bounds`].
     cells: u32,
-    pub(crate) counts: QuadCounts,
-    pub(crate) format: StoredFormat,
+    pub(crate) layer_quads: [u32; Layer::ALL.len()],
+    /// The most commands that it can need in each batch.
+    pub(crate) commands: [u8; 4],
+    pub(crate) clusters: u32,
 }
 
 impl Reservation {
@@ -26,12 +36,49 @@ impl Reservation {
             let cell = ((block - key.origin().0) >> key.level).as_uvec3();
             cell.x | cell.y << CELL_BITS | cell.z << (2 * CELL_BITS)
         });
-        Self { key, cells: first | last << (3 * CELL_BITS), counts, format }
+        let summary = Summary {
+            key,
+            cells: first | last << (3 * CELL_BITS),
+            layer_quads: counts.0.map(|groups| groups.map(u32::from).iter().sum()),
+            commands: most_commands(&counts),
+            clusters: format.clusters(),
+        };
+        Self { summary, counts, format }
     }
 
     /// What it takes of the arena.
     pub fn bytes(&self) -> u64 {
         self.format.bytes()
+    }
+
+    pub(crate) fn record(&self, address: u64) -> NodeRecord {
+        let Summary { key, cells, .. } = self.summary;
+        NodeRecord {
+            origin: key.origin().0.as_ivec3().into(),
+            level: key.level.into(),
+            mesh: address,
+            bounds: cells | NODE_IS_NEW,
+            // A new node most likely replaces one that was an occluder.
+            visible: NODE_WHOLE,
+            counts: bytemuck::cast(self.counts.0),
+            format: self.format.bits(),
+        }
+    }
+}
+
+/// Neighbouring groups share a command, so at most every other group has one. Liquid is never split.
+fn most_commands(counts: &QuadCounts) -> [u8; 4] {
+    let mut groups = [0_u8; 4];
+    for (layer, counts) in Layer::ALL.into_iter().zip(counts.0) {
+        groups[Batch::of(layer) as usize] += counts.iter().filter(|&&n| n > 0).count() as u8;
+    }
+    groups[Batch::Liquid as usize] = groups[Batch::Liquid as usize].min(1);
+    groups.map(|groups| groups.div_ceil(2))
+}
+
+impl Summary {
+    pub(crate) fn quads(&self) -> u64 {
+        self.layer_quads.map(u64::from).iter().sum()
     }
 
     pub(crate) fn bounds(&self) -> BlockBox {
@@ -42,29 +89,5 @@ impl Reservation {
             BlockPos(self.key.origin().0 + (cell << self.key.level))
         });
         BlockBox::new(min, max)
-    }
-
-    /// The most commands that it can need in each batch. Neighbouring groups share a command, so
-    /// at most every other group has one, and liquid is never split.
-    pub(crate) fn commands(&self) -> [u32; 4] {
-        let mut groups = [0_u32; 4];
-        for (layer, counts) in Layer::ALL.into_iter().zip(self.counts.0) {
-            groups[Batch::of(layer) as usize] += counts.iter().filter(|&&n| n > 0).count() as u32;
-        }
-        groups[Batch::Liquid as usize] = groups[Batch::Liquid as usize].min(1);
-        groups.map(|groups| groups.div_ceil(2))
-    }
-
-    pub(crate) fn record(&self, address: u64) -> NodeRecord {
-        NodeRecord {
-            origin: self.key.origin().0.as_ivec3().into(),
-            level: self.key.level.into(),
-            mesh: address,
-            bounds: self.cells | NODE_IS_NEW,
-            // A new node most likely replaces one that was an occluder.
-            visible: NODE_WHOLE,
-            counts: bytemuck::cast(self.counts.0),
-            format: self.format.bits(),
-        }
     }
 }

@@ -14,13 +14,14 @@ use farfield_profile::zone;
 use farfield_shaders::constants::CULL_GROUP;
 use farfield_shaders::shared::NodeRecord;
 
+use crate::reservation::Summary;
 use crate::tables::{Batch, Commands, Demand, Tables};
 use crate::{ByLevel, Reservation};
 
 const FIRST_CAPACITY: u32 = 1024;
 const RECORD_BYTES: u64 = size_of::<NodeRecord>() as u64;
 /// What the CPU keeps for each slot: the mesh, and its place in the free or the retiring list.
-const SLOT_BYTES: u64 = size_of::<(Option<Resident>, MeshSlot, (u64, MeshSlot))>() as u64;
+const SLOT_BYTES: u64 = size_of::<(Option<Resident>, [MeshSlot; 2])>() as u64;
 
 /// What a scene holds of one level.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,7 +36,7 @@ pub struct Held {
 
 struct Resident {
     range: ArenaRange,
-    mesh: Reservation,
+    mesh: Summary,
 }
 
 /// Resident meshes. All its memory is charged to one budget.
@@ -48,13 +49,15 @@ pub struct Scene {
     pub(crate) commands: Commands,
     /// The records as they were before the tables grew in this submission.
     outgrown: Option<Buffer>,
-    /// The slots whose records are still to be staged.
-    new_slots: Vec<MeshSlot>,
+    /// The records that are still to be staged.
+    new_records: Vec<(MeshSlot, NodeRecord)>,
     slots: Vec<Option<Resident>>,
     slots_charge: Charge,
     free: Vec<MeshSlot>,
-    /// Released slots, with the submission after which the GPU is done with them.
-    retiring: VecDeque<(u64, MeshSlot)>,
+    /// Released slots, the oldest first.
+    retiring: VecDeque<MeshSlot>,
+    /// Each submission that released some of them, and how many.
+    releases: VecDeque<(u64, usize)>,
     held: ByLevel<Held>,
     /// What the meshes that have not been released can need.
     pub(crate) demand: Demand,
@@ -75,11 +78,12 @@ impl Scene {
             tables: Tables::new(gpu, budget, FIRST_CAPACITY)?,
             commands: Commands::new(gpu, budget, [4 * FIRST_CAPACITY, FIRST_CAPACITY, 64, 256])?,
             outgrown: None,
-            new_slots: Vec::new(),
+            new_records: Vec::new(),
             slots: Vec::with_capacity(FIRST_CAPACITY as usize),
             slots_charge: slots_charge.ok_or(GpuError::OutOfMemory("node records"))?,
             free: Vec::new(),
             retiring: VecDeque::new(),
+releases: VecDeque::new(),
             held: ByLevel::default(),
             demand: Demand::default(),
             list_versions: [None; FRAMES_IN_FLIGHT],
@@ -91,7 +95,8 @@ impl Scene {
     pub fn begin(&mut self, recorder: &Recorder<'_>) -> Result<(), GpuError> {
         self.staging.begin(recorder);
         let finished = self.gpu.finished_submission()?;
-        while let Some((_, slot)) = self.retiring.pop_front_if(|(after, _)| *after <= finished) {
+        let done = std::iter::from_fn(|| self.releases.pop_front_if(|(after, _)| *after <= finished));
+        for slot in self.retiring.drain(..done.map(|(_, slots)| slots).sum::<usize>()) {
             let resident = self.slots[slot.0 as usize].take().expect("a slot is released once");
             self.held[usize::from(resident.mesh.key.level)].bytes -= resident.range.bytes();
             self.arena.free(resident.range);
@@ -106,7 +111,7 @@ impl Scene {
     }
 
     fn staging_room_bytes(&self) -> u64 {
-        self.staging.room_bytes() - self.new_slots.len() as u64 * RECORD_BYTES
+        self.staging.room_bytes() - self.new_records.len() as u64 * RECORD_BYTES
     }
 
     /// Makes room for all the meshes, or for none if that would leave less than `spare_bytes`.
@@ -119,7 +124,7 @@ impl Scene {
             self.grow_tables()?;
         }
         let mut demand = self.demand;
-        meshes.iter().for_each(|mesh| demand.add(mesh));
+        meshes.iter().for_each(|mesh| demand.add(&mesh.summary));
         // Likewise, it needs commands.
         let needed = demand.commands().map(|needed| needed + if spare_bytes > 0 { 32 } else { 0 });
         self.commands.grow_to(&self.gpu, &self.budget, needed).ok()?;
@@ -139,7 +144,7 @@ impl Scene {
 
     fn grow_tables(&mut self) -> Option<()> {
         let _zone = zone!("grow tables");
-        let tables = Tables::new(&self.gpu, &self.budget, self.tables.capacity / 4 * 5).ok()?;
+        let tables = Tables::new(&self.gpu, &self.budget, self.tables.capacity / 8 * 9).ok()?;
         self.slots_charge.resize(u64::from(tables.capacity) * SLOT_BYTES).then_some(())?;
         self.slots.reserve_exact(tables.capacity as usize - self.slots.len());
         let old = std::mem::replace(&mut self.tables, tables);
@@ -153,11 +158,12 @@ impl Scene {
             self.slots.push(None);
             MeshSlot(self.slots.len() as u32 - 1)
         });
-        self.new_slots.push(slot);
+        self.new_records.push((slot, mesh.record(range.address())));
+        let mesh = &mesh.summary;
         self.demand.add(mesh);
         let held = &mut self.held[usize::from(mesh.key.level)];
         (held.nodes, held.bytes) = (held.nodes + 1, held.bytes + range.bytes());
-        held.quads += mesh.counts.total() as u64;
+        held.quads += mesh.quads();
         self.slots[slot.0 as usize] = Some(Resident { range, mesh: *mesh });
         slot
     }
@@ -184,8 +190,12 @@ impl Scene {
         self.demand.remove(&mesh);
         let held = &mut self.held[usize::from(mesh.key.level)];
         held.nodes -= 1;
-        held.quads -= mesh.counts.total() as u64;
-        self.retiring.push_back((self.gpu.next_submission(), slot));
+        held.quads -= mesh.quads();
+        self.retiring.push_back(slot);
+        match self.releases.back_mut() {
+            Some((submission, slots)) if *submission == self.gpu.next_submission() => *slots += 1,
+            _ => self.releases.push_back((self.gpu.next_submission(), 1)),
+        }
     }
 
     /// Records the copies of everything that changed.
@@ -194,10 +204,9 @@ impl Scene {
             recorder.transfer(c"grow", [&[]; 2], |pass| pass.copy_all(&old, &self.tables.records));
         }
         // In order, so that neighbours share a copy.
-        self.new_slots.sort_unstable();
+        self.new_records.sort_unstable_by_key(|(slot, _)| slot.0);
         let mut copies = Vec::new();
-        for slot in std::mem::take(&mut self.new_slots) {
-            let record = self.mesh(slot).record(self.address_of(slot));
+        for (slot, record) in std::mem::take(&mut self.new_records) {
             self.staging.stage_among(&mut copies, &[record], u64::from(slot.0) * RECORD_BYTES);
         }
         if self.staging.used_bytes() > 0 {
@@ -222,7 +231,7 @@ impl Scene {
         self.slots[slot.0 as usize].as_ref().expect("the slot is reserved")
     }
 
-    pub(crate) fn mesh(&self, slot: MeshSlot) -> &Reservation {
+    pub(crate) fn mesh(&self, slot: MeshSlot) -> &Summary {
         &self.resident(slot).mesh
     }
 

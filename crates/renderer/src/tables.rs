@@ -8,7 +8,7 @@ use farfield_mesher::{DrawItem, Layer};
 use farfield_shaders::constants::{CULL_GROUP, MAX_WORKGROUPS};
 use farfield_shaders::shared::{Caster, Choice, NodeRecord};
 
-use crate::Reservation;
+use crate::reservation::Summary;
 
 /// One multi-draw: the quads that share a pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,14 +38,14 @@ pub(crate) struct Demand {
 }
 
 impl Demand {
-    pub(crate) fn add(&mut self, mesh: &Reservation) {
-        self.node_commands.iter_mut().zip(mesh.commands()).for_each(|(sum, own)| *sum += own);
-        self.clusters += u64::from(mesh.format.clusters());
+    pub(crate) fn add(&mut self, mesh: &Summary) {
+        self.node_commands.iter_mut().zip(mesh.commands.map(u32::from)).for_each(|(sum, own)| *sum += own);
+        self.clusters += u64::from(mesh.clusters);
     }
 
-    pub(crate) fn remove(&mut self, mesh: &Reservation) {
-        self.node_commands.iter_mut().zip(mesh.commands()).for_each(|(sum, own)| *sum -= own);
-        self.clusters -= u64::from(mesh.format.clusters());
+    pub(crate) fn remove(&mut self, mesh: &Summary) {
+        self.node_commands.iter_mut().zip(mesh.commands.map(u32::from)).for_each(|(sum, own)| *sum -= own);
+        self.clusters -= u64::from(mesh.clusters);
     }
 
     /// The commands of each batch. A solid batch also has one for each workgroup of clusters.
@@ -84,7 +84,7 @@ impl Commands {
         needed: [u32; 4],
     ) -> Result<(), GpuError> {
         if needed.iter().zip(self.room).any(|(&needed, room)| needed > room) {
-            let room = std::array::from_fn(|n| self.room[n].max(needed[n] + needed[n] / 4));
+            let room = std::array::from_fn(|n| self.room[n].max(needed[n] + needed[n] / 16));
             *self = Self::new(gpu, budget, room)?;
         }
         Ok(())

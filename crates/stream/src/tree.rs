@@ -87,7 +87,7 @@ impl Tree {
         let (len, capacity) = (self.families.len(), self.families.capacity());
         let needed = len + more.saturating_sub(self.free.len());
         if needed > capacity {
-            let capacity = needed.max(capacity + capacity / 4).max(256);
+            let capacity = needed.max(capacity + capacity / 8).max(256);
             if !admit(capacity) {
                 return false;
             }

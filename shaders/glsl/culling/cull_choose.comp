@@ -18,7 +18,7 @@ Choice choose(uint item, out uint clusters) {
 
     bool is_fine = push.is_fine != 0;
     uint early = state != NODE_HIDDEN ? facing & OCCLUDING_GROUPS : 0;
-    uint drawn = facing, fine = is_fine && state == NODE_BY_QUAD ? early : 0;
+    uint drawn = facing, fine = is_fine && state == NODE_BY_QUAD ? early & CLUSTERED_GROUPS : 0;
     if (push.phase == PHASE_EARLY) {
         drawn = early;
     } else if (push.phase == PHASE_FROZEN) {
@@ -27,7 +27,7 @@ Choice choose(uint item, out uint clusters) {
         bool visible = facing != 0 && !is_occluded(grown);
         push.nodes.at[slot].visible = !visible ? NODE_HIDDEN : is_fine ? NODE_BY_QUAD : NODE_WHOLE;
         drawn = visible ? facing & ~early : 0;
-        fine = visible && is_fine ? facing & OCCLUDING_GROUPS : 0;
+        fine = visible && is_fine ? facing & CLUSTERED_GROUPS : 0;
     }
 
     clusters = 0;
@@ -37,7 +37,7 @@ Choice choose(uint item, out uint clusters) {
         for (uint group = 0; group < GROUPS; group++) {
             uint quads = quads_in_group(slot, group);
             funnel += quads * (uvec4(listed, in_range, framed, facing) >> group & 1u);
-            clusters += clusters_of(quads) * (fine >> group & 1u);
+            clusters += clusters_of(group, quads) * (fine >> group & 1u);
         }
         if (counts_funnel) {
             atomicAdd(push.tally.funnel.quads_listed, funnel.x);

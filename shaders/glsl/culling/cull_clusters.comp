@@ -34,11 +34,11 @@ Cluster find_cluster(uint number) {
     uint group = 0, quads = 0, quads_before = 0, clusters_before = 0;
     for (; group < GROUPS; group++) {
         quads = quads_in_group(slot, group);
-        uint chosen = clusters_of(quads) * (fine >> group & 1u);
+        uint chosen = clusters_of(group, quads) * (fine >> group & 1u);
         if (number < chosen) break;
         number -= chosen;
         quads_before += quads;
-        clusters_before += clusters_of(quads);
+        clusters_before += clusters_of(group, quads);
     }
     uint word = parts_of(push.nodes.at[slot].format).clusters + 2 * (clusters_before + number);
     uint skipped = number * CLUSTER_QUADS;

@@ -88,9 +88,10 @@ void store_palette() {
 void store_clusters(uint in_class) {
     memoryBarrierBuffer();
     barrier();
+    uint first_group = cell_class == CLASS_OPAQUE ? 0 : 6 * (cell_class + 1);
     uint first_cluster = TASK.first_cluster, start = TASK.starts[in_class], end = TASK.starts[in_class + 1];
-    for (uint n = 0; n < in_class; n++) first_cluster += clusters_of(TASK.starts[n + 1] - TASK.starts[n]);
-    for (uint cluster = gl_LocalInvocationIndex; cluster < clusters_of(end - start); cluster += MESH_GROUP) {
+    for (uint n = 0; n < in_class; n++) first_cluster += clusters_of(first_group + n, TASK.starts[n + 1] - TASK.starts[n]);
+    for (uint cluster = gl_LocalInvocationIndex; cluster < clusters_of(first_group + in_class, end - start); cluster += MESH_GROUP) {
         uvec3 first = uvec3(LAST_CELL), last = uvec3(0);
         uint from = start + cluster * CLUSTER_QUADS;
         for (uint place = from; place < min(from + CLUSTER_QUADS, end); place++) {

@@ -43,8 +43,8 @@ Parts parts_of(uint format) {
     return Parts(has_ao, palette_words, quads, materials, materials + (palette_words != 0 ? palette_words : (quads + 1) / 2));
 }
 
-uint clusters_of(uint quads) {
-    return (quads + CLUSTER_QUADS - 1) / CLUSTER_QUADS;
+uint clusters_of(uint group, uint quads) {
+    return (quads + CLUSTER_QUADS - 1) / CLUSTER_QUADS * (CLUSTERED_GROUPS >> group & 1u);
 }
 
 // The first word of an 8-byte quad, whose fields the QUAD_ constants place, from a stored one.
