@@ -28,7 +28,9 @@ pub(crate) fn compile(root: &Path, file: &str) -> Result<Vec<u32>, Box<dyn Error
         _ => ShaderStage::Compute,
     };
     let mut source = "#version 460\n".to_owned();
-    for extension in ["GL_GOOGLE_include_directive", "GL_EXT_buffer_reference"] {
+    for extension in
+        ["GL_GOOGLE_include_directive", "GL_EXT_buffer_reference", "GL_EXT_control_flow_attributes"]
+    {
         source += &format!("#extension {extension} : require\n");
     }
     for (name, value) in crate::constants::ALL.iter().chain(farfield_layout::ALL) {

@@ -13,6 +13,15 @@ farfield_layout::constants! {
     GROW_ID = 2;
     /// The one that says whether quads are of liquid.
     LIQUID_ID = 3;
+    /// The one that holds the first `PIXELS_` class that a pass over the picture shades.
+    PIXELS_ID = 1;
+
+    /// The class of a pixel that shows nothing but the sky. Each class has a shader of its own.
+    PIXELS_SKY = 0;
+    /// The class of one that shows a liquid.
+    PIXELS_WET = 1;
+    /// The class of one that shows a solid surface and no liquid.
+    PIXELS_DRY = 2;
 
     /// The `Frame`.
     BINDING_FRAME = 0;
@@ -66,6 +75,9 @@ farfield_layout::constants! {
     /// The instance of a command that draws from the quad list, and not from a node.
     LISTED_INSTANCE = 1 << 30;
 
+    /// The quads that the index buffer is long enough for: the most that a node has in one batch.
+    COMMAND_QUADS = 6 * 33 * 32 * 32;
+
     /// The most shadow cascades.
     MAX_CASCADES = 14;
     /// How far from the eye the first serves.
@@ -77,6 +89,8 @@ farfield_layout::constants! {
     SHADOW_TILES = 64;
     /// The instances that a caster has room for: four parts of each cascade's window.
     MAX_SHADOW_PARTS = 64;
+    /// One invocation finds the receivers in a square of pixels this wide.
+    RECEIVER_BLOCK = 4;
     /// A lookup reads texels up to this far from its receiver.
     LOOKUP_TEXELS = 5;
 

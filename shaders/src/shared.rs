@@ -166,30 +166,6 @@ shared! {
         cleared: [u32; ALL_TILES],
     }
 
-    /// The push constants of all the shaders that keep the shadow maps.
-    struct ShadowPush {
-        /// The table of [`NodeRecord`].
-        nodes: u64,
-        /// The list of what to draw.
-        items: u64,
-        /// A [`Choice`] for each item.
-        choices: u64,
-        /// A [`Caster`] for each slot.
-        casters: u64,
-        /// Every [`Tile`].
-        tiles: u64,
-        /// The [`Marks`].
-        marks: u64,
-        /// The length of the list.
-        item_count: u32,
-        /// The number of slots.
-        slot_count: u32,
-        /// A bit for each cascade of which nothing can be kept.
-        lost_cascades: u32,
-        /// Whether the pass clears the whole map.
-        is_cleared: u32,
-    }
-
     /// The push constants of one mesh of the overlay.
     struct OverlayPush {
         /// Its vertices: a position, a place in the font texture and a colour, in 20 bytes.
@@ -289,13 +265,15 @@ shared! {
         workgroups: [u32; 3],
         /// The clusters to cull.
         clusters: u32,
-        /// The quads that were left, whether or not they had room.
+        /// The quads that were left.
         quads: u32,
-        /// The same by level.
+        /// Whether any had no room.
+        overflowed: u32,
+        /// The quads by level.
         level_quads: [u32; LEVELS as usize],
     }
 
-    /// The push constants of the shaders that turn the draw list into commands.
+    /// The push constants of the shaders that cull, and of those that keep the shadow maps.
     struct CullPush {
         /// Where the commands of each batch start.
         first_command: [u32; 4],
@@ -315,14 +293,20 @@ shared! {
         pyramid: u64,
         /// The quad list.
         list: u64,
-        /// The quads that it has room for.
+        /// A [`Caster`] for each slot.
+        casters: u64,
+        /// Every [`Tile`].
+        tiles: u64,
+        /// The [`Marks`].
+        marks: u64,
+        /// The quads that the list has room for, or 0 if this phase does not cull below the node.
         list_room: u32,
         /// The length of the draw list.
         item_count: u32,
         /// One of the `PHASE_` constants.
         phase: u32,
-        /// Whether this phase culls clusters and quads.
-        is_fine: u32,
+        /// A bit for each cascade of which nothing can be kept. If all are set, the pass clears the map.
+        lost_cascades: u32,
     }
 
     /// The push constants that build one level of the depth pyramid.

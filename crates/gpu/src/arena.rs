@@ -21,14 +21,14 @@ const PAGE_BYTES: [u64; 2] = [1 << 20, 32 << 20];
 /// The allocator of a page can track one range for each this many bytes of it.
 const BYTES_PER_RANGE: u64 = 1024;
 /// What the allocator keeps on the heap for each range that it can track.
-const TRACKING_BYTES: u64 = 22;
+const TRACKING_BYTES: u64 = 32;
 
 static TRACY_POOL: MemoryPool = MemoryPool(c"quad arena");
 
 /// A part of the arena. It must be given back with [`Arena::free`].
 pub struct ArenaRange {
     page: u32,
-    allocation: Allocation<u16>,
+    allocation: Allocation,
     address: u64,
     bytes: u32,
     _tracked: TrackedBlock,
@@ -48,7 +48,7 @@ impl ArenaRange {
 
 struct Page {
     buffer: Buffer,
-    allocator: Allocator<u16>,
+    allocator: Allocator,
     ranges: usize,
     uploads: Vec<vk::BufferCopy>,
     _tracking: Charge,
@@ -128,7 +128,7 @@ impl Arena {
         // A device that has no room for a large page may still have it for a smaller one.
         let page = [wanted, wanted / 4, least].into_iter().find_map(|bytes| {
             let bytes = bytes.max(least).next_multiple_of(UNIT_BYTES);
-            let ranges = bytes.min(PAGE_BYTES[1]) / BYTES_PER_RANGE + 256;
+            let ranges = bytes / BYTES_PER_RANGE + 256;
             let tracking = self.budget.charge(Account::Cpu, ranges * TRACKING_BYTES)?;
             let affordable = bytes <= self.budget.room_bytes(Account::Gpu);
             let buffer =

@@ -31,7 +31,11 @@ pub enum DepthTest {
     Read,
     /// Nearer fragments pass, and are written.
     Write,
-    /// The same in D16, and what lies beyond the depth range is kept at its end, not clipped.
+    /// Fragments of the same depth pass.
+    Equal,
+    /// Every fragment is written.
+    Reset,
+    /// Like `Write` in D16, and what lies beyond the depth range is kept at its end, not clipped.
     Shadow,
     /// Every fragment is written, in D16.
     ShadowReset,
@@ -88,9 +92,13 @@ impl Pipeline {
             .rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(spec.depth != DepthTest::Off)
-            .depth_write_enable(!matches!(spec.depth, DepthTest::Off | DepthTest::Read))
+            .depth_write_enable(!matches!(
+                spec.depth,
+                DepthTest::Off | DepthTest::Read | DepthTest::Equal
+            ))
             .depth_compare_op(match spec.depth {
-                DepthTest::ShadowReset => vk::CompareOp::ALWAYS,
+                DepthTest::Equal => vk::CompareOp::EQUAL,
+                DepthTest::Reset | DepthTest::ShadowReset => vk::CompareOp::ALWAYS,
                 _ => vk::CompareOp::GREATER,
             });
         let (formats, blends): (Vec<_>, Vec<_>) =

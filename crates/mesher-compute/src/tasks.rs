@@ -60,7 +60,7 @@ impl Emit {
         count_tasks(node, self.classes).zip(self.classes.iter()).map(move |(task, class)| {
             let mut sizes = layers(class).flat_map(|layer| self.counts.0[layer]);
             let first_layer = layers(class).next().expect("every class has a layer");
-let first_cluster = StoredFormat::clusters_before(&self.counts, 6 * first_layer);
+            let first_cluster = StoredFormat::clusters_before(&self.counts, 6 * first_layer);
             let starts = std::array::from_fn(|_| {
                 let start = next;
                 next += u32::from(sizes.next().unwrap_or(0));

@@ -10,8 +10,8 @@
 //! Each group is sorted along a Morton curve, so the quads of a cluster are neighbours in space.
 
 use farfield_layout::{
-    CELL_BITS, CLUSTER_QUADS, CLUSTERED_GROUPS, FORMAT_AO_SHIFT, FORMAT_PALETTE_SHIFT, FORMAT_QUADS_BITS,
-    STORED_CAP_FACING, STORED_PALETTE_SHIFT,
+    CELL_BITS, CLUSTER_QUADS, CLUSTERED_GROUPS, FORMAT_AO_SHIFT, FORMAT_PALETTE_SHIFT,
+    FORMAT_QUADS_BITS, STORED_CAP_FACING, STORED_PALETTE_SHIFT,
 };
 use farfield_profile::zone;
 use farfield_storage::MaterialId;
@@ -146,8 +146,8 @@ fn words(mesh: &Mesh, format: StoredFormat, palette: &[MaterialId]) -> Option<Bo
             }
             let pack = |[x, y, z]: [u32; 3]| x | y << CELL_BITS | z << (2 * CELL_BITS);
             if CLUSTERED_GROUPS >> number & 1 == 1 {
-            words[cluster_at] = pack(first) | pack(last) << (3 * CELL_BITS);
-            cluster_at += 2;
+                words[cluster_at] = pack(first) | pack(last) << (3 * CELL_BITS);
+                cluster_at += 2;
             }
         }
     }

@@ -6,7 +6,7 @@ use farfield_gpu::{
     Bindings, Buffer, Compute, Draw, FRAMES_IN_FLIGHT, Gpu, GpuError, Layout, Memory, Pipeline,
     Recorder,
 };
-use farfield_shaders::constants::{PHASE_LATE, PHASE_SHADOWS, PIXEL_GROUP, PYRAMID_LEVELS};
+use farfield_shaders::constants::{PHASE_LATE, PIXEL_GROUP, PYRAMID_LEVELS};
 use farfield_shaders::shared::{CullPush, PyramidPush, Tally};
 
 use crate::Scene;
@@ -46,64 +46,53 @@ impl Culler {
         recorder.transfer(c"counts", [&[]; 2], |pass| pass.zero(&self.tally));
     }
 
-    /// Replaces the scene's commands with those of a phase of the main view. With `list_room`,
-    /// it culls clusters and quads too, and draws whole groups if more quads than that are left.
+    /// Replaces the scene's commands with those of a phase of the main view.
     pub(crate) fn cull(
         &self,
         recorder: &mut Recorder<'_>,
-        (phase, list_room): (u32, Option<u32>),
+        push: &CullPush,
         scene: &Scene,
         targets: &Targets,
         bindings: &Bindings,
     ) {
-        let push = CullPush {
-            list_room: list_room.unwrap_or(0).min(targets.list_room()),
-            is_fine: list_room.is_some().into(),
-            ..self.push(recorder, phase, scene, targets)
-        };
-        let name = if phase == PHASE_LATE { c"cull late" } else { c"cull" };
+        let name = if push.phase == PHASE_LATE { c"cull late" } else { c"cull" };
         recorder.compute(name, &[&targets.solid.depth], |pass| {
-            pass.dispatch(&self.choose, Some(bindings), &push, scene.item_workgroups());
-            pass.barrier();
-            if list_room.is_some() {
-                pass.dispatch(&self.scan, Some(bindings), &push, [1, 1]);
-                pass.barrier();
-                pass.dispatch_indirect(&self.clusters, bindings, &push, &targets.quad_list);
-                pass.barrier();
-            }
-            self.write_commands(pass, &push, scene, bindings);
+            self.dispatch(pass, [&self.choose, &self.clusters], push, scene, targets, bindings);
         });
     }
 
-    /// Replaces the scene's commands with those of the casters that have been chosen.
-    pub(crate) fn command_casters(
+    /// All dispatches of a phase, given its own shaders for nodes and for clusters.
+    pub(crate) fn dispatch(
         &self,
-        recorder: &mut Recorder<'_>,
+        pass: &Compute<'_>,
+        [choose, clusters]: [&Pipeline; 2],
+        push: &CullPush,
         scene: &Scene,
         targets: &Targets,
         bindings: &Bindings,
     ) {
-        let push = self.push(recorder, PHASE_SHADOWS, scene, targets);
-        recorder
-            .compute(c"shadow cull", &[], |pass| self.write_commands(pass, &push, scene, bindings));
-    }
-
-    fn write_commands(
-        &self,
-        pass: &Compute<'_>,
-        push: &CullPush,
-        scene: &Scene,
-        bindings: &Bindings,
-    ) {
-        pass.dispatch(&self.count, Some(bindings), push, scene.item_workgroups());
+        let for_items =
+            |pipeline| pass.dispatch(pipeline, Some(bindings), push, scene.item_workgroups());
+        for_items(choose);
         pass.barrier();
-        pass.dispatch(&self.write, Some(bindings), push, scene.item_workgroups());
+        if push.list_room > 0 {
+            pass.dispatch(&self.scan, Some(bindings), push, [1, 1]);
+            pass.barrier();
+            pass.dispatch_indirect(clusters, bindings, push, &targets.quad_list);
+            pass.barrier();
+        }
+        for_items(&self.count);
+        pass.barrier();
+        for_items(&self.write);
     }
 
-    fn push(
+    /// The push constants of a phase. It culls below the node unless `most_listed` is 0, and draws
+    /// whole groups after all if more quads than that are left.
+    pub(crate) fn push(
         &self,
-        recorder: &Recorder<'_>,
+        slot: usize,
         phase: u32,
+        most_listed: u32,
         scene: &Scene,
         targets: &Targets,
     ) -> CullPush {
@@ -111,17 +100,18 @@ impl Culler {
         CullPush {
             first_command: Batch::ALL.map(|batch| scene.commands.start(batch)),
             nodes: tables.records.address(),
-            items: tables.items_address(recorder.slot()),
+            items: tables.items.address() + tables.items_offset(slot),
             choices: tables.choices.address(),
             group_totals: tables.group_totals.address(),
             commands: scene.commands.buffer.address(),
             tally: self.tally.address(),
             pyramid: targets.pyramid.address(),
             list: targets.quad_list.address(),
-            list_room: 0,
+            casters: tables.casters.address(),
+            list_room: most_listed.min(targets.list_room()),
             item_count: scene.item_count,
             phase,
-            is_fine: 0,
+            ..CullPush::default()
         }
     }
 

@@ -19,6 +19,7 @@ mod renderer;
 mod reservation;
 mod scene;
 mod settings;
+mod shading;
 mod shadows;
 mod tables;
 mod targets;
@@ -37,3 +38,6 @@ pub type ByLevel<T> = [T; farfield_shaders::constants::LEVELS as usize];
 
 const _: () =
     assert!(size_of::<ByLevel<u8>>() == farfield_storage::NodeKey::MAX_LEVEL as usize + 1);
+const _: () = assert!(
+    farfield_shaders::constants::COMMAND_QUADS == farfield_mesher::QuadCounts::MAX_ADJACENT
+);

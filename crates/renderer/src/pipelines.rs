@@ -1,21 +1,16 @@
-//! The graphics pipelines of one view.
+//! The pipelines that draw the surfaces of one view.
 
 use farfield_gpu::{Blend, DepthTest, GpuError, GraphicsSpec, Layout, Pipeline, vk};
-use farfield_shaders::{
-    COMPOSE_FRAG, DEBRIS_FRAG, DEBRIS_VERT, GLASS_FRAG, LIGHT_FRAG, QUAD_VERT, SCREEN_VERT,
-    SURFACE_FRAG,
-};
+use farfield_shaders::{DEBRIS_FRAG, DEBRIS_VERT, GLASS_FRAG, QUAD_VERT, SURFACE_FRAG};
 
 use crate::View;
 use crate::tables::Batch;
-use crate::targets::{COLOUR, LIGHT, SHAPE};
+use crate::targets::{COLOUR, SHAPE};
 
 pub(crate) struct Pipelines {
     pub(crate) view: View,
     batches: [Pipeline; 4],
     pub(crate) debris: Pipeline,
-    pub(crate) light: Pipeline,
-    pub(crate) compose: Pipeline,
 }
 
 impl Pipelines {
@@ -43,28 +38,10 @@ impl Pipelines {
             ..opaque
         };
         let glass = if view == View::Shaded { pane } else { opaque };
-        let compose = GraphicsSpec {
-            vertex: SCREEN_VERT,
-            fragment: Some(COMPOSE_FRAG),
-            colours: &[(COLOUR, Blend::Replace)],
-            depth: DepthTest::Off,
-            ..liquid
-        };
-        let light = GraphicsSpec {
-            fragment: Some(LIGHT_FRAG),
-            colours: &[(LIGHT, Blend::Replace)],
-            ..compose
-        };
         let debris = GraphicsSpec { vertex: DEBRIS_VERT, fragment: Some(DEBRIS_FRAG), ..opaque };
         let make = |spec| Pipeline::graphics(layout, spec);
         let batches = [make(&opaque)?, make(&cutout)?, make(&glass)?, make(&liquid)?];
-        Ok(Self {
-            view,
-            batches,
-            debris: make(&debris)?,
-            light: make(&light)?,
-            compose: make(&compose)?,
-        })
+        Ok(Self { view, batches, debris: make(&debris)? })
     }
 
     pub(crate) fn of(&self, batch: Batch) -> &Pipeline {

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use farfield_gpu::{Attachment, Bindings, Buffer, Image, Recorder};
 use farfield_shaders::constants::{PHASE_EARLY, PHASE_FROZEN, PHASE_LATE, PHASE_ONLY};
-use farfield_shaders::shared::QuadPush;
+use farfield_shaders::shared::{CullPush, QuadPush};
 
 use crate::cull::Culler;
 use crate::direct::DirectCalls;
@@ -41,9 +41,11 @@ impl QuadPasses<'_> {
             Some(_) => PHASE_FROZEN,
             None => PHASE_EARLY,
         };
-        let list_room = settings.most_listed_quads.filter(|_| phase != PHASE_ONLY);
+        let is_fine = settings.fine_culling && phase != PHASE_ONLY;
+        let most_listed = if is_fine { settings.most_listed_quads } else { 0 };
+        let push = culler.push(recorder.slot(), phase, most_listed, scene, targets);
         if self.direct.is_none() {
-            culler.cull(recorder, (phase, list_room), scene, targets, culling);
+            culler.cull(recorder, &push, scene, targets, culling);
         }
         let early =
             self.draw(recorder, c"solid", &targets.solid.attachments(true), &[], Batch::SOLID);
@@ -51,7 +53,7 @@ impl QuadPasses<'_> {
             return early;
         }
         culler.build_pyramid(recorder, targets, culling);
-        culler.cull(recorder, (PHASE_LATE, list_room), scene, targets, culling);
+        culler.cull(recorder, &CullPush { phase: PHASE_LATE, ..push }, scene, targets, culling);
         let attachments = targets.solid.attachments(false);
         early + self.draw(recorder, c"solid late", &attachments, &[], Batch::SOLID)
     }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use farfield_assets::Atlas;
 use farfield_gpu::{
-    Attachment, Binding, Bindings, Buffer, FRAMES_IN_FLIGHT, Gpu, GpuError, Image, Layout, Memory,
-    Pipeline, Recorder, Sampler,
+    Binding, Bindings, Buffer, FRAMES_IN_FLIGHT, Gpu, GpuError, Image, Layout, Memory, Recorder,
+    Sampler,
 };
-use farfield_mesher::{DrawItem, QuadCounts};
+use farfield_mesher::DrawItem;
 use farfield_profile::zone;
-use farfield_shaders::constants::{BINDING_TILES, FLAG_GLASS, FLAG_LIQUID};
+use farfield_shaders::constants::{BINDING_TILES, COMMAND_QUADS, FLAG_GLASS, FLAG_LIQUID};
 use farfield_shaders::shared::{Frame, Tally};
 use farfield_storage::{BlockPos, MaterialId, MaterialTable};
 
@@ -21,6 +21,7 @@ use crate::direct::DirectCalls;
 use crate::materials::Materials;
 use crate::pipelines::Pipelines;
 use crate::quads::QuadPasses;
+use crate::shading::Shading;
 use crate::shadows::Shadows;
 use crate::tables::Batch;
 use crate::targets::{Targets, shadow_map};
@@ -35,6 +36,7 @@ pub struct Renderer {
     shadows: Shadows,
     debris: Debris,
     pipelines: Pipelines,
+    shading: Shading,
     materials: Materials,
     samplers: [Sampler; 2],
     /// Two triangles for each of as many quads as one command can draw.
@@ -58,11 +60,8 @@ impl Renderer {
     ) -> Result<Self, GpuError> {
         let _zone = zone!("make renderer");
         let corners = |quad: u32| [0, 1, 2, 2, 1, 3].map(|corner| 4 * quad + corner);
-        let staged = Buffer::holding(
-            gpu,
-            "indices",
-            &Vec::from_iter((0..QuadCounts::MAX_ADJACENT).map(corners)),
-        )?;
+        let staged =
+            Buffer::holding(gpu, "indices", &Vec::from_iter((0..COMMAND_QUADS).map(corners)))?;
         let indices = Buffer::new(gpu, "indices", staged.bytes(), Memory::Device)?;
         recorder.transfer(c"indices", [&[]; 2], |pass| pass.copy_all(&staged, &indices));
 
@@ -75,6 +74,7 @@ impl Renderer {
             shadows: Shadows::new(gpu, &layout)?,
             debris: Debris::new(gpu)?,
             pipelines: Pipelines::new(&layout, View::default())?,
+            shading: Shading::new(&layout, View::default())?,
             layout,
             materials: Materials::new(gpu, materials, atlas)?,
             samplers: [Sampler::tiling(gpu)?, Sampler::exact(gpu)?],
@@ -137,7 +137,10 @@ impl Renderer {
         settings: &DrawSettings,
     ) -> Result<Option<Cascades>, GpuError> {
         if self.pipelines.view != settings.view {
-            self.pipelines = Pipelines::new(&self.layout, settings.view)?;
+            (self.pipelines, self.shading) = (
+                Pipelines::new(&self.layout, settings.view)?,
+                Shading::new(&self.layout, settings.view)?,
+            );
         }
         if settings.view != View::Shaded || settings.shadow_blocks == 0.0 {
             return Ok(None);
@@ -215,18 +218,7 @@ impl Renderer {
         if let Some(cascades) = &cascades {
             self.shadows.record(recorder, &quads, cascades, settings);
         }
-        let mut fill = |name, image: &Image, pipeline: &Pipeline| {
-            let layers = targets.layers().into_iter().map(|(_, layer)| layer);
-            let reads = Vec::from_iter(layers.filter(|layer| !std::ptr::eq(*layer, image)));
-            recorder.draw(name, &[Attachment { image, clear: Some(0.0) }], &reads, |pass| {
-                pass.bind(pipeline, bindings, &());
-                pass.vertices(3, 1);
-            });
-        };
-        if shaded {
-            fill(c"light", &targets.lit, &self.pipelines.light);
-        }
-        fill(c"compose", &targets.picture, &self.pipelines.compose);
+        self.shading.record(recorder, targets, bindings);
         self.culler.end(recorder);
         self.census.record(recorder, targets, bindings, settings.census);
         Ok(calls)
@@ -269,6 +261,7 @@ impl Renderer {
     /// Makes its pipelines again, from the shaders that the device now has.
     pub fn reload_shaders(&mut self) -> Result<(), GpuError> {
         self.pipelines = Pipelines::new(&self.layout, self.pipelines.view)?;
+        self.shading = Shading::new(&self.layout, self.pipelines.view)?;
         self.shadows = Shadows::new(&self.gpu, &self.layout)?;
         self.census = Census::new(&self.gpu, &self.layout)?;
         Culler::new(&self.gpu, &self.layout).map(|culler| self.culler = culler)

@@ -83,7 +83,7 @@ impl Scene {
             slots_charge: slots_charge.ok_or(GpuError::OutOfMemory("node records"))?,
             free: Vec::new(),
             retiring: VecDeque::new(),
-releases: VecDeque::new(),
+            releases: VecDeque::new(),
             held: ByLevel::default(),
             demand: Demand::default(),
             list_versions: [None; FRAMES_IN_FLIGHT],
@@ -95,7 +95,8 @@ releases: VecDeque::new(),
     pub fn begin(&mut self, recorder: &Recorder<'_>) -> Result<(), GpuError> {
         self.staging.begin(recorder);
         let finished = self.gpu.finished_submission()?;
-        let done = std::iter::from_fn(|| self.releases.pop_front_if(|(after, _)| *after <= finished));
+        let done =
+            std::iter::from_fn(|| self.releases.pop_front_if(|(after, _)| *after <= finished));
         for slot in self.retiring.drain(..done.map(|(_, slots)| slots).sum::<usize>()) {
             let resident = self.slots[slot.0 as usize].take().expect("a slot is released once");
             self.held[usize::from(resident.mesh.key.level)].bytes -= resident.range.bytes();

@@ -96,9 +96,10 @@ pub struct DrawSettings {
     pub facing: bool,
     /// Whether hidden nodes are culled.
     pub occlusion: bool,
-    /// Set if occlusion culling goes on to clusters and quads. It limits the quad list, as the
-    /// size of the picture does.
-    pub most_listed_quads: Option<u32>,
+    /// Whether occlusion culling goes on to clusters and quads.
+    pub fine_culling: bool,
+    /// A limit on the quad list, beside the one that follows the size of the picture. At least 1.
+    pub most_listed_quads: u32,
     /// Whether shadow maps are kept from frame to frame.
     pub shadow_cache: bool,
     /// Whether distance adds haze.

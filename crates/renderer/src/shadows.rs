@@ -9,8 +9,10 @@ use farfield_gpu::{
     vk,
 };
 use farfield_shaders as shaders;
-use farfield_shaders::constants::{CULL_GROUP, MAX_CASCADES, PIXEL_GROUP, SHADOW_TILES};
-use farfield_shaders::shared::{Marks, ShadowPush, Tile};
+use farfield_shaders::constants::{
+    CULL_GROUP, MAX_CASCADES, PHASE_SHADOWS, PIXEL_GROUP, RECEIVER_BLOCK, SHADOW_TILES,
+};
+use farfield_shaders::shared::{CullPush, Marks, Tile};
 
 use crate::DrawSettings;
 use crate::cascades::Cascades;
@@ -23,6 +25,7 @@ pub(crate) struct Shadows {
     diff_casters: Pipeline,
     plan_tiles: Pipeline,
     choose_casters: Pipeline,
+    choose_clusters: Pipeline,
     clear_tiles: Pipeline,
     draw_casters: Pipeline,
     tiles: Buffer,
@@ -55,6 +58,7 @@ impl Shadows {
             diff_casters: compute(shaders::CASTERS_DIFF_COMP)?,
             plan_tiles: compute(shaders::TILES_COMP)?,
             choose_casters: compute(shaders::CASTERS_CHOOSE_COMP)?,
+            choose_clusters: compute(shaders::CASTERS_CLUSTERS_COMP)?,
             clear_tiles: Pipeline::graphics(layout, &clear)?,
             draw_casters: Pipeline::graphics(layout, &casters)?,
             tiles: buffer((MAX_CASCADES * SHADOW_TILES.pow(2)) as usize * size_of::<Tile>())?,
@@ -87,17 +91,13 @@ impl Shadows {
             _ => u32::MAX,
         };
         let is_cleared = lost_cascades.trailing_ones() >= cascades.count;
-        let push = ShadowPush {
-            nodes: tables.records.address(),
-            items: tables.items_address(recorder.slot()),
-            choices: tables.choices.address(),
-            casters: tables.casters.address(),
+        // A map that starts empty lacks nearly every cluster of the nodes that it lacks.
+        let most_listed = if is_cleared { 0 } else { settings.most_listed_quads };
+        let push = CullPush {
             tiles: self.tiles.address(),
             marks: self.marks.address(),
-            item_count: scene.item_count,
-            slot_count: tables.capacity,
-            lost_cascades,
-            is_cleared: is_cleared.into(),
+            lost_cascades: if is_cleared { u32::MAX } else { lost_cascades },
+            ..culler.push(recorder.slot(), PHASE_SHADOWS, most_listed, scene, targets)
         };
 
         recorder.transfer(c"shadow cull", [&[]; 2], |pass| {
@@ -111,7 +111,7 @@ impl Shadows {
             if settings.occlusion {
                 run(
                     &self.find_receivers,
-                    targets.size().map(|pixels| pixels.div_ceil(PIXEL_GROUP)),
+                    targets.size().map(|pixels| pixels.div_ceil(PIXEL_GROUP * RECEIVER_BLOCK)),
                 );
             }
             run(&self.list_casters, scene.item_workgroups());
@@ -120,9 +120,9 @@ impl Shadows {
             pass.barrier();
             run(&self.plan_tiles, [SHADOW_TILES, cascades.count]);
             pass.barrier();
-            run(&self.choose_casters, scene.item_workgroups());
+            let own = [&self.choose_casters, &self.choose_clusters];
+            culler.dispatch(pass, own, &push, scene, targets, bindings);
         });
-        culler.command_casters(recorder, scene, targets, bindings);
 
         let map = Attachment { image: &targets.shadow_map, clear: is_cleared.then_some(0.0) };
         recorder.draw(c"shadows", &[map], &[], |pass| {

@@ -39,12 +39,18 @@ pub(crate) struct Demand {
 
 impl Demand {
     pub(crate) fn add(&mut self, mesh: &Summary) {
-        self.node_commands.iter_mut().zip(mesh.commands.map(u32::from)).for_each(|(sum, own)| *sum += own);
+        self.node_commands
+            .iter_mut()
+            .zip(mesh.commands.map(u32::from))
+            .for_each(|(sum, own)| *sum += own);
         self.clusters += u64::from(mesh.clusters);
     }
 
     pub(crate) fn remove(&mut self, mesh: &Summary) {
-        self.node_commands.iter_mut().zip(mesh.commands.map(u32::from)).for_each(|(sum, own)| *sum -= own);
+        self.node_commands
+            .iter_mut()
+            .zip(mesh.commands.map(u32::from))
+            .for_each(|(sum, own)| *sum -= own);
         self.clusters -= u64::from(mesh.clusters);
     }
 
@@ -137,10 +143,6 @@ impl Tables {
                 Memory::Device,
             )?,
         })
-    }
-
-    pub(crate) fn items_address(&self, slot: usize) -> u64 {
-        self.items.address() + self.items_offset(slot)
     }
 
     /// Where in `items` the list of a frame in flight starts.

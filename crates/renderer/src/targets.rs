@@ -41,6 +41,8 @@ pub(crate) struct Targets {
     pub(crate) solid: SurfaceLayer,
     pub(crate) liquid: SurfaceLayer,
     pub(crate) glass: Image,
+    /// Which shader lights each pixel, as a depth.
+    pub(crate) classes: Image,
     pub(crate) lit: Image,
     pub(crate) shadow_map: Image,
     pub(crate) picture: Image,
@@ -52,11 +54,13 @@ impl Targets {
     pub(crate) fn new(gpu: &Arc<Gpu>, size: [u32; 2]) -> Result<Self, GpuError> {
         let texels = (0..PYRAMID_LEVELS).map(|level| pyramid_size(size, level).map(u64::from));
         let texels: u64 = texels.map(|[width, height]| width * height).sum();
-        let list_bytes = size_of::<ListHead>() as u64 + 8 * u64::from(list_room(size));
+        let list_bytes =
+            size_of::<ListHead>().next_multiple_of(8) as u64 + 8 * u64::from(list_room(size));
         Ok(Self {
             solid: SurfaceLayer::new(gpu, size)?,
             liquid: SurfaceLayer::new(gpu, size)?,
             glass: Image::new(gpu, ImageSpec::target("glass", COLOUR, size))?,
+            classes: Image::new(gpu, ImageSpec::target("classes", vk::Format::D32_SFLOAT, size))?,
             lit: Image::new(gpu, ImageSpec::target("light", LIGHT, size))?,
             shadow_map: shadow_map(gpu, 1, 1)?,
             picture: Image::new(gpu, ImageSpec::target("picture", COLOUR, size))?,

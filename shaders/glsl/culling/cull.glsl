@@ -6,8 +6,7 @@
 #include "culling/choice.glsl"
 #include "culling/pyramid.glsl"
 #include "culling/quad_list.glsl"
-
-layout(local_size_x = CULL_GROUP) in;
+#include "shadows/tables.glsl"
 
 // The state of a node before this phase lies above its fine groups.
 const uint GROUP_BITS = (1u << GROUPS) - 1;
@@ -34,10 +33,13 @@ PUSH_CONSTANTS(CullPush,
     Tally tally;
     Pyramid pyramid;
     QuadList list;
+    Casters casters;
+    Tiles tiles;
+    FrameMarks marks;
     uint list_room;
     uint item_count;
     uint phase;
-    uint is_fine;
+    uint lost_cascades;
 )
 
 uint quads_in_group(uint slot, uint group) {
@@ -48,25 +50,11 @@ uvec4 commands_of(Choice choice) {
     return uvec4(choice.counts) >> uvec4(0, 4, 8, 12) & 15u;
 }
 
-// Whether this phase draws the quad list.
-bool draws_list() {
-    return push.is_fine != 0 && push.list.head.quads <= push.list_room;
+bool is_fine() {
+    return push.list_room != 0;
 }
 
-shared uvec4 sums[CULL_GROUP];
-
-// The sum of `value` over this invocation and those before it. All must call it together.
-// Afterwards the last of `sums` is the workgroup's total.
-uvec4 running_sum(uvec4 value) {
-    uint lane = gl_LocalInvocationIndex;
-    for (uint reach = 1; reach < CULL_GROUP; reach *= 2) {
-        barrier();
-        sums[lane] = value;
-        barrier();
-        if (lane >= reach) value += sums[lane - reach];
-    }
-    barrier();
-    sums[lane] = value;
-    barrier();
-    return value;
+// Whether this phase draws the quad list.
+bool draws_list() {
+    return is_fine() && push.list.head.overflowed == 0;
 }

@@ -1,6 +1,7 @@
 // Chooses the groups of each node to draw in this phase: whole, or through fine culling.
 
 #include "culling/cull.glsl"
+#include "culling/workgroup.glsl"
 #include "culling/box_tests.glsl"
 
 // `clusters` are those of the fine groups.
@@ -16,18 +17,17 @@ Choice choose(uint item, out uint clusters) {
     uint framed = in_frustum(grown) ? in_range : 0;
     uint facing = framed & facing_groups(box);
 
-    bool is_fine = push.is_fine != 0;
     uint early = state != NODE_HIDDEN ? facing & OCCLUDING_GROUPS : 0;
-    uint drawn = facing, fine = is_fine && state == NODE_BY_QUAD ? early & CLUSTERED_GROUPS : 0;
+    uint drawn = facing, fine = is_fine() && state == NODE_BY_QUAD ? early & CLUSTERED_GROUPS : 0;
     if (push.phase == PHASE_EARLY) {
         drawn = early;
     } else if (push.phase == PHASE_FROZEN) {
         drawn = state != NODE_HIDDEN ? facing : 0;
-    } else if (push.phase == PHASE_LATE && (facing != 0 || is_fine)) {
+    } else if (push.phase == PHASE_LATE && (facing != 0 || is_fine())) {
         bool visible = facing != 0 && !is_occluded(grown);
-        push.nodes.at[slot].visible = !visible ? NODE_HIDDEN : is_fine ? NODE_BY_QUAD : NODE_WHOLE;
+        push.nodes.at[slot].visible = !visible ? NODE_HIDDEN : is_fine() ? NODE_BY_QUAD : NODE_WHOLE;
         drawn = visible ? facing & ~early : 0;
-        fine = visible && is_fine ? facing & CLUSTERED_GROUPS : 0;
+        fine = visible && is_fine() ? facing & CLUSTERED_GROUPS : 0;
     }
 
     clusters = 0;
@@ -53,10 +53,5 @@ void main() {
     uint index = gl_GlobalInvocationID.x, clusters = 0;
     Choice choice = Choice(0, 0, 0, 0);
     if (index < push.item_count) choice = choose(push.items.at[index], clusters);
-    if (push.is_fine != 0) {
-        uint end = running_sum(uvec4(clusters)).x;
-        choice.first_cluster = end - clusters;
-        if (gl_LocalInvocationIndex == CULL_GROUP - 1) push.group_totals.at[gl_WorkGroupID.x].x = end;
-    }
-    push.choices.at[index] = choice;
+    store_choice(choice, clusters);
 }

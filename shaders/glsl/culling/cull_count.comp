@@ -1,6 +1,7 @@
 // Counts the commands and the quads of the groups that are drawn whole.
 
 #include "culling/cull.glsl"
+#include "culling/workgroup.glsl"
 
 shared uint totals[4];
 

@@ -2,6 +2,7 @@
 // list. One workgroup turns each total of cull_choose.comp into the sum of those before it.
 
 #include "culling/cull.glsl"
+#include "culling/workgroup.glsl"
 
 void main() {
     uint lane = gl_LocalInvocationIndex, totals = (push.item_count + CULL_GROUP - 1) / CULL_GROUP;
@@ -20,6 +21,7 @@ void main() {
         push.list.head.workgroups[1] = 1;
         push.list.head.workgroups[2] = 1;
         push.list.head.clusters = clusters;
-        push.list.head.quads = fits ? 0 : ~0u;
+        push.list.head.quads = 0;
+        push.list.head.overflowed = uint(!fits);
     }
 }

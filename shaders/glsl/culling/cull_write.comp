@@ -2,6 +2,7 @@
 // exactly. They follow those of the quad list.
 
 #include "culling/cull.glsl"
+#include "culling/workgroup.glsl"
 
 // Writes the commands that cull_count.comp counted, from `next` on in each batch.
 void write_commands(uint slot, Choice choice, uvec4 next) {

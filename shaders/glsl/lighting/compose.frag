@@ -10,6 +10,7 @@
 #include "lighting/water.glsl"
 
 layout(constant_id = VIEW_ID) const uint VIEW = VIEW_SHADED;
+layout(constant_id = PIXELS_ID) const uint PIXELS = PIXELS_SKY;
 
 PUSH_CONSTANTS(NoPush,)
 
@@ -19,12 +20,12 @@ layout(location = 0) out vec4 picture;
 
 vec3 shaded(ivec2 pixel, Surface solid, Surface liquid) {
     vec3 direction = normalize(solid.position);
-    bool wet = liquid.depth > solid.depth;
+    bool wet = PIXELS == PIXELS_WET;
     vec3 nearest = wet ? liquid.position : solid.position;
-    vec3 colour = wet ? water(pixel, liquid, solid) : smoothly_lit(pixel, solid);
+    vec3 colour = wet ? water(pixel, liquid, solid) : PIXELS == PIXELS_DRY ? smoothly_lit(pixel, solid) : sky(direction);
     if (is_immersed()) {
         colour = through_liquid(colour, frame.immersion.rgb, length(nearest));
-    } else if (wet || solid.depth > 0.0) {
+    } else if (PIXELS != PIXELS_SKY) {
         colour = through_haze(colour, nearest);
     }
     if (has_flag(FLAG_GLASS)) {

@@ -3,6 +3,8 @@
 // The linear colour of sand.
 const vec3 LOST_BED = vec3(0.66, 0.58, 0.33);
 
+const uint MIRROR_STEPS = 44;
+
 // The slope of the waves. They repeat every 512 blocks, so they are as exact far from the origin.
 // Waves finer than a pixel are left out.
 vec2 wave_slope(vec3 position) {
@@ -60,28 +62,31 @@ vec3 mirrored(vec3 from, vec3 direction, vec3 sun) {
     if (!has_flag(FLAG_REFLECTION)) return above;
     float near = 0.0, far = 0.01 * length(from), was_behind = -1.0;
     ivec2 pixel;
-    for (uint n = 0; n < 44; n++, near = far, far *= 1.35) {
-        if (!find_pixel(from + direction * far, pixel)) break;
-        float behind = behind_by(from + direction * far, pixel);
-        if (behind > 0.0 && was_behind <= 0.0) {
-            vec2 span = vec2(near, far);
-            for (uint k = 0; k < 6; k++) {
-                float middle = 0.5 * (span.x + span.y);
-                ivec2 nearer;
-                bool hit = find_pixel(from + direction * middle, nearer) && behind_by(from + direction * middle, nearer) > 0.0;
-                span = hit ? vec2(span.x, middle) : vec2(middle, span.y);
-                pixel = hit ? nearer : pixel;
-            }
-            // A ray that is far behind the surface has only passed behind it.
-            if (behind_by(from + direction * span.y, pixel) < 0.25) {
-                float edge = abs(float(pixel.y) / float(frame.size.y) * 2.0 - 1.0);
-                vec3 land = through_haze(lit_at(pixel), direction * span.y);
-                return mix(land, above, smoothstep(0.9, 1.0, edge));
-            }
+    bool has_hit = false;
+    // The steps have a loop of their own, which holds nothing that only a crossing needs.
+    for (uint steps = 0; steps < MIRROR_STEPS && !has_hit;) {
+        vec2 span = vec2(0.0);
+        for (; steps < MIRROR_STEPS && span.y == 0.0; steps++, near = far, far *= 1.35) {
+            bool on_screen = find_pixel(from + direction * far, pixel);
+            float behind = behind_by(from + direction * far, pixel);
+            if (on_screen && behind > 0.0 && was_behind <= 0.0) span = vec2(near, far);
+            if (!on_screen) steps = MIRROR_STEPS;
+            was_behind = behind;
         }
-        was_behind = behind;
+        for (uint k = 0; k < 6 && span.y > 0.0; k++) {
+            float middle = 0.5 * (span.x + span.y);
+            ivec2 nearer;
+            bool hit = find_pixel(from + direction * middle, nearer) && behind_by(from + direction * middle, nearer) > 0.0;
+            span = hit ? vec2(span.x, middle) : vec2(middle, span.y);
+            pixel = hit ? nearer : pixel;
+        }
+        // A ray that is far behind the surface has only passed behind it.
+        has_hit = span.y > 0.0 && behind_by(from + direction * span.y, pixel) < 0.25;
+        if (has_hit) far = span.y;
     }
-    return above;
+    if (!has_hit) return above;
+    float edge = abs(float(pixel.y) / float(frame.size.y) * 2.0 - 1.0);
+    return mix(through_haze(lit_at(pixel), direction * far), above, smoothstep(0.9, 1.0, edge));
 }
 
 // What shows of the bed in the pixel `behind`, through the liquid.

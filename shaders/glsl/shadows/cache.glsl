@@ -1,57 +1,11 @@
 // What is known of the kept shadow maps: how deep each tile has been drawn, and from which nodes.
 //
 // A "rank" is a depth as an integer that grows away from the sun, from 1. A tile that is drawn to
-// a rank holds every caster whose top has at most that rank. That is all that a receiver of the
-// rank needs. It may hold other casters too, but none that has since changed.
+// a rank holds every cluster whose top has at most that rank. That is all that a receiver of the
+// rank needs. It may hold other quads too, but none of a node that has since changed.
 
-#include "shared/frame.glsl"
-#include "shared/node.glsl"
-#include "culling/choice.glsl"
+#include "culling/cull.glsl"
 #include "shadows/cascades.glsl"
-
-const uint TILES = SHADOW_TILES * SHADOW_TILES;
-const int LAST_TILE = int(SHADOW_TILES) - 1;
-
-struct Tile {
-    uint held;
-    uint rank_before;
-    uint rank;
-};
-
-struct Caster {
-    int origin[3];
-    uint bounds;
-    uint drawn_as;
-    uint parts[2];
-};
-
-// A row is a bit for each tile, from the window's first on.
-struct Marks {
-    uint clear_command[5];
-    uint clear_commands;
-    uint deepest[MAX_CASCADES];
-    uint stale_rows[MAX_CASCADES * SHADOW_TILES * 2];
-    uint dirty_rows[MAX_CASCADES * SHADOW_TILES * 2];
-    uint wanted[MAX_CASCADES * TILES];
-    uint cleared[MAX_CASCADES * TILES];
-};
-
-layout(buffer_reference, std430) buffer Tiles { Tile at[]; };
-layout(buffer_reference, std430) buffer Casters { Caster at[]; };
-layout(buffer_reference, std430) coherent buffer FrameMarks { Marks are; };
-
-PUSH_CONSTANTS(ShadowPush,
-    Nodes nodes;
-    Items items;
-    Choices choices;
-    Casters casters;
-    Tiles tiles;
-    FrameMarks marks;
-    uint item_count;
-    uint slot_count;
-    uint lost_cascades;
-    uint is_cleared;
-)
 
 uint rank_of(float depth) {
     return 1 + uint(clamp(1.0 - depth, 0.0, 1.0) * 8192.0);
@@ -72,11 +26,12 @@ ivec2 tile_at(uint cascade, vec2 place) {
     return ivec2(clamp(floor(place / tile_texels()) - vec2(frame.cascades[cascade].window), -1.0, float(SHADOW_TILES)));
 }
 
-// The tiles of the window that a caster may draw into, and the rank of its top.
+// The tiles of the window that a caster may draw into, and the ranks of its top and its bottom.
 struct Footprint {
     ivec2 first;
     ivec2 last;
-    uint rank;
+    uint top;
+    uint bottom;
 };
 
 bool find_footprint(uint cascade, ivec3 origin, uint level, uint bounds, out Footprint found) {
@@ -86,7 +41,7 @@ bool find_footprint(uint cascade, ivec3 origin, uint level, uint bounds, out Foo
     float margin = frame.cascades[cascade].texel_blocks / 2.0 + 1e-6 * length(abs(vec3(low - frame.cascades[cascade].anchor)) + radius);
     vec3 extent = scaled_to_places(cascade, radius * mat3(abs(frame.shadow_x), abs(frame.shadow_y), abs(frame.sun)) + margin);
     vec3 centre = place_of_block(cascade, low, radius), top = centre + extent;
-    found = Footprint(max(tile_at(cascade, centre.xy - extent.xy), 0), min(tile_at(cascade, top.xy), LAST_TILE), rank_of(top.z));
+    found = Footprint(max(tile_at(cascade, centre.xy - extent.xy), 0), min(tile_at(cascade, top.xy), LAST_TILE), rank_of(top.z), rank_of(centre.z - extent.z));
     // Towards the sun there is no limit: depth is clamped.
     return top.z > 0.0 && all(lessThanEqual(found.first, found.last));
 }
@@ -100,4 +55,17 @@ uvec2 row_bits(Footprint footprint) {
 // The map's edges cut a window into up to four parts. This is the first tile beyond the cuts.
 ivec2 window_cut(uint cascade) {
     return int(SHADOW_TILES) - (frame.cascades[cascade].window & LAST_TILE);
+}
+
+// A set of parts has four bits for each cascade.
+uvec2 among_all_parts(uint cascade, uint parts) {
+    return (parts << 4 * (cascade % 8)) * uvec2(cascade < 8, cascade >= 8);
+}
+
+uint first_part(uvec2 parts) {
+    return parts.x != 0 ? findLSB(parts.x) : 32 + findLSB(parts.y);
+}
+
+uvec2 without_first_part(uvec2 parts) {
+    return parts & parts - uvec2(1, parts.x == 0);
 }

@@ -18,7 +18,6 @@ void mark_stale(ivec3 origin, uint level, uint bounds) {
 
 void main() {
     uint slot = gl_GlobalInvocationID.x;
-    if (slot >= push.slot_count) return;
     uint before = push.casters.at[slot].drawn_as & 0xffffu, now = push.casters.at[slot].drawn_as >> 16;
     push.casters.at[slot].drawn_as = now;
     // A slot that is not listed may never have had a record.

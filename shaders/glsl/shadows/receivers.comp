@@ -1,4 +1,5 @@
-// Finds the rank to which each tile is wanted: that of the deepest solid surface that it will light.
+// Finds the rank to which each tile is wanted: that of the deepest solid surface that it will
+// light. An invocation takes a block of pixels, and enters those that lie close together as one.
 
 #include "shadows/cache.glsl"
 
@@ -6,11 +7,17 @@ layout(local_size_x = PIXEL_GROUP, local_size_y = PIXEL_GROUP) in;
 
 layout(binding = BINDING_SOLID_DEPTH) uniform sampler2D solid_depth;
 
-void enter(uint cascade, vec3 position) {
-    vec3 place = place_of_position(cascade, position);
-    uint rank = rank_of(place.z - scaled_to_places(cascade, vec3(frame.cascades[cascade].texel_blocks)).z);
-    ivec2 first = clamp(tile_at(cascade, place.xy - float(LOOKUP_TEXELS)), 0, LAST_TILE);
-    ivec2 last = clamp(tile_at(cascade, place.xy + float(LOOKUP_TEXELS)), 0, LAST_TILE);
+// Pixels are entered together if their depths differ by less than this many pixels' widths.
+const float CLOSE_PIXELS = 32.0;
+
+// `low` and `high` bound some positions, along the map's axes and the sun.
+void enter(uint cascade, vec3 low, vec3 high) {
+    vec3 eye_place = frame.cascades[cascade].eye_place, scale = scaled_to_places(cascade, vec3(1.0));
+    low = eye_place + low * scale;
+    high = eye_place + high * scale;
+    uint rank = rank_of(low.z - scale.z / scale.x);
+    ivec2 first = clamp(tile_at(cascade, low.xy - float(LOOKUP_TEXELS)), 0, LAST_TILE);
+    ivec2 last = clamp(tile_at(cascade, high.xy + float(LOOKUP_TEXELS)), 0, LAST_TILE);
     for (ivec2 tile = first; tile.y <= last.y; tile = tile.x < last.x ? tile + ivec2(1, 0) : ivec2(first.x, tile.y + 1)) {
         // A rank only ever grows, so a stale read costs an atomic and no more.
         uint index = tile_index(cascade, tile);
@@ -19,15 +26,37 @@ void enter(uint cascade, vec3 position) {
 }
 
 void main() {
-    if (any(greaterThanEqual(gl_GlobalInvocationID.xy, frame.size))) return;
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    float depth = texelFetch(solid_depth, pixel, 0).r;
-    if (depth == 0.0) return;
-    vec3 position = ray_through(pixel) * (frame.near_blocks / depth);
-    float distance = length(position);
-    if (distance > 1.01 * frame.shadow_blocks) return;
-    // A little to each side, so that rounding cannot choose differently from the lighting pass.
-    uint nearer = cascade_at(0.99 * distance), farther = cascade_at(1.01 * distance / CASCADE_BLEND);
-    enter(nearer, position);
-    if (farther != nearer) enter(farther, position);
+    const uint PIXELS = RECEIVER_BLOCK * RECEIVER_BLOCK;
+    ivec2 corner = ivec2(gl_GlobalInvocationID.xy * RECEIVER_BLOCK);
+    if (any(greaterThanEqual(corner, frame.size))) return;
+    float depths[PIXELS], nearest = 0.0;
+    [[unroll]] for (uint n = 0; n < PIXELS; n++) {
+        ivec2 pixel = corner + ivec2(n % RECEIVER_BLOCK, n / RECEIVER_BLOCK);
+        depths[n] = all(lessThan(pixel, frame.size)) ? texelFetch(solid_depth, min(pixel, ivec2(frame.size) - 1), 0).r : 0.0;
+        nearest = max(nearest, depths[n]);
+    }
+    vec3 ray = ray_through(corner) * shadow_axes();
+    vec3 by_x = 2.0 / float(frame.size.x) * frame.right * shadow_axes(), by_y = -2.0 / float(frame.size.y) * frame.up * shadow_axes();
+
+    while (nearest > 0.0) {
+        float limit = nearest / (1.0 + CLOSE_PIXELS * frame.pixel_size), next = 0.0;
+        vec3 low = vec3(1e30), high = vec3(-1e30);
+        vec2 squares = vec2(1e30, 0.0);
+        [[unroll]] for (uint n = 0; n < PIXELS; n++) {
+            vec3 position = (ray + float(n % RECEIVER_BLOCK) * by_x + float(n / RECEIVER_BLOCK) * by_y) * (frame.near_blocks / depths[n]);
+            if (depths[n] >= limit && depths[n] <= nearest) {
+                low = min(low, position);
+                high = max(high, position);
+                squares = vec2(min(squares.x, dot(position, position)), max(squares.y, dot(position, position)));
+            }
+            if (depths[n] < limit) next = max(next, depths[n]);
+        }
+        // A little to each side, so that rounding cannot choose differently from the lighting pass.
+        vec2 distances = sqrt(squares) * vec2(0.99, 1.01 / CASCADE_BLEND);
+        uint farthest = cascade_at(distances.y);
+        for (uint cascade = cascade_at(distances.x); cascade <= farthest && distances.x < frame.shadow_blocks; cascade++) {
+            enter(cascade, low, high);
+        }
+        nearest = next;
+    }
 }

@@ -3,18 +3,24 @@
 
 #extension GL_ARB_shader_viewport_layer_array : require
 #include "shadows/cache.glsl"
-#include "shared/facing.glsl"
 #include "shared/corner.glsl"
 
 layout(location = 0) flat out vec4 part_texels;
 
 void main() {
-    uint slot = gl_InstanceIndex / MAX_SHADOW_PARTS;
-    uvec2 parts = uvec2(push.casters.at[slot].parts[0], push.casters.at[slot].parts[1]);
-    for (uint n = gl_InstanceIndex % MAX_SHADOW_PARTS; n > 0; n--) parts &= parts - uvec2(1, parts.x == 0);
-    uint part = parts.x != 0 ? findLSB(parts.x) : 32 + findLSB(parts.y), cascade = part / 4;
-
-    Corner corner = pull_corner(push.nodes, slot, gl_VertexIndex >> 2);
+    uint slot = gl_InstanceIndex / MAX_SHADOW_PARTS, number = gl_VertexIndex >> 2, part;
+    if (gl_InstanceIndex == LISTED_INSTANCE) {
+        uvec2 listed = push.list.at[number];
+        slot = listed.x;
+        number = listed.y & (1u << LISTED_PART_SHIFT) - 1;
+        part = listed.y >> LISTED_PART_SHIFT;
+    } else {
+        uvec2 parts = uvec2(push.casters.at[slot].parts[0], push.casters.at[slot].parts[1]);
+        for (uint n = gl_InstanceIndex % MAX_SHADOW_PARTS; n > 0; n--) parts = without_first_part(parts);
+        part = first_part(parts);
+    }
+    uint cascade = part / 4;
+    Corner corner = pull_corner(push.nodes, slot, number);
     // A sixteenth of a texel closes the cracks at T-junctions.
     float growth = frame.cascades[cascade].texel_blocks / 16.0;
     vec3 outwards = to_xyz(corner.facing >> 1, vec3(corner.on_quad * 2.0 - 1.0, 0.0));

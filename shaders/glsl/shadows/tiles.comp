@@ -38,5 +38,5 @@ void main() {
     if (wanted <= before) return;
     atomicOr(push.marks.are.dirty_rows[word], bit);
     atomicMax(push.marks.are.deepest[cascade], wanted);
-    if (before == 0 && push.is_cleared == 0) push.marks.are.cleared[atomicAdd(push.marks.are.clear_command[1], 1)] = index;
+    if (before == 0 && push.lost_cascades != ~0u) push.marks.are.cleared[atomicAdd(push.marks.are.clear_command[1], 1)] = index;
 }

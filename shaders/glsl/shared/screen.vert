@@ -1,5 +1,8 @@
-// One triangle that covers the picture.
+// One triangle that covers the picture. Its instances have the depths of classes of pixels.
+
+layout(constant_id = PIXELS_ID) const uint PIXELS = PIXELS_SKY;
 
 void main() {
-    gl_Position = vec4(vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 4.0 - 1.0, 0.0, 1.0);
+    vec2 corner = vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 4.0 - 1.0;
+    gl_Position = vec4(corner, float(PIXELS + gl_InstanceIndex) / 4.0, 1.0);
 }

@@ -1,0 +1,32 @@
+// The tables of the shadow cache: see cache.glsl.
+
+const uint TILES = SHADOW_TILES * SHADOW_TILES;
+const int LAST_TILE = int(SHADOW_TILES) - 1;
+
+struct Tile {
+    uint held;
+    uint rank_before;
+    uint rank;
+};
+
+struct Caster {
+    int origin[3];
+    uint bounds;
+    uint drawn_as;
+    uint parts[2];
+};
+
+// A row is a bit for each tile, from the window's first on.
+struct Marks {
+    uint clear_command[5];
+    uint clear_commands;
+    uint deepest[MAX_CASCADES];
+    uint stale_rows[MAX_CASCADES * SHADOW_TILES * 2];
+    uint dirty_rows[MAX_CASCADES * SHADOW_TILES * 2];
+    uint wanted[MAX_CASCADES * TILES];
+    uint cleared[MAX_CASCADES * TILES];
+};
+
+layout(buffer_reference, std430) buffer Tiles { Tile at[]; };
+layout(buffer_reference, std430) buffer Casters { Caster at[]; };
+layout(buffer_reference, std430) coherent buffer FrameMarks { Marks are; };
