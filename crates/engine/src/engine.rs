@@ -43,6 +43,8 @@ pub struct Engine {
     edits: Edits,
     /// The camera that culling and streaming keep to, while they are frozen.
     frozen: Option<Camera>,
+    holds_nodes: bool,
+    most_listed_quads: u32,
     clock_seconds: f64,
     pub(crate) jitter_pixels: [f64; 2],
     counts_pixels: bool,
@@ -78,6 +80,8 @@ impl Engine {
             edits: Edits::new(&loader),
             loader,
             frozen: None,
+            holds_nodes: false,
+            most_listed_quads: u32::MAX,
             clock_seconds: 0.0,
             jitter_pixels: [0.0; 2],
             counts_pixels: false,
@@ -147,6 +151,18 @@ impl Engine {
     /// Keeps culling and streaming to `camera`, wherever frames are drawn from. `None` thaws them.
     pub fn freeze(&mut self, camera: Option<Camera>) {
         self.frozen = camera;
+    }
+
+    /// While this holds, streaming stops, so that frames from any camera have the same nodes.
+    #[doc(hidden)]
+    pub fn hold_nodes(&mut self, holds: bool) {
+        self.holds_nodes = holds;
+    }
+
+    /// Gives the quad list less room than it has, to test its overflow.
+    #[doc(hidden)]
+    pub fn limit_quad_list(&mut self, quads: std::num::NonZeroU32) {
+        self.most_listed_quads = quads.get();
     }
 
     /// Sets the time that moving things, such as waves, are drawn at. It starts at 0 and stands still.
@@ -325,7 +341,7 @@ impl Engine {
         let mut recorder = self.frames.begin()?;
         self.loader.begin(&recorder)?;
         self.edits.apply(&mut self.streamer, &mut self.loader);
-        if self.edits.is_idle() {
+        if self.edits.is_idle() && !self.holds_nodes {
             self.loader.upload()?;
             let viewer = self.settings.viewer(self.frozen.as_ref().unwrap_or(camera));
             self.streamer.update(&viewer, &mut self.loader);
@@ -338,7 +354,8 @@ impl Engine {
         if work != Work::StreamOnly {
             let mut settings =
                 self.settings.draw_settings(camera, self.streamer.status().lod_pixels_allowed);
-            settings.cull_camera = self.frozen;
+            (settings.cull_camera, settings.most_listed_quads) =
+                (self.frozen, self.most_listed_quads);
             if work == Work::DrawUnshadowed {
                 settings.shadow_blocks = 0.0;
             }

@@ -4,7 +4,8 @@ use farfield_engine::Error;
 use farfield_profile::zone;
 
 use crate::{
-    Check, Finding, Verifier, culling, glass, holes, levels, meshes, rays, shaded, shadows, water,
+    Check, Finding, Verifier, culling, glass, holes, kept_shadows, levels, meshes, rays, shaded,
+    shadows, water,
 };
 
 impl Verifier {
@@ -23,6 +24,8 @@ impl Verifier {
             Check::Water => shaded::check(self, &water::CHECK),
             Check::Glass => shaded::check(self, &glass::CHECK),
             Check::Levels => levels::check(self),
+            Check::FineCulling => culling::check_fine(self),
+            Check::ShadowCache => kept_shadows::check(self),
         }?;
         self.source.check()?;
         self.gpu.check_validation()?;

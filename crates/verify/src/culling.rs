@@ -1,19 +1,16 @@
-//! Culled against unculled. Each picture is the first after a sharp turn, when what occlusion
-//! culling remembers of the frame before is of least use.
+//! Culled against unculled, when what culling remembers of the frame before is wrong.
 
 use std::f64::consts::PI;
 
-use farfield_engine::{Camera, DrawMode, Error, Picture, Technique, View};
+use farfield_engine::{Camera, DrawMode, Error, Picture, Technique};
 use glam::{DQuat, DVec3};
 
-use crate::verifier::pixels;
+use crate::equal::Pairs;
 use crate::{Check, Finding, Verifier};
 
 const CULLING: [Technique; 3] = [Technique::Frustum, Technique::Facing, Technique::Occlusion];
-const DEPTH_TOLERANCE: f32 = 1e-4;
-/// Grown quads tie in depth, and the order of drawing breaks the tie.
-const COLOUR_ERRORS_PER_1000: u64 = 1;
 
+/// Most pictures are the first after a sharp turn, when that memory is of least use.
 pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
     let (start, settings) = (verifier.camera, &verifier.settings);
     // Direct draws are culled by the frustum alone.
@@ -21,31 +18,46 @@ pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
     if stages.iter().all(|&stage| settings.off.contains(stage)) {
         return Ok(Finding::skipped(Check::Culling, "--off leaves no culling to check"));
     }
-    let turned = |angle| DQuat::from_rotation_y(angle) * start.forward;
-    let cameras = [start.forward, turned(PI), start.forward, turned(0.6), -DVec3::Y]
-        .map(|forward| Camera { forward, ..start });
+    let forwards = [0.0, PI, 0.0, 0.6].map(|angle| turned(start, angle).forward);
+    let cameras =
+        forwards.into_iter().chain([-DVec3::Y]).map(|forward| Camera { forward, ..start });
+    against(verifier, Check::Culling, &Vec::from_iter(cameras), &CULLING)
+}
+
+/// Small steps change which quads cover a sample, and larger ones uncover quads and clusters.
+pub(crate) fn check_fine(verifier: &Verifier) -> Result<Finding, Error> {
+    let (start, settings) = (verifier.camera, &verifier.settings);
+    let needed = [Technique::Occlusion, Technique::FineCulling];
+    if settings.draw == DrawMode::Direct || needed.iter().any(|&one| settings.off.contains(one)) {
+        return Ok(Finding::skipped(Check::FineCulling, "--off or --draw leaves it out"));
+    }
+    let pixel = start.focal_pixels(settings.size).recip();
+    let raised = |blocks: f64| Camera { eye: start.eye + blocks * DVec3::Y, ..start };
+    let cameras =
+        [start, start, turned(start, 0.4 * pixel), raised(0.7), turned(raised(9.0), 0.2), start];
+    against(verifier, Check::FineCulling, &cameras, &[Technique::FineCulling])
+}
+
+pub(crate) fn turned(camera: Camera, radians: f64) -> Camera {
+    Camera { forward: DQuat::from_rotation_y(radians) * camera.forward, ..camera }
+}
+
+/// Frames from each of `cameras` in turn, of the nodes for the first, against the same with `off`.
+fn against(
+    verifier: &Verifier,
+    check: Check,
+    cameras: &[Camera],
+    off: &[Technique],
+) -> Result<Finding, Error> {
     let pictures = |off: &[Technique]| -> Result<Vec<Picture>, Error> {
-        let mut engine = verifier.engine(settings.clone(), off, &start)?;
+        let mut engine = verifier.engine(verifier.settings.clone(), off, &cameras[0])?;
+        engine.hold_nodes(true);
         cameras.iter().map(|camera| Ok(engine.snapshot(camera)?.0)).collect()
     };
-    let (mut depths, mut colours) = (Finding::new(Check::Culling), Finding::new(Check::Culling));
-    for ((camera, culled), whole) in cameras.iter().zip(pictures(&[])?).zip(pictures(&CULLING)?) {
-        for (n, pixel) in pixels(whole.size).enumerate() {
-            let place = || format!("pixel {pixel:?}, looking along {:.2}", camera.forward);
-            let (got, right) = (culled.distances[n], whole.distances[n]);
-            let (colour, right_colour) = (culled.colours[n], whole.colours[n]);
-            // Glass and water have no depth, but in these views the background is black.
-            let is_drawn = settings.view != View::Shaded && right_colour != [0; 3];
-            if got.is_finite() || right.is_finite() || is_drawn || colour != right_colour {
-                let agrees = got == right || (got / right - 1.0).abs() <= DEPTH_TOLERANCE;
-                depths.count((!agrees).then(|| format!("{} is at {got}, not {right}", place())));
-                let wrong = || format!("{} is {colour:?}, not {right_colour:?}", place());
-                // Overdraw follows the order of drawing, which culling is meant to change.
-                colours
-                    .count((colour != right_colour && settings.view != View::Overdraw).then(wrong));
-            }
-        }
+    let mut pairs = Pairs::new(check, verifier.settings.view);
+    for ((camera, got), right) in cameras.iter().zip(pictures(&[])?).zip(pictures(off)?) {
+        let when = format!("from {:.1} looking along {:.4}", camera.eye, camera.forward);
+        pairs.compare(&got, &right, &when);
     }
-    colours.allowed = colours.compared * COLOUR_ERRORS_PER_1000 / 1000;
-    Ok(if depths.passed() { colours } else { depths })
+    Ok(pairs.finding())
 }

@@ -24,16 +24,25 @@ pub enum Check {
     Glass,
     /// The shapes, the water and the colours of coarse pictures, against a finer one.
     Levels,
+    /// Pictures with the culling of clusters and quads against pictures without.
+    FineCulling,
+    /// Pictures with kept shadow maps against pictures with fresh ones.
+    ShadowCache,
 }
 
 impl Check {
-    /// The checks of meshes and depths. [`Self::all`] has those of the shaded picture and of coarse levels too.
+    /// The checks of meshes and depths. [`Self::all`] has the others too.
     pub const ALL: [Self; 5] =
         [Self::Meshers, Self::Compute, Self::Culling, Self::RayCast, Self::Holes];
 
     /// Every check.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
-        Self::ALL.into_iter().chain([Self::Shadows, Self::Water, Self::Glass, Self::Levels])
+        let shaded = [Self::Shadows, Self::Water, Self::Glass];
+        Self::ALL.into_iter().chain(shaded).chain([
+            Self::Levels,
+            Self::FineCulling,
+            Self::ShadowCache,
+        ])
     }
 
     /// Its name in reports.
@@ -48,6 +57,8 @@ impl Check {
             Self::Water => "water",
             Self::Glass => "glass",
             Self::Levels => "levels",
+            Self::FineCulling => "fine-culling",
+            Self::ShadowCache => "shadow-cache",
         }
     }
 }
@@ -133,10 +144,12 @@ impl fmt::Display for Finding {
             Check::Water => "pixels differ from a ray through the water",
             Check::Glass => "pixels differ from a ray through the glass",
             Check::Levels => "coarse pixels differ from finer detail",
+            Check::FineCulling => "pixels differ from those of whole nodes",
+            Check::ShadowCache => "pixels differ from those with fresh shadows",
         };
         let Self { compared, mismatches, allowed, .. } = *self;
         let status = if self.passed() { self.status() } else { "FAILED" };
-        write!(f, "{status:<8}{:<10}", self.check.name())?;
+        write!(f, "{status:<8}{:<14}", self.check.name())?;
         if compared == 0 {
             return f.write_str(self.reason.as_deref().unwrap_or_default());
         }
@@ -145,10 +158,10 @@ impl fmt::Display for Finding {
             write!(f, "; {allowed} may")?;
         }
         if let Some(reason) = &self.reason {
-            write!(f, "\n{:18}in the test scene only: {reason}", "")?;
+            write!(f, "\n{:22}in the test scene only: {reason}", "")?;
         }
         match self.first_mismatch.as_ref().filter(|_| !self.passed()) {
-            Some(first) => write!(f, "\n{:18}the first: {first}", ""),
+            Some(first) => write!(f, "\n{:22}the first: {first}", ""),
             None => Ok(()),
         }
     }

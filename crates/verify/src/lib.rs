@@ -5,9 +5,11 @@
 mod checks;
 mod close_up;
 mod culling;
+mod equal;
 mod finding;
 mod glass;
 mod holes;
+mod kept_shadows;
 mod levels;
 mod meshes;
 mod paint;

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use farfield_engine::Camera;
 use farfield_storage::{
-    BlockBox, BlockPos, Class, Material, MaterialTable, Srgb, VoxelSource, WorldBuilder,
+    BlockBox, BlockPos, Class, Material, MaterialId, MaterialTable, Srgb, VoxelSource, WorldBuilder,
 };
 use glam::DVec3;
 
 pub(crate) const SIZE: [u32; 2] = [160, 120];
 pub(crate) const SUN: DVec3 = DVec3::new(-0.55, 0.75, -0.35);
+const ROOF: [[i64; 3]; 2] = [[-4, 9, -18], [8, 10, -9]];
 
 pub(crate) fn camera() -> Camera {
     Camera::look_at(DVec3::new(5.3, 17.4, 16.2), DVec3::new(0.0, 0.0, 1.0), 70.0)
@@ -19,6 +20,16 @@ pub(crate) fn camera() -> Camera {
 
 /// A yard across the borders of eight nodes.
 pub(crate) fn source() -> Arc<dyn VoxelSource> {
+    yard(true)
+}
+
+/// The same after an edit, and the blocks that it changed.
+pub(crate) fn without_roof() -> (Arc<dyn VoxelSource>, BlockBox) {
+    let [min, max] = ROOF.map(|[x, y, z]| BlockPos::new(x, y, z));
+    (yard(false), BlockBox::new(min, max))
+}
+
+fn yard(has_roof: bool) -> Arc<dyn VoxelSource> {
     let mut materials = MaterialTable::default();
     let [floor, step, wall, water, glass] = [
         ("floor", Class::Opaque),
@@ -40,7 +51,7 @@ pub(crate) fn source() -> Arc<dyn VoxelSource> {
         ([3, -3, 5], [11, 2, 6], glass),
         // A tower, and a roof in the air.
         ([-20, 0, -14], [-13, 14, -6], wall),
-        ([-4, 9, -18], [8, 10, -9], step),
+        (ROOF[0], ROOF[1], if has_roof { step } else { MaterialId::AIR }),
         // Three panes that overlap in part.
         ([-13, 0, 7], [-4, 6, 8], glass),
         ([-12, 0, 4], [-6, 7, 5], glass),

@@ -6,7 +6,7 @@ use farfield_engine::{Gpu, GpuOptions, Pool, ViewOptions};
 use farfield_storage::VoxelSource;
 use farfield_verify::{Check, Finding, Verdict, Verifier};
 
-const DEPTH_CHECKS: [Check; 3] = [Check::Culling, Check::RayCast, Check::Holes];
+const DEPTH_CHECKS: [Check; 4] = [Check::Culling, Check::FineCulling, Check::RayCast, Check::Holes];
 
 fn builtin(name: &str) -> Arc<dyn VoxelSource> {
     farfield_terrain::builtin(name, 0, false).unwrap()
@@ -47,7 +47,7 @@ fn meshes_and_the_test_scene_alone_do_not_pass_a_run() {
     let statuses = Vec::from_iter(findings.iter().map(Finding::status));
     assert_eq!(
         statuses,
-        ["ok", "ok", "skipped", "skipped", "skipped", "ok", "ok", "ok", "skipped"]
+        ["ok", "ok", "skipped", "skipped", "skipped", "ok", "ok", "ok", "skipped", "skipped", "ok"]
     );
     assert!(findings[2..].iter().all(|finding| finding.reason.is_some()));
 }
@@ -59,6 +59,8 @@ fn a_check_of_what_is_switched_off_is_skipped() {
         ("off=frustum draw=direct", Check::Culling, "skipped"),
         ("off=frustum,occlusion", Check::Culling, "ok"),
         ("off=shadows", Check::Shadows, "skipped"),
+        ("off=occlusion", Check::FineCulling, "skipped"),
+        ("off=shadow-cache", Check::ShadowCache, "skipped"),
         ("off=glass", Check::Glass, "skipped"),
     ] {
         let finding = findings("flat", view, [check]).remove(0);

@@ -5,6 +5,7 @@ mod culling;
 mod debris;
 mod edge_on;
 mod faults;
+mod kept;
 mod levels;
 mod light;
 mod memory;

@@ -41,7 +41,7 @@ impl Soak {
         self.save.save(&self.world, None).unwrap();
         let (path, options) = (self.folder.path().join("soak.farfield"), WorldOptions::default());
         let saved = World::open(&path, &options, &self.pool, &mut |_, _| {}).unwrap();
-        let mut fresh = Engine::new(&self.gpu, &self.pool, saved.source, wanted).unwrap();
+        let mut fresh = Engine::new(&self.gpu, &self.pool, saved.source, wanted.clone()).unwrap();
         let [(picture, stats), (fresh_picture, fresh_stats)] =
             [&mut self.engine, &mut fresh].map(|engine| {
                 engine.settle(&self.camera, |_| {}).unwrap();
@@ -49,11 +49,25 @@ impl Soak {
                 engine.draw(&self.camera).unwrap();
                 engine.picture(&self.camera).unwrap()
             });
+        // The same again with nothing kept between frames, and every node drawn whole.
+        let mut plain = wanted;
+        plain.off = Techniques::parse(
+            &[plain.off.names(), vec!["fine-culling", "shadow-cache"]].concat().join(","),
+        )
+        .unwrap();
+        let is_overdraw = plain.view == View::Overdraw;
+        fresh.set_settings(plain).unwrap();
+        let plain = fresh.picture(&self.camera).unwrap().0;
+        let ties = picture.colours.iter().zip(&plain.colours).filter(|(a, b)| a != b).count();
+        let is_close = |(a, b): (&f32, &f32)| a == b || (a / b - 1.0).abs() <= 1e-4;
+
         let (own, fresh) = (stats.residency, fresh_stats.residency);
         assert!(fresh.nodes_resident > 0 && fresh_picture.distances.iter().any(|d| d.is_finite()));
         let checks = [
             ("colours", picture.colours == fresh_picture.colours),
             ("depths", picture.distances == fresh_picture.distances),
+            ("plain colours", is_overdraw || ties <= plain.colours.len().div_ceil(1000)),
+            ("plain depths", picture.distances.iter().zip(&plain.distances).all(is_close)),
             ("nodes", own.nodes_resident == fresh.nodes_resident),
             ("quads", own.quads_resident == fresh.quads_resident),
             ("arena", own.arena_bytes == fresh.arena_bytes),

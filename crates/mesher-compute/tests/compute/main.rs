@@ -3,4 +3,5 @@
 mod common;
 mod jobs;
 mod nodes;
+mod stored;
 mod worlds;

@@ -1,0 +1,63 @@
+//! The checks of what is kept between frames pass on the engine as it is, and fail on faults that
+//! are planted in its shaders.
+
+use std::fs;
+use std::path::Path;
+
+use farfield_engine::{Gpu, GpuOptions, Pool, ViewOptions};
+use farfield_verify::{Check, Finding, Verifier};
+
+/// A shader, some text of it, and what takes that text's place.
+type Fault = [&'static str; 3];
+
+fn planted([file, right, wrong]: Fault) -> (&'static str, Vec<u32>) {
+    let glsl = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shaders/glsl");
+    let source = fs::read_to_string(glsl.join(file)).unwrap();
+    assert!(source.contains(right), "{file} no longer has {right}");
+    let folder = tempfile::tempdir().unwrap();
+    let faulty = folder.path().join("faulty.comp");
+    fs::write(&faulty, source.replace(right, wrong)).unwrap();
+    (file, farfield_shaders::COMPILER.unwrap()(&glsl, faulty.to_str().unwrap()).unwrap())
+}
+
+fn finding(check: Check, fault: Option<Fault>) -> Finding {
+    let mut options = ViewOptions::default();
+    (options.size, options.distance_blocks) = (Some([128, 72]), Some(4096.0));
+    let (gpu, pool) = (Gpu::new(&GpuOptions::default()), Pool::new(Pool::default_threads()));
+    let (gpu, source) = (gpu.unwrap(), farfield_terrain::builtin("terrain", 0, false).unwrap());
+    gpu.replace_shaders(Vec::from_iter(fault.map(planted)));
+    Verifier::new(&gpu, &pool.unwrap(), source, &options).unwrap().check(check).unwrap()
+}
+
+#[track_caller]
+fn assert_fails(check: Check, fault: Fault, why: &str) {
+    let finding = finding(check, Some(fault));
+    assert!(!finding.passed() && finding.to_string().contains(why), "{finding}");
+}
+
+#[test]
+fn the_engine_passes() {
+    for check in [Check::FineCulling, Check::ShadowCache] {
+        let finding = finding(check, None);
+        assert!(
+            finding.passed() && finding.compared > finding.compared_in_test_scene + 5000,
+            "{finding}"
+        );
+    }
+}
+
+#[test]
+fn quads_that_are_drawn_a_frame_late_or_tested_a_little_aside_fail_fine_culling() {
+    let file = "culling/cull_clusters.comp";
+    assert_fails(Check::FineCulling, [file, "drawn & ~shown;", "0;"], "is at");
+    let aside = "lens_of(axis); lens.to_ray[2] += 0.1 * lens.to_ray[0];";
+    assert_fails(Check::FineCulling, [file, "lens_of(axis);", aside], "is at");
+}
+
+#[test]
+fn tiles_that_miss_a_change_of_their_nodes_or_a_scroll_fail_the_shadow_cache() {
+    let (diff, tiles) = ("shadows/casters_diff.comp", "shadows/tiles.comp");
+    let unmarked = [diff, "cascade < frame.cascade_count", "false"];
+    assert_fails(Check::ShadowCache, unmarked, "after");
+    assert_fails(Check::ShadowCache, [tiles, "push.tiles.at[index].held == held", "true"], "after");
+}
