@@ -13,6 +13,10 @@ farfield_layout::constants! {
     GROW_ID = 2;
     /// The one that says whether quads are of liquid.
     LIQUID_ID = 3;
+    /// The one that says whether fragments of fading nodes are dropped.
+    FADE_ID = 4;
+    /// The one that says whether the frames before are blended in.
+    ANTIALIAS_ID = 2;
     /// The one that holds the first `PIXELS_` class that a pass over the picture shades.
     PIXELS_ID = 1;
 
@@ -45,6 +49,19 @@ farfield_layout::constants! {
     BINDING_LIT = 9;
     /// All shadow cascades.
     BINDING_SHADOW_MAP = 10;
+    /// The table of the sky's light.
+    BINDING_SKY = 11;
+    /// This frame's colours before antialiasing.
+    BINDING_COMPOSED = 12;
+    /// The last frame's after it.
+    BINDING_HISTORY = 13;
+
+    /// Light above this many hundredths is bent towards white.
+    KNEE_PERCENT = 60;
+    /// The side of the sky's table.
+    SKY_TEXELS = 64;
+    /// The clouds' pattern repeats after this many blocks.
+    CLOUD_PERIOD_BLOCKS = 1 << 21;
 
     /// The levels of detail that are drawn.
     LEVELS = 21;
@@ -105,6 +122,9 @@ farfield_layout::constants! {
     /// A broken block falls into this many pieces along each side.
     DEBRIS_PER_SIDE = 4;
 
+    /// What debris writes as its level, which is 0, so that antialiasing knows that it moves.
+    DEBRIS_LEVEL = 31;
+
     /// Levels in the depth pyramid.
     PYRAMID_LEVELS = 4;
     /// A texel of the pyramid spans this many of the level below, each way.
@@ -128,6 +148,8 @@ farfield_layout::constants! {
     FLAG_REFLECTION = 1 << 6;
     /// `Frame::flags`: average the light of far faces.
     FLAG_SMOOTHING = 1 << 7;
+    /// `Frame::flags`: nodes keep to their windows of fading.
+    FLAG_FADE = 1 << 9;
     /// `Frame::flags`: cull shadow casters that shade nothing visible.
     FLAG_OCCLUSION = 1 << 8;
 

@@ -71,7 +71,7 @@ shared! {
         shadow_y: [f32; 3],
         /// The side of one cascade.
         shadow_texels: f32,
-        /// The fog's sRGB colour, then 1 if it was chosen.
+        /// The light that shows as the fog's colour, then 1 if it was chosen.
         fog_colour: [f32; 4],
         /// The sRGB colour of the liquid that the eye is in, then 1 if there is any.
         immersion: [f32; 4],
@@ -83,10 +83,32 @@ shared! {
         seconds: f32,
         /// From a pixel's centre to the point that it shows, where the picture is 2 wide and high.
         jitter: [f32; 2],
-        /// The distance at which the last level with AO ends.
-        ao_blocks: f32,
+        /// The levels whose meshes have AO, or all ones if it is switched off.
+        ao_levels: u32,
         /// How far a rasteriser may move a vertex, by snapping it and by rounding.
         snap_pixels: f32,
+        /// From a position and 1 to the last frame's pixel times its depth, and its depth.
+        to_history: [[f32; 4]; 3],
+        /// The least position of what was edited since that frame.
+        edited_low: [f32; 3],
+        /// This frame's share of an antialiased pixel.
+        new_share: f32,
+        /// The greatest edited position, which is less than the least if there was no edit.
+        edited_high: [f32; 3],
+        /// What is added to each pixel's threshold for fading.
+        dither_phase: f32,
+        /// The eye's place in the clouds' pattern, in blocks.
+        cloud_offset: [f32; 2],
+        /// The share of the sky that they cover.
+        cloud_cover: f32,
+        /// How far above the eye they are.
+        cloud_height: f32,
+        /// The length of a kilometre of the Earth's air.
+        air_blocks: f32,
+        /// The eye's height in that air.
+        altitude_km: f32,
+        /// Padding to the next member's alignment.
+        unused: [u32; 2],
         /// The shadow cascades.
         cascades: [Cascade; MAX_CASCADES as usize],
     }
@@ -141,7 +163,7 @@ shared! {
         origin: [i32; 3],
         /// Likewise.
         bounds: u32,
-        /// 0 if it casts nothing, or else its 6 caps, a 1, and its level. While a frame is being
+        /// 0 if it casts nothing, or else its 6 caps, its level, and its 2 halves of the texels. While a frame is being
         /// compared with the last, the upper half has the new value.
         drawn_as: u32,
         /// A bit for each part of a window that it is drawn into in this frame.
@@ -180,7 +202,7 @@ shared! {
     struct NodeRecord {
         /// The node's lowest block.
         origin: [i32; 3],
-        /// The node's level.
+        /// The node's level, and from `FADE_SHIFT` on the `FadeWindow`'s two bytes.
         level: u32,
         /// The stored mesh.
         mesh: u64,
@@ -205,8 +227,10 @@ shared! {
         tiles: u32,
         /// The height that its quads do not rise above: the true surface of a coarse liquid.
         surface_y: i32,
-        /// Padding to the struct's alignment.
-        unused: [u32; 2],
+        /// The average colour of its sides.
+        side_colour: u32,
+        /// Whether it stands for the crowns of many trees.
+        is_canopy: u32,
     }
 
     /// The quads that each stage of culling left, in one frame.
@@ -307,6 +331,18 @@ shared! {
         phase: u32,
         /// A bit for each cascade of which nothing can be kept. If all are set, the pass clears the map.
         lost_cascades: u32,
+    }
+
+    /// The push constants that set the windows of fading nodes.
+    struct FadePush {
+        /// The table of [`NodeRecord`].
+        nodes: u64,
+        /// Pairs of a slot and its window.
+        windows: u64,
+        /// How many there are.
+        count: u32,
+        /// Padding to the struct's alignment.
+        unused: u32,
     }
 
     /// The push constants that build one level of the depth pyramid.

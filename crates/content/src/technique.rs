@@ -22,7 +22,7 @@ pub enum Technique {
     Refraction,
     /// The mirroring of the land in a liquid. The sky is always mirrored.
     Reflection,
-    /// Averaging the light of far faces, which hides the stripes of terraces.
+    /// Averaging the light of coarse faces, which hides the stripes of terraces.
     Smoothing,
     /// Drawing glass.
     Glass,
@@ -32,6 +32,12 @@ pub enum Technique {
     FineCulling,
     /// Keeping the shadow maps from frame to frame.
     ShadowCache,
+    /// Blending each frame with those before, each through another point of every pixel.
+    Antialiasing,
+    /// The fading of a node that changes level.
+    Fade,
+    /// Clouds, and their shadows.
+    Clouds,
 }
 
 impl Named for Technique {
@@ -49,6 +55,9 @@ impl Named for Technique {
         ("fragments", Self::Fragments),
         ("fine-culling", Self::FineCulling),
         ("shadow-cache", Self::ShadowCache),
+        ("antialiasing", Self::Antialiasing),
+        ("fade", Self::Fade),
+        ("clouds", Self::Clouds),
     ];
 }
 

@@ -45,6 +45,9 @@ impl ViewOptions {
             view.distance_blocks.get_or_insert(262_144.0);
             view.lod_pixels.get_or_insert(4.0);
         }
+        if bounds.is_some() {
+            view.cloud_cover.get_or_insert(0.0);
+        }
         let most = if adapter.kind == DeviceKind::Discrete { 8 * GIB } else { 2 * GIB };
         let budget = (adapter.memory_bytes / 2).clamp(GIB / 4, most);
         view.memory_budget_bytes.get_or_insert(budget + source.resident_bytes() as u64);

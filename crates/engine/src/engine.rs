@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use farfield_gpu::{Account, FRAMES_IN_FLIGHT, Frames, Gpu, GpuError, Image, Recorder};
 use farfield_jobs::Pool;
 use farfield_profile::{frame_mark, plot, zone};
-use farfield_renderer::{Camera, Capture, Picture, Renderer};
+use farfield_renderer::{Camera, Capture, DrawSettings, Picture, Purpose, Renderer};
 use farfield_storage::{BlockBox, BlockPos, MaterialId, VoxelSource};
 use farfield_stream::{LodMetric, Streamer};
 
@@ -15,6 +15,7 @@ use crate::counters::CULLING;
 use crate::edits::Edits;
 use crate::immersion::Immersion;
 use crate::loader::Loader;
+use crate::stage::Stage;
 use crate::{COUNTERS, Error, FrameStats, Residency, Settings, Technique, ViewOptions};
 
 /// The cap on the streamer's work in one frame.
@@ -23,13 +24,14 @@ const FAMILIES_PER_FRAME: usize = 256;
 const MAX_FINISHED: usize = 1024;
 
 /// What a submission does besides streaming.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Work {
-    StreamOnly,
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Work {
+    /// Nothing. Changes of level are left to fade in the frames that follow, or are made at once.
+    Stream { fades: bool },
+    /// The next frame of a moving picture.
     Draw,
-    /// A frame that is drawn only to give occlusion culling a frame before.
-    DrawUnshadowed,
-    DrawAndCapture,
+    /// A frame in which nothing fades.
+    Still { purpose: Purpose, has_shadows: bool, is_captured: bool },
 }
 
 /// Streams and draws one world.
@@ -37,20 +39,14 @@ pub struct Engine {
     gpu: Arc<Gpu>,
     settings: Settings,
     frames: Frames,
-    renderer: Renderer,
+    pub(crate) renderer: Renderer,
     streamer: Streamer,
     loader: Loader,
     edits: Edits,
-    /// The camera that culling and streaming keep to, while they are frozen.
-    frozen: Option<Camera>,
     holds_nodes: bool,
-    most_listed_quads: u32,
-    clock_seconds: f64,
-    pub(crate) jitter_pixels: [f64; 2],
-    counts_pixels: bool,
+    stage: Stage,
     /// The camera of the picture in the targets.
     last_camera: Option<Camera>,
-    immersion: Immersion,
     /// The frame in each slot, as far as the CPU knows it.
     in_flight: [Option<FrameStats>; FRAMES_IN_FLIGHT],
     finished: VecDeque<FrameStats>,
@@ -79,14 +75,9 @@ impl Engine {
             streamer: Streamer::new(FAMILIES_PER_FRAME),
             edits: Edits::new(&loader),
             loader,
-            frozen: None,
             holds_nodes: false,
-            most_listed_quads: u32::MAX,
-            clock_seconds: 0.0,
-            jitter_pixels: [0.0; 2],
-            counts_pixels: false,
+            stage: Stage::new(&*source),
             last_camera: None,
-            immersion: Immersion::default(),
             in_flight: Default::default(),
             finished: VecDeque::new(),
         })
@@ -124,6 +115,9 @@ impl Engine {
             self.edits.note_restart();
         }
         self.last_camera.take_if(|_| settings.size != self.settings.size);
+        if settings != self.settings {
+            self.renderer.forget_history();
+        }
         self.settings = settings;
         Ok(())
     }
@@ -134,7 +128,10 @@ impl Engine {
     pub fn set_source(&mut self, source: Arc<dyn VoxelSource>, changed: BlockBox) {
         assert_eq!(source.materials().iter().len(), self.loader.source.materials().iter().len());
         self.edits.note(&*source, changed);
-        (self.loader.source, self.immersion) = (source, Immersion::default());
+        if !changed.is_empty() {
+            self.renderer.note_edit(changed);
+        }
+        (self.loader.source, self.stage.immersion) = (source, Immersion::default());
     }
 
     /// Makes its pipelines again, from the shaders that the device now has.
@@ -150,7 +147,7 @@ impl Engine {
 
     /// Keeps culling and streaming to `camera`, wherever frames are drawn from. `None` thaws them.
     pub fn freeze(&mut self, camera: Option<Camera>) {
-        self.frozen = camera;
+        self.stage.frozen = camera;
     }
 
     /// While this holds, streaming stops, so that frames from any camera have the same nodes.
@@ -162,22 +159,22 @@ impl Engine {
     /// Gives the quad list less room than it has, to test its overflow.
     #[doc(hidden)]
     pub fn limit_quad_list(&mut self, quads: std::num::NonZeroU32) {
-        self.most_listed_quads = quads.get();
+        self.stage.most_listed_quads = quads.get();
     }
 
     /// Sets the time that moving things, such as waves, are drawn at. It starts at 0 and stands still.
     pub fn set_clock(&mut self, seconds: f64) {
-        self.clock_seconds = seconds;
+        self.stage.clock_seconds = seconds;
     }
 
     /// Says whether every frame should count its pixels by level, which takes a pass.
     pub fn count_pixels(&mut self, is_wanted: bool) {
-        self.counts_pixels = is_wanted;
+        self.stage.counts_pixels = is_wanted;
     }
 
     /// Bursts a block of `material` into debris, which flies for a second of that clock.
     pub fn shatter(&mut self, block: BlockPos, material: MaterialId) {
-        self.renderer.shatter(block, material, self.clock_seconds);
+        self.renderer.shatter(block, material, self.stage.clock_seconds);
     }
 
     /// The memory of the shadow maps, which follows the picture and is outside the budget.
@@ -209,7 +206,7 @@ impl Engine {
 
     /// Whether [`Self::settle`] would have nothing to do.
     pub fn is_settled_for(&self, camera: &Camera) -> bool {
-        let viewer = self.settings.viewer(self.frozen.as_ref().unwrap_or(camera));
+        let viewer = self.settings.viewer(self.stage.frozen.as_ref().unwrap_or(camera));
         self.residency().settled && self.streamer.is_settled_for(&viewer)
     }
 
@@ -217,11 +214,26 @@ impl Engine {
     pub fn settle(
         &mut self,
         camera: &Camera,
+        progress: impl FnMut(&Residency),
+    ) -> Result<Residency, Error> {
+        self.settle_by(camera, Work::Stream { fades: false }, progress)
+    }
+
+    /// The same between two frames of a moving picture, in which the changes then fade.
+    #[doc(hidden)]
+    pub fn settle_between_frames(&mut self, camera: &Camera) -> Result<Residency, Error> {
+        self.settle_by(camera, Work::Stream { fades: true }, |_| {})
+    }
+
+    fn settle_by(
+        &mut self,
+        camera: &Camera,
+        work: Work,
         mut progress: impl FnMut(&Residency),
     ) -> Result<Residency, Error> {
         let _zone = zone!("settle");
         loop {
-            self.submit(camera, Work::StreamOnly, |_, _| Ok(()))?;
+            self.submit(camera, work, |_, _| Ok(()))?;
             let residency = self.residency();
             progress(&residency);
             if residency.settled {
@@ -236,7 +248,7 @@ impl Engine {
     pub fn preload(&mut self, camera: &Camera, limit: Duration) -> Result<(), Error> {
         let start = Instant::now();
         while start.elapsed() < limit {
-            self.submit(camera, Work::StreamOnly, |_, _| Ok(()))?;
+            self.submit(camera, Work::Stream { fades: false }, |_, _| Ok(()))?;
             if self.residency().settled {
                 break;
             }
@@ -274,36 +286,43 @@ impl Engine {
         Ok(self.gpu.check_validation()?)
     }
 
-    /// Draws one frame and reads it back. Frames not yet taken are dropped.
-    pub fn snapshot(&mut self, camera: &Camera) -> Result<(Picture, FrameStats), Error> {
-        let capture = self
-            .submit(camera, Work::DrawAndCapture, |_, _| Ok(()))?
-            .expect("a capture was asked for");
+    /// Draws a frame in which nothing fades, and reads it back. Frames not yet taken are dropped.
+    pub(crate) fn capture(
+        &mut self,
+        camera: &Camera,
+        purpose: Purpose,
+    ) -> Result<(Picture, FrameStats), Error> {
+        let work = Work::Still { purpose, has_shadows: true, is_captured: true };
+        let capture = self.submit(camera, work, |_, _| Ok(()))?.expect("a capture was asked for");
         self.flush()?;
         let stats = self.finished.drain(..).next_back().expect("a frame was just drawn");
         Ok((capture.picture(), stats))
     }
 
-    /// Reads back the last frame as it was drawn, if there is one.
+    /// Reads back the last frame as it was drawn, if there is one. Its distances are those of the
+    /// pixels' centres, with nothing fading.
     pub fn last_picture(&mut self) -> Result<Option<Picture>, Error> {
         let Some(camera) = self.last_camera else { return Ok(None) };
         self.flush()?;
         let mut recorder = self.frames.begin()?;
+        if [Technique::Antialiasing, Technique::Fade]
+            .iter()
+            .any(|&one| self.settings.shades_with(one))
+        {
+            let settings =
+                self.stage.settings(&self.settings, &camera, &self.streamer, &*self.loader.source);
+            let (settings, scene) =
+                (DrawSettings { purpose: Purpose::Depths, ..settings }, &mut self.loader.scene);
+            let leaves = self.streamer.listed_leaves();
+            let (items, version) = self.streamer.draw_list();
+            scene.set_windows(&recorder, &[]);
+            scene.set_list(&recorder, items, leaves, version);
+            self.renderer.draw(&mut recorder, scene, &items[..leaves], &camera, &settings)?;
+        }
         let capture = self.renderer.capture(&mut recorder, camera);
         recorder.submit()?;
         self.flush()?;
         Ok(Some(capture?.picture()))
-    }
-
-    /// A [`Self::snapshot`] with the counts of a camera that holds still. Occlusion culling and
-    /// kept shadows start from the frame before, so this draws one first.
-    pub fn picture(&mut self, camera: &Camera) -> Result<(Picture, FrameStats), Error> {
-        if self.settings.uses(Technique::ShadowCache) && self.settings.uses(Technique::Shadows) {
-            self.draw(camera)?;
-        } else if self.settings.uses(Technique::Occlusion) {
-            self.submit(camera, Work::DrawUnshadowed, |_, _| Ok(()))?;
-        }
-        self.snapshot(camera)
     }
 
     fn finish(&mut self, slot: usize) -> Result<(), Error> {
@@ -324,13 +343,14 @@ impl Engine {
         Ok(())
     }
 
-    fn submit(
+    pub(crate) fn submit(
         &mut self,
         camera: &Camera,
         work: Work,
         then: impl FnOnce(&mut Recorder<'_>, &Image) -> Result<(), GpuError>,
     ) -> Result<Option<Capture>, Error> {
-        let _zone = if work == Work::StreamOnly { zone!("stream step") } else { zone!("frame") };
+        let is_drawn = !matches!(work, Work::Stream { .. });
+        let _zone = if !is_drawn { zone!("stream step") } else { zone!("frame") };
         let is_sound = camera.eye.is_finite() && camera.forward.try_normalize().is_some();
         if !(is_sound && 0.0 < camera.fov_degrees && camera.fov_degrees < 180.0) {
             let why = "a camera needs a finite eye, a direction and a field of view under 180";
@@ -340,34 +360,34 @@ impl Engine {
         let start = Instant::now();
         let mut recorder = self.frames.begin()?;
         self.loader.begin(&recorder)?;
+        let may_fade = matches!(work, Work::Draw | Work::Stream { fades: true });
+        self.streamer
+            .set_fading(may_fade && self.settings.shades_with(Technique::Fade), &mut self.loader);
         self.edits.apply(&mut self.streamer, &mut self.loader);
         if self.edits.is_idle() && !self.holds_nodes {
             self.loader.upload()?;
-            let viewer = self.settings.viewer(self.frozen.as_ref().unwrap_or(camera));
+            let viewer = self.settings.viewer(self.stage.frozen.as_ref().unwrap_or(camera));
             self.streamer.update(&viewer, &mut self.loader);
         }
         self.loader.source.check()?;
         let upload_bytes = self.loader.record(&mut recorder);
-        let scene = &mut self.loader.scene;
 
         let (mut terrain_draw_calls, mut capture) = (0, None);
-        if work != Work::StreamOnly {
+        if is_drawn {
             let mut settings =
-                self.settings.draw_settings(camera, self.streamer.status().lod_pixels_allowed);
-            (settings.cull_camera, settings.most_listed_quads) =
-                (self.frozen, self.most_listed_quads);
-            if work == Work::DrawUnshadowed {
-                settings.shadow_blocks = 0.0;
+                self.stage.settings(&self.settings, camera, &self.streamer, &*self.loader.source);
+            if let Work::Still { purpose, has_shadows, is_captured } = work {
+                (settings.purpose, settings.census) = (purpose, settings.census || is_captured);
+                settings.shadow_blocks *= f64::from(has_shadows);
             }
-            (settings.seconds, settings.jitter_pixels) = (self.clock_seconds, self.jitter_pixels);
-            settings.census = self.counts_pixels || work == Work::DrawAndCapture;
-            settings.immersion = self.immersion.at(&*self.loader.source, camera.eye);
+            let scene = &mut self.loader.scene;
+            scene.set_windows(&recorder, self.streamer.fade_windows());
             let (items, version) = self.streamer.draw_list();
-            scene.set_list(&recorder, items, version);
+            scene.set_list(&recorder, items, items.len(), version);
             terrain_draw_calls =
                 self.renderer.draw(&mut recorder, scene, items, camera, &settings)?;
         }
-        if work == Work::DrawAndCapture {
+        if let Work::Still { is_captured: true, .. } = work {
             capture = Some(self.renderer.capture(&mut recorder, *camera)?);
         }
         let cpu_ms = start.elapsed().as_secs_f64() * 1e3;
@@ -384,7 +404,7 @@ impl Engine {
             ..FrameStats::default()
         };
         plot_counters(&stats, |group| group != CULLING);
-        if work != Work::StreamOnly {
+        if is_drawn {
             let levels = self.loader.times.levels(&self.loader.scene);
             self.in_flight[slot] = Some(FrameStats { levels, ..stats });
             self.last_camera = Some(*camera);

@@ -29,9 +29,10 @@ mod machine;
 mod memory;
 mod options;
 pub mod output;
-mod samples;
 mod settings;
+mod stage;
 mod stats;
+mod stills;
 
 pub use counters::{COUNTERS, Counter, Unit};
 pub use engine::Engine;

@@ -76,7 +76,7 @@ view_options! {
         "hysteresis" "SHARE" [] hysteresis: f64 = 0.2, |text| text::number(text, 0.0..=0.9);
         /// The last level that is meshed with ambient occlusion, which nearly doubles its quads
         "ao-level" "LEVEL" [] ao_level: u32 = 1_u32, |text| text::count(text, 0..=20);
-        /// The most that a frame uploads, from 16KiB; a small budget lowers it (default: 4MiB)
+        /// The most that a frame uploads, from 16KiB; a small budget lowers it (default: 2MiB)
         "upload-cap" "SIZE" [] upload_cap_bytes: u64 = 2_u64 << 20, upload_cap;
         /// The cap on the world's data, such as 512MiB or 2GB (default: from the device's memory)
         "memory-budget" "SIZE" [] memory_budget_bytes: u64 = 2_u64 << 30, text::bytes;
@@ -87,10 +87,12 @@ view_options! {
         /// What turns chunks into quads: naive, culled, greedy or compute
         "mesher" "MESHER" [MESHING] mesher: MesherChoice = MesherChoice::Greedy, MesherChoice::parse;
         /// Techniques to switch off: ao, frustum, facing, occlusion, shadows, fog, refraction,
-        /// reflection, smoothing, glass, fragments, fine-culling, shadow-cache
+        /// reflection, smoothing, glass, fragments, fine-culling, shadow-cache, antialiasing, fade, clouds
         "off" "A,B,…" [MESHING] off: Techniques = Techniques::default(), Techniques::parse;
         /// The direction towards the sun (default: from the side of the default view)
         "sun" "X,Y,Z" [LOOK] sun: DVec3 = DVec3::Y, text::direction;
+        /// The share of the sky that clouds cover, from 0 to 1 (default: 0.3; 0 in a bounded world)
+        "clouds" "COVER" [LOOK] cloud_cover: f64 = 0.3, |text| text::number(text, 0.0..=1.0);
         /// How dark a closed corner is, from 0 to 1
         "ao-strength" "AMOUNT" [LOOK] ao_strength: f64 = 0.65, |text| text::number(text, 0.0..=1.0);
         /// How far from the eye shadows reach, which by default is beyond any view
@@ -147,7 +149,7 @@ mod tests {
         let typed = "camera=-1.5,2,1e9;look-at=0,0,0.1;size=640x360;fov=33.3;distance=65536;\
             lod-pixels=0;lod-metric=error;hysteresis=0.5;ao-level=3;upload-cap=1MB;\
             memory-budget=1.5GiB;view=lod;draw=direct;mesher=compute;off=fog,ao;\
-            sun=1,2,3;ao-strength=0.5;shadow-distance=100;fog=10,20.5;fog-colour=80a0FF;\
+            sun=1,2,3;clouds=0.5;ao-strength=0.5;shadow-distance=100;fog=10,20.5;fog-colour=80a0FF;\
             atlas=a b.png;blocks=é.toml";
         let (mut first, mut second) = (ViewOptions::default(), ViewOptions::default());
         typed

@@ -1,7 +1,7 @@
 //! What an engine's settings mean to the mesher, the streamer and the renderer.
 
 use farfield_mesher::MeshOptions;
-use farfield_renderer::{Camera, DrawSettings};
+use farfield_renderer::{Camera, DrawSettings, Purpose, View, Weather};
 use farfield_storage::MaterialTable;
 use farfield_stream::{LodMetric, Viewer};
 use glam::DVec3;
@@ -35,6 +35,11 @@ impl Settings {
         !self.off.contains(technique)
     }
 
+    /// Whether a technique of the shaded view is in use.
+    pub(crate) fn shades_with(&self, technique: Technique) -> bool {
+        self.view == View::Shaded && self.uses(technique)
+    }
+
     pub(crate) fn mesh_options(&self, level: u8) -> MeshOptions {
         let mut options = self.mesher.options(self.off);
         options.ao &= u32::from(level) <= self.ao_level;
@@ -56,14 +61,27 @@ impl Settings {
     }
 
     /// `lod_pixels` is the target in force, which memory may have raised.
-    pub(crate) fn draw_settings(&self, camera: &Camera, lod_pixels: f64) -> DrawSettings {
+    pub(crate) fn draw_settings(
+        &self,
+        camera: &Camera,
+        lod_pixels: f64,
+        weather: Weather,
+    ) -> DrawSettings {
         let detail_blocks = 2.0 * camera.focal_pixels(self.size) / lod_pixels;
         DrawSettings {
             view: self.view,
             distance_blocks: self.distance_blocks,
             detail_blocks,
-            ao_blocks: detail_blocks * f64::from(1 << self.ao_level),
-            jitter_pixels: [0.0; 2],
+            ao_levels: self.uses(Technique::Ao).then_some(self.ao_level + 1),
+            purpose: if self.shades_with(Technique::Antialiasing) {
+                Purpose::Antialiased
+            } else {
+                Purpose::Single([0.0; 2])
+            },
+            weather: Weather {
+                cloud_cover: if self.uses(Technique::Clouds) { self.cloud_cover } else { 0.0 },
+                ..weather
+            },
             census: false,
             sun: self.sun,
             mode: self.draw,

@@ -19,6 +19,16 @@ impl Sampler {
         Self::new(gpu, vk::SamplerCreateInfo::default())
     }
 
+    /// For tables: bilinear, and clamped to the edges.
+    pub fn smooth(gpu: &Arc<Gpu>) -> Result<Self, GpuError> {
+        let info = vk::SamplerCreateInfo::default()
+            .min_filter(vk::Filter::LINEAR)
+            .mag_filter(vk::Filter::LINEAR)
+            .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+            .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE);
+        Self::new(gpu, info)
+    }
+
     /// For repeating pixel art: sharp when magnified, and trilinear when minified.
     pub fn tiling(gpu: &Arc<Gpu>) -> Result<Self, GpuError> {
         let info = vk::SamplerCreateInfo::default()
@@ -29,7 +39,7 @@ impl Sampler {
     }
 
     fn new(gpu: &Arc<Gpu>, info: vk::SamplerCreateInfo<'_>) -> Result<Self, GpuError> {
-        // SAFETY: both kinds use core features only.
+        // SAFETY: all kinds use core features only.
         let raw = unsafe { gpu.device.create_sampler(&info, None) }?;
         Ok(Self(Owned::new(gpu, raw, ash::Device::destroy_sampler)))
     }

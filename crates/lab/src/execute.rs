@@ -11,7 +11,7 @@ use crate::flicker::Flicker;
 use crate::frames::{self, Frame};
 use crate::measure::{FRAME_BUDGET_MS, Measured, Observer, Playback, milliseconds, play};
 use crate::options::Parsed;
-use crate::quality::Quality;
+use crate::quality::{Quality, flip_ground};
 use crate::results::{Device, Figures};
 use crate::scenario::Mode;
 use crate::script::Script;
@@ -100,11 +100,14 @@ pub(crate) fn execute(
         }
         let shelf = Shelf { folder: &job.folder, file: files.reference(), earlier: &job.earlier };
         let truth = Truth::of(&picture, &stage, &script, lod_pixels, shelf)?;
+        let flip_ground_in_motion =
+            flicker.last_from(&camera).map(|last| flip_ground(last, &truth.picture));
         let quality = Quality::of(&picture, truth, &job.folder, files.error_map())?;
         figures
             .warnings
             .extend(quality.coarseness_warning(last.widest_cell_pixels.max(settings.lod_pixels)));
-        figures.quality = Some(Quality { flicker_share: flicker.share(), ..quality });
+        figures.quality =
+            Some(Quality { flicker_share: flicker.share(), flip_ground_in_motion, ..quality });
     }
     figures.flicker_share = flicker.share();
     stage.gpu.check_validation()?;

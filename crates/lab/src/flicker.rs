@@ -31,6 +31,12 @@ impl Flicker {
         self.last = Some((camera, picture));
     }
 
+    /// The last frame, if that was drawn from `camera` after another.
+    pub(crate) fn last_from(&self, camera: &Camera) -> Option<&Picture> {
+        let (from, picture) = self.last.as_ref().filter(|_| !self.shares.is_empty())?;
+        (from == camera).then_some(picture)
+    }
+
     /// `None` until it has seen two frames.
     pub(crate) fn share(&self) -> Option<FlickerShare> {
         let max = self.shares.iter().copied().reduce(f64::max)?;

@@ -85,7 +85,7 @@ pub(crate) fn play(
         let next = *scripted.unwrap_or(&camera);
         if is_steady && !engine.is_settled_for(&next) {
             timeline.drain(engine, &camera)?;
-            engine.settle(&next, |_| {})?;
+            engine.settle_between_frames(&next)?;
         } else if !is_steady && !overlap {
             // A fast GPU would otherwise fly faster, and leave the workers less time.
             std::thread::sleep(due.saturating_duration_since(Instant::now()));

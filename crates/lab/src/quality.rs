@@ -5,7 +5,7 @@ use std::path::Path;
 use farfield_engine::output::write_png;
 use farfield_engine::{Error, Picture};
 use farfield_profile::zone;
-use nv_flip::FlipImageRgb8;
+use nv_flip::{FlipImageFloat, FlipImageRgb8};
 use serde::{Deserialize, Serialize};
 
 use crate::flicker::FlickerShare;
@@ -32,11 +32,37 @@ pub(crate) struct Quality {
     pub(crate) flip: Option<f64>,
     /// Over the pixels where either picture shows a surface.
     pub(crate) flip_ground: Option<f64>,
+    /// The same of a moving path's last frame as it was drawn, if the truth is of that view.
+    pub(crate) flip_ground_in_motion: Option<f64>,
     pub(crate) flicker_share: Option<FlickerShare>,
     pub(crate) reference: Option<String>,
     /// Runs with the same hash have the same truth.
     pub(crate) reference_hash: Option<String>,
     pub(crate) error_map: Option<String>,
+}
+
+fn flip_map(picture: &Picture, reference: &Picture) -> FlipImageFloat {
+    let image = |picture: &Picture| {
+        FlipImageRgb8::with_data(picture.size[0], picture.size[1], picture.colours.as_flattened())
+    };
+    nv_flip::flip(image(reference), image(picture), PIXELS_PER_DEGREE)
+}
+
+fn ground_mean(flips: &[f64], picture: &Picture, reference: &Picture) -> f64 {
+    let depths = picture.distances.iter().zip(&reference.distances);
+    mean(
+        flips
+            .iter()
+            .zip(depths)
+            .filter(|(_, (a, b))| a.is_finite() || b.is_finite())
+            .map(|(flip, _)| *flip),
+    )
+}
+
+/// The mean FLIP over the pixels where either picture shows a surface.
+pub(crate) fn flip_ground(picture: &Picture, reference: &Picture) -> f64 {
+    let flips = Vec::from_iter(flip_map(picture, reference).to_vec().into_iter().map(f64::from));
+    ground_mean(&flips, picture, reference)
 }
 
 impl Quality {
@@ -48,22 +74,13 @@ impl Quality {
         error_map: String,
     ) -> Result<Self, Error> {
         let (_zone, reference) = (zone!("quality"), &truth.picture);
-        let image = |picture: &Picture| {
-            FlipImageRgb8::with_data(
-                picture.size[0],
-                picture.size[1],
-                picture.colours.as_flattened(),
-            )
-        };
-        let map = nv_flip::flip(image(reference), image(picture), PIXELS_PER_DEGREE);
+        let map = flip_map(picture, reference);
         let mut shown = picture.clone();
         shown.colours = map.apply_color_lut(&nv_flip::magma_lut()).to_vec().as_chunks().0.into();
         write_png(&folder.join(&error_map), &shown)?;
 
         let depths = || picture.distances.iter().zip(&reference.distances);
         let flips = Vec::from_iter(map.to_vec().into_iter().map(f64::from));
-        let ground =
-            flips.iter().zip(depths()).filter(|(_, (a, b))| a.is_finite() || b.is_finite());
         let both = depths().filter(|(a, b)| a.is_finite() && b.is_finite());
         let errors = Vec::from_iter(both.map(|(a, b)| f64::from((a - b).abs() / b)));
         let channels = picture.colours.as_flattened().iter().zip(reference.colours.as_flattened());
@@ -77,7 +94,8 @@ impl Quality {
             pixel_rmse,
             psnr_db: (pixel_rmse > 0.0).then(|| 20.0 * (255.0 / pixel_rmse).log10()),
             flip: Some(mean(flips.iter().copied())),
-            flip_ground: Some(mean(ground.map(|(flip, _)| *flip))),
+            flip_ground: Some(ground_mean(&flips, picture, reference)),
+            flip_ground_in_motion: None,
             flicker_share: None,
             reference: Some(truth.file),
             reference_hash: Some(truth.hash),

@@ -34,6 +34,9 @@ pub(crate) fn warm_up(
     frames: Option<u32>,
     overlap: bool,
 ) -> Result<Warmup, Error> {
+    if frames != Some(0) {
+        engine.fill_history(camera)?;
+    }
     let warmup = repeat(frames, || {
         let (_zone, start) = (zone!("warm-up frame"), Instant::now());
         engine.draw(camera)?;

@@ -41,6 +41,10 @@ constants! {
     FORMAT_AO_SHIFT = FORMAT_QUADS_BITS;
     /// The words of its palette, or 0 if each quad has a material of its own.
     FORMAT_PALETTE_SHIFT = FORMAT_AO_SHIFT + 1;
+    /// A node fades over this many frames.
+    FADE_FRAMES = 8;
+    /// Where its window of fading lies in the word of its level.
+    FADE_SHIFT = 8;
     /// An item of the draw list has a bit for each cap, and then the mesh's slot.
     ITEM_SLOT_SHIFT = 6;
 }

@@ -31,7 +31,7 @@ pub use mesher::Mesher;
 pub use options::{Algorithm, CustomAlgorithm, MeshOptions};
 pub use quad::{Occlusion, Quad};
 #[doc(hidden)]
-pub use resident::{DrawItem, MeshSlot};
+pub use resident::{DrawItem, FadeWindow, MeshSlot};
 #[doc(hidden)]
 pub use stored::{StoredFormat, StoredMesh};
 pub use survey::Survey;

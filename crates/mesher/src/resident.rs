@@ -1,7 +1,9 @@
 //! How the streamer and the renderer speak of meshes that are on the GPU.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
-use farfield_layout::ITEM_SLOT_SHIFT;
+use farfield_layout::{FADE_FRAMES, ITEM_SLOT_SHIFT};
 
 /// The place of a resident mesh in the renderer's table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,5 +29,33 @@ impl DrawItem {
     /// The caps to draw, a bit for each facing.
     pub fn caps(self) -> u8 {
         (self.0 & 63) as u8
+    }
+}
+
+/// The pixels in which a mesh shows while it fades: a range of their thresholds, which go from 0
+/// up to `FADE_FRAMES`.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct FadeWindow {
+    slot: u32,
+    /// The thresholds below the range and those above it, a byte apiece.
+    hidden: u32,
+}
+
+impl FadeWindow {
+    /// The window of a mesh.
+    pub fn new(slot: MeshSlot, thresholds: Range<u32>) -> Self {
+        Self { slot: slot.0, hidden: thresholds.start | (FADE_FRAMES - thresholds.end) << 8 }
+    }
+
+    /// The mesh and its thresholds.
+    pub fn parts(self) -> (MeshSlot, Range<u32>) {
+        (MeshSlot(self.slot), self.hidden & 255..FADE_FRAMES - (self.hidden >> 8))
+    }
+
+    /// Whether it shows in every pixel.
+    pub fn is_whole(self) -> bool {
+        self.hidden == 0
     }
 }

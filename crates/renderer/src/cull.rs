@@ -6,8 +6,8 @@ use farfield_gpu::{
     Bindings, Buffer, Compute, Draw, FRAMES_IN_FLIGHT, Gpu, GpuError, Layout, Memory, Pipeline,
     Recorder,
 };
-use farfield_shaders::constants::{PHASE_LATE, PIXEL_GROUP, PYRAMID_LEVELS};
-use farfield_shaders::shared::{CullPush, PyramidPush, Tally};
+use farfield_shaders::constants::{CULL_GROUP, PHASE_LATE, PIXEL_GROUP, PYRAMID_LEVELS};
+use farfield_shaders::shared::{CullPush, FadePush, PyramidPush, Tally};
 
 use crate::Scene;
 use crate::tables::Batch;
@@ -20,6 +20,7 @@ pub(crate) struct Culler {
     count: Pipeline,
     write: Pipeline,
     reduce: Pipeline,
+    fade: Pipeline,
     tally: Buffer,
     readback: Vec<Buffer>,
 }
@@ -34,6 +35,7 @@ impl Culler {
             clusters: compute(farfield_shaders::CULL_CLUSTERS_COMP)?,
             count: compute(farfield_shaders::CULL_COUNT_COMP)?,
             write: compute(farfield_shaders::CULL_WRITE_COMP)?,
+            fade: compute(farfield_shaders::FADE_COMP)?,
             reduce: compute(farfield_shaders::PYRAMID_COMP)?,
             tally: tally(Memory::Device)?,
             readback: (0..FRAMES_IN_FLIGHT)
@@ -42,8 +44,16 @@ impl Culler {
         })
     }
 
-    pub(crate) fn begin(&self, recorder: &mut Recorder<'_>) {
+    /// Starts a frame: empties the counts, and gives the scene's records their windows of fading.
+    pub(crate) fn begin(&self, recorder: &mut Recorder<'_>, scene: &Scene) {
         recorder.transfer(c"counts", [&[]; 2], |pass| pass.zero(&self.tally));
+        let (tables, count) = (&scene.tables, scene.window_count);
+        if count > 0 {
+            let windows = tables.windows.address() + tables.windows_offset(recorder.slot());
+            let push = FadePush { nodes: tables.records.address(), windows, count, unused: 0 };
+            let groups = [count.div_ceil(CULL_GROUP), 1];
+            recorder.compute(c"cull", &[], |pass| pass.dispatch(&self.fade, None, &push, groups));
+        }
     }
 
     /// Replaces the scene's commands with those of a phase of the main view.

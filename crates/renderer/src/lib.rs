@@ -5,12 +5,14 @@
 //! A [`Scene`] holds the meshes. A [`Renderer`] draws a scene's list into its own [`Picture`].
 #![forbid(unsafe_code)]
 
+mod air;
 mod camera;
 mod cascades;
 mod census;
 mod cull;
 mod debris;
 mod direct;
+mod history;
 mod materials;
 mod picture;
 mod pipelines;
@@ -25,13 +27,15 @@ mod tables;
 mod targets;
 mod uniforms;
 
+pub use air::Weather;
 pub use camera::Camera;
 pub use farfield_shaders::shared::Funnel;
+pub use history::STILL_FRAMES;
 pub use picture::{Capture, Picture};
 pub use renderer::Renderer;
 pub use reservation::Reservation;
 pub use scene::{Held, Scene};
-pub use settings::{DrawMode, DrawSettings, View};
+pub use settings::{DrawMode, DrawSettings, Purpose, View};
 
 /// A value for each level of detail.
 pub type ByLevel<T> = [T; farfield_shaders::constants::LEVELS as usize];

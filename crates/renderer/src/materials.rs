@@ -75,6 +75,8 @@ fn record(material: &Material, atlas: &Atlas) -> MaterialRecord {
     let colour = u32::from_le_bytes([r, g, b, 0]);
     let flat = MaterialRecord {
         colour,
+        side_colour: colour,
+        is_canopy: material.is_canopy.into(),
         tiles: NO_TILES,
         surface_y: i32::MAX,
         ..MaterialRecord::default()
@@ -84,8 +86,10 @@ fn record(material: &Material, atlas: &Atlas) -> MaterialRecord {
     let tint = |tile| decode([r, g, b, 255]).truncate() / average(tile).max(Vec3::splat(1e-3));
     let (tint, [top, side, bottom]) =
         (look.tinted_from.map_or(Vec3::ONE, tint), look.tiles.map(u32::from));
-    let colour = u32::from_le_bytes(encode((average(look.tiles[0]) * tint).extend(0.0)));
-    MaterialRecord { tint: tint.into(), colour, tiles: top | side << 10 | bottom << 20, ..flat }
+    let [colour, side_colour] =
+        [0, 1].map(|n| u32::from_le_bytes(encode((average(look.tiles[n]) * tint).extend(0.0))));
+    let tiles = top | side << 10 | bottom << 20;
+    MaterialRecord { tint: tint.into(), colour, side_colour, tiles, ..flat }
 }
 
 /// The tile's linear averages over squares of `step` texels. Holes add nothing to the colour.

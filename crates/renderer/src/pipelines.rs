@@ -10,6 +10,8 @@ use crate::targets::{COLOUR, SHAPE};
 pub(crate) struct Pipelines {
     pub(crate) view: View,
     batches: [Pipeline; 4],
+    /// For opaque quads while nothing fades. A shader that never discards lets depth be written early.
+    steady: Pipeline,
     pub(crate) debris: Pipeline,
 }
 
@@ -38,13 +40,21 @@ impl Pipelines {
             ..opaque
         };
         let glass = if view == View::Shaded { pane } else { opaque };
+        let steady = GraphicsSpec {
+            constants: &[view as u32, vk::FALSE, vk::TRUE, vk::FALSE, vk::FALSE],
+            ..opaque
+        };
         let debris = GraphicsSpec { vertex: DEBRIS_VERT, fragment: Some(DEBRIS_FRAG), ..opaque };
         let make = |spec| Pipeline::graphics(layout, spec);
         let batches = [make(&opaque)?, make(&cutout)?, make(&glass)?, make(&liquid)?];
-        Ok(Self { view, batches, debris: make(&debris)? })
+        Ok(Self { view, batches, steady: make(&steady)?, debris: make(&debris)? })
     }
 
-    pub(crate) fn of(&self, batch: Batch) -> &Pipeline {
-        &self.batches[batch as usize]
+    pub(crate) fn of(&self, batch: Batch, is_fading: bool) -> &Pipeline {
+        if batch == Batch::Opaque && !is_fading {
+            &self.steady
+        } else {
+            &self.batches[batch as usize]
+        }
     }
 }

@@ -11,7 +11,7 @@ use crate::direct::DirectCalls;
 use crate::pipelines::Pipelines;
 use crate::tables::Batch;
 use crate::targets::Targets;
-use crate::{DrawSettings, Scene};
+use crate::{DrawSettings, Purpose, Scene};
 
 /// What drawing quads takes, in one frame. Each method returns the draw calls that it made.
 #[derive(Clone, Copy)]
@@ -37,7 +37,12 @@ impl QuadPasses<'_> {
     ) -> u32 {
         let Self { scene, culler, targets, .. } = *self;
         let phase = match settings.cull_camera {
-            _ if !settings.occlusion || self.direct.is_some() => PHASE_ONLY,
+            _ if !settings.occlusion
+                || settings.purpose == Purpose::Depths
+                || self.direct.is_some() =>
+            {
+                PHASE_ONLY
+            }
             Some(_) => PHASE_FROZEN,
             None => PHASE_EARLY,
         };
@@ -70,7 +75,7 @@ impl QuadPasses<'_> {
             recorder,
             c"glass",
             &[glass, depth],
-            &self.targets.liquid.images(),
+            &[&self.targets.liquid.images()[..], &[&self.targets.sky]].concat(),
             &[Batch::Glass],
         )
     }
@@ -88,7 +93,7 @@ impl QuadPasses<'_> {
         recorder.draw(name, to, &[reads, &[self.tiles]].concat(), |pass| {
             pass.bind_indices(self.indices);
             for &batch in batches.iter().filter(|batch| self.scene.has(**batch)) {
-                pass.bind(self.pipelines.of(batch), self.bindings, &push);
+                pass.bind(self.pipelines.of(batch, self.scene.is_fading()), self.bindings, &push);
                 calls += match self.direct {
                     Some(direct) => direct.draw(pass, batch),
                     None => {

@@ -9,23 +9,31 @@ use farfield_gpu::{
 };
 use farfield_mesher::DrawItem;
 use farfield_profile::zone;
-use farfield_shaders::constants::{BINDING_TILES, COMMAND_QUADS, FLAG_GLASS, FLAG_LIQUID};
+use farfield_shaders::constants::{
+    BINDING_SKY, BINDING_TILES, COMMAND_QUADS, FLAG_FADE, FLAG_GLASS, FLAG_LIQUID,
+};
 use farfield_shaders::shared::{Frame, Tally};
-use farfield_storage::{BlockPos, MaterialId, MaterialTable};
+use farfield_storage::{BlockBox, BlockPos, MaterialId, MaterialTable};
 
 use crate::cascades::Cascades;
 use crate::census::Census;
 use crate::cull::Culler;
 use crate::debris::Debris;
 use crate::direct::DirectCalls;
+use crate::history::History;
 use crate::materials::Materials;
 use crate::pipelines::Pipelines;
 use crate::quads::QuadPasses;
-use crate::shading::Shading;
+use crate::shading::{Screen, Shading};
 use crate::shadows::Shadows;
 use crate::tables::Batch;
 use crate::targets::{Targets, shadow_map};
-use crate::{ByLevel, Camera, Capture, DrawMode, DrawSettings, Funnel, Scene, View, uniforms};
+use crate::{
+    ByLevel, Camera, Capture, DrawMode, DrawSettings, Funnel, Purpose, Scene, View, air, uniforms,
+};
+
+/// A [`Frame`], and its descriptor set with each of the two images of history.
+type Uniforms = (Buffer, [Bindings; 2]);
 
 /// Draws scenes of one world's materials.
 pub struct Renderer {
@@ -38,13 +46,15 @@ pub struct Renderer {
     pipelines: Pipelines,
     shading: Shading,
     materials: Materials,
-    samplers: [Sampler; 2],
+    samplers: [Sampler; 3],
     /// Two triangles for each of as many quads as one command can draw.
     indices: Buffer,
     targets: Targets,
-    /// For each submission in flight, the [`Frame`] of the camera that draws and of the one that
-    /// culls, each with its descriptor set.
-    frames: Vec<[(Buffer, Bindings); 2]>,
+    /// For each submission in flight, those of the camera that draws and of the one that culls.
+    frames: Vec<[Uniforms; 2]>,
+    history: History,
+    /// The sun and the altitude that the sky's table was made for.
+    sky_of: Option<([f32; 3], f32)>,
     /// What the CPU counted, for submissions that it culled.
     direct_tallies: [Option<Tally>; FRAMES_IN_FLIGHT],
 }
@@ -66,7 +76,7 @@ impl Renderer {
         recorder.transfer(c"indices", [&[]; 2], |pass| pass.copy_all(&staged, &indices));
 
         let targets = Targets::new(gpu, size)?;
-        let layout = Layout::new(gpu, 1, 1 + targets.layers().len())?;
+        let layout = Layout::new(gpu, 1, 1 + targets.layers(0).len())?;
         let mut renderer = Self {
             gpu: Arc::clone(gpu),
             culler: Culler::new(gpu, &layout)?,
@@ -77,10 +87,12 @@ impl Renderer {
             shading: Shading::new(&layout, View::default())?,
             layout,
             materials: Materials::new(gpu, materials, atlas)?,
-            samplers: [Sampler::tiling(gpu)?, Sampler::exact(gpu)?],
+            samplers: [Sampler::tiling(gpu)?, Sampler::exact(gpu)?, Sampler::smooth(gpu)?],
             indices,
             targets,
             frames: Vec::new(),
+            history: History::default(),
+            sky_of: None,
             direct_tallies: [None; FRAMES_IN_FLIGHT],
         };
         renderer.materials.upload(recorder);
@@ -104,20 +116,28 @@ impl Renderer {
             targets.iter_mut().for_each(|other| std::mem::swap(other, &mut renderer.targets));
             materials.iter_mut().for_each(|other| std::mem::swap(other, &mut renderer.materials));
         };
+        self.history.forget();
+        self.sky_of = None;
         swap(self);
         self.bind_targets().inspect_err(|_| swap(self))
     }
 
     fn bind_targets(&mut self) -> Result<(), GpuError> {
-        let [tiling, exact] = &self.samplers;
-        let bind = || {
+        let [tiling, exact, smooth] = &self.samplers;
+        let bind = || -> Result<Uniforms, GpuError> {
             let frame = Buffer::holding(&self.gpu, "frame", &[Frame::default()])?;
-            let mut bindings = vec![Binding::Uniform(&frame); 2 + self.targets.layers().len()];
-            bindings[BINDING_TILES as usize] = Binding::Image(&self.materials.tiles, tiling);
-            for (number, image) in self.targets.layers() {
-                bindings[number as usize] = Binding::Image(image, exact);
-            }
-            Bindings::new(&self.layout, &bindings).map(|bindings| (frame, bindings))
+            let with = |history| {
+                let layers = self.targets.layers(history);
+                let mut bindings = vec![Binding::Uniform(&frame); 2 + layers.len()];
+                bindings[BINDING_TILES as usize] = Binding::Image(&self.materials.tiles, tiling);
+                for (number, image) in layers {
+                    let sampler = if number == BINDING_SKY { smooth } else { exact };
+                    bindings[number as usize] = Binding::Image(image, sampler);
+                }
+                Bindings::new(&self.layout, &bindings)
+            };
+            let sets = [with(0)?, with(1)?];
+            Ok((frame, sets))
         };
         self.frames = (0..FRAMES_IN_FLIGHT)
             .map(|_| Ok([bind()?, bind()?]))
@@ -128,6 +148,16 @@ impl Renderer {
     /// Bursts a block into debris, at a time on the clock of [`DrawSettings::seconds`].
     pub fn shatter(&mut self, block: BlockPos, material: MaterialId, seconds: f64) {
         self.debris.add(block, material, seconds);
+    }
+
+    /// The next antialiased frame is blended with none before it.
+    pub fn forget_history(&mut self) {
+        self.history.forget();
+    }
+
+    /// The next antialiased frame shows these blocks, and their shadow, as they now are.
+    pub fn note_edit(&mut self, blocks: BlockBox) {
+        self.history.note_edit(blocks);
     }
 
     /// Makes what these settings need and the last frame's did not, and places the cascades.
@@ -142,7 +172,10 @@ impl Renderer {
                 Shading::new(&self.layout, settings.view)?,
             );
         }
-        if settings.view != View::Shaded || settings.shadow_blocks == 0.0 {
+        if settings.view != View::Shaded
+            || settings.shadow_blocks == 0.0
+            || settings.purpose == Purpose::Depths
+        {
             return Ok(None);
         }
         let cascades =
@@ -180,10 +213,22 @@ impl Renderer {
         let surfaces = Vec::from_iter(
             surfaces.into_iter().filter_map(|(batch, drawn)| drawn.then_some(batch)),
         );
-        let mut frame = uniforms::frame(settings, size, cascades.as_ref());
+        let jitter_pixels = match settings.purpose {
+            Purpose::Single(pixels) => pixels,
+            Purpose::Antialiased => self.history.jitter(),
+            Purpose::Depths => [0.0; 2],
+        };
+        let mut frame = uniforms::frame(settings, size, jitter_pixels, cascades.as_ref());
         frame.flags |= if surfaces.is_empty() { 0 } else { FLAG_LIQUID };
         frame.flags |= if glass && shaded { FLAG_GLASS } else { 0 };
+        frame.flags |= if settings.purpose == Purpose::Depths { 0 } else { FLAG_FADE };
         frame.materials = self.materials.records.address();
+        air::fill(&mut frame, settings, camera.eye);
+        if let Purpose::Single(_) = settings.purpose {
+            self.history.forget();
+        }
+        let blends = settings.purpose == Purpose::Antialiased
+            && self.history.advance(&mut frame, camera, size);
         let cull_camera = settings.cull_camera.as_ref().unwrap_or(camera);
         for ((buffer, _), camera) in self.frames[slot].iter_mut().zip([camera, cull_camera]) {
             let subpixel_bits = self.gpu.limits().sub_pixel_precision_bits;
@@ -194,6 +239,8 @@ impl Renderer {
         self.direct_tallies[slot] = direct.as_ref().map(|direct| direct.tally);
 
         let ([(_, bindings), (_, culling)], targets) = (&self.frames[slot], &self.targets);
+        let history = self.history.image;
+        let (bindings, culling) = (&bindings[history], &culling[history]);
         let quads = QuadPasses {
             scene,
             culler: &self.culler,
@@ -204,10 +251,17 @@ impl Renderer {
             tiles: &self.materials.tiles,
             direct: direct.as_ref(),
         };
-        self.culler.begin(recorder);
+        self.culler.begin(recorder, scene);
         let mut calls = quads.solids(recorder, culling, settings);
         if settings.debris && settings.view != View::Overdraw {
             self.debris.record(recorder, &quads, &self.pipelines.debris, settings.seconds);
+        }
+        if settings.purpose == Purpose::Depths {
+            return Ok(calls);
+        }
+        let (screen, sky) = (Screen { targets, bindings, history }, (frame.sun, frame.altitude_km));
+        if shaded && self.sky_of.replace(sky) != Some(sky) {
+            self.shading.record_sky(recorder, &screen);
         }
         if !surfaces.is_empty() {
             calls += quads.liquid(recorder, &surfaces);
@@ -218,7 +272,8 @@ impl Renderer {
         if let Some(cascades) = &cascades {
             self.shadows.record(recorder, &quads, cascades, settings);
         }
-        self.shading.record(recorder, targets, bindings);
+        self.shading.record(recorder, &screen, blends);
+        self.history.image = 1 - history;
         self.culler.end(recorder);
         self.census.record(recorder, targets, bindings, settings.census);
         Ok(calls)
@@ -262,6 +317,7 @@ impl Renderer {
     pub fn reload_shaders(&mut self) -> Result<(), GpuError> {
         self.pipelines = Pipelines::new(&self.layout, self.pipelines.view)?;
         self.shading = Shading::new(&self.layout, self.pipelines.view)?;
+        self.sky_of = None;
         self.shadows = Shadows::new(&self.gpu, &self.layout)?;
         self.census = Census::new(&self.gpu, &self.layout)?;
         Culler::new(&self.gpu, &self.layout).map(|culler| self.culler = culler)

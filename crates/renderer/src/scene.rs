@@ -9,7 +9,7 @@ use farfield_gpu::{
     Account, Arena, ArenaRange, Budget, Buffer, Charge, FRAMES_IN_FLIGHT, Gpu, GpuError, Recorder,
     Staging,
 };
-use farfield_mesher::{DrawItem, MeshSlot};
+use farfield_mesher::{DrawItem, FadeWindow, MeshSlot};
 use farfield_profile::zone;
 use farfield_shaders::constants::CULL_GROUP;
 use farfield_shaders::shared::NodeRecord;
@@ -64,6 +64,9 @@ pub struct Scene {
     /// The version of the draw list that each frame in flight holds.
     list_versions: [Option<u64>; FRAMES_IN_FLIGHT],
     pub(crate) item_count: u32,
+    /// The windows that this submission sets, and whether any is that of a fade under way.
+    pub(crate) window_count: u32,
+    is_fading: bool,
 }
 
 impl Scene {
@@ -88,6 +91,8 @@ impl Scene {
             demand: Demand::default(),
             list_versions: [None; FRAMES_IN_FLIGHT],
             item_count: 0,
+            window_count: 0,
+            is_fading: false,
         })
     }
 
@@ -218,14 +223,34 @@ impl Scene {
         }
     }
 
-    /// Sets what this submission draws. A `version` that it already holds is not copied again.
-    pub fn set_list(&mut self, recorder: &Recorder<'_>, items: &[DrawItem], version: u64) {
+    /// Has this submission draw the first `count` of `items`. A `version` that it already holds is
+    /// not copied again.
+    pub fn set_list(
+        &mut self,
+        recorder: &Recorder<'_>,
+        items: &[DrawItem],
+        count: usize,
+        version: u64,
+    ) {
         assert!(items.len() <= self.tables.capacity as usize, "a slot is listed at most once");
-        self.item_count = items.len() as u32;
+        self.item_count = count as u32;
         if self.list_versions[recorder.slot()].replace(version) != Some(version) {
             let offset = self.tables.items_offset(recorder.slot());
             self.tables.items.write(offset, items);
         }
+    }
+
+    /// Sets the windows of fading from this submission on. A slot keeps its own until it gets another.
+    pub fn set_windows(&mut self, recorder: &Recorder<'_>, windows: &[FadeWindow]) {
+        assert!(windows.len() <= self.tables.capacity as usize, "a slot has at most one window");
+        self.window_count = windows.len() as u32;
+        self.is_fading = windows.iter().any(|window| !window.is_whole());
+        let offset = self.tables.windows_offset(recorder.slot());
+        self.tables.windows.write(offset, windows);
+    }
+
+    pub(crate) fn is_fading(&self) -> bool {
+        self.is_fading
     }
 
     fn resident(&self, slot: MeshSlot) -> &Resident {

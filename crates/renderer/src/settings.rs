@@ -5,7 +5,7 @@ use farfield_shaders::constants as glsl;
 use farfield_storage::Srgb;
 use glam::DVec3;
 
-use crate::Camera;
+use crate::{Camera, Weather};
 
 /// What the colour of a pixel means. In all but the first, nothing is black, and glass and liquid
 /// hide what is behind them.
@@ -56,6 +56,17 @@ impl Named for DrawMode {
         &[("indirect", Self::Indirect), ("direct", Self::Direct)];
 }
 
+/// What a frame is for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    /// A picture of its own, through the points this far right of and below the pixels' centres.
+    Single([f64; 2]),
+    /// One of a sequence that is antialiased.
+    Antialiased,
+    /// The depths of the pixels' centres alone, with nothing fading. It changes nothing else.
+    Depths,
+}
+
 /// The settings of one frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DrawSettings {
@@ -77,13 +88,14 @@ pub struct DrawSettings {
     pub fog_colour: Option<Srgb>,
     /// The view radius.
     pub distance_blocks: f64,
-    /// The distance at which level 1 begins. Textures and AO fade out towards it, so that the
-    /// change of level does not show as a ring.
+    /// The distance at which level 1 begins. Unlit textures fade out towards it.
     pub detail_blocks: f64,
-    /// The distance at which the last level with AO ends.
-    pub ao_blocks: f64,
-    /// From each pixel's centre to the point that it shows, to the right and down. At most a half.
-    pub jitter_pixels: [f64; 2],
+    /// The levels whose meshes have AO, unless it is switched off. That of the others is estimated.
+    pub ao_levels: Option<u32>,
+    /// What the frame is for.
+    pub purpose: Purpose,
+    /// The air and the clouds.
+    pub weather: Weather,
     /// Whether to count the pixels of each level.
     pub census: bool,
     /// The direction towards the sun.
@@ -108,7 +120,7 @@ pub struct DrawSettings {
     pub refraction: bool,
     /// Whether a liquid mirrors the land, as well as the sky.
     pub reflection: bool,
-    /// Whether far ground takes the mean light of the faces around it.
+    /// Whether coarse ground takes the mean light of the faces around it.
     pub smoothing: bool,
     /// Whether glass is drawn.
     pub glass: bool,

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use farfield_gpu::{Budget, Buffer, FRAMES_IN_FLIGHT, Gpu, GpuError, Memory, vk};
-use farfield_mesher::{DrawItem, Layer};
+use farfield_mesher::{DrawItem, FadeWindow, Layer};
 use farfield_shaders::constants::{CULL_GROUP, MAX_WORKGROUPS};
 use farfield_shaders::shared::{Caster, Choice, NodeRecord};
 
@@ -108,6 +108,8 @@ pub(crate) struct Tables {
     pub(crate) records: Buffer,
     /// The draw list, once for each frame in flight.
     pub(crate) items: Buffer,
+    /// Likewise, the windows of fading.
+    pub(crate) windows: Buffer,
     pub(crate) choices: Buffer,
     pub(crate) group_totals: Buffer,
     pub(crate) casters: Buffer,
@@ -133,6 +135,12 @@ impl Tables {
                 FRAMES_IN_FLIGHT * size_of::<DrawItem>(),
                 Memory::Upload,
             )?,
+            windows: buffer(
+                "fades",
+                capacity,
+                FRAMES_IN_FLIGHT * size_of::<FadeWindow>(),
+                Memory::Upload,
+            )?,
             choices: buffer("culling", capacity, size_of::<Choice>(), Memory::Device)?,
             casters: buffer("shadow casters", capacity, size_of::<Caster>(), Memory::Device)?,
             has_casters: Cell::new(false),
@@ -143,6 +151,11 @@ impl Tables {
                 Memory::Device,
             )?,
         })
+    }
+
+    /// Where in `windows` those of a frame in flight start.
+    pub(crate) fn windows_offset(&self, slot: usize) -> u64 {
+        (slot * self.capacity as usize * size_of::<FadeWindow>()) as u64
     }
 
     /// Where in `items` the list of a frame in flight starts.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use farfield_gpu::{Attachment, Buffer, Gpu, GpuError, Image, ImageSpec, Memory, vk};
-use farfield_shaders::constants::{self as glsl, PYRAMID_LEVELS, PYRAMID_STEP};
+use farfield_shaders::constants::{self as glsl, PYRAMID_LEVELS, PYRAMID_STEP, SKY_TEXELS};
 use farfield_shaders::shared::ListHead;
 
 /// Colours are sRGB bytes, encoded by the shaders.
@@ -45,6 +45,10 @@ pub(crate) struct Targets {
     pub(crate) classes: Image,
     pub(crate) lit: Image,
     pub(crate) shadow_map: Image,
+    pub(crate) sky: Image,
+    pub(crate) composed: Image,
+    /// Antialiasing reads one and writes the other, in turns.
+    pub(crate) history: [Image; 2],
     pub(crate) picture: Image,
     pub(crate) pyramid: Buffer,
     pub(crate) quad_list: Buffer,
@@ -54,6 +58,7 @@ impl Targets {
     pub(crate) fn new(gpu: &Arc<Gpu>, size: [u32; 2]) -> Result<Self, GpuError> {
         let texels = (0..PYRAMID_LEVELS).map(|level| pyramid_size(size, level).map(u64::from));
         let texels: u64 = texels.map(|[width, height]| width * height).sum();
+        let light = |name, size| Image::new(gpu, ImageSpec::target(name, LIGHT, size));
         let list_bytes =
             size_of::<ListHead>().next_multiple_of(8) as u64 + 8 * u64::from(list_room(size));
         Ok(Self {
@@ -61,7 +66,10 @@ impl Targets {
             liquid: SurfaceLayer::new(gpu, size)?,
             glass: Image::new(gpu, ImageSpec::target("glass", COLOUR, size))?,
             classes: Image::new(gpu, ImageSpec::target("classes", vk::Format::D32_SFLOAT, size))?,
-            lit: Image::new(gpu, ImageSpec::target("light", LIGHT, size))?,
+            lit: light("light", size)?,
+            sky: light("sky", [SKY_TEXELS; 2])?,
+            composed: light("composed", size)?,
+            history: [light("history", size)?, light("history", size)?],
             shadow_map: shadow_map(gpu, 1, 1)?,
             picture: Image::new(gpu, ImageSpec::target("picture", COLOUR, size))?,
             pyramid: Buffer::new(gpu, "depth pyramid", 4 * texels, Memory::Device)?,
@@ -77,8 +85,8 @@ impl Targets {
         list_room(self.size())
     }
 
-    /// What shaders can read, each with its binding.
-    pub(crate) fn layers(&self) -> [(u32, &Image); 9] {
+    /// What shaders can read, each with its binding, while this one of the two has the history.
+    pub(crate) fn layers(&self, history: usize) -> [(u32, &Image); 12] {
         [
             (glsl::BINDING_SOLID_DEPTH, &self.solid.depth),
             (glsl::BINDING_SOLID_ALBEDO, &self.solid.albedo),
@@ -89,6 +97,9 @@ impl Targets {
             (glsl::BINDING_GLASS, &self.glass),
             (glsl::BINDING_LIT, &self.lit),
             (glsl::BINDING_SHADOW_MAP, &self.shadow_map),
+            (glsl::BINDING_SKY, &self.sky),
+            (glsl::BINDING_COMPOSED, &self.composed),
+            (glsl::BINDING_HISTORY, &self.history[history]),
         ]
     }
 }

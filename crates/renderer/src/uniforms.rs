@@ -8,8 +8,13 @@ use glam::DVec3;
 use crate::cascades::Cascades;
 use crate::{Camera, DrawSettings};
 
-/// All but the camera, the materials, and the flags that say which layers were drawn.
-pub(crate) fn frame(settings: &DrawSettings, size: [u32; 2], cascades: Option<&Cascades>) -> Frame {
+/// All but the camera, the materials, the air, the history, and the flags that say which layers were drawn.
+pub(crate) fn frame(
+    settings: &DrawSettings,
+    size: [u32; 2],
+    jitter_pixels: [f64; 2],
+    cascades: Option<&Cascades>,
+) -> Frame {
     let flags = [
         (settings.frustum, glsl::FLAG_FRUSTUM),
         (settings.facing, glsl::FLAG_FACING),
@@ -26,11 +31,10 @@ pub(crate) fn frame(settings: &DrawSettings, size: [u32; 2], cascades: Option<&C
         flags: flags.into_iter().filter(|(set, _)| *set).map(|(_, flag)| flag).sum(),
         distance_blocks: settings.distance_blocks as f32,
         detail_blocks: settings.detail_blocks.min(1e20) as f32,
-        ao_blocks: settings.ao_blocks.min(1e20) as f32,
-        jitter: [0, 1].map(|n| (2.0 * settings.jitter_pixels[n] / f64::from(size[n])) as f32),
+        ao_levels: settings.ao_levels.unwrap_or(u32::MAX),
+        jitter: [0, 1].map(|n| (2.0 * jitter_pixels[n] / f64::from(size[n])) as f32),
         sun: narrow(settings.sun.normalize_or(DVec3::Y)),
         ao_strength: settings.ao_strength as f32,
-        fog_colour: colour(settings.fog_colour.filter(|_| settings.fog)),
         immersion: colour(settings.immersion),
         fog_blocks: settings.fog_blocks.unwrap_or_default().map(|blocks| blocks as f32),
         shadow_blocks: settings.shadow_blocks as f32,

@@ -10,6 +10,7 @@
 mod backend;
 mod candidate;
 mod cover;
+mod fades;
 mod list;
 mod metric;
 mod pressure;

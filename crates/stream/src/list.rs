@@ -9,23 +9,32 @@ use farfield_storage::NodeKey;
 use glam::DVec3;
 
 use crate::Content;
+use crate::fades::Fades;
 use crate::tree::{Family, FamilyId, State, Stretch};
 
 #[derive(Default)]
 pub(crate) struct DrawList {
     pub(crate) items: Vec<DrawItem>,
     pub(crate) version: u64,
+    /// The items that are leaves of the tree. Those that are fading out follow.
+    pub(crate) leaves: usize,
     old: Vec<DrawItem>,
 }
 
 impl DrawList {
-    pub(crate) fn refresh(&mut self, families: &mut [Family], eye: DVec3) {
+    pub(crate) fn refresh(&mut self, families: &mut [Family], eye: DVec3, fades: &mut Fades) {
+        let is_stale = std::mem::take(&mut fades.has_changed) || !families[0].stretch.is_current;
         if !families[0].stretch.is_current {
             let _zone = zone!("draw list");
             std::mem::swap(&mut self.items, &mut self.old);
             self.items.clear();
-            self.version += 1;
             self.add(families, (0, 0), eye, (16_u64 << NodeKey::ROOT_LEVEL) as f64);
+            self.leaves = self.items.len();
+        }
+        if is_stale {
+            self.items.truncate(self.leaves);
+            self.items.extend(fades.leaving.iter().map(|(_, item)| *item));
+            self.version += 1;
         }
     }
 

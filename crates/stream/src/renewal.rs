@@ -26,6 +26,7 @@ impl Streamer {
 
     /// Drops every node, so that the view streams in afresh.
     pub fn forget_all(&mut self, backend: &mut impl Backend) {
+        self.end_fades(backend);
         self.in_flight.drain(..).for_each(|request| backend.cancel(request));
         NodeKey::roots().into_iter().for_each(|key| self.replace(key, State::Unknown, backend));
         (self.view_changed, self.status.settled) = (true, false);
@@ -43,6 +44,7 @@ impl Streamer {
         backend: &mut impl Backend,
     ) -> Vec<NodeKey> {
         let _zone = zone!("outdate");
+        self.end_fades(backend);
         self.in_flight
             .extract_if(.., |request| is_stale(request.key()))
             .for_each(|request| backend.cancel(request));

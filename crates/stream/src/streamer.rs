@@ -12,6 +12,7 @@ use glam::DVec3;
 
 use crate::candidate::Candidate;
 use crate::cover::is_covered;
+use crate::fades::Fades;
 use crate::list::DrawList;
 use crate::pressure::Pressure;
 use crate::tree::{State, Tree};
@@ -94,7 +95,10 @@ pub struct Streamer {
     singles: Vec<NodeKey>,
     stale: BinaryHeap<Candidate>,
     pub(crate) in_flight: Vec<Request>,
-    list: DrawList,
+    pub(crate) list: DrawList,
+    pub(crate) fades: Fades,
+    /// Whether changes of level fade.
+    pub(crate) is_fading: bool,
     pub(crate) status: Status,
 }
 
@@ -118,13 +122,15 @@ impl Streamer {
             stale: BinaryHeap::new(),
             in_flight: Vec::new(),
             list: DrawList::default(),
+            fades: Fades::default(),
+            is_fading: false,
             status: Status::default(),
         }
     }
 
     /// What to draw, from near to far, and a number that changes whenever that does.
     pub fn draw_list(&mut self) -> (&[DrawItem], u64) {
-        self.list.refresh(&mut self.tree.families, self.viewer.eye);
+        self.list.refresh(&mut self.tree.families, self.viewer.eye, &mut self.fades);
         (&self.list.items, self.list.version)
     }
 
@@ -154,7 +160,7 @@ impl Streamer {
             self.receive(delivery, backend);
         }
         let most = self.families_per_update;
-        let freed = self.tree.free_detached(most / 2, |slot| backend.release(slot));
+        let freed = self.tree.free_detached(most / 2, |slot| self.fades.release(slot, backend));
         if self.sweep.is_none() {
             self.consider_sweep(backend);
         }
@@ -240,7 +246,11 @@ impl Streamer {
         self.in_flight.retain(|other| *other != request);
         let (key, wanted) = (request.key(), self.is_wanted(request));
         let Some(contents) = contents else {
-            if wanted {
+            // What is fading out gives way before any detail does.
+            if wanted && !self.fades.leaving.is_empty() {
+                self.end_fades(backend);
+                self.view_changed = true;
+            } else if wanted {
                 self.refuse(request);
             }
             return;
@@ -262,7 +272,11 @@ impl Streamer {
                 self.tree.adopt(std::array::from_fn(|n| State::Leaf(contents[n])))
             }
         };
+        if self.is_fading && !matches!(request, Request::Renew(_)) {
+            self.begin_fade(key, &contents, backend);
+        }
         self.replace(key, state, backend);
+        self.tree.fading_frame = None;
         for ((key, content), deviation) in request.keys().into_iter().zip(contents).zip(deviations)
         {
             self.tree.set_deviation(key, deviation);
@@ -288,7 +302,10 @@ impl Streamer {
     }
 
     pub(crate) fn replace(&mut self, key: NodeKey, state: State, backend: &mut impl Backend) {
-        self.tree.replace(key, state).into_iter().for_each(|slot| backend.release(slot));
+        self.tree
+            .replace(key, state)
+            .into_iter()
+            .for_each(|slot| self.fades.release(slot, backend));
         if !matches!(state, State::Split(_)) {
             self.pressure.note_change();
         }

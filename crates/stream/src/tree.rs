@@ -1,6 +1,7 @@
 //! The octree of resident nodes, and the caps that close its seams.
 
 use std::cell::Cell;
+use std::collections::VecDeque;
 
 use farfield_mesher::{DrawItem, MeshSlot};
 use farfield_storage::{Facing, NodeKey};
@@ -60,6 +61,10 @@ pub(crate) struct Tree {
     free: Vec<FamilyId>,
     /// Families cut off from the tree, whose meshes and descendants are still to be freed.
     detached: Vec<FamilyId>,
+    /// Set to the frame's number while a change fades. Then caps that it makes needless stay on.
+    pub(crate) fading_frame: Option<u64>,
+    /// Those caps, each with that frame. The oldest is first.
+    lapsed_caps: VecDeque<(u64, NodeKey, Facing)>,
     /// Where the last search ended: its [`path`], and the level that it reached. Searches come in
     /// clusters, so the next starts from the last ancestor that both have.
     last_search: Cell<(UVec3, u8)>,
@@ -74,7 +79,15 @@ impl Tree {
         let roots = Family::new([State::Unknown; 8]);
         let (last_search, trail) =
             (Cell::new((UVec3::ZERO, NodeKey::ROOT_LEVEL)), Default::default());
-        Self { families: vec![roots], free: Vec::new(), detached: Vec::new(), last_search, trail }
+        Self {
+            families: vec![roots],
+            free: Vec::new(),
+            detached: Vec::new(),
+            fading_frame: None,
+            lapsed_caps: VecDeque::new(),
+            last_search,
+            trail,
+        }
     }
 
     /// The nodes in the tree, leaves or not.
@@ -228,10 +241,45 @@ impl Tree {
             State::Leaf(_) | State::Stale(_) | State::Unknown => return,
         };
         let caps = &mut self.families[family].nodes[n].caps;
-        if (*caps >> side as u8 & 1 == 1) != needed {
-            *caps ^= 1 << side as u8;
-            self.touch(key);
+        match self.fading_frame {
+            _ if (*caps >> side as u8 & 1 == 1) == needed => {}
+            Some(frame) if !needed => self.lapsed_caps.push_back((frame, key, side)),
+            _ => {
+                *caps ^= 1 << side as u8;
+                self.touch(key);
+            }
         }
+    }
+
+    /// Decides again the caps that stayed on for the changes up to those of `frame`.
+    pub(crate) fn drop_lapsed_caps(&mut self, frame: u64) {
+        while let Some((_, key, side)) = self.lapsed_caps.pop_front_if(|cap| cap.0 <= frame) {
+            self.update_caps(key, side);
+        }
+    }
+
+    /// Takes the meshes of a node and its descendants out of the tree, which must then replace it.
+    /// Returns `None`, and takes nothing, if they are more than two levels deep. Each comes with
+    /// whether it was drawn.
+    pub(crate) fn take_meshes(&mut self, key: NodeKey) -> Option<Vec<(DrawItem, bool)>> {
+        let (mut stack, mut leaves) = (vec![(self.find(key)?, 0)], Vec::new());
+        while let Some(((family, n), depth)) = stack.pop() {
+            match self.families[family].nodes[n].state {
+                State::Split(_) if depth == 2 => return None,
+                State::Split(children) => {
+                    stack.extend((0..8).map(|n| ((children as usize, n), depth + 1)))
+                }
+                _ => leaves.push((family, n)),
+            }
+        }
+        let take = |(family, n): (usize, usize)| {
+            let node = &mut self.families[family].nodes[n];
+            let (State::Leaf(content) | State::Stale(content)) = node.state else { return None };
+            node.state = State::Leaf(Content::Empty);
+            let is_drawn = node.caps != 0 || !matches!(content, Content::Solid(_));
+            Some((DrawItem::new(content.slot()?, node.caps), is_drawn))
+        };
+        Some(leaves.into_iter().filter_map(take).collect())
     }
 
     pub(crate) fn has_detached(&self) -> bool {

@@ -26,8 +26,13 @@ const ERRORS_PER_1000: u64 = 2;
 /// Light above this is bent towards white, and no longer adds up.
 const LINEAR_LIMIT: f64 = 0.6;
 /// They move or blur what a straight ray would meet.
-const UNMODELLED: [Technique; 4] =
-    [Technique::Fog, Technique::Refraction, Technique::Reflection, Technique::Ao];
+const UNMODELLED: [Technique; 5] = [
+    Technique::Fog,
+    Technique::Refraction,
+    Technique::Reflection,
+    Technique::Ao,
+    Technique::Clouds,
+];
 
 /// One check of the shaded picture.
 pub(crate) struct ShadedCheck {

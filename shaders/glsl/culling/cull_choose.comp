@@ -7,7 +7,7 @@
 // `clusters` are those of the fine groups.
 Choice choose(uint item, out uint clusters) {
     uint slot = item >> ITEM_SLOT_SHIFT, state = push.nodes.at[slot].visible;
-    Box box = box_of(push.nodes.at[slot].origin, push.nodes.at[slot].level, push.nodes.at[slot].bounds);
+    Box box = box_of(push.nodes.at[slot].origin, level_of(push.nodes.at[slot].level), push.nodes.at[slot].bounds);
     float farthest = length(max(abs(box.low), abs(box.high)));
     float margin = farthest * (GROWTH_LIMIT * GROWTH_PIXELS * frame.pixel_size + DEPTH_SLACK);
     Box grown = Box(box.low - margin, box.high + margin);

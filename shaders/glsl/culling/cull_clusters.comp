@@ -57,7 +57,7 @@ void main() {
     Cluster cluster = Cluster(0, 0, 0, 0, 0, 0);
     if (gl_GlobalInvocationID.x < push.list.head.clusters) {
         cluster = find_cluster(gl_GlobalInvocationID.x);
-        level = push.nodes.at[cluster.slot].level;
+        level = level_of(push.nodes.at[cluster.slot].level);
         drawn = cull(cluster, level, tested);
     }
     uint next = reserve_in_list(cluster.group, level, bitCount(drawn), tested);

@@ -34,7 +34,7 @@ void main() {
             open_batch = wanted ? batch_of(group) : ~0u;
         }
         push.choices.at[index] = choice;
-        count_quads(push.nodes.at[slot].level, drawn * (choice.counts >> INSTANCES_SHIFT));
+        count_quads(level_of(push.nodes.at[slot].level), drawn * (choice.counts >> INSTANCES_SHIFT));
         for (uint batch = 0; batch < 4; batch++) atomicAdd(totals[batch], commands_of(choice)[batch]);
     }
     barrier();

@@ -1,10 +1,13 @@
 // Puts liquid, haze and glass over the lit surfaces, or shows a diagnostic view.
+// The shaded view gives linear colours with their farness, which is negative on what moves.
 
 #include "shared/colour.glsl"
 #include "shared/facing.glsl"
 #include "shared/frame.glsl"
 #include "lighting/gbuffer.glsl"
-#include "lighting/sky.glsl"
+#include "shared/farness.glsl"
+#include "air/haze.glsl"
+#include "air/clouds.glsl"
 #include "lighting/liquid.glsl"
 #include "lighting/smoothing.glsl"
 #include "lighting/water.glsl"
@@ -18,23 +21,25 @@ layout(binding = BINDING_GLASS) uniform sampler2D glass_passed;
 
 layout(location = 0) out vec4 picture;
 
-vec3 shaded(ivec2 pixel, Surface solid, Surface liquid) {
+vec4 shaded(ivec2 pixel, Surface solid, Surface liquid) {
     vec3 direction = normalize(solid.position);
     bool wet = PIXELS == PIXELS_WET;
     vec3 nearest = wet ? liquid.position : solid.position;
     vec3 colour = wet ? water(pixel, liquid, solid) : PIXELS == PIXELS_DRY ? smoothly_lit(pixel, solid) : sky(direction);
     if (is_immersed()) {
         colour = through_liquid(colour, frame.immersion.rgb, length(nearest));
-    } else if (PIXELS != PIXELS_SKY) {
-        colour = through_haze(colour, nearest);
+    } else if (PIXELS == PIXELS_SKY) {
+        colour = through_clouds(colour, direction, 0.0, 1.0);
+    } else {
+        colour = through_clouds(through_haze(colour, nearest), direction, length(nearest), fogginess(nearest));
     }
     if (has_flag(FLAG_GLASS)) {
         vec4 passed = texelFetch(glass_passed, pixel, 0);
         colour = mix(air(direction), colour, passed.a) * passed.rgb;
     }
-    // A little noise keeps the sky from banding.
-    float noise = float(scramble(pixel.x + (pixel.y << 16)) >> 8) / 16777216.0 - 0.5;
-    return to_srgb(shoulder(colour)) + noise / 256.0;
+    // Far waves are too small to be drawn, so far water holds still.
+    bool moves = wet ? length(nearest) * frame.pixel_size < 0.25 : solid.is_debris;
+    return vec4(min(shoulder(colour), 1.0), farness_of(wet ? liquid.depth : solid.depth) * (moves ? -1.0 : 1.0));
 }
 
 // 1 is blue, then green, yellow, orange and red, and 8 or more white.
@@ -63,5 +68,5 @@ void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     Surface solid = solid_at(pixel);
     Surface liquid = liquid_at(pixel);
-    picture = vec4(VIEW == VIEW_SHADED ? shaded(pixel, solid, liquid) : diagnostic(solid, liquid), 1.0);
+    picture = VIEW == VIEW_SHADED ? shaded(pixel, solid, liquid) : vec4(diagnostic(solid, liquid), 1.0);
 }

@@ -15,11 +15,13 @@ struct Surface {
     float ao;       // of a coarse liquid: its true depth in blocks over 255, or 0 if that is not known
     uint facing;
     uint level;
+    bool is_debris;
 };
 
 Surface make_surface(ivec2 pixel, float depth, vec4 albedo, uint shape) {
     vec3 position = ray_through(pixel) * (frame.near_blocks / max(depth, 1e-12));
-    return Surface(depth, position, albedo.rgb, albedo.a, shape & 7u, shape >> 3);
+    bool is_debris = shape >> 3 == DEBRIS_LEVEL;
+    return Surface(depth, position, albedo.rgb, albedo.a, shape & 7u, is_debris ? 0 : shape >> 3, is_debris);
 }
 
 Surface solid_at(ivec2 pixel) {

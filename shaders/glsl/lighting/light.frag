@@ -1,4 +1,4 @@
-// The linear light that arrives at the nearest solid surface, once a pixel. Where there is none, the sky.
+// The linear light that arrives at the nearest solid surface, once a pixel, and its farness.
 
 #include "shared/colour.glsl"
 #include "shared/facing.glsl"
@@ -6,7 +6,9 @@
 #include "shadows/cascades.glsl"
 #include "lighting/gbuffer.glsl"
 #include "shadows/shadow.glsl"
-#include "lighting/sky.glsl"
+#include "shared/farness.glsl"
+#include "air/haze.glsl"
+#include "air/clouds.glsl"
 
 PUSH_CONSTANTS(NoPush,)
 
@@ -21,15 +23,15 @@ float face_dimming(vec3 normal) {
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     Surface surface = solid_at(pixel);
-    if (surface.depth == 0.0) {
-        light = vec4(sky(normalize(surface.position)), 0.0);
-        return;
-    }
     vec3 normal = normal_of(surface.facing);
     float towards = max(dot(normal, frame.sun), 0.0);
-    float sunlit = towards > 0.0 ? sunlight_at(surface.position, normal) : 0.0;
+    float sunlit = towards > 0.0 && surface.depth > 0.0 ? sunlight_at(surface.position, normal) : 0.0;
+    if (frame.cascade_count > 0) sunlit *= cloud_shadow(surface.position);
     float open = 1.0 - frame.ao_strength * surface.ao;
     // The sky is brighter around the sun, which gives shaded slopes some form.
     float ambient = face_dimming(normal) * (1.0 + 0.35 * dot(normal.xz, frame.sun.xz));
-    light = vec4(skylight() * ambient * open + sunlight() * towards * sunlit * sqrt(open), 1.0);
+    // Sunlit ground throws some light back, at sides and at what is overhead.
+    vec3 bounced = vec3(0.07, 0.08, 0.045) * max(frame.sun.y, 0.0) * (1.2 - normal.y);
+    vec3 arriving = skylight() * ambient * open + sunlight() * (towards * sunlit * sqrt(open) + bounced * open);
+    light = vec4(arriving, farness_of(surface.depth));
 }

@@ -58,7 +58,7 @@ float behind_by(vec3 position, ivec2 pixel) {
 // Follows a mirrored ray through the depth buffer, in growing steps. What is not on screen is sky,
 // and only that has the `sun` in it.
 vec3 mirrored(vec3 from, vec3 direction, vec3 sun) {
-    vec3 above = air(direction) + sun;
+    vec3 above = through_clouds(air(direction), direction, 0.0, 1.0) + sun;
     if (!has_flag(FLAG_REFLECTION)) return above;
     float near = 0.0, far = 0.01 * length(from), was_behind = -1.0;
     ivec2 pixel;
@@ -92,7 +92,7 @@ vec3 mirrored(vec3 from, vec3 direction, vec3 sun) {
 // What shows of the bed in the pixel `behind`, through the liquid.
 vec3 seen_through(ivec2 behind, Surface liquid, vec3 direction) {
     Surface bed = solid_at(behind);
-    vec3 level = normal_of(liquid.facing), light = smoothly_lit(behind, bed);
+    vec3 level = normal_of(liquid.facing), light = bed.depth > 0.0 ? smoothly_lit(behind, bed) : vec3(0.0);
     float depth = abs(dot(liquid_at(behind).position - bed.position, level));
     float along = distance(liquid.position, bed.position);
 
@@ -129,8 +129,9 @@ vec3 water(ivec2 pixel, Surface liquid, Surface solid) {
 
     if (dot(direction, level) > 0.0) {
         // From below, the world above shows in a window, and beyond it the depths are mirrored.
+        vec3 behind_light = solid_at(behind).depth > 0.0 ? lit_at(behind) : sky(direction);
         float window = smoothstep(0.5, 0.7, dot(direction, normal));
-        return mix(through_liquid(vec3(0.0), liquid.srgb, 1e3) * 1.5, lit_at(behind), 0.1 + 0.9 * window);
+        return mix(through_liquid(vec3(0.0), liquid.srgb, 1e3) * 1.5, behind_light, 0.1 + 0.9 * window);
     }
     vec3 body = seen_through(behind, liquid, direction);
 

@@ -14,7 +14,7 @@ Choice choose(uint item, inout uint clusters) {
     for (uint cascade = 0; cascade < frame.cascade_count; cascade++) {
         Footprint footprint;
         uint deepest = push.marks.are.deepest[cascade];
-        if (deepest == 0 || !find_footprint(cascade, origin, caster.drawn_as >> 7, caster.bounds, footprint)) continue;
+        if (deepest == 0 || !find_footprint(cascade, origin, caster_level(caster.drawn_as), caster.bounds, footprint)) continue;
         if (footprint.top <= deepest) parts |= among_all_parts(cascade, parts_that_lack(cascade, footprint, footprint.bottom));
     }
     if (parts == uvec2(0)) return Choice(0, 0, 0, 0);

@@ -14,7 +14,7 @@ uvec2 parts_of_cluster(Cluster cluster) {
     while (left != uvec2(0)) {
         uint cascade = first_part(left) / 4;
         Footprint footprint;
-        if (find_footprint(cascade, origin, caster.drawn_as >> 7, bounds, footprint)) {
+        if (find_footprint(cascade, origin, caster_level(caster.drawn_as), bounds, footprint)) {
             parts |= among_all_parts(cascade, parts_that_lack(cascade, footprint, footprint.top));
         }
         left &= ~among_all_parts(cascade, 15);

@@ -25,10 +25,10 @@ void main() {
     if (before == now && (bounds & NODE_IS_NEW) == 0) return;
 
     Caster old = push.casters.at[slot];
-    if (before != 0) mark_stale(ivec3(old.origin[0], old.origin[1], old.origin[2]), before >> 7, old.bounds);
+    if (before != 0) mark_stale(ivec3(old.origin[0], old.origin[1], old.origin[2]), caster_level(before), old.bounds);
     if (now == 0) return;
     ivec3 origin = push.nodes.at[slot].origin;
-    mark_stale(origin, now >> 7, bounds);
+    mark_stale(origin, caster_level(now), bounds);
     push.casters.at[slot] = Caster(int[](origin.x, origin.y, origin.z), bounds, now, uint[](0, 0));
     push.nodes.at[slot].bounds = bounds & ~NODE_IS_NEW;
 }

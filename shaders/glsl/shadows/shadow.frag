@@ -2,7 +2,10 @@
 // must come out the same wherever the window is.
 
 layout(location = 0) flat in vec4 part_texels;
+// A fading node casts into one colour of a chessboard, and what it takes turns with into the other.
+layout(location = 1) flat in uint halves;
 
 void main() {
     if (any(lessThan(vec4(gl_FragCoord.xy, part_texels.zw), vec4(part_texels.xy, gl_FragCoord.xy)))) discard;
+    if ((halves >> (uint(gl_FragCoord.x) + uint(gl_FragCoord.y)) % 2 & 1u) == 0) discard;
 }

@@ -6,6 +6,7 @@
 #include "shared/corner.glsl"
 
 layout(location = 0) flat out vec4 part_texels;
+layout(location = 1) flat out uint halves;
 
 void main() {
     uint slot = gl_InstanceIndex / MAX_SHADOW_PARTS, number = gl_VertexIndex >> 2, part;
@@ -29,6 +30,7 @@ void main() {
     ivec2 window = frame.cascades[cascade].window, beyond = ivec2(part, part >> 1) & 1;
     ivec2 first_tile = (window & ~LAST_TILE) + beyond * int(SHADOW_TILES);
     gl_Position = vec4((place.xy - vec2(first_tile) * tile_texels()) / frame.shadow_texels * 2.0 - 1.0, place.z, 1.0);
+    halves = uint(corner.window.x == 0) | uint(corner.window.y == FADE_FRAMES) << 1;
     gl_Layer = int(cascade);
     part_texels = (vec4(window - first_tile, window - first_tile) + vec4(0, 0, SHADOW_TILES, SHADOW_TILES)) * tile_texels();
 }

@@ -16,6 +16,12 @@ struct Caster {
     uint parts[2];
 };
 
+const uint CASTER_HALVES_SHIFT = 11;
+
+uint caster_level(uint drawn_as) {
+    return drawn_as >> 6 & 31u;
+}
+
 // A row is a bit for each tile, from the window's first on.
 struct Marks {
     uint clear_command[5];

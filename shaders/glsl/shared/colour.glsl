@@ -10,15 +10,10 @@ vec3 to_srgb(vec3 linear) {
 }
 
 // Light above this is bent towards white, so that sunlit snow does not clip.
-const float KNEE = 0.6;
+const float KNEE = float(KNEE_PERCENT) / 100.0;
 
 vec3 shoulder(vec3 light) {
     return mix(light, 1.0 - (1.0 - KNEE) * exp((KNEE - light) / (1.0 - KNEE)), step(KNEE, light));
-}
-
-// The light that `shoulder` turns into this colour.
-vec3 before_shoulder(vec3 linear) {
-    return mix(linear, KNEE - (1.0 - KNEE) * log(max(1.0 - linear, 1e-3) / (1.0 - KNEE)), step(KNEE, linear));
 }
 
 // A well-mixed hash (the finaliser of MurmurHash3).

@@ -4,6 +4,7 @@ struct Corner {
     uvec2 quad;
     uint facing;
     uint level;
+    uvec2 window;   // of fading
     ivec3 origin;   // of the node
     vec2 on_quad;   // 0 or 1 along u and v
     vec3 cell;      // within the node
@@ -13,7 +14,7 @@ struct Corner {
 };
 
 Corner pull_corner(Nodes nodes, uint slot, uint number) {
-    uint level = nodes.at[slot].level;
+    uint word = nodes.at[slot].level, level = level_of(word);
     Words mesh = nodes.at[slot].mesh;
     uvec2 quad = load_quad(mesh, nodes.at[slot].format, number);
     uint facing = quad.x >> QUAD_FACING_SHIFT & 7u;
@@ -27,5 +28,5 @@ Corner pull_corner(Nodes nodes, uint slot, uint number) {
     ivec3 origin = nodes.at[slot].origin;
     ivec3 low = origin + (ivec3(to_xyz(axis, vec3(unpack_cell(quad.x) + uvec3(0, 0, positive)))) << level);
     ivec3 high = low + (ivec3(to_xyz(axis, vec3(size, 0.0))) << level);
-    return Corner(quad, facing, level, origin, vec2(on_quad), cell, origin + (ivec3(cell) << level), low, high);
+    return Corner(quad, facing, level, window_of(word), origin, vec2(on_quad), cell, origin + (ivec3(cell) << level), low, high);
 }

@@ -5,7 +5,8 @@ struct MaterialRecord {
     uint colour;
     uint tiles;
     int surface_y;
-    uint unused[2];
+    uint side_colour;
+    uint is_canopy;
 };
 
 layout(buffer_reference, std430) readonly buffer Materials { MaterialRecord at[]; };
@@ -44,8 +45,19 @@ struct Frame {
     float shadow_blocks;
     float seconds;
     vec2 jitter;
-    float ao_blocks;
+    uint ao_levels;
     float snap_pixels;
+    vec4 to_history[3];
+    vec3 edited_low;
+    float new_share;
+    vec3 edited_high;
+    float dither_phase;
+    vec2 cloud_offset;
+    float cloud_cover;
+    float cloud_height;
+    float air_blocks;
+    float altitude_km;
+    uvec2 unused;
     Cascade cascades[MAX_CASCADES];
 };
 

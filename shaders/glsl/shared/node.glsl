@@ -18,6 +18,16 @@ const uint SHAPE_BITS = (1u << STORED_PALETTE_SHIFT) - 1;
 const uint LAST_CELL = (1u << CELL_BITS) - 1;
 const uint W_SHIFT = 2 * CELL_BITS;
 
+uint level_of(uint word) {
+    return word & (1u << FADE_SHIFT) - 1;
+}
+
+// Each pixel has a threshold from 0 up to FADE_FRAMES, and shows the world as it was that many
+// frames ago. A node shows in those from x up to y: all of them, unless it is fading.
+uvec2 window_of(uint word) {
+    return uvec2(word >> FADE_SHIFT & 255u, FADE_FRAMES - (word >> FADE_SHIFT + 8));
+}
+
 // Three coordinates of a cell, from the lowest bits on.
 uvec3 unpack_cell(uint bits) {
     return uvec3(bits) >> uvec3(0, 1, 2) * CELL_BITS & LAST_CELL;

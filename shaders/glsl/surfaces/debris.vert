@@ -55,5 +55,5 @@ void main() {
     opacity = 1.0 - smoothstep(0.6, 1.0, age);
     average_colour = frame.materials.at[material].colour;
     material_and_ao = material;
-    face_bits = pack_face(facing, 2 * nearest + uint(normal[nearest] > 0.0), 0);
+    face_bits = pack_face(facing, 2 * nearest + uint(normal[nearest] > 0.0), 0, uvec2(0, FADE_FRAMES), 0.0);
 }

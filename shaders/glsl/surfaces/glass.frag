@@ -2,7 +2,7 @@
 // Panes multiply, so their order does not matter.
 
 #include "surfaces/surface.glsl"
-#include "lighting/sky.glsl"
+#include "air/haze.glsl"
 #include "lighting/liquid.glsl"
 
 layout(binding = BINDING_LIQUID_DEPTH) uniform sampler2D liquid_depth;
@@ -12,6 +12,7 @@ layout(location = 0) out vec4 passed;
 
 void main() {
     vec4 colour = surface_colour();
+    if (is_faded_out()) discard;
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     vec3 ray = ray_through(pixel);
     vec3 position = ray / gl_FragCoord.w;

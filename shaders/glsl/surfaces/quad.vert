@@ -48,6 +48,13 @@ vec4 steady_edge_on(vec4 clip, vec2 uv, vec3 low, vec3 high) {
     return clip;
 }
 
+// The mean AO that a quad would have if its mesh had any. A narrow tread or a low riser is mostly
+// the corner where the two meet, and the shape of ground is much the same at every level.
+float estimated_ao(uint shape, uint axis) {
+    vec2 cells = vec2(unpack_cell(shape >> QUAD_WIDTH_SHIFT).xy + 1);
+    return axis == 1 ? 0.24 / min(cells.x, cells.y) : 0.36 / (axis == 0 ? cells.x : cells.y);
+}
+
 void main() {
     uvec2 slot_and_quad = uvec2(gl_InstanceIndex, gl_VertexIndex >> 2);
     if (slot_and_quad.x == LISTED_INSTANCE) slot_and_quad = push.list.at[slot_and_quad.y];
@@ -70,12 +77,21 @@ void main() {
     tile_place = on_tile(axis, corner.cell);
     quad_place = corner.on_quad;
     average_colour = frame.materials.at[surface_material()].colour;
+    float even_ao = 0.0;
+    // All that shows of a cap is a sliver in the ground, so it is lit as ground.
+    bool as_ground = VIEW == VIEW_SHADED && (corner.quad.x >> QUAD_CAP_SHIFT & 1u) != 0;
+    if (VIEW == VIEW_SHADED && !LIQUID) {
+        if (axis != 1 && !as_ground) average_colour = frame.materials.at[surface_material()].side_colour;
+        if (corner.level >= frame.ao_levels) even_ao = estimated_ao(corner.quad.x, axis);
+        // The last byte gives each node of a canopy crowns of its own.
+        uint crowns = scramble(corner.origin.x + scramble(corner.origin.z)) | 1u << 24;
+        if (frame.materials.at[surface_material()].is_canopy != 0) average_colour |= crowns & 0xff000000u;
+    }
     if (VIEW == VIEW_QUADS) {
         ivec3 origin = corner.origin;
         uint node = scramble(scramble(scramble(origin.x) + origin.y) + origin.z) + corner.level;
         average_colour = scramble(scramble(node) + corner.quad.x);
     }
-    // All that shows of a cap is a sliver in the ground, so it is lit as ground.
-    bool as_ground = VIEW == VIEW_SHADED && (corner.quad.x >> QUAD_CAP_SHIFT & 1u) != 0;
-    face_bits = pack_face(corner.facing, as_ground ? FACING_UP : corner.facing, corner.level);
+    face_bits = pack_face(corner.facing, as_ground ? FACING_UP : corner.facing, corner.level,
+        has_flag(FLAG_FADE) ? corner.window : uvec2(0, FADE_FRAMES), even_ao);
 }

@@ -4,6 +4,8 @@
 #include "shared/facing.glsl"
 #include "shared/frame.glsl"
 
+layout(constant_id = VIEW_ID) const uint VIEW = VIEW_SHADED;
+
 PUSH_CONSTANTS(NoPush,)
 
 #define VARYING in
@@ -15,8 +17,16 @@ float surface_distance() {
     return length(ray_through(ivec2(gl_FragCoord.xy))) / gl_FragCoord.w;
 }
 
-// sRGB and coverage. Coarse cells are their material's average colour, and full detail fades
-// into that before level 1 begins, so that no ring shows.
+// Whether this pixel shows the world at a time when its node was not part of it.
+bool is_faded_out() {
+    uvec2 pixel = uvec2(gl_FragCoord.xy);
+    uint mixed = pixel.x ^ pixel.y, bayer = (mixed & 1u) << 3 | (pixel.y & 1u) << 2 | mixed & 2u | pixel.y >> 1 & 1u;
+    uint threshold = uint(fract(float(bayer) / 16.0 + frame.dither_phase) * float(FADE_FRAMES));
+    return threshold < surface_window().x || threshold >= surface_window().y;
+}
+
+// sRGB and coverage. Coarse cells are their material's average colour. Unlit, that is the colour
+// of its top, and full detail fades into that before level 1 begins, so that no ring shows.
 vec4 surface_colour() {
     vec4 average = vec4(unpackUnorm4x8(average_colour).rgb, 1.0);
     if (surface_level() != 0) return average;
@@ -29,6 +39,6 @@ vec4 surface_colour() {
     // The branches above go the same way in a whole primitive, so derivatives are defined.
     vec4 texel = texture(tiles, vec3(tile_place, tile));
     vec3 srgb = to_srgb(texel.rgb * frame.materials.at[material].tint);
-    float far = smoothstep(0.4, 1.0, surface_distance() / frame.detail_blocks);
+    float far = VIEW == VIEW_SHADED ? 0.0 : smoothstep(0.4, 1.0, surface_distance() / frame.detail_blocks);
     return vec4(mix(srgb, average.rgb, far), texel.a);
 }

@@ -119,7 +119,7 @@ impl Screen {
             self.overlay.panel.note_frame(stats);
         }
         if std::mem::take(&mut self.wants_screenshot) {
-            let (picture, path) = (session.engine.snapshot(&camera)?.0, screenshot_path());
+            let (picture, path) = (session.engine.picture(&camera)?.0, screenshot_path());
             let allowed = Guard::default().check_place(&path);
             let saved = allowed.and_then(|()| write_png(&path, &picture));
             let saved = saved.map(|()| format!("saved {}", path.display()));

@@ -45,7 +45,7 @@ fn a_quad_list_that_overflows_loses_nothing() {
             assert_same(picture, right, n);
             assert!(overflowed.funnel.quads_drawn > stats.funnel.quads_drawn);
             let by_level: u64 = overflowed.levels.iter().map(|level| level.quads_drawn).sum();
-            assert_eq!(by_level, overflowed.funnel.quads_drawn.into());
+            assert_eq!(by_level, u64::from(overflowed.funnel.quads_drawn));
         }
         assert!(tiny[n].1.funnel.shadow_quads > stats.funnel.shadow_quads);
     }

@@ -1,0 +1,58 @@
+// The sun, the sky, and the haze that distance adds. Directions are unit vectors; light is linear.
+
+#include "air/table.glsl"
+
+layout(binding = BINDING_SKY) uniform sampler2D sky_table;
+
+vec3 sunlight() {
+    return texelFetch(sky_table, SUNLIGHT_TEXEL, 0).rgb;
+}
+
+vec3 skylight() {
+    return texelFetch(sky_table, SKYLIGHT_TEXEL, 0).rgb;
+}
+
+// The air alone. Fog tends to this too, so the world's edge has nothing to stand out against.
+vec3 air(vec3 direction) {
+    vec3 colour = textureLod(sky_table, (table_place(direction) + 0.5) / float(SKY_TEXELS), 0.0).rgb;
+    return mix(colour, frame.fog_colour.rgb, frame.fog_colour.a * (1.0 - smoothstep(0.02, 0.35, direction.y)));
+}
+
+vec3 sky(vec3 direction) {
+    float towards = max(dot(direction, frame.sun), 0.0);
+    float sun = 8.0 * smoothstep(0.99985, 0.99993, towards) + 0.12 * pow(towards, 400.0);
+    return air(direction) + sunlight() * sun;
+}
+
+// The mean density of air that thins by e over `scale_km`, from the eye to `rise_km` above it.
+float mean_density(float rise_km, float scale_km) {
+    float span = max(abs(rise_km) / scale_km, 1e-2), lowest = max(frame.altitude_km + min(rise_km, 0.0), 0.0);
+    return exp(-lowest / scale_km) * (1.0 - exp(-span)) / span;
+}
+
+// The part of a light that the air lets through from a position.
+vec3 passed_by_air(vec3 position) {
+    float rise_km = position.y / frame.air_blocks, km = length(position) / frame.air_blocks;
+    return exp(-km * (RAYLEIGH * mean_density(rise_km, RAYLEIGH_KM) + MIE * mean_density(rise_km, MIE_KM)));
+}
+
+// 1 where the edge of the view, or linear fog, has faded a surface into the sky.
+float fogginess(vec3 position) {
+    if (!has_flag(FLAG_FOG)) return 0.0;
+    if (frame.fog_blocks.y == 0.0) return smoothstep(0.8, 1.0, length(position) / frame.distance_blocks);
+    return clamp((length(position) - frame.fog_blocks.x) / (frame.fog_blocks.y - frame.fog_blocks.x), 0.0, 1.0);
+}
+
+// The part of a surface's light that reaches the eye.
+vec3 clearness(vec3 position) {
+    bool is_hazy = has_flag(FLAG_FOG) && frame.fog_blocks.y == 0.0;
+    return (is_hazy ? passed_by_air(position) : vec3(1.0)) * (1.0 - fogginess(position));
+}
+
+// The sun lights all the air along a ray over flat ground alike, so that adds what a level ray
+// through endless air would, in the measure in which it takes light away.
+vec3 through_haze(vec3 light, vec3 position) {
+    vec3 direction = normalize(position);
+    direction.y = min(direction.y, 0.0) + max(direction.y, 0.0) * fogginess(position);
+    return mix(air(direction), light, clearness(position));
+}
