@@ -45,7 +45,7 @@ farfield_layout::constants! {
     BINDING_LIQUID_SHAPE = 7;
     /// What the panes of glass let through.
     BINDING_GLASS = 8;
-    /// The light that arrives at the solid surfaces.
+    /// The light that leaves the solid surfaces.
     BINDING_LIT = 9;
     /// All shadow cascades.
     BINDING_SHADOW_MAP = 10;

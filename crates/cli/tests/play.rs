@@ -391,7 +391,7 @@ fn a_changed_shader_is_reloaded_and_a_broken_one_leaves_the_old() {
     let mut numbers = 1..;
     assert!(!is_red(desk.screenshot(numbers.next().unwrap())));
 
-    let red = original.replace("picture = vec4(", "picture = vec4(1, 0, 0, 1) + 0.0 * vec4(");
+    let red = original.replace("vec4(diagnostic(", "vec4(vec3(1, 0, 0) + 0.0 * diagnostic(");
     std::fs::write(&file, red).unwrap();
     desk.until("red", |desk| is_red(desk.screenshot(numbers.next()?)).then_some(()));
     std::fs::write(&file, original + "nonsense;").unwrap();

@@ -30,6 +30,8 @@ pub(crate) enum Work {
     Stream { fades: bool },
     /// The next frame of a moving picture.
     Draw,
+    /// One between its frames, in which fades do not move on.
+    DrawAgain,
     /// A frame in which nothing fades.
     Still { purpose: Purpose, has_shadows: bool, is_captured: bool },
 }
@@ -263,7 +265,13 @@ impl Engine {
         self.draw_then(camera, |_, _| Ok(()))
     }
 
-    /// The same, with more passes: `then` gets the finished picture, to draw over or to show.
+    /// The same for a frame that only keeps the GPU busy. Fades do not move on.
+    #[doc(hidden)]
+    pub fn draw_again(&mut self, camera: &Camera) -> Result<(), Error> {
+        self.submit(camera, Work::DrawAgain, |_, _| Ok(())).map(drop)
+    }
+
+    /// [`Self::draw`] with more passes: `then` gets the finished picture, to draw over or to show.
     #[doc(hidden)]
     pub fn draw_then(
         &mut self,
@@ -360,7 +368,7 @@ impl Engine {
         let start = Instant::now();
         let mut recorder = self.frames.begin()?;
         self.loader.begin(&recorder)?;
-        let may_fade = matches!(work, Work::Draw | Work::Stream { fades: true });
+        let may_fade = matches!(work, Work::Draw | Work::DrawAgain | Work::Stream { fades: true });
         self.streamer
             .set_fading(may_fade && self.settings.shades_with(Technique::Fade), &mut self.loader);
         self.edits.apply(&mut self.streamer, &mut self.loader);
@@ -381,7 +389,7 @@ impl Engine {
                 settings.shadow_blocks *= f64::from(has_shadows);
             }
             let scene = &mut self.loader.scene;
-            scene.set_windows(&recorder, self.streamer.fade_windows());
+            scene.set_windows(&recorder, self.streamer.fade_windows(work != Work::DrawAgain));
             let (items, version) = self.streamer.draw_list();
             scene.set_list(&recorder, items, items.len(), version);
             terrain_draw_calls =

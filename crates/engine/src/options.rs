@@ -91,8 +91,8 @@ view_options! {
         "off" "A,B,…" [MESHING] off: Techniques = Techniques::default(), Techniques::parse;
         /// The direction towards the sun (default: from the side of the default view)
         "sun" "X,Y,Z" [LOOK] sun: DVec3 = DVec3::Y, text::direction;
-        /// The share of the sky that clouds cover, from 0 to 1 (default: 0.3; 0 in a bounded world)
-        "clouds" "COVER" [LOOK] cloud_cover: f64 = 0.3, |text| text::number(text, 0.0..=1.0);
+        /// The share of the sky that clouds cover, from 0 to 1 (default: 0.35; 0 in a bounded world)
+        "clouds" "COVER" [LOOK] cloud_cover: f64 = 0.35, |text| text::number(text, 0.0..=1.0);
         /// How dark a closed corner is, from 0 to 1
         "ao-strength" "AMOUNT" [LOOK] ao_strength: f64 = 0.65, |text| text::number(text, 0.0..=1.0);
         /// How far from the eye shadows reach, which by default is beyond any view

@@ -161,8 +161,8 @@ impl Timeline {
         camera: &Camera,
         frame: Option<Started>,
     ) -> Result<(), Error> {
+        if frame.is_some() { engine.draw(camera) } else { engine.draw_again(camera) }?;
         self.in_flight.push_back(frame);
-        engine.draw(camera)?;
         self.collect(engine);
         Ok(())
     }

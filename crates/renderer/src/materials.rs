@@ -76,7 +76,7 @@ fn record(material: &Material, atlas: &Atlas) -> MaterialRecord {
     let flat = MaterialRecord {
         colour,
         side_colour: colour,
-        is_canopy: material.is_canopy.into(),
+        is_canopy: material.name.ends_with("_canopy").into(),
         tiles: NO_TILES,
         surface_y: i32::MAX,
         ..MaterialRecord::default()

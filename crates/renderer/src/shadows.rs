@@ -30,8 +30,8 @@ pub(crate) struct Shadows {
     draw_casters: Pipeline,
     tiles: Buffer,
     marks: Buffer,
-    /// The cascades that the map was last drawn for, and whether it got only faces towards the sun.
-    kept: Option<(Cascades, bool)>,
+    /// The cascades that the map was last drawn for.
+    kept: Option<Cascades>,
 }
 
 impl Shadows {
@@ -82,14 +82,8 @@ impl Shadows {
         let QuadPasses { scene, culler, targets, bindings, .. } = *quads;
         let tables = &scene.tables;
         let has_casters = tables.has_casters.replace(true);
-        let lost_cascades = match self.kept.replace((*cascades, settings.facing)) {
-            Some((kept, facing))
-                if settings.shadow_cache && has_casters && facing == settings.facing =>
-            {
-                cascades.moved_since(&kept)
-            }
-            _ => u32::MAX,
-        };
+        let kept = self.kept.replace(*cascades).filter(|_| settings.shadow_cache && has_casters);
+        let lost_cascades = kept.map_or(u32::MAX, |kept| cascades.moved_since(&kept));
         let is_cleared = lost_cascades.trailing_ones() >= cascades.count;
         // A map that starts empty lacks nearly every cluster of the nodes that it lacks.
         let most_listed = if is_cleared { 0 } else { settings.most_listed_quads };

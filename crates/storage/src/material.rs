@@ -75,9 +75,6 @@ pub struct Material {
     /// Set if it stands in for a liquid, in the coarse cells that hold its surface.
     #[doc(hidden)]
     pub surface: Option<Surface>,
-    /// Whether a coarse cell of it stands for the crowns of many trees, and is shaded so.
-    #[doc(hidden)]
-    pub is_canopy: bool,
 }
 
 /// What a coarse cell cannot say of a liquid by its own shape.
@@ -99,7 +96,7 @@ impl Surface {
 impl Material {
     /// A material of flat colour.
     pub fn new(name: impl Into<String>, class: Class, colour: Srgb) -> Self {
-        Self { name: name.into(), class, colour, texture: None, surface: None, is_canopy: false }
+        Self { name: name.into(), class, colour, texture: None, surface: None }
     }
 
     /// The same material with a texture.

@@ -73,7 +73,7 @@ impl Fades {
     }
 
     /// The windows of the frame that is drawn now. A mesh that has arrived gets a whole one, once.
-    fn next_frame(&mut self) -> &[FadeWindow] {
+    fn next_frame(&mut self, counts: bool) -> &[FadeWindow] {
         let mut windows = std::mem::take(&mut self.windows);
         windows.clear();
         let mut left =
@@ -88,7 +88,7 @@ impl Fades {
         );
         let whole = self.last_whole_frame();
         self.births.retain(|_, born| Some(*born) > whole);
-        (self.now, self.windows) = (self.now + 1, windows);
+        (self.now, self.windows) = (self.now + u64::from(counts), windows);
         &self.windows
     }
 }
@@ -101,9 +101,9 @@ impl Streamer {
         if is_fading { self.expire_fades(backend) } else { self.end_fades(backend) }
     }
 
-    /// The windows of a frame that is drawn now, of the list as it is. Fades move on by one frame.
-    pub fn fade_windows(&mut self) -> &[FadeWindow] {
-        self.fades.next_frame()
+    /// The windows of a frame that is drawn now, of the list as it is. If it `counts`, fades move on.
+    pub fn fade_windows(&mut self, counts: bool) -> &[FadeWindow] {
+        self.fades.next_frame(counts)
     }
 
     /// How many items at the start of the draw list are not fading out.

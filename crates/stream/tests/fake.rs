@@ -376,3 +376,45 @@ fn the_error_metric_refines_by_deviation_and_merges_by_it_too() {
     assert_eq!(nodes(LodMetric::Error, 0.333, 4.0), nodes(LodMetric::Width, 1.0, 12.0));
     assert_eq!(nodes(LodMetric::Error, 0.0, 2.0), nodes(LodMetric::Width, 1.0, 16.0));
 }
+
+#[test]
+fn while_levels_fade_every_pixel_shows_every_place_once_with_its_seams_closed() {
+    for (seed, capacity) in [(0, usize::MAX), (1, 700)] {
+        let (mut rig, mut rng) = (Rig::new(seed, capacity), Rng::with_seed(seed));
+        rig.settle();
+        let (mut windows, mut fading_frames) = (HashMap::new(), 0);
+        for frame in 0..300 {
+            rig.viewer.eye += DVec3::new(11.0, 0.0, -7.0);
+            rig.streamer.set_fading(true, &mut rig.fake);
+            rig.step();
+            windows.extend(rig.streamer.fade_windows(true).iter().map(|window| window.parts()));
+            let (leaves, items) = (rig.streamer.listed_leaves(), rig.streamer.draw_list().0);
+            fading_frames += u32::from(items.len() > leaves);
+            let threshold = frame % 8;
+            let is_shown = |slot| windows.get(&slot).is_none_or(|range| range.contains(&threshold));
+            let shown = items.iter().filter(|item| is_shown(item.slot()));
+            let shown = HashMap::from_iter(shown.map(|i| (rig.fake.meshes[&i.slot()], i.caps())));
+            for _ in 0..200 {
+                let (angle, reach) = (rng.f64() * 6.3, rng.f64().powi(4) * 19_000.0);
+                let at = rig.viewer.eye + reach * DVec3::new(angle.cos(), 0.0, angle.sin());
+                assert_eq!(Rig::levels_at(&shown, at).len(), 1, "seed {seed}, frame {frame}, {at}");
+            }
+            for (key, caps) in shown.iter().filter(|(key, _)| key.blocks().max.0.y > GROUND_Y) {
+                for side in [Facing::NegX, Facing::PosX, Facing::NegZ, Facing::PosZ] {
+                    let across = key.offset(side.normal()).origin().0.as_dvec3();
+                    let differs = Rig::levels_at(&shown, across).iter().any(|&n| n != key.level);
+                    assert!(
+                        !differs || caps >> side as u8 & 1 == 1,
+                        "frame {frame}: {key}, {side:?}"
+                    );
+                }
+            }
+        }
+        assert!(fading_frames > 100, "{fading_frames}");
+        rig.streamer.set_fading(false, &mut rig.fake);
+        assert_eq!(rig.streamer.listed_leaves(), rig.streamer.draw_list().0.len());
+        rig.viewer.eye.y = 1e9;
+        rig.settle();
+        assert!(rig.fake.meshes.is_empty(), "{} meshes were never released", rig.fake.meshes.len());
+    }
+}

@@ -68,8 +68,7 @@ impl Block {
 pub(crate) fn table() -> MaterialTable {
     let mut table = MaterialTable::default();
     for &(name, class, colour, texture) in DEFINITIONS {
-        let mut material = Material::new(name, class, Srgb::hex(colour)).textured(texture);
-        material.is_canopy = name.ends_with("_canopy");
+        let material = Material::new(name, class, Srgb::hex(colour)).textured(texture);
         table.add(material).expect("a few materials fit");
     }
     table

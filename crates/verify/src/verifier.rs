@@ -34,14 +34,14 @@ impl Verifier {
         Ok(Self { gpu: Arc::clone(gpu), pool: pool.clone(), source, camera, settings })
     }
 
-    /// An engine that has settled on `camera`, with `off` switched off too.
+    /// An engine that has settled on `camera`, with `off` and antialiasing switched off too.
     pub(crate) fn engine(
         &self,
         settings: Settings,
         off: &[Technique],
         camera: &Camera,
     ) -> Result<Engine, Error> {
-        let settings = without(settings, off);
+        let settings = without(settings, &[off, &[Technique::Antialiasing]].concat());
         let mut engine = Engine::new(&self.gpu, &self.pool, Arc::clone(&self.source), settings)?;
         engine.settle(camera, |_| {})?;
         Ok(engine)

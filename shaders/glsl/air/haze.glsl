@@ -33,6 +33,8 @@ float mean_density(float rise_km, float scale_km) {
 // The part of a light that the air lets through from a position.
 vec3 passed_by_air(vec3 position) {
     float rise_km = position.y / frame.air_blocks, km = length(position) / frame.air_blocks;
+    // Air that is thin enough for the farthest ridges would not part the nearest, so theirs counts for more.
+    km *= pow(max(km, 1e-3) / 70.0, -0.25);
     return exp(-km * (RAYLEIGH * mean_density(rise_km, RAYLEIGH_KM) + MIE * mean_density(rise_km, MIE_KM)));
 }
 

@@ -76,6 +76,9 @@ void main() {
         sum += scattered(is_whole ? spread : table_direction(vec2(texel)), sun, is_whole ? 0.0 : frame.altitude_km) / float(rays);
     }
     vec3 sky = exposure * sum + NIGHT;
+    // A ray that goes down has the dark ground behind its air.
+    float down = 1.0 - exp(4.0 * min(table_direction(vec2(texel)).y, 0.0));
+    sky *= mix(vec3(1.0), vec3(0.42, 0.56, 0.8), down);
     // Ground and clouds add light of the sun's colour to the sky's.
     if (is_whole) sky = 0.85 * sky + 2.0 * NIGHT + 0.17 * exposure * sun_passed(4.0, sun.y + 0.08) * smoothstep(-0.15, 0.25, sun.y);
     light = vec4(texel == SUNLIGHT_TEXEL ? exposure * sunlight * smoothstep(-0.02, 0.01, sun.y) : sky, 1.0);

@@ -12,7 +12,7 @@ struct Surface {
     float depth;    // as in the depth buffer: greater is nearer, and 0 is nothing
     vec3 position;
     vec3 srgb;
-    float ao;       // of a coarse liquid: its true depth in blocks over 255, or 0 if that is not known
+    float ao;       // odd in 255ths on foliage. Of a coarse liquid: its true depth in blocks over 255, or 0
     uint facing;
     uint level;
     bool is_debris;

@@ -1,4 +1,4 @@
-// The linear light that arrives at the nearest solid surface, once a pixel, and its farness.
+// The linear light that leaves the nearest solid surface, once a pixel, and its farness.
 
 #include "shared/colour.glsl"
 #include "shared/facing.glsl"
@@ -33,5 +33,5 @@ void main() {
     // Sunlit ground throws some light back, at sides and at what is overhead.
     vec3 bounced = vec3(0.07, 0.08, 0.045) * max(frame.sun.y, 0.0) * (1.2 - normal.y);
     vec3 arriving = skylight() * ambient * open + sunlight() * (towards * sunlit * sqrt(open) + bounced * open);
-    light = vec4(arriving, farness_of(surface.depth));
+    light = vec4(arriving * to_linear(surface.srgb), farness_of(surface.depth));
 }

@@ -31,12 +31,12 @@ bool meets_edit(vec3 from, vec3 along, float end) {
     return was_edited && max(max(enter.x, enter.y), max(enter.z, 0.0)) <= min(min(leave.x, leave.y), min(leave.z, end));
 }
 
-// A Catmull-Rom filter without its corners, which keeps textures sharp where a bilinear one would
-// blur them a little more in every frame. The farness is that of the nearest texel.
+// A sharp cubic filter without its corners. A bilinear one, or even Catmull-Rom's, would blur a
+// little more in every frame. The farness is that of the nearest texel.
 vec4 history_at(vec2 place) {
     ivec2 first = ivec2(floor(place));
     vec2 t = fract(place), u = 1.0 - t;
-    vec2 weights[] = { -0.5 * t * u * u, 1.0 + t * t * (1.5 * t - 2.5), 1.0 + u * u * (1.5 * u - 2.5), -0.5 * u * t * t };
+    vec2 weights[] = { -0.75 * t * u * u, 1.0 + t * t * (1.25 * t - 2.25), 1.0 + u * u * (1.25 * u - 2.25), -0.75 * u * t * t };
     vec4 sum = vec4(0.0);
     float farness = 0.0;
     [[unroll]] for (int n = 0; n < 16; n++) {
@@ -76,7 +76,9 @@ vec3 antialiased(ivec2 pixel, vec4 own) {
     bool is_edited = meets_edit(vec3(0.0), ray, depth) || meets_edit(ray * depth, frame.sun, 1e30);
     bool is_trail = old.a < 0.0 && moving == 0.0;
     if (!was_seen || !is_same || is_edited || is_trail) return own.rgb;
-    return mix(clamp(old.rgb, darkest, brightest), own.rgb, max(frame.new_share, moving == 9.0 ? 0.5 : 0.0));
+    // History that has to be resampled is kept for less long, and that of waves hardly at all.
+    float least_share = moving == 9.0 ? 0.5 : min(distance(place, vec2(pixel)), 0.17);
+    return mix(clamp(old.rgb, darkest, brightest), own.rgb, max(frame.new_share, least_share));
 }
 
 void main() {

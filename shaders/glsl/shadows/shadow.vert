@@ -31,6 +31,8 @@ void main() {
     ivec2 first_tile = (window & ~LAST_TILE) + beyond * int(SHADOW_TILES);
     gl_Position = vec4((place.xy - vec2(first_tile) * tile_texels()) / frame.shadow_texels * 2.0 - 1.0, place.z, 1.0);
     halves = uint(corner.window.x == 0) | uint(corner.window.y == FADE_FRAMES) << 1;
+    // Only faces towards the sun cast, whether or not the others have been culled.
+    if (dot(normal_of(corner.facing), frame.sun) <= 0.0) gl_Position = vec4(2.0, 2.0, 0.0, 1.0);
     gl_Layer = int(cascade);
     part_texels = (vec4(window - first_tile, window - first_tile) + vec4(0, 0, SHADOW_TILES, SHADOW_TILES)) * tile_texels();
 }

@@ -20,14 +20,15 @@ float ao() {
 float crowns() {
     uvec2 cell = uvec2(ivec2(floor(tile_place))) & 63u;
     float luck = float(scramble(average_colour ^ cell.x ^ cell.y << 8) >> 24) / 255.0 - 0.5;
-    return 0.86 + 0.5 * luck * inversesqrt(float(max(surface_level(), 3) - 2));
+    return 1.04 + 0.5 * luck * inversesqrt(float(max(surface_level(), 3) - 2));
 }
 
 void main() {
     vec4 colour = surface_colour();
     if (CUTOUT && colour.a < 0.5 || FADE && is_faded_out()) discard;
-    if (VIEW == VIEW_SHADED && !LIQUID && average_colour >> 24 != 0) colour.rgb *= crowns();
-    albedo = vec4(VIEW == VIEW_QUADS ? unpackUnorm4x8(average_colour).rgb : colour.rgb, ao());
+    bool is_canopy = VIEW == VIEW_SHADED && !LIQUID && average_colour >> 24 != 0;
+    if (is_canopy) colour.rgb *= crowns();
+    albedo = vec4(VIEW == VIEW_QUADS ? unpackUnorm4x8(average_colour).rgb : colour.rgb, (2.0 * round(127.0 * ao()) + float(CUTOUT || is_canopy)) / 255.0);
     if (LIQUID) albedo.a = unpackUnorm4x8(average_colour).a;
     if (VIEW == VIEW_OVERDRAW) albedo = vec4(1.0 / 255.0);
     shape = surface_shape();

@@ -135,8 +135,7 @@ fn levels_add_up_to_the_totals_and_have_the_pixels_of_their_colour() {
 fn samples_average_as_a_larger_picture_does_in_linear_light_and_leave_the_depth() {
     let folder = tempfile::tempdir().unwrap();
     let render = |more: &str| {
-        let view =
-            "checker --region 0,0,0,9,9,9 --lod-pixels 0 --off shadows -o a.png --depth a.npy";
+        let view = "checker --region 0,0,0,9,9,9 --lod-pixels 0 --off shadows,antialiasing -o a.png --depth a.npy";
         succeed(&mut farfield(folder.path(), &format!("render {view} {more}")));
         let linear = |byte: u8| ((f64::from(byte) / 255.0 + 0.055) / 1.055).powf(2.4);
         let greens =

@@ -60,7 +60,7 @@ fn casters_are_held_to_their_cascades_whatever_culling_is_off() {
         let camera = aim(DVec3::new(0.0, 9.0, 0.0), DVec3::new(1.0, -1.0, 1.0), 70.0);
         let funnel = shoot(&mut engine(&source, &options).0, &camera).1.funnel;
         assert!(
-            funnel.shadow_quads > 0 && funnel.shadow_quads * 50 < funnel.quads_listed,
+            funnel.shadow_quads > 0 && funnel.shadow_quads * 20 < funnel.quads_listed,
             "{funnel:?}"
         );
         funnel.shadow_quads

@@ -124,7 +124,7 @@ fn linear_fog_has_its_start_its_end_and_its_colour() {
 #[test]
 fn haze_hides_the_edge_of_the_view() {
     let view = "camera=0,300,0 look-at=1000,0,0 fov=30 distance=1000 lod-pixels=4";
-    let (flat, nothing) = (builtin("flat"), bricks(0, &[([0, -9000, 0], [1, -8999, 1], RED)]));
+    let (flat, nothing) = (builtin("flat"), bricks(0, &[([-9000, 0, 0], [-8999, 1, 1], RED)]));
     let [ground, sky] = [flat, nothing].map(|source| render(&source, &format!("{view} sun=0,1,1")));
     let at_edge =
         (0..ground.colours.len()).filter(|&n| (990.0..2000.0).contains(&ground.distances[n]));

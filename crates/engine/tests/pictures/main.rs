@@ -1,6 +1,7 @@
 //! Pictures against oracles: a ray cast, the unculled frame, the unmerged mesh. Every frame runs
 //! under Vulkan validation.
 
+mod air;
 mod culling;
 mod debris;
 mod edge_on;
@@ -9,6 +10,7 @@ mod kept;
 mod levels;
 mod light;
 mod memory;
+mod motion;
 mod oracle;
 mod rig;
 mod settings;

@@ -48,7 +48,8 @@ fn a_looped_flight_leaks_nothing_and_keeps_to_its_caps() {
     let options =
         format!("size=96x54 lod-pixels=2 distance=16384 view=albedo memory-budget={budget}");
     let (mut engine, home) = engine(&builtin("terrain"), &options);
-    let start = engine.settle(&home, |_| {}).unwrap();
+    // The second time, the meshes that the first replaced have been freed.
+    let start = [(); 2].map(|()| engine.settle(&home, |_| {}).unwrap())[1];
     let mut uploaded = 0;
     for frame in 0..150 {
         let angle = f64::from(frame) / 24.0;

@@ -112,19 +112,26 @@ pub(crate) fn gpu() -> Arc<Gpu> {
     Gpu::new(&device).unwrap()
 }
 
-/// An engine for `options`, which are `name=value` pairs over a small picture at full detail.
+/// An engine for `options`, which are `name=value` pairs over a small picture at full detail. It
+/// has no clouds unless they ask for some, and no antialiasing unless they have `off=none`.
 pub(crate) fn engine_on(
     gpu: &Arc<Gpu>,
     source: &Source,
     options: &str,
 ) -> Result<(Engine, Camera), Error> {
     let mut view = ViewOptions::default();
-    for pair in ["size=160x120", "lod-pixels=0"].into_iter().chain(options.split_whitespace()) {
+    for pair in
+        ["size=160x120", "lod-pixels=0", "clouds=0"].into_iter().chain(options.split_whitespace())
+    {
         let (name, text) = pair.split_once('=').unwrap();
         view.set(name, text).unwrap();
     }
 
-    let (camera, settings) = view.resolve(&**source, gpu.adapter())?;
+    let (camera, mut settings) = view.resolve(&**source, gpu.adapter())?;
+    if !options.contains("off=none") {
+        let off = settings.off.names().join(",");
+        settings.off = Techniques::parse(&format!("{off},antialiasing")).unwrap();
+    }
     Ok((Engine::new(gpu, &pool(), Arc::clone(source), settings)?, camera))
 }
 
@@ -183,4 +190,10 @@ pub(crate) fn assert_same(a: &Picture, b: &Picture, context: impl std::fmt::Debu
     let close = |(a, b): (&f32, &f32)| a == b || (a / b - 1.0).abs() <= 1e-4;
     assert!(a.distances.iter().zip(&b.distances).all(close), "depths differ: {context:?}");
     assert!(alike(a, b, 0) >= 0.999, "colours differ: {context:?}");
+}
+
+/// The mean of each pixel's [`gap`].
+pub(crate) fn mean_gap(a: &Picture, b: &Picture) -> f64 {
+    let gaps = a.colours.iter().zip(&b.colours).map(|(a, b)| f64::from(gap(*a, *b)));
+    gaps.sum::<f64>() / a.colours.len() as f64
 }

@@ -1,0 +1,102 @@
+//! Antialiasing and fades: a moving picture is steady, and shows nothing that has gone.
+
+use farfield_engine::{Camera, Engine, Picture};
+use farfield_storage::{BlockBox, BlockPos};
+use glam::DVec3;
+
+use crate::rig::*;
+
+const TOWN: &str = "off=none camera=40,25,52 look-at=0,0,0";
+
+fn next_frame(engine: &mut Engine, camera: &Camera) -> Picture {
+    engine.draw(camera).unwrap();
+    engine.last_picture().unwrap().unwrap()
+}
+
+/// The share of the pixels whose colour none of the nine around them in `right` comes near.
+fn ghostly(got: &Picture, right: &Picture) -> f64 {
+    let [width, height] = got.size.map(|side| side as usize);
+    share((0..width * height).map(|n| {
+        let rows = (n / width).saturating_sub(1)..(n / width + 2).min(height);
+        let columns = (n % width).saturating_sub(1)..(n % width + 2).min(width);
+        let around = || rows.clone().flat_map(|y| &right.colours[y * width..][columns.clone()]);
+        (0..3).any(|channel| {
+            let own = i32::from(got.colours[n][channel]);
+            let apart = || around().map(|colour| i32::from(colour[channel]) - own);
+            apart().all(|by| by > 12) || apart().all(|by| by < -12)
+        })
+    }))
+}
+
+#[test]
+fn a_still_and_a_moving_picture_are_near_the_mean_of_many_samples_and_keep_their_depths() {
+    let (mut engine, end) = engine(&bricks(0, &town(2)), TOWN);
+    let still = shoot(&mut engine, &end).0;
+    assert!(still == engine.picture(&end).unwrap().0, "it does not repeat");
+    let (truth, plain) =
+        (engine.sampled_picture(&end, 32).unwrap().0, engine.snapshot(&end).unwrap().0);
+    for left in (1..12).rev() {
+        engine.draw(&Camera { eye: end.eye + 0.11 * f64::from(left) * DVec3::X, ..end }).unwrap();
+    }
+    let moving = next_frame(&mut engine, &end);
+    let [plain_gap, still_gap, moving_gap] =
+        [&plain, &still, &moving].map(|one| mean_gap(one, &truth));
+    assert!(
+        still_gap < 0.4 * plain_gap && moving_gap < 0.7 * plain_gap,
+        "{plain_gap} {still_gap} {moving_gap}"
+    );
+    assert!(still.distances == plain.distances && moving.distances == plain.distances);
+}
+
+#[test]
+fn no_ghost_is_left_by_an_edit_a_turn_a_teleport_or_debris() {
+    let tower = ([8, -4, 14], [16, 14, 22], RED);
+    let [with, without] = [vec![tower], vec![]].map(|more| bricks(0, &[town(2), more].concat()));
+    let (mut engine, start) = engine(&with, TOWN);
+    let turned = aim(start.eye, start.forward + DVec3::new(0.4, 0.0, -0.3), 70.0);
+    let moved = Camera { eye: start.eye + DVec3::new(-31.0, 6.0, 9.0), ..start };
+    for (change, camera) in [start, turned, moved, start].into_iter().enumerate() {
+        shoot(&mut engine, &start);
+        if change == 0 {
+            let [min, max] = [tower.0, tower.1].map(|[x, y, z]| BlockPos::new(x, y, z));
+            engine.set_source(without.clone(), BlockBox::new(min, max));
+        } else if change == 3 {
+            engine.shatter(BlockPos::containing(start.eye + 5.0 * start.forward), GREEN);
+            engine.set_clock(0.2);
+            assert!(ghostly(&next_frame(&mut engine, &camera), &render(&without, TOWN)) > 0.004);
+            engine.set_clock(5.0);
+        }
+        let first = next_frame(&mut engine, &camera);
+        let ghostly = ghostly(&first, &engine.picture(&camera).unwrap().0);
+        assert!(ghostly < 0.004, "change {change}: {ghostly}");
+    }
+}
+
+#[test]
+fn a_change_of_level_is_spread_over_frames_without_a_hole_and_ends_as_it_would_have() {
+    let view =
+        "size=128x72 lod-pixels=12 distance=4096 hysteresis=0 fog-colour=ff00ff fog=4000,4096";
+    let [faded, popped] = ["", "off=fade"].map(|off| {
+        let (mut engine, camera) = engine(&builtin("terrain"), &format!("{view} {off}"));
+        let mut frames = vec![shoot(&mut engine, &camera).0];
+        let mut finer = engine.settings().clone();
+        finer.lod_pixels = 8.0;
+        engine.set_settings(finer).unwrap();
+        let nodes = engine.settle_between_frames(&camera).unwrap().nodes_resident;
+        frames.extend((0..10).map(|_| next_frame(&mut engine, &camera)));
+        (frames, nodes, engine.residency().nodes_resident)
+    });
+    let worst = |frames: &[Picture]| {
+        frames.windows(2).map(|two| mean_gap(&two[0], &two[1])).fold(0.0, f64::max)
+    };
+    assert!(worst(&faded.0) < 0.5 * worst(&popped.0), "{} {}", worst(&faded.0), worst(&popped.0));
+    assert!(faded.1 > popped.1 && faded.2 == popped.2, "both meshes are held, and then one");
+    assert_same(&faded.0[10], &popped.0[10], "at the end");
+
+    let is_sky = |[red, green, _]: [u8; 3]| red > 200 && green < 40;
+    for frame in &faded.0[1..] {
+        assert!(frame.distances == popped.0[10].distances);
+        let was_or_is_sky = |n: usize| [0, 10].iter().any(|&end| is_sky(popped.0[end].colours[n]));
+        assert!((0..frame.colours.len()).all(|n| !is_sky(frame.colours[n]) || was_or_is_sky(n)));
+    }
+}
