@@ -16,10 +16,10 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 
 const VIEW: &str = "size=1920x1080 distance=1048576 lod-pixels=2";
 const SUMMIT: &str = "camera=15533,3950,4461 look-at=25000,2400,-6000 sun=-0.75,0.33,-0.55";
-const PATH: &str = "frames=24 warmup=1";
+const PATH: &str = "frames=20 warmup=1";
 /// Three degrees a frame, over the frames of [`PATH`].
-const TURN: &str = "description = 'A fast turn'\nworld = 'terrain'\nmode = 'steady'\nframes = 24\n\
-    [path]\nkind = 'orbit'\nturns = 0.2\nradius-blocks = 48.0";
+const TURN: &str = "description = 'A fast turn'\nworld = 'terrain'\nmode = 'steady'\nframes = 20\n\
+    [path]\nkind = 'orbit'\nturns = 0.1667\nradius-blocks = 48.0";
 
 fn pairs(options: &str) -> impl Iterator<Item = (&str, &str)> {
     options.split_whitespace().filter_map(|pair| pair.split_once('='))
@@ -28,7 +28,7 @@ fn pairs(options: &str) -> impl Iterator<Item = (&str, &str)> {
 fn still(seed: u64, options: &str) -> Outcome<FrameStats> {
     let (gpu, pool) = (Gpu::new(&GpuOptions::default())?, Pool::new(Pool::default_threads())?);
     let (mut world, mut view) = (WorldOptions::default(), ViewOptions::default());
-    world.set("seed", &seed.to_string())?;
+    world.seed = seed;
     pairs(VIEW).chain(pairs(options)).try_for_each(|(name, text)| view.set(name, text))?;
     let terrain = World::open("terrain".as_ref(), &world, &pool, &mut |_, _| {})?.source;
     let (camera, settings) = view.resolve(&*terrain, gpu.adapter())?;

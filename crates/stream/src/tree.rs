@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use farfield_mesher::{DrawItem, MeshSlot};
 use farfield_storage::{Facing, NodeKey};
 use glam::UVec3;
+use rustc_hash::FxHashMap;
 
 use crate::{Content, Deviation};
 
@@ -65,6 +66,8 @@ pub(crate) struct Tree {
     pub(crate) fading_frame: Option<u64>,
     /// Those caps, each with that frame. The oldest is first.
     lapsed_caps: VecDeque<(u64, NodeKey, Facing)>,
+    /// The last such frame of each.
+    last_lapses: FxHashMap<(NodeKey, Facing), u64>,
     /// Where the last search ended: its [`path`], and the level that it reached. Searches come in
     /// clusters, so the next starts from the last ancestor that both have.
     last_search: Cell<(UVec3, u8)>,
@@ -85,6 +88,7 @@ impl Tree {
             detached: Vec::new(),
             fading_frame: None,
             lapsed_caps: VecDeque::new(),
+            last_lapses: FxHashMap::default(),
             last_search,
             trail,
         }
@@ -243,7 +247,11 @@ impl Tree {
         let caps = &mut self.families[family].nodes[n].caps;
         match self.fading_frame {
             _ if (*caps >> side as u8 & 1 == 1) == needed => {}
-            Some(frame) if !needed => self.lapsed_caps.push_back((frame, key, side)),
+            Some(frame) if !needed => {
+                if self.last_lapses.insert((key, side), frame) != Some(frame) {
+                    self.lapsed_caps.push_back((frame, key, side));
+                }
+            }
             _ => {
                 *caps ^= 1 << side as u8;
                 self.touch(key);
@@ -253,8 +261,14 @@ impl Tree {
 
     /// Decides again the caps that stayed on for the changes up to those of `frame`.
     pub(crate) fn drop_lapsed_caps(&mut self, frame: u64) {
-        while let Some((_, key, side)) = self.lapsed_caps.pop_front_if(|cap| cap.0 <= frame) {
-            self.update_caps(key, side);
+        while let Some((at, key, side)) = self.lapsed_caps.pop_front_if(|cap| cap.0 <= frame) {
+            if self.last_lapses[&(key, side)] == at {
+                self.last_lapses.remove(&(key, side));
+                // The children of a node that has split since have lapses of their own.
+                if !self.is_split(key) {
+                    self.update_caps(key, side);
+                }
+            }
         }
     }
 

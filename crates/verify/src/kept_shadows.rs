@@ -7,6 +7,7 @@ use glam::{DQuat, DVec3};
 
 use crate::culling::turned;
 use crate::equal::Pairs;
+use crate::shadows::PAINT;
 use crate::verifier::without;
 use crate::{Check, Finding, Verifier, test_scene};
 
@@ -23,12 +24,22 @@ pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
     // Only this scene can be edited, whatever the world is, and it is sure to have shadows.
     (settings.size, settings.sun, settings.lod_pixels) = (test_scene::SIZE, test_scene::SUN, 0.0);
     (settings.distance_blocks, settings.shadow_blocks) = (256.0, 256.0);
-    let (whole, camera) = (test_scene::source(), test_scene::camera());
+    let (whole, camera) = (PAINT.on(&test_scene::source()), test_scene::camera());
     let engine = Engine::new(&verifier.gpu, &verifier.pool, Arc::clone(&whole), settings)?;
     let mut walk = Walk { engine, ..walk };
     walk.around(camera)?;
+    // Low over the yard and further than the first cascade is wide, so that its tiles are used twice.
+    let low = |n: i32| {
+        let (x, z) = (14.0 * f64::from(n % 4) - 20.0, 16.0 - 11.0 * f64::from(n / 4));
+        Camera { eye: DVec3::new(x, 5.5, z), ..camera }
+    };
+    (0..11).try_for_each(|n| walk.engine.draw(&low(n)))?;
+    walk.compare(&low(11), "a walk")?;
+    walk.compare(&camera, "the way back")?;
     let (roofless, changed) = test_scene::without_roof();
-    for (source, change) in [(roofless, "blocks were removed"), (whole, "blocks were added")] {
+    for (source, change) in
+        [(PAINT.on(&roofless), "blocks were removed"), (whole, "blocks were added")]
+    {
         walk.engine.set_source(source, changed);
         walk.compare(&camera, change)?;
     }

@@ -19,7 +19,7 @@ pub(crate) const CHECK: ShadedCheck = ShadedCheck {
     compare,
 };
 
-const PAINT: Paint = Paint { black: false, without: &[Class::Liquid, Class::Glass] };
+pub(crate) const PAINT: Paint = Paint { black: false, without: &[Class::Liquid, Class::Glass] };
 /// The least N·L, and the least height of the sun, at which it gives much of a surface's light.
 const LEAST_FACING: f64 = 0.3;
 const LEAST_SUN_HEIGHT: f64 = 0.03;

@@ -53,7 +53,7 @@ vec3 through_clouds(vec3 light, vec3 direction, float distance, float beyond) {
 
     // From above, sunlit tops. From below, thin parts pass the sun on, most of all towards it.
     float ahead = pow(max(dot(direction, frame.sun), 0.0), 6.0);
-    float passed = direction.y < 0.0 ? 0.45 + 0.35 * min(thickness, 1.0) : (0.62 + 0.9 * ahead) * mix(0.3, 1.0, exp(-2.2 * thickness));
+    float passed = direction.y < 0.0 ? 0.45 + 0.35 * min(thickness, 1.0) : (0.62 + 0.9 * ahead) * mix(0.16, 1.15, exp(-3.0 * thickness));
     vec3 cloud = 0.9 * skylight() + sunlight() * passed;
     // Linear fog hides the clouds as far up as it colours the sky.
     shown *= 1.0 - frame.fog_colour.a * (1.0 - smoothstep(0.02, 0.35, direction.y));

@@ -34,7 +34,7 @@ float mean_density(float rise_km, float scale_km) {
 vec3 passed_by_air(vec3 position) {
     float rise_km = position.y / frame.air_blocks, km = length(position) / frame.air_blocks;
     // Air that is thin enough for the farthest ridges would not part the nearest, so theirs counts for more.
-    km *= pow(max(km, 1e-3) / 70.0, -0.25);
+    km = min(3.6 * pow(max(km, 1e-6), 0.6), 4.0 * km);
     return exp(-km * (RAYLEIGH * mean_density(rise_km, RAYLEIGH_KM) + MIE * mean_density(rise_km, MIE_KM)));
 }
 

@@ -66,20 +66,21 @@ void main() {
     // The eye adapts to a low sun, but not to the night.
     float exposure = 1.3 * pow(max(dot(sunlight, vec3(0.3, 0.6, 0.1)), 0.3), -0.9);
 
-    // The whole sky's light is the mean of eight directions.
+    // The whole sky's light is the mean of eight directions. Other rays start half way up to the
+    // eye, as the haze before the ground is lower than the eye is.
     bool is_whole = texel == SKYLIGHT_TEXEL;
     uint rays = is_whole ? 8 : 1;
     vec3 sum = vec3(0.0);
     for (uint n = 0; n < rays; n++) {
         float y = sqrt((float(n) + 0.5) / 8.0), angle = 2.4 * float(n);
         vec3 spread = vec3(cos(angle), 0.0, sin(angle)) * sqrt(1.0 - y * y) + vec3(0.0, y, 0.0);
-        sum += scattered(is_whole ? spread : table_direction(vec2(texel)), sun, is_whole ? 0.0 : frame.altitude_km) / float(rays);
+        sum += scattered(is_whole ? spread : table_direction(vec2(texel)), sun, is_whole ? 0.0 : 0.5 * frame.altitude_km) / float(rays);
     }
     vec3 sky = exposure * sum + NIGHT;
     // A ray that goes down has the dark ground behind its air.
     float down = 1.0 - exp(4.0 * min(table_direction(vec2(texel)).y, 0.0));
     sky *= mix(vec3(1.0), vec3(0.42, 0.56, 0.8), down);
     // Ground and clouds add light of the sun's colour to the sky's.
-    if (is_whole) sky = 0.85 * sky + 2.0 * NIGHT + 0.17 * exposure * sun_passed(4.0, sun.y + 0.08) * smoothstep(-0.15, 0.25, sun.y);
+    if (is_whole) sky = 0.8 * sky + 2.0 * NIGHT + 0.17 * exposure * sun_passed(4.0, sun.y + 0.08) * smoothstep(-0.2, 0.55, sun.y);
     light = vec4(texel == SUNLIGHT_TEXEL ? exposure * sunlight * smoothstep(-0.02, 0.01, sun.y) : sky, 1.0);
 }

@@ -13,13 +13,16 @@ fn next_frame(engine: &mut Engine, camera: &Camera) -> Picture {
     engine.last_picture().unwrap().unwrap()
 }
 
-/// The share of the pixels whose colour none of the nine around them in `right` comes near.
-fn ghostly(got: &Picture, right: &Picture) -> f64 {
+/// The share of the pixels whose colour none of the nine around them comes near, in any of `right`.
+fn ghostly(got: &Picture, right: &[Picture]) -> f64 {
     let [width, height] = got.size.map(|side| side as usize);
     share((0..width * height).map(|n| {
         let rows = (n / width).saturating_sub(1)..(n / width + 2).min(height);
         let columns = (n % width).saturating_sub(1)..(n % width + 2).min(width);
-        let around = || rows.clone().flat_map(|y| &right.colours[y * width..][columns.clone()]);
+        let around = || {
+            let row = |y: usize| right.iter().map(move |one| &one.colours[y * width..]);
+            rows.clone().flat_map(row).flat_map(|row| &row[columns.clone()])
+        };
         (0..3).any(|channel| {
             let own = i32::from(got.colours[n][channel]);
             let apart = || around().map(|colour| i32::from(colour[channel]) - own);
@@ -63,12 +66,14 @@ fn no_ghost_is_left_by_an_edit_a_turn_a_teleport_or_debris() {
         } else if change == 3 {
             engine.shatter(BlockPos::containing(start.eye + 5.0 * start.forward), GREEN);
             engine.set_clock(0.2);
-            assert!(ghostly(&next_frame(&mut engine, &camera), &render(&without, TOWN)) > 0.004);
+            assert!(ghostly(&next_frame(&mut engine, &camera), &[render(&without, TOWN)]) > 0.004);
             engine.set_clock(5.0);
         }
         let first = next_frame(&mut engine, &camera);
-        let ghostly = ghostly(&first, &engine.picture(&camera).unwrap().0);
-        assert!(ghostly < 0.004, "change {change}: {ghostly}");
+        // Where history is dropped, a pixel is as it would be without antialiasing.
+        let right = [engine.picture(&camera), engine.snapshot(&camera)].map(|one| one.unwrap().0);
+        let ghostly = ghostly(&first, &right);
+        assert!(ghostly < 0.002, "change {change}: {ghostly}");
     }
 }
 
