@@ -323,6 +323,7 @@ impl Engine {
                 (DrawSettings { purpose: Purpose::Depths, ..settings }, &mut self.loader.scene);
             let leaves = self.streamer.listed_leaves();
             let (items, version) = self.streamer.draw_list();
+            scene.prepare_to_draw()?;
             scene.set_windows(&recorder, &[]);
             scene.set_list(&recorder, items, leaves, version);
             self.renderer.draw(&mut recorder, scene, &items[..leaves], &camera, &settings)?;
@@ -389,6 +390,7 @@ impl Engine {
                 settings.shadow_blocks *= f64::from(has_shadows);
             }
             let scene = &mut self.loader.scene;
+            scene.prepare_to_draw()?;
             scene.set_windows(&recorder, self.streamer.fade_windows(work != Work::DrawAgain));
             let (items, version) = self.streamer.draw_list();
             scene.set_list(&recorder, items, items.len(), version);

@@ -128,7 +128,7 @@ impl Arena {
         // A device that has no room for a large page may still have it for a smaller one.
         let page = [wanted, wanted / 4, least].into_iter().find_map(|bytes| {
             let bytes = bytes.max(least).next_multiple_of(UNIT_BYTES);
-            let ranges = bytes / BYTES_PER_RANGE + 256;
+            let ranges = bytes / BYTES_PER_RANGE + 64;
             let tracking = self.budget.charge(Account::Cpu, ranges * TRACKING_BYTES)?;
             let affordable = bytes <= self.budget.room_bytes(Account::Gpu);
             let buffer =

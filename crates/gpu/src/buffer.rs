@@ -24,7 +24,7 @@ pub enum Memory {
 /// A buffer for any use. Mapped memory is coherent, so it needs no flush.
 pub struct Buffer {
     pub(crate) handle: Owned<vk::Buffer>,
-    memory: OwnedMemory,
+    pub(crate) memory: OwnedMemory,
     address: u64,
     bytes: u64,
 }

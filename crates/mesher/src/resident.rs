@@ -36,26 +36,23 @@ impl DrawItem {
 /// up to `FADE_FRAMES`.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
-pub struct FadeWindow {
-    slot: u32,
-    /// The thresholds below the range and those above it, a byte apiece.
-    hidden: u32,
-}
+#[repr(transparent)]
+pub struct FadeWindow(u32);
 
 impl FadeWindow {
-    /// The window of a mesh.
+    /// The window of a mesh: 4 bits for the thresholds below it, 4 for those above, and the slot.
     pub fn new(slot: MeshSlot, thresholds: Range<u32>) -> Self {
-        Self { slot: slot.0, hidden: thresholds.start | (FADE_FRAMES - thresholds.end) << 8 }
+        debug_assert!(slot.0 < 1 << 24 && thresholds.start < 16);
+        Self(slot.0 << 8 | thresholds.start | (FADE_FRAMES - thresholds.end) << 4)
     }
 
     /// The mesh and its thresholds.
     pub fn parts(self) -> (MeshSlot, Range<u32>) {
-        (MeshSlot(self.slot), self.hidden & 255..FADE_FRAMES - (self.hidden >> 8))
+        (MeshSlot(self.0 >> 8), self.0 & 15..FADE_FRAMES - (self.0 >> 4 & 15))
     }
 
     /// Whether it shows in every pixel.
     pub fn is_whole(self) -> bool {
-        self.hidden == 0
+        self.parts().1 == (0..FADE_FRAMES)
     }
 }

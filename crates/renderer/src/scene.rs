@@ -150,11 +150,11 @@ impl Scene {
 
     fn grow_tables(&mut self) -> Option<()> {
         let _zone = zone!("grow tables");
-        let tables = Tables::new(&self.gpu, &self.budget, self.tables.capacity / 8 * 9).ok()?;
-        self.slots_charge.resize(u64::from(tables.capacity) * SLOT_BYTES).then_some(())?;
-        self.slots.reserve_exact(tables.capacity as usize - self.slots.len());
-        let old = std::mem::replace(&mut self.tables, tables);
-        self.outgrown.get_or_insert(old.records);
+        let capacity = (self.tables.capacity / 8 * 9).next_multiple_of(CULL_GROUP);
+        self.slots_charge.resize(u64::from(capacity) * SLOT_BYTES).then_some(())?;
+        let old = self.tables.grow(&self.gpu, &self.budget, capacity).ok()?;
+        self.slots.reserve_exact(capacity as usize - self.slots.len());
+        self.outgrown.get_or_insert(old);
         self.list_versions = [None; FRAMES_IN_FLIGHT];
         Some(())
     }
@@ -221,6 +221,20 @@ impl Scene {
                 pass.copy(self.staging.buffer(), &self.tables.records, &copies);
             });
         }
+    }
+
+    /// Makes the tables that only drawing needs. It comes before the list and the windows are set.
+    pub fn prepare_to_draw(&mut self) -> Result<(), GpuError> {
+        let Tables { items, windows, choices, group_totals, casters, has_casters, .. } =
+            &mut self.tables;
+        if items.make(&self.gpu)? {
+            self.list_versions = [None; FRAMES_IN_FLIGHT];
+        }
+        if casters.make(&self.gpu)? {
+            has_casters.set(false);
+        }
+        let others = [windows, choices, group_totals, &mut self.commands.buffer];
+        others.into_iter().try_for_each(|buffer| buffer.make(&self.gpu).map(drop))
     }
 
     /// Has this submission draw the first `count` of `items`. A `version` that it already holds is

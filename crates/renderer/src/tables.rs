@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use farfield_gpu::{Budget, Buffer, FRAMES_IN_FLIGHT, Gpu, GpuError, Memory, vk};
+use farfield_gpu::{Budget, Buffer, DeferredBuffer, FRAMES_IN_FLIGHT, Gpu, GpuError, Memory, vk};
 use farfield_mesher::{DrawItem, FadeWindow, Layer};
 use farfield_shaders::constants::{CULL_GROUP, MAX_WORKGROUPS};
 use farfield_shaders::shared::{Caster, Choice, NodeRecord};
@@ -66,33 +66,33 @@ impl Demand {
 
 /// The indirect commands of all batches. Each phase of culling writes them anew.
 pub(crate) struct Commands {
-    pub(crate) buffer: Buffer,
+    pub(crate) buffer: DeferredBuffer,
     room: [u32; 4],
 }
 
 impl Commands {
     pub(crate) fn new(gpu: &Arc<Gpu>, budget: &Budget, room: [u32; 4]) -> Result<Self, GpuError> {
-        if let Some(many) = room.iter().find(|&&n| n > gpu.limits().max_draw_indirect_count) {
-            return Err(gpu.adapter().lacks(format!("multi-draws of {many} commands")));
-        }
-        let count: u64 = room.map(u64::from).iter().sum();
-        let bytes = count * size_of::<vk::DrawIndexedIndirectCommand>() as u64;
-        Ok(Self {
-            buffer: Buffer::charged(gpu, budget, "draw commands", bytes, Memory::Device)?,
-            room,
-        })
+        let buffer = DeferredBuffer::new("draw commands", Memory::Device);
+        let mut commands = Self { buffer, room: [0; 4] };
+        commands.grow_to(gpu, budget, room).map(|()| commands)
     }
 
     pub(crate) fn grow_to(
         &mut self,
-        gpu: &Arc<Gpu>,
+        gpu: &Gpu,
         budget: &Budget,
         needed: [u32; 4],
     ) -> Result<(), GpuError> {
-        if needed.iter().zip(self.room).any(|(&needed, room)| needed > room) {
-            let room = std::array::from_fn(|n| self.room[n].max(needed[n] + needed[n] / 16));
-            *self = Self::new(gpu, budget, room)?;
+        if needed.iter().zip(self.room).all(|(&needed, room)| needed <= room) {
+            return Ok(());
         }
+        let room: [u32; 4] = std::array::from_fn(|n| self.room[n].max(needed[n] + needed[n] / 16));
+        if let Some(many) = room.iter().find(|&&n| n > gpu.limits().max_draw_indirect_count) {
+            return Err(gpu.adapter().lacks(format!("multi-draws of {many} commands")));
+        }
+        let count: u64 = room.map(u64::from).iter().sum();
+        self.buffer.grow(budget, count * size_of::<vk::DrawIndexedIndirectCommand>() as u64)?;
+        self.room = room;
         Ok(())
     }
 
@@ -107,50 +107,57 @@ pub(crate) struct Tables {
     pub(crate) capacity: u32,
     pub(crate) records: Buffer,
     /// The draw list, once for each frame in flight.
-    pub(crate) items: Buffer,
+    pub(crate) items: DeferredBuffer,
     /// Likewise, the windows of fading.
-    pub(crate) windows: Buffer,
-    pub(crate) choices: Buffer,
-    pub(crate) group_totals: Buffer,
-    pub(crate) casters: Buffer,
+    pub(crate) windows: DeferredBuffer,
+    pub(crate) choices: DeferredBuffer,
+    pub(crate) group_totals: DeferredBuffer,
+    pub(crate) casters: DeferredBuffer,
     /// Whether the shadow pass has filled `casters`.
     pub(crate) has_casters: Cell<bool>,
 }
 
 impl Tables {
     pub(crate) fn new(gpu: &Arc<Gpu>, budget: &Budget, slots: u32) -> Result<Self, GpuError> {
+        let mut tables = Self {
+            capacity: 0,
+            records: Buffer::new(gpu, "node records", 0, Memory::Device)?,
+            items: DeferredBuffer::new("draw list", Memory::Upload),
+            windows: DeferredBuffer::new("fades", Memory::Upload),
+            choices: DeferredBuffer::new("culling", Memory::Device),
+            group_totals: DeferredBuffer::new("culling", Memory::Device),
+            casters: DeferredBuffer::new("shadow casters", Memory::Device),
+            has_casters: Cell::new(false),
+        };
+        tables.grow(gpu, budget, slots).map(|_| tables)
+    }
+
+    /// Makes room for `slots`, and returns the old records. After a failure the capacity is as it was.
+    pub(crate) fn grow(
+        &mut self,
+        gpu: &Arc<Gpu>,
+        budget: &Budget,
+        slots: u32,
+    ) -> Result<Buffer, GpuError> {
         let capacity = slots.next_multiple_of(CULL_GROUP);
         if capacity > MAX_WORKGROUPS * CULL_GROUP {
             return Err(gpu.adapter().lacks(format!("dispatches over {capacity} nodes")));
         }
-        let buffer = |name, count: u32, each: usize, memory| {
-            Buffer::charged(gpu, budget, name, u64::from(count) * each as u64, memory)
-        };
-        Ok(Self {
-            capacity,
-            records: buffer("node records", capacity, size_of::<NodeRecord>(), Memory::Device)?,
-            items: buffer(
-                "draw list",
-                capacity,
-                FRAMES_IN_FLIGHT * size_of::<DrawItem>(),
-                Memory::Upload,
-            )?,
-            windows: buffer(
-                "fades",
-                capacity,
-                FRAMES_IN_FLIGHT * size_of::<FadeWindow>(),
-                Memory::Upload,
-            )?,
-            choices: buffer("culling", capacity, size_of::<Choice>(), Memory::Device)?,
-            casters: buffer("shadow casters", capacity, size_of::<Caster>(), Memory::Device)?,
-            has_casters: Cell::new(false),
-            group_totals: buffer(
-                "culling",
-                capacity / CULL_GROUP,
-                size_of::<[u32; 4]>(),
-                Memory::Device,
-            )?,
-        })
+        let bytes = |each: usize| u64::from(capacity) * each as u64;
+        let records = Buffer::charged(
+            gpu,
+            budget,
+            "node records",
+            bytes(size_of::<NodeRecord>()),
+            Memory::Device,
+        )?;
+        self.items.grow(budget, bytes(FRAMES_IN_FLIGHT * size_of::<DrawItem>()))?;
+        self.windows.grow(budget, bytes(FRAMES_IN_FLIGHT * size_of::<FadeWindow>()))?;
+        self.choices.grow(budget, bytes(size_of::<Choice>()))?;
+        self.group_totals.grow(budget, bytes(size_of::<[u32; 4]>()) / u64::from(CULL_GROUP))?;
+        self.casters.grow(budget, bytes(size_of::<Caster>()))?;
+        self.capacity = capacity;
+        Ok(std::mem::replace(&mut self.records, records))
     }
 
     /// Where in `windows` those of a frame in flight start.

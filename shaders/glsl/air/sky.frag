@@ -21,7 +21,7 @@ const vec3 NIGHT = vec3(0.012, 0.018, 0.034);
 float air_mass(float height, float rise, float scale) {
     float x = (EARTH_KM + height) / scale, level = sqrt(1.5708 * x);
     float upwards = scale * exp(-height / scale) * level / ((level - 1.0) * abs(rise) + 1.0);
-    float lowest = (EARTH_KM + height) * sqrt(1.0 - rise * rise) - EARTH_KM;
+    float lowest = (EARTH_KM + height) * sqrt(max(1.0 - rise * rise, 0.0)) - EARTH_KM;
     return rise >= 0.0 ? upwards : 2.0 * scale * level * exp(min(-lowest / scale, 20.0)) - upwards;
 }
 

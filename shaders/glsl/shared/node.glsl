@@ -25,7 +25,7 @@ uint level_of(uint word) {
 // Each pixel has a threshold from 0 up to FADE_FRAMES, and shows the world as it was that many
 // frames ago. A node shows in those from x up to y: all of them, unless it is fading.
 uvec2 window_of(uint word) {
-    return uvec2(word >> FADE_SHIFT & 255u, FADE_FRAMES - (word >> FADE_SHIFT + 8));
+    return uvec2(word >> FADE_SHIFT & 15u, FADE_FRAMES - (word >> FADE_SHIFT + 4));
 }
 
 // Three coordinates of a cell, from the lowest bits on.
