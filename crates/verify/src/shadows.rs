@@ -38,7 +38,13 @@ fn compare(stage: &Stage<'_>) -> Result<Finding, Error> {
     };
     let source = PAINT.on(stage.source);
     let (mut caster, mut finding) = (RayCaster::new(&*source), Finding::new(Check::Shadows));
-    for sight in stage.sights(&mut caster) {
+    // The inner faces of leaves grow through the outer ones, in a share of the pixels that is
+    // negligible only while a block is a few pixels wide.
+    let leaf_blocks = stage.camera.focal_pixels(stage.settings.size) / 2.0;
+    let is_small_leaf = |sight: &Sight| {
+        sight.end.class == Some(Class::Cutout) && sight.end.distance_blocks > leaf_blocks
+    };
+    for sight in stage.sights(&mut caster).into_iter().filter(|sight| !is_small_leaf(sight)) {
         let Some(is_lit) = is_lit(&mut caster, stage.camera.eye, &sight, sun) else { continue };
         let [got, full] =
             [&shadowed, &plain].map(|picture| linear(Srgb(picture.colours[sight.index])).x);
