@@ -9,7 +9,7 @@ use crate::Camera;
 /// A frame's least share of a pixel. Less would be steadier, and slower to follow a change of light.
 const LEAST_SHARE: f64 = 0.1;
 
-/// The frames after which a still picture is whole: it has looked through each of [`POINTS`].
+/// The frames after which a still picture is whole: it has looked through each of its points.
 pub const STILL_FRAMES: usize = POINTS.len();
 
 /// In sevenths of a pixel: one in each of seven rows and columns, beginning with the centre.
