@@ -49,7 +49,8 @@ impl DrawList {
     ) {
         let (start, nearest) = (self.items.len(), eye.cmpge(DVec3::ZERO).bitmask() as usize);
         for n in (0..8).map(|n| n ^ nearest) {
-            let node = families[id as usize].nodes[n];
+            let node = &mut families[id as usize].nodes[n];
+            let caps = node.caps.list();
             match node.state {
                 State::Split(children) => {
                     let stretch = &mut families[children as usize].stretch;
@@ -70,10 +71,9 @@ impl DrawList {
                         );
                     }
                 }
-                State::Leaf(Content::Solid(_)) | State::Stale(Content::Solid(_))
-                    if node.caps == 0 => {}
+                State::Leaf(Content::Solid(_)) | State::Stale(Content::Solid(_)) if caps == 0 => {}
                 State::Leaf(content) | State::Stale(content) => {
-                    self.items.extend(content.slot().map(|slot| DrawItem::new(slot, node.caps)));
+                    self.items.extend(content.slot().map(|slot| DrawItem::new(slot, caps)));
                 }
                 State::Unknown => {}
             }

@@ -1,6 +1,6 @@
 //! The streamer against a backend that delays, reorders and refuses.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use farfield_mesher::MeshSlot;
 use farfield_storage::{BlockPos, Facing, NodeKey};
@@ -416,5 +416,29 @@ fn while_levels_fade_every_pixel_shows_every_place_once_with_its_seams_closed() 
         rig.viewer.eye.y = 1e9;
         rig.settle();
         assert!(rig.fake.meshes.is_empty(), "{} meshes were never released", rig.fake.meshes.len());
+    }
+}
+
+#[test]
+fn a_flight_that_settles_between_frames_draws_the_same_whatever_the_order_of_arrival() {
+    let fly = |seed| {
+        let (mut rig, mut windows) = (Rig::new(seed, usize::MAX), HashMap::new());
+        rig.settle();
+        Vec::from_iter((0..60).map(|_| {
+            rig.viewer.eye += DVec3::new(11.0, 0.0, -7.0);
+            rig.streamer.set_fading(true, &mut rig.fake);
+            rig.settle();
+            windows.extend(rig.streamer.fade_windows(true).iter().map(|window| window.parts()));
+            let drawn = rig.streamer.draw_list().0.iter().map(|item| {
+                let window = windows.get(&item.slot()).map(|range| (range.start, range.end));
+                (rig.fake.meshes[&item.slot()], item.caps(), window.unwrap_or((0, 8)))
+            });
+            HashSet::<_>::from_iter(drawn)
+        }))
+    };
+    let first = fly(0);
+    assert!(first.iter().flatten().filter(|(.., window)| *window != (0, 8)).count() > 1000);
+    for seed in 1..4 {
+        assert_eq!(fly(seed).iter().zip(&first).position(|(a, b)| a != b), None, "seed {seed}");
     }
 }

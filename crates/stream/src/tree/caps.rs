@@ -5,6 +5,32 @@ use farfield_storage::{Facing, NodeKey};
 use super::{State, Tree};
 use crate::Content;
 
+/// The caps of a leaf. Each set has a bit for each facing.
+///
+/// A fade keeps only those that a frame has needed. One that comes and goes between two frames
+/// leaves no trace, so what is drawn does not depend on the order in which nodes arrive.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Caps {
+    needed: u8,
+    /// Those that were needed when the leaf was last listed.
+    listed: u8,
+    /// Those that stay on until a fade ends.
+    lapsed: u8,
+}
+
+impl Caps {
+    /// The caps to draw from now on.
+    pub(crate) fn list(&mut self) -> u8 {
+        self.listed = self.needed;
+        self.shown()
+    }
+
+    /// The caps that the frames so far need.
+    pub(super) fn shown(self) -> u8 {
+        self.listed | self.lapsed
+    }
+}
+
 impl Tree {
     /// Decides the cap on `side` for the leaves under `key` that touch that side. New siblings are
     /// all leaves, so they need none between them.
@@ -28,29 +54,28 @@ impl Tree {
             }
             State::Leaf(_) | State::Stale(_) | State::Unknown => return,
         };
-        let caps = &mut self.families[family].nodes[n].caps;
-        match self.fading_frame {
-            _ if (*caps >> side as u8 & 1 == 1) == needed => {}
-            Some(frame) if !needed => {
-                if self.last_lapses.insert((key, side), frame) != Some(frame) {
-                    self.lapsed_caps.push_back((frame, key, side));
-                }
-            }
-            _ => {
-                *caps ^= 1 << side as u8;
-                self.touch(key);
+        let (caps, bit) = (&mut self.families[family].nodes[n].caps, 1 << side as u8);
+        if (caps.needed & bit != 0) == needed {
+            return;
+        }
+        caps.needed ^= bit;
+        if let Some(frame) = self.fading_frame.filter(|_| !needed && caps.listed & bit != 0) {
+            caps.lapsed |= bit;
+            if self.last_lapses.insert((key, side), frame) != Some(frame) {
+                self.lapsed_caps.push_back((frame, key, side));
             }
         }
+        self.touch(key);
     }
 
-    /// Decides again the caps that stayed on for the changes up to those of `frame`.
+    /// Drops the caps that stayed on for the changes up to those of `frame`.
     pub(crate) fn drop_lapsed_caps(&mut self, frame: u64) {
         while let Some((at, key, side)) = self.lapsed_caps.pop_front_if(|cap| cap.0 <= frame) {
             if self.last_lapses[&(key, side)] == at {
                 self.last_lapses.remove(&(key, side));
-                // The children of a node that has split since have lapses of their own.
-                if !self.is_split(key) {
-                    self.update_caps(key, side);
+                if let Some((family, n)) = self.find(key) {
+                    self.families[family].nodes[n].caps.lapsed &= !(1 << side as u8);
+                    self.touch(key);
                 }
             }
         }

@@ -10,6 +10,7 @@ use farfield_storage::{Facing, NodeKey};
 use glam::UVec3;
 use rustc_hash::FxHashMap;
 
+use self::caps::Caps;
 use crate::{Content, Deviation};
 
 /// The place of eight siblings in the tree's table. The roots are at 0.
@@ -28,8 +29,7 @@ pub(crate) enum State {
 #[derive(Clone, Copy)]
 pub(crate) struct Node {
     pub(crate) state: State,
-    /// The sides of a leaf whose caps are drawn, a bit for each facing.
-    pub(crate) caps: u8,
+    pub(crate) caps: Caps,
     /// It stays when the node is split, to say when it should merge.
     deviation: Deviation,
 }
@@ -54,7 +54,8 @@ pub(crate) struct Family {
 
 impl Family {
     fn new(states: [State; 8]) -> Self {
-        let nodes = states.map(|state| Node { state, caps: 0, deviation: Deviation::UNKNOWN });
+        let (caps, deviation) = (Caps::default(), Deviation::UNKNOWN);
+        let nodes = states.map(|state| Node { state, caps, deviation });
         Self { nodes, stretch: Stretch::default() }
     }
 }
@@ -206,7 +207,11 @@ impl Tree {
     /// Returns the node's own mesh. Those of its descendants come from [`Self::free_detached`].
     pub(crate) fn replace(&mut self, key: NodeKey, state: State) -> Option<MeshSlot> {
         let (family, n) = self.find(key).expect("the node is in the tree");
-        let old = std::mem::replace(&mut self.families[family].nodes[n].state, state);
+        let node = &mut self.families[family].nodes[n];
+        let old = std::mem::replace(&mut node.state, state);
+        if matches!(state, State::Split(_) | State::Unknown) {
+            node.caps = Caps::default();
+        }
         self.touch(key);
         for side in Facing::ALL {
             self.update_caps(key, side);
@@ -242,8 +247,8 @@ impl Tree {
             let node = &mut self.families[family].nodes[n];
             let (State::Leaf(content) | State::Stale(content)) = node.state else { return None };
             node.state = State::Leaf(Content::Empty);
-            let is_drawn = node.caps != 0 || !matches!(content, Content::Solid(_));
-            Some((DrawItem::new(content.slot()?, node.caps), is_drawn))
+            let is_drawn = node.caps.shown() != 0 || !matches!(content, Content::Solid(_));
+            Some((DrawItem::new(content.slot()?, node.caps.shown()), is_drawn))
         };
         Some(leaves.into_iter().filter_map(take).collect())
     }
