@@ -13,7 +13,8 @@ use crate::terminal::{progress_bar, warn};
 
 /// The help of every `WORLD`.
 pub(crate) const WORLD_HELP: &str = "terrain, flat, caves, sphere, random or checker; a .vox scene; \
-    a Minecraft .mca file, world folder or region folder; a .png heightmap; or a .farfield save";
+    a Minecraft .mca file, world folder or zip; a .png heightmap; an .hgt or GeoTIFF elevation \
+    model, or a folder of them; or a .farfield save";
 
 /// A flag for each option of `T` that has all of `TAGS`.
 pub(crate) struct Flags<T, const TAGS: u8 = 0> {

@@ -35,7 +35,8 @@ impl Render {
     pub(crate) fn run(self) -> Result<Report, Error> {
         self.view.check()?;
         let mut guard = Guard::default();
-        guard.world(&self.world).inputs(self.view.files()).output(&self.output, Kind::PNG)?;
+        guard.world(&self.world).inputs(self.view.files().chain(&self.shared.world.colour_map));
+        guard.output(&self.output, Kind::PNG)?;
         self.depth.iter().try_for_each(|path| guard.output(path, Kind::NPY).map(drop))?;
         let (world, pool) = self.shared.open_world(&self.world)?;
         let gpu = self.shared.open_gpu()?;

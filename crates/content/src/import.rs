@@ -5,7 +5,7 @@
 
 use std::path::PathBuf;
 
-use farfield_import::{ImportError, open_in_parts};
+use farfield_import::{ImportError, landscape_files, open_in_parts};
 use farfield_jobs::Pool;
 use farfield_profile::zone;
 use farfield_storage::{BlockBox, Downsample};
@@ -58,6 +58,9 @@ pub struct ImportReport {
     pub warnings: Vec<String>,
 }
 
+/// A wider landscape has more nodes than an import takes, and counting them would take minutes.
+const MAX_LANDSCAPE_COLUMNS: i64 = 1 << 32;
+
 type Progress<'a> = &'a mut dyn FnMut(ImportStage, u64, u64);
 
 impl Import {
@@ -106,7 +109,10 @@ impl Import {
             return Err(Error::Usage(format!("{name} is not a file: write to another")));
         }
         let mut guard = Guard::default();
-        guard.world(&self.world).output(&self.output, Kind::SAVE)?;
+        guard
+            .world(&self.world)
+            .inputs(&self.options.colour_map)
+            .output(&self.output, Kind::SAVE)?;
         guard.output(&self.partial(), Kind::SAVE)?;
         if self.output.exists() && !self.overwrite {
             return Err(SaveFault::Exists.at(&self.output).into());
@@ -167,9 +173,13 @@ impl Import {
         pool: &Pool,
         progress: Progress,
     ) -> Result<(Figures, Vec<String>), Error> {
-        let world = match generator {
-            Some(version) => format!("{} {version}", self.world.display()),
-            None => stamp::of_files(std::slice::from_ref(&self.world)),
+        let heights = landscape_files(&self.world, &self.options.for_import());
+        let world = match (generator, &heights) {
+            (Some(version), _) => format!("{} {version}", self.world.display()),
+            (_, Some(files)) => {
+                stamp::of_files(&[files, self.options.colour_map.as_slice()].concat())
+            }
+            _ => stamp::of_files(std::slice::from_ref(&self.world)),
         };
         let is_save = recipe::is_save(&self.world);
         let saved = is_save.then(|| Saved::read(&self.world)).transpose()?;
@@ -179,10 +189,17 @@ impl Import {
         let downsample = if is_save { Downsample::default() } else { self.options.downsample };
         let once = WorldOptions { tile: false, downsample, ..self.options.clone() };
         let World { source, warnings } = World::open(&self.world, &once, pool, reading)?;
-        if source.bounds().is_none() {
+        let name = self.world.display();
+        let Some(bounds) = source.bounds() else {
             return Err(Error::Usage(format!(
-                "{} is endless: choose a part with --region, such as --region 0,-64,0,256,512,256",
-                self.world.display()
+                "{name} is endless: choose a part with --region, such as --region 0,-64,0,256,512,256"
+            )));
+        };
+        let size = bounds.max.0 - bounds.min.0;
+        if heights.is_some() && size.x * size.z > MAX_LANDSCAPE_COLUMNS {
+            return Err(Error::Usage(format!(
+                "{name} is too wide to store as blocks, and needs no import: it opens directly in \
+                 little memory. To store a part, give --region"
             )));
         }
         let draft = self.draft(&world, |draft| {

@@ -7,6 +7,7 @@ mod error;
 mod generators;
 pub mod guard;
 mod import;
+mod landscape;
 mod meshing;
 mod open;
 mod options;

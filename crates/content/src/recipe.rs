@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use farfield_jobs::Pool;
+use farfield_options::OptionSet;
 use farfield_storage::{BlockBox, BlockPos, Downsample};
 use farfield_world::{Draft, Edited, Origin, Recipe, SaveFault, Saved, fingerprint};
 
-use crate::{Error, World, WorldOptions, generators};
+use crate::{Error, World, WorldOptions, generators, landscape};
 
 /// Whether `path` is named as a save is.
 pub fn is_save(path: &Path) -> bool {
@@ -37,6 +38,10 @@ pub(crate) fn files_of(name: &Path) -> Vec<PathBuf> {
         .then(|| Saved::read(name).map(|saved| saved.recipe.origin.untiled().clone()))
     {
         Some(Ok(Origin::Imported { path, .. })) => vec![name.into(), beside(name, &path), path],
+        Some(Ok(Origin::Landscape { path, options, .. })) => {
+            let colour_map = options.get(landscape::COLOUR_MAP).map(PathBuf::from);
+            [name.into(), beside(name, &path), path].into_iter().chain(colour_map).collect()
+        }
         _ => vec![name.into()],
     }
 }
@@ -48,7 +53,8 @@ fn beside(save: &Path, original: &Path) -> PathBuf {
 
 /// A warning, if options were given that the save overrules.
 pub(crate) fn idle_options(save: &Path, options: &WorldOptions) -> Option<String> {
-    let usual = WorldOptions { downsample: options.downsample, ..WorldOptions::default() };
+    let WorldOptions { downsample, given_unit_cell, .. } = *options;
+    let usual = WorldOptions { downsample, given_unit_cell, ..WorldOptions::default() };
     (*options != usual).then(|| {
         format!("{} has its own world options, so those given have no effect", save.display())
     })
@@ -63,14 +69,17 @@ pub(crate) fn describe(save: &Path, name: &Path, options: &WorldOptions) -> Resu
         return Err(Error::NoSuchWorld(name.into()));
     } else {
         let unreadable = |cause| SaveFault::Source(format!("cannot read {text}: {cause}")).at(save);
-        Origin::Imported {
-            path: std::path::absolute(name).map_err(unreadable)?,
-            fingerprint: fingerprint(name).map_err(unreadable)?,
-            dimension: options.dimension.to_string(),
-            finished_only: options.finished_only,
-            skip_damaged: options.skip_damaged,
-            height_scale: options.height_scale,
-            cell_size: options.cell_size,
+        match landscape::origin(name, options).map_err(unreadable)? {
+            Some(origin) => origin,
+            None => Origin::Imported {
+                path: std::path::absolute(name).map_err(unreadable)?,
+                fingerprint: fingerprint(name).map_err(unreadable)?,
+                dimension: options.mod_dimension.clone().unwrap_or(options.dimension.to_string()),
+                finished_only: options.finished_only,
+                skip_damaged: options.skip_damaged,
+                height_scale: options.height_scale,
+                cell_size: options.cell_size,
+            },
         }
     };
     Ok(recipe_of(origin, options))
@@ -87,7 +96,7 @@ pub(crate) fn is_same_world(recipes: [&Recipe; 2]) -> bool {
     let [a, b] = recipes.map(|recipe| {
         let (is_tiled, mut origin) =
             (recipe.origin.untiled() != &recipe.origin, recipe.origin.untiled().clone());
-        if let Origin::Imported { path, .. } = &mut origin {
+        if let Origin::Imported { path, .. } | Origin::Landscape { path, .. } = &mut origin {
             path.clear();
         }
         (is_tiled, Recipe { origin, ..*recipe })
@@ -165,24 +174,48 @@ fn locate(save: &Path, origin: &Origin, options: &mut WorldOptions) -> Result<Pa
             height_scale,
             cell_size,
         } => {
-            options.dimension = dimension.parse().map_err(|cause| format!("{cause}"))?;
+            options.set("dimension", dimension)?;
             (options.finished_only, options.skip_damaged) = (*finished_only, *skip_damaged);
             (options.height_scale, options.cell_size) = (*height_scale, *cell_size);
-            let is_original = |place: &PathBuf| {
-                let is_plain = (place.is_file() || place.is_dir()) && !is_save(place);
-                is_plain && fingerprint(place).is_ok_and(|found| found == *wanted)
-            };
-            [path.clone(), beside(save, path)].into_iter().find(is_original).ok_or_else(|| {
-                let fate = if path.exists() { "has changed since" } else { "is no longer there" };
-                format!(
-                    "it was made on {}, which {fate}. Put the original back, or beside the save \
-                     under the same name",
-                    path.display()
-                )
+            find_original(save, path, |place| {
+                fingerprint(place).is_ok_and(|found| found == *wanted)
+            })
+        }
+        Origin::Landscape {
+            path,
+            fingerprint: wanted,
+            version: landscape::VERSION,
+            options: given,
+        } => {
+            given.iter().try_for_each(|(name, text)| options.set(name, text))?;
+            if let Some(map) = options.colour_map.as_mut().filter(|map| !map.exists()) {
+                *map = find_original(save, map, |_| true)?;
+            }
+            let is_same = |origin| matches!(origin, Origin::Landscape { fingerprint, .. } if fingerprint == *wanted);
+            find_original(save, path, |place| {
+                landscape::origin(place, options).ok().flatten().is_some_and(is_same)
             })
         }
         _ => Err("it was made on a kind of world that this farfield lacks. Update farfield".into()),
     }
+}
+
+/// The place of a file or folder that was at `path`, and that `is_same` knows.
+fn find_original(
+    save: &Path,
+    path: &Path,
+    is_same: impl Fn(&Path) -> bool,
+) -> Result<PathBuf, String> {
+    let is_original =
+        |place: &PathBuf| (place.is_file() || place.is_dir()) && !is_save(place) && is_same(place);
+    [path.into(), beside(save, path)].into_iter().find(is_original).ok_or_else(|| {
+        let fate = if path.exists() { "has changed since" } else { "is no longer there" };
+        format!(
+            "it was made on {}, which {fate}. Put the original back, or beside the save \
+             under the same name",
+            path.display()
+        )
+    })
 }
 
 #[cfg(test)]

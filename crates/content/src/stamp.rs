@@ -6,7 +6,6 @@ use std::io::Read;
 use std::path::PathBuf;
 use std::time::UNIX_EPOCH;
 
-use farfield_options::OptionSet;
 use siphasher::sip::SipHasher13;
 
 use crate::{WorldOptions, recipe};
@@ -46,15 +45,16 @@ pub(crate) fn of_files(files: &[PathBuf]) -> String {
 /// The options as a user would type them. `--skip-damaged` is left out: an import that stopped at
 /// a damaged chunk may go on with it.
 pub(crate) fn of_options(options: &WorldOptions) -> String {
-    let usual = WorldOptions::default().entries();
-    let given = WorldOptions { skip_damaged: false, ..options.clone() }.entries();
+    let given = WorldOptions { skip_damaged: false, ..options.clone() }.given();
     let flag = |(name, text)| format!("--{name} {text}").trim_end_matches(" true").to_owned();
-    let given = Vec::from_iter(given.into_iter().filter(|entry| !usual.contains(entry)).map(flag));
+    let given = Vec::from_iter(given.into_iter().map(flag));
     if given.is_empty() { "the defaults".into() } else { given.join(" ") }
 }
 
 #[cfg(test)]
 mod tests {
+    use farfield_options::OptionSet;
+
     use super::*;
 
     #[test]

@@ -45,15 +45,18 @@ impl ViewOptions {
             view.distance_blocks.get_or_insert(262_144.0);
             view.lod_pixels.get_or_insert(4.0);
         }
-        if bounds.is_some() {
+        let own_view = self.own_view(source);
+        if bounds.is_some() && own_view.is_none() {
             view.cloud_cover.get_or_insert(0.0);
         }
         let most = if adapter.kind == DeviceKind::Discrete { 8 * GIB } else { 2 * GIB };
         let budget = (adapter.memory_bytes / 2).clamp(GIB / 4, most);
         view.memory_budget_bytes.get_or_insert(budget + source.resident_bytes() as u64);
-        view.sun.get_or_insert_with(|| {
-            Self::side_light(source.viewpoint().map_or(-OVERVIEW, |[eye, target]| target - eye))
-        });
+        let forward = source.viewpoint().map_or(-OVERVIEW, |[eye, target]| target - eye);
+        // Real land is gentle, and only a low sun shows its relief.
+        let is_landscape = bounds.is_some() && source.viewpoint().is_some();
+        let lowered = DVec3::new(1.0, if is_landscape { 0.6 } else { 1.0 }, 1.0);
+        view.sun.get_or_insert(Self::side_light(forward) * lowered);
 
         let is_aimed = self.camera.is_some() && self.look_at.is_some();
         let bulk = if is_aimed { None } else { Bulk::of(source) };
@@ -76,6 +79,12 @@ impl ViewOptions {
         0.78 * ahead.cross(DVec3::Y) - 0.2 * ahead + 0.62 * DVec3::Y
     }
 
+    /// The world's own eye and target, unless the options say what to see.
+    fn own_view(&self, source: &dyn VoxelSource) -> Option<[DVec3; 2]> {
+        let is_free = self.camera.or(self.look_at).is_none() && self.distance_blocks.is_none();
+        source.viewpoint().filter(|_| is_free)
+    }
+
     /// `subject` is what to frame, in a bounded world.
     fn camera(
         &self,
@@ -85,6 +94,7 @@ impl ViewOptions {
     ) -> Result<Camera, Error> {
         let fov_degrees = self.fov_degrees.unwrap_or(FOV_DEGREES);
         let [eye, target] = match (self.camera, self.look_at, subject) {
+            _ if let Some(own) = self.own_view(source) => own,
             (Some(eye), Some(target), _) => [eye, target],
             (eye, target, Some(bounds)) => {
                 let reach = self.distance_blocks.unwrap_or(f64::INFINITY);

@@ -49,6 +49,17 @@ pub enum ImportError {
         /// Which limit it passes, and what to do.
         cause: String,
     },
+    /// A temporary file could not be written or read back.
+    #[error(
+        "cannot keep a temporary copy of {path}: {cause}; \
+        set TMPDIR (TMP on Windows) to a folder with room"
+    )]
+    Temporary {
+        /// What was being opened.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
     /// A file is not as it was when reading began.
     #[error("{0} changed while it was being read; close the game, or work on a copy")]
     Changed(PathBuf),
@@ -64,5 +75,35 @@ impl ImportError {
     /// The conversion for `map_err` on an operation on `path`.
     pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Io { path: path.to_owned(), cause }
+    }
+
+    /// The same for an operation on a temporary copy of `path`.
+    pub(crate) fn temporary(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Temporary { path: path.to_owned(), cause }
+    }
+
+    /// The same error, of the file that `rename` gives for its own.
+    pub(crate) fn renamed(mut self, rename: impl FnOnce(&Path) -> PathBuf) -> Self {
+        if let Self::Io { path, .. }
+        | Self::Unsupported { path, .. }
+        | Self::DamagedRegion { path, .. }
+        | Self::Changed(path) = &mut self
+        {
+            *path = rename(path);
+        }
+        self
+    }
+}
+
+/// Why a parser stopped, before the file is named.
+pub(crate) enum Fault {
+    Damaged(String),
+    /// The file may well be sound.
+    OverLimit(String),
+}
+
+impl<T: Into<String>> From<T> for Fault {
+    fn from(cause: T) -> Self {
+        Self::Damaged(cause.into())
     }
 }

@@ -1,4 +1,5 @@
-//! Readers that turn MagicaVoxel scenes, Minecraft Java worlds and heightmaps into voxel sources.
+//! Readers that turn MagicaVoxel scenes, Minecraft Java worlds, heightmaps and elevation models into
+//! voxel sources.
 //!
 //! [`open`] picks the reader. It never writes to what it reads, and it prints nothing: whatever
 //! was left out or guessed is in [`Imported::warnings`].
@@ -17,19 +18,27 @@
 #![forbid(unsafe_code)]
 
 mod anvil;
+mod archive;
+mod elevation;
 mod error;
+mod folder;
+mod format;
 mod heightmap;
+mod input;
 mod memory;
+mod noise;
 mod open;
 mod options;
 mod parts;
+mod pixels;
 mod request;
+mod voids;
 mod vox;
 
 pub use error::ImportError;
-#[doc(hidden)]
-pub use open::open_in_parts;
 pub use open::{Imported, open};
-pub use options::{Dimension, ImportOptions};
+#[doc(hidden)]
+pub use open::{landscape_files, open_in_parts};
+pub use options::{Dimension, Encoding, ImportOptions};
 #[doc(hidden)]
 pub use parts::{Bookmark, Parts};

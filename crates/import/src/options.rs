@@ -1,6 +1,7 @@
 //! The choices that a caller has in how a world is read.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use farfield_options::Named;
@@ -16,14 +17,24 @@ pub struct ImportOptions {
     pub solid: bool,
     /// Which part of a Minecraft world folder to read.
     pub dimension: Dimension,
+    /// A mod's dimension to read in its place, as `MOD:NAME` or as a folder such as `DIM7`.
+    pub mod_dimension: Option<String>,
     /// Leaves out the Minecraft chunks that the game has not finished generating.
     pub finished_only: bool,
     /// Lists the Minecraft chunks that cannot be read in a warning, instead of failing.
     pub skip_damaged: bool,
-    /// Blocks of height for each unit of a heightmap's values. 1 by default.
+    /// Blocks of height for each unit of a heightmap's values, or for each metre. 1 by default.
     pub height_scale: f64,
-    /// Blocks across each pixel of a heightmap. 1 by default.
+    /// Blocks across each pixel of a heightmap. At the default of 1, an elevation model keeps its own.
     pub cell_size: f64,
+    /// Makes a `cell_size` of 1 hold for an elevation model too.
+    pub overrides_cell_size: bool,
+    /// The height in blocks below which there is water. An elevation model has 0 by default.
+    pub sea_level: Option<f64>,
+    /// How the colours of a picture hold heights.
+    pub encoding: Option<Encoding>,
+    /// A picture to drape over a heightmap or an elevation model.
+    pub colour_map: Option<PathBuf>,
     /// How coarse cells are made.
     pub downsample: Downsample,
     /// A hint that data wholly outside this box may be skipped. The caller still crops.
@@ -35,10 +46,15 @@ impl Default for ImportOptions {
         Self {
             solid: false,
             dimension: Dimension::default(),
+            mod_dimension: None,
             finished_only: false,
             skip_damaged: false,
             height_scale: 1.0,
             cell_size: 1.0,
+            overrides_cell_size: false,
+            sea_level: None,
+            encoding: None,
+            colour_map: None,
             downsample: Downsample::default(),
             region: None,
         }
@@ -47,6 +63,10 @@ impl Default for ImportOptions {
 
 impl ImportOptions {
     pub(crate) fn check(&self) -> Result<(), ImportError> {
+        if let Some(level) = self.sea_level.filter(|level| !(-1e9..=1e9).contains(level)) {
+            let why = format!("--sea-level must be within 1000000000 of zero, not {level:?}");
+            return Err(ImportError::InvalidOption(why));
+        }
         let scales = [("--height-scale", self.height_scale), ("--cell-size", self.cell_size)];
         match scales.into_iter().find(|(_, value)| !(1e-4..=1e6).contains(value)) {
             Some((flag, value)) => Err(ImportError::InvalidOption(format!(
@@ -56,9 +76,39 @@ impl ImportOptions {
         }
     }
 
+    /// The cell size, unless it is left to the file.
+    pub(crate) fn given_cell_size(&self) -> Option<f64> {
+        (self.overrides_cell_size || self.cell_size != 1.0).then_some(self.cell_size)
+    }
+
     /// Whether any of these blocks may be needed.
     pub(crate) fn wants(&self, blocks: BlockBox) -> bool {
         self.region.is_none_or(|region| !region.intersection(blocks).is_empty())
+    }
+}
+
+/// How the red, green and blue of a map tile hold metres.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Encoding {
+    /// Mapbox's: tenths of a metre, from −10,000.
+    TerrainRgb,
+    /// Mapzen's: 256ths of a metre, from −32,768.
+    Terrarium,
+}
+
+impl Named for Encoding {
+    const ALL: &'static [(&'static str, Self)] =
+        &[("terrain-rgb", Self::TerrainRgb), ("terrarium", Self::Terrarium)];
+}
+
+impl Encoding {
+    pub(crate) fn metres(self, [red, green, blue]: [u8; 3]) -> f64 {
+        let number = f64::from(u32::from_be_bytes([0, red, green, blue]));
+        match self {
+            Self::TerrainRgb => number / 10.0 - 10_000.0,
+            Self::Terrarium => number / 256.0 - 32_768.0,
+        }
     }
 }
 

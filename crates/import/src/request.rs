@@ -1,44 +1,29 @@
 //! One call of `open`: what every reader is given, and what it reports back.
 
-use std::path::Path;
+use std::ops::Deref;
 
 use farfield_jobs::Pool;
 
+use crate::input::Input;
 use crate::{ImportError, ImportOptions};
 
 pub(crate) struct Request<'a> {
-    pub(crate) path: &'a Path,
+    pub(crate) input: Input<'a>,
     pub(crate) options: &'a ImportOptions,
     pub(crate) pool: &'a Pool,
     pub(crate) progress: &'a mut dyn FnMut(u64, u64),
-    pub(crate) memory_limit_bytes: u64,
     pub(crate) warnings: Vec<String>,
 }
 
+impl<'a> Deref for Request<'a> {
+    type Target = Input<'a>;
+
+    fn deref(&self) -> &Input<'a> {
+        &self.input
+    }
+}
+
 impl Request<'_> {
-    pub(crate) fn unsupported(&self, cause: impl Into<String>) -> ImportError {
-        ImportError::Unsupported { path: self.path.to_owned(), cause: cause.into() }
-    }
-
-    pub(crate) fn damaged(&self, cause: impl Into<String>) -> ImportError {
-        ImportError::Damaged { path: self.path.to_owned(), cause: cause.into() }
-    }
-
-    pub(crate) fn too_large(&self, cause: impl Into<String>) -> ImportError {
-        ImportError::TooLarge { path: self.path.to_owned(), cause: cause.into() }
-    }
-
-    /// Fails, giving `advice`, if the world may not take this much memory.
-    pub(crate) fn check_memory(&self, bytes: u64, advice: &str) -> Result<(), ImportError> {
-        if bytes <= self.memory_limit_bytes {
-            return Ok(());
-        }
-        let limit_mib = self.memory_limit_bytes >> 20;
-        Err(self.too_large(format!(
-            "it needs more than {limit_mib} MiB, which is half of the free memory; {advice}"
-        )))
-    }
-
     /// Runs `job` on the workers, and returns the results in the order of the items.
     pub(crate) fn map<I: Send + 'static, T: Send + 'static>(
         &self,

@@ -136,7 +136,9 @@ impl Experiment {
         guard.inputs(std::mem::take(&mut self.sources));
         for case in &self.cases {
             let options = case.scenario.options.parse().map_err(Error::Usage)?;
-            guard.world(&options.run.world).inputs(options.view.files());
+            guard
+                .world(&options.run.world)
+                .inputs(options.view.files().chain(&options.world.colour_map));
         }
         Ok(guard)
     }

@@ -92,7 +92,12 @@ impl Stage {
         options.view = self.settings.options(&self.camera);
         // A target that was given is kept: one made from the camera differs in its last digits.
         options.view.look_at = self.options.view.look_at.or(options.view.look_at);
-        options.options()
+        let has_own_cells = options.world.takes_cell_size_from(&options.run.world);
+        let mut all = options.options();
+        if has_own_cells {
+            all.remove("cell-size");
+        }
+        all
     }
 }
 

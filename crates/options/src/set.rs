@@ -58,20 +58,27 @@ pub trait OptionSet {
 ///
 /// The parser holds the limits. If a `None` is resolved later, `= None => default` gives the help
 /// the value that it becomes.
+///
+/// `, or field: Option<Type> = parser` after that adds a hidden field for what the type of a
+/// released one cannot say. It is parsed from the same text, and has the last word if it is `Some`.
 #[macro_export]
 macro_rules! options {
     ($(#[$meta:meta])* $visibility:vis struct $set:ident { $(
         $(#[doc = $help:literal])+ $name:literal $form:literal [$($tag:ident)*]
-        $field:ident: $type:ty = $initial:expr $(=> $resolved:expr)?, $parse:expr;
+        $field:ident: $type:ty = $initial:expr $(=> $resolved:expr)?, $parse:expr
+        $(, or $other:ident: $other_type:ty = $other_parse:expr)?;
     )* }) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
-        $visibility struct $set { $($(#[doc = $help])+ $visibility $field: $type,)* }
+        $visibility struct $set { $(
+            $(#[doc = $help])+ $visibility $field: $type,
+            $(#[doc(hidden)] $visibility $other: $other_type,)?
+        )* }
 
         impl Default for $set {
             fn default() -> Self {
-                Self { $($field: $initial,)* }
+                Self { $($field: $initial, $($other: None,)?)* }
             }
         }
 
@@ -82,14 +89,21 @@ macro_rules! options {
 
             fn set(&mut self, name: &str, text: &str) -> Result<(), String> {
                 match name {
-                    $($name => self.$field = $parse(text)?.into(),)*
+                    $($name => {
+                        self.$field = $parse(text)?.into();
+                        $(self.$other = $other_parse(text);)?
+                    })*
                     _ => return Err(format!("there is no option \"{name}\"")),
                 }
                 Ok(())
             }
 
             fn entries(&self) -> Vec<(&'static str, String)> {
-                let all = [$($crate::Value::text(&self.$field).map(|text| ($name, text))),*];
+                let all = [$(
+                    None$(.or($crate::Value::text(&self.$other)))?
+                        .or($crate::Value::text(&self.$field))
+                        .map(|text| ($name, text))
+                ),*];
                 all.into_iter().flatten().collect()
             }
         }

@@ -107,7 +107,8 @@ pub trait VoxelSource: Send + Sync {
     /// The memory that the source holds once every level has been read.
     fn resident_bytes(&self) -> usize;
 
-    /// An eye and its target that show an endless world well, from within 200 blocks of the ground.
+    /// An eye and its target that show the world well. An endless world's is within 200 blocks of the
+    /// ground. A bounded world without one is seen whole.
     fn viewpoint(&self) -> Option<[DVec3; 2]> {
         None
     }

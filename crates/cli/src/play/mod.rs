@@ -151,7 +151,7 @@ impl Play {
         save: Option<&Path>,
     ) -> Result<Option<Recorder>, Error> {
         let mut guard = Guard::default();
-        guard.inputs(view.files());
+        guard.inputs(view.files().chain(&self.shared.world.colour_map));
         if let Some(world) = &self.world {
             guard.world(world);
         }

@@ -36,7 +36,16 @@ const FINISHES: [&str; 7] =
 impl Look {
     /// The look of one of the game's own blocks, by its full name.
     pub(super) fn of(name: &str) -> Option<Self> {
-        let name = name.strip_prefix("minecraft:")?;
+        Self::of_short_name(name.strip_prefix("minecraft:")?)
+    }
+
+    /// The look that the game's own naming gives an unknown block, of a mod or of a later version.
+    pub(super) fn guessed(name: &str) -> Option<Self> {
+        let name = name.rsplit([':', '/']).next()?;
+        Self::of_short_name(name).or_else(|| first_fit(&TABLE.guesses, name))
+    }
+
+    fn of_short_name(name: &str) -> Option<Self> {
         let mut stem = CUTS.iter().find_map(|cut| name.strip_suffix(cut)).unwrap_or(name);
         TABLE.find(name).or_else(|| {
             loop {
@@ -57,11 +66,26 @@ impl Look {
     }
 }
 
+/// Whether a block is waterlogged unless its state says otherwise.
+pub(super) fn is_wet_by_default(name: &str) -> bool {
+    let endings = ["_coral", "_coral_fan", "_coral_wall_fan", ":sea_pickle", ":conduit"];
+    endings.iter().any(|ending| name.ends_with(ending))
+}
+
+/// The beginning and the ending of a name, and its look.
+type Pattern = (&'static str, &'static str, Look);
+
+fn first_fit(patterns: &[Pattern], name: &str) -> Option<Look> {
+    let fits = |(start, end, _): &&Pattern| name.starts_with(start) && name.ends_with(end);
+    Some(patterns.iter().find(fits)?.2)
+}
+
 #[derive(Default)]
 struct Table {
     by_name: FxHashMap<String, Look>,
-    /// Beginnings and endings of names. The first that fits counts.
-    patterns: Vec<(&'static str, &'static str, Look)>,
+    patterns: Vec<Pattern>,
+    /// For the names that nothing else fits.
+    guesses: Vec<Pattern>,
 }
 
 static TABLE: LazyLock<Table> =
@@ -69,9 +93,7 @@ static TABLE: LazyLock<Table> =
 
 impl Table {
     fn find(&self, name: &str) -> Option<Look> {
-        let fits =
-            |(start, end, _): &&(&str, &str, _)| name.starts_with(start) && name.ends_with(end);
-        self.by_name.get(name).or_else(|| Some(&self.patterns.iter().find(fits)?.2)).copied()
+        self.by_name.get(name).copied().or_else(|| first_fit(&self.patterns, name))
     }
 
     /// The form is described at the top of the file. Panics on a mistake in it.
@@ -102,6 +124,8 @@ impl Table {
                 for name in &words[3..] {
                     if let Some((start, end)) = name.split_once('*') {
                         table.patterns.push((start, end, look));
+                    } else if let Some((start, end)) = name.split_once('?') {
+                        table.guesses.push((start, end, look));
                     } else {
                         table.by_name.entry(name.replace('$', member)).or_insert(look);
                     }
@@ -120,7 +144,11 @@ mod tests {
     fn every_texture_is_one_that_the_atlas_has() {
         let atlas = "grass dirt stone sand gravel snow ice log planks bricks cobble leaves glass \
             water ore coal_ore iron_ore gold_ore copper_ore grain";
-        for look in TABLE.by_name.values().chain(TABLE.patterns.iter().map(|entry| &entry.2)) {
+        for look in TABLE
+            .by_name
+            .values()
+            .chain(TABLE.patterns.iter().chain(&TABLE.guesses).map(|one| &one.2))
+        {
             assert!(atlas.split(' ').any(|name| name == look.texture), "{look:?}");
         }
     }

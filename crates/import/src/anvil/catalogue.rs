@@ -23,7 +23,8 @@ pub(super) struct Role {
 struct Entry {
     role: Role,
     left_out: bool,
-    unknown: bool,
+    /// Not in the table: whether its look was guessed from its name, or else made up.
+    guessed: Option<bool>,
     blocks: u64,
 }
 
@@ -71,13 +72,14 @@ impl Catalogue {
     }
 
     fn entry(&mut self, state: &State) -> Result<Entry, TooManyMaterials> {
-        let mut entry = Entry { role: Role::default(), left_out: false, unknown: false, blocks: 0 };
+        let mut entry = Entry { role: Role::default(), left_out: false, guessed: None, blocks: 0 };
         if is_air(&state.name) {
             return Ok(entry);
         }
         let known = Look::of(&state.name);
-        let look = known.unwrap_or_else(|| Look::invented(&state.name));
-        entry.unknown = known.is_none();
+        let named = known.or_else(|| Look::guessed(&state.name));
+        let look = named.unwrap_or_else(|| Look::invented(&state.name));
+        entry.guessed = known.is_none().then_some(named.is_some());
         entry.left_out = !self.solid && !matches!(look.shape, Shape::Cube(_));
         match look.shape {
             _ if self.solid => entry.role.material = self.add(&state.name, Class::Opaque, look)?,
@@ -113,9 +115,12 @@ impl Catalogue {
         let left_out = self.tally(|entry| entry.left_out).map(|tally| {
             format!("left out plants and other small things, which --solid keeps: {tally}")
         });
-        let unknown = self.tally(|entry| entry.unknown);
+        let guessed = self
+            .tally(|entry| entry.guessed == Some(true))
+            .map(|tally| format!("guessed from their names what some unknown blocks are: {tally}"));
+        let unknown = self.tally(|entry| entry.guessed == Some(false));
         let unknown = unknown.map(|tally| format!("made up colours for unknown blocks: {tally}"));
-        left_out.into_iter().chain(unknown)
+        left_out.into_iter().chain(guessed).chain(unknown)
     }
 
     /// Counts the chosen blocks in words, naming the commonest, if there are any.

@@ -110,7 +110,7 @@ pub(super) fn is_air(name: &str) -> bool {
 fn unpack(section: Section, version: i32) -> Result<Option<(Vec<State>, Blocks)>, String> {
     let (palette, words) = match section {
         Section { add2: Some(_), .. } | Section { blocks16: Some(_), .. } => {
-            return Err(unknown_form("it has a mod's 16-bit block ids"));
+            return Err(format!("{} (in 16 bits)", nbt::MODDED_IDS));
         }
         Section { container: Some(container), .. } => (container.palette, container.data),
         Section { palette: Some(palette), block_states, .. } => (palette, block_states),

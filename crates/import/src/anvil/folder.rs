@@ -2,11 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::MCREGION_REFUSAL;
 use farfield_options::Named;
 
+use super::MCREGION_REFUSAL;
+use crate::folder::{entries, files_in, plain_name};
 use crate::request::Request;
 use crate::{Dimension, ImportError};
+
+/// How many folders deep the name of a mod's dimension may go.
+const MAX_NAME_DEPTH: usize = 4;
 
 /// Where a dimension's regions are within a world folder: the newer layout, then the older.
 fn places(dimension: Dimension) -> [&'static str; 2] {
@@ -17,19 +21,32 @@ fn places(dimension: Dimension) -> [&'static str; 2] {
     }
 }
 
-/// The `.mca` files that the request means, sorted by name.
-pub(super) fn region_files(request: &Request) -> Result<Vec<PathBuf>, ImportError> {
-    let (path, dimension) = (request.path, request.options.dimension);
-    let of_world = files_of_world(path, dimension)?;
-    if !of_world.is_empty() {
-        return Ok(of_world);
+/// Whether a folder is a world or holds regions, whatever else it holds.
+pub(crate) fn is_world(folder: &Path) -> Result<bool, ImportError> {
+    Ok(["level.dat", "region", "dimensions"].iter().any(|name| folder.join(name).exists())
+        || !files_in(folder, "mca")?.is_empty())
+}
+
+/// The `.mca` files at `path` that the request means, sorted by name.
+pub(super) fn region_files(request: &Request, path: &Path) -> Result<Vec<PathBuf>, ImportError> {
+    let (dimension, modded) = (request.options.dimension, &request.options.mod_dimension);
+    let wanted = modded.clone().unwrap_or_else(|| dimension.to_string());
+    let (mut present, mut files) = (Vec::new(), Vec::new());
+    for (name, folder) in dimensions(path)? {
+        let regions = files_in(&folder, "mca")?;
+        if !regions.is_empty() && name.eq_ignore_ascii_case(&wanted) {
+            return Ok(regions);
+        } else if !regions.is_empty() && !present.contains(&name) {
+            present.push(name);
+        }
     }
     // The path may lead into one dimension, which must then be the one that was asked for.
-    let mut files = files_in(&path.join("region"), "mca")?;
-    if files.is_empty() {
-        files = if path.is_dir() { files_in(path, "mca")? } else { vec![path.to_owned()] };
+    for folder in [&path.join("region"), path] {
+        files = if files.is_empty() { files_in(folder, "mca")? } else { files };
     }
-    if let Some(folder) = files.first().and_then(|file| file.parent()) {
+    files.extend((!path.is_dir()).then(|| path.to_owned()));
+    if let Some(folder) = files.first().and_then(|file| file.parent()).filter(|_| modded.is_none())
+    {
         let folder = Path::new(".").join(folder).canonicalize().map_err(ImportError::io(path))?;
         if dimension == Dimension::Overworld
             || places(dimension).iter().any(|place| folder.ends_with(place))
@@ -38,56 +55,62 @@ pub(super) fn region_files(request: &Request) -> Result<Vec<PathBuf>, ImportErro
         }
     }
 
-    let mut present = Vec::new();
-    for &(_, other) in Dimension::ALL {
-        if !files_of_world(path, other)?.is_empty() {
-            present.push(other.to_string());
-        }
-    }
     let has = |folder: &Path, extension| files_in(folder, extension).map(|all| !all.is_empty());
     let cause = if !present.is_empty() {
-        format!("this world has no {dimension}; use --dimension {}", present.join(" or "))
+        format!("this world has no {wanted}; use --dimension {}", present.join(" or "))
     } else if !files.is_empty() {
-        format!("--dimension {dimension} picks from a world folder; give that, or omit the option")
+        format!("--dimension {wanted} picks from a world folder; give that, or omit the option")
     } else if has(path, "mcr")? || has(&path.join("region"), "mcr")? {
         MCREGION_REFUSAL.into()
     } else if path.join("db").is_dir() && path.join("level.dat").is_file() {
         "it is a Bedrock Edition world; convert it to Java Edition first".into()
+    } else if has(&path.join("region"), "linear")? {
+        "its regions are in the Linear format; convert them back to .mca".into()
+    } else if has(path, "png")? && !is_world(path)? {
+        "it holds pictures; if they are tiles of heights, give --encoding".into()
     } else {
-        "it holds no Minecraft regions; give a world folder, or a folder of .mca files".into()
+        "it holds no Minecraft regions and no elevation models; give a world folder, or a folder \
+        of .mca, .hgt or GeoTIFF files"
+            .into()
     };
     Err(request.unsupported(cause))
 }
 
 /// Those files, and the `.mcc` files of large chunks beside them.
 pub(super) fn chunk_files(request: &Request) -> Result<Vec<PathBuf>, ImportError> {
-    let regions = region_files(request)?;
+    let regions = region_files(request, request.path)?;
     let folder = regions.first().and_then(|file| file.parent()).unwrap_or(request.path);
     let external = files_in(&Path::new(".").join(folder), "mcc")?;
     Ok([regions, external].concat())
 }
 
-fn files_of_world(world: &Path, dimension: Dimension) -> Result<Vec<PathBuf>, ImportError> {
-    let [newer, older] = places(dimension);
-    let files = files_in(&world.join(newer), "mca")?;
-    if files.is_empty() { files_in(&world.join(older), "mca") } else { Ok(files) }
-}
-
-/// The files of a folder that have this extension, or none if there is no such folder.
-fn files_in(folder: &Path, extension: &str) -> Result<Vec<PathBuf>, ImportError> {
-    let mut files = Vec::new();
-    if folder.is_dir() {
-        for entry in folder.read_dir().map_err(ImportError::io(folder))? {
-            let path = entry.map_err(ImportError::io(folder))?.path();
-            // macOS leaves a `._NAME` of metadata beside each file that it copies.
-            let is_metadata =
-                path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"));
-            let matches = path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
-            if matches && !is_metadata {
-                files.push(path);
+/// Each dimension that a world may have, and a folder for its regions. The first that has any counts.
+fn dimensions(world: &Path) -> Result<Vec<(String, PathBuf)>, ImportError> {
+    let own = Dimension::ALL.iter().flat_map(|&(name, one)| places(one).map(|place| (name, place)));
+    let mut found = Vec::from_iter(own.map(|(name, place)| (name.to_owned(), world.join(place))));
+    let name_of =
+        |folder: &Path| folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let numbered =
+        entries(world)?.into_iter().filter(|folder| plain_name(folder).starts_with("dim"));
+    let mut others = Vec::from_iter(numbered.map(|folder| (name_of(&folder), folder)));
+    let mods = entries(&world.join("dimensions"))?.into_iter();
+    let mut parents = Vec::from_iter(mods.map(|folder| (name_of(&folder) + ":", folder)));
+    for _ in 0..MAX_NAME_DEPTH {
+        for (prefix, parent) in std::mem::take(&mut parents) {
+            for folder in entries(&parent)?.into_iter().filter(|folder| folder.is_dir()) {
+                let name = prefix.clone() + &name_of(&folder);
+                if folder.join("region").is_dir() {
+                    others.push((name, folder));
+                } else {
+                    parents.push((name + "/", folder));
+                }
             }
         }
     }
-    files.sort();
-    Ok(files)
+    for (name, folder) in others.into_iter().map(|(name, folder)| (name, folder.join("region"))) {
+        if found.iter().all(|(_, known)| *known != folder) {
+            found.push((name, folder));
+        }
+    }
+    Ok(found)
 }

@@ -1,14 +1,14 @@
 //! Finding where each region of a world is, and how much of it is wanted.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::IVec2;
 
 use super::region::Region;
+use super::skip;
 use super::tile::Tile;
-use super::{folder, skip};
 use crate::request::Request;
 use crate::{ImportError, ImportOptions};
 
@@ -42,16 +42,18 @@ impl RegionEntry {
     }
 }
 
-/// The regions that have wanted tiles, by their place in the world.
+/// The regions that have wanted tiles, by their place in the world. Messages name a file as `shown`.
 pub(super) fn regions(
     request: &mut Request,
+    files: Vec<PathBuf>,
+    shown: impl Fn(&Path) -> PathBuf,
     skipped: &mut Vec<(String, String)>,
 ) -> Result<Vec<RegionEntry>, ImportError> {
-    let (files, options) = (folder::region_files(request)?, request.options.clone());
+    let options = request.options.clone();
     let read = move |path| Ok(Region::open(path)?.map(|region| RegionEntry::of(region, &options)));
     let mut regions = Vec::new();
     for region in request.map(files, read)? {
-        match region {
+        match region.map_err(|error: ImportError| error.renamed(&shown)) {
             Ok(region) => regions.extend(region),
             Err(ImportError::DamagedRegion { path, cause }) => {
                 skip(request, skipped, &path, cause)?;
@@ -64,7 +66,7 @@ pub(super) fn regions(
     let mut by_place = BTreeMap::<_, RegionEntry>::new();
     for region in regions {
         if let Some(first) = by_place.get(&region.first_chunk.to_array()) {
-            let (copy, first) = (region.path.display(), first.path.display());
+            let [copy, first] = [&region, first].map(|one| shown(&one.path).display().to_string());
             request.warnings.push(format!("left out {copy}: it covers the same ground as {first}"));
         } else {
             by_place.insert(region.first_chunk.to_array(), region);

@@ -14,6 +14,7 @@ mod legacy;
 mod nbt;
 mod region;
 mod tile;
+mod zipped;
 
 use std::path::{Path, PathBuf};
 
@@ -23,9 +24,13 @@ use self::catalogue::{Catalogue, Role};
 use self::index::RegionEntry;
 use self::nbt::State;
 use self::tile::Tile;
+use self::zipped::Unpacked;
+use crate::format::Format;
 use crate::parts::{Notes, Reader};
 use crate::request::{Request, USE_REGION, counted};
 use crate::{ImportError, Parts};
+
+pub(crate) use self::folder::is_world;
 
 pub(crate) const MCREGION_REFUSAL: &str = "it is in the McRegion format, which is older than \
     Anvil; open the world in Minecraft once to convert it";
@@ -33,6 +38,7 @@ pub(crate) const MCREGION_REFUSAL: &str = "it is in the McRegion format, which i
 const BATCH_TILES_PER_WORKER: usize = 8;
 
 struct World {
+    unpacked: Option<Unpacked>,
     regions: Vec<RegionEntry>,
     /// How many tiles there are up to the end of each region.
     ends: Vec<u64>,
@@ -43,17 +49,35 @@ struct World {
     unfinished: u64,
 }
 
-pub(crate) fn parts(mut request: Request) -> Result<Parts, ImportError> {
+pub(crate) fn parts(mut request: Request, format: Format) -> Result<Parts, ImportError> {
+    let (unpacked, files) = match format {
+        Format::ZippedWorld => Unpacked::new(&request).map(|(all, files)| (Some(all), files))?,
+        _ => (None, folder::region_files(&request, request.path)?),
+    };
     let mut skipped_regions = Vec::new();
-    let regions = index::regions(&mut request, &mut skipped_regions)?;
+    let shown = |path: &Path| shown(unpacked.as_ref(), path);
+    let regions = index::regions(&mut request, files, shown, &mut skipped_regions)?;
     let ends = regions.iter().scan(0, |end, region| {
         *end += region.tiles;
         Some(*end)
     });
     let (ends, catalogue) = (ends.collect(), Catalogue::new(request.options.solid));
     let skipped_chunks = Vec::new();
-    let world = World { regions, ends, catalogue, skipped_regions, skipped_chunks, unfinished: 0 };
+    let world = World {
+        unpacked,
+        regions,
+        ends,
+        catalogue,
+        skipped_regions,
+        skipped_chunks,
+        unfinished: 0,
+    };
     Ok(Parts::new(request, world))
+}
+
+/// A region file as the user knows it.
+fn shown(unpacked: Option<&Unpacked>, path: &Path) -> PathBuf {
+    unpacked.map_or(path.into(), |unpacked| unpacked.shown(path))
 }
 
 impl World {
@@ -97,7 +121,10 @@ impl Reader for World {
             let mut kept = Vec::new();
             for column in columns {
                 match column {
-                    Err(cause) => skip(request, &mut self.skipped_chunks, tile.path(), cause)?,
+                    Err(cause) => {
+                        let path = shown(self.unpacked.as_ref(), tile.path());
+                        skip(request, &mut self.skipped_chunks, &path, cause)?;
+                    }
                     Ok(column) if request.options.finished_only && !column.finished => {
                         self.unfinished += 1;
                     }
@@ -120,7 +147,11 @@ impl Reader for World {
     }
 
     fn files(&self, request: &Request) -> Result<Vec<PathBuf>, ImportError> {
-        folder::chunk_files(request)
+        if self.unpacked.is_some() {
+            Ok(vec![request.path.into()])
+        } else {
+            folder::chunk_files(request)
+        }
     }
 
     fn notes(&self) -> Notes {
@@ -147,7 +178,7 @@ impl Reader for World {
         let skipped = Vec::from_iter(skipped.map(|(path, cause)| format!("{path}: {cause}")));
         let mut warnings = Vec::new();
         if !skipped.is_empty() {
-            let count = counted(skipped.len() as u64, "damaged part");
+            let count = counted(skipped.len() as u64, "unreadable part");
             warnings.push(format!("skipped {count}:\n  {}", skipped.join("\n  ")));
         }
         if self.unfinished > 0 {

@@ -2,9 +2,12 @@
 
 use std::fmt;
 
-use fastnbt::{ByteArray, DeOpts, LongArray, Value};
+use fastnbt::{ByteArray, DeOpts, IntArray, LongArray, Value};
 use serde::de::{Error, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+
+use super::blocks::is_wet_by_default;
+use crate::error::Fault;
 
 /// The game's own limit on nesting.
 const MAX_DEPTH: u32 = 512;
@@ -27,6 +30,14 @@ pub(super) struct Root {
     #[serde(rename = "Status")]
     status: Option<String>,
     sections: Option<Vec<Section>>,
+    below_zero_retrogen: Option<Retrogen>,
+}
+
+/// A chunk from before 1.18 that waits for ground under y = 0. Its `Status` has been reset.
+#[derive(Deserialize)]
+struct Retrogen {
+    /// How far it had come. The game records `full` as the stage before that.
+    target_status: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -84,7 +95,8 @@ impl<'de> Deserialize<'de> for State {
     }
 }
 
-/// Takes `{Name, Properties}`, `{id, properties}`, `{"": name}` and a bare name.
+/// Takes `{Name, Properties}`, `{id, properties}`, `{"": name}` and a bare name. A property that is
+/// left out has the game's default.
 struct StateVisitor;
 
 impl<'de> Visitor<'de> for StateVisitor {
@@ -99,7 +111,7 @@ impl<'de> Visitor<'de> for StateVisitor {
             return Err(E::custom("a palette entry has an impossible name"));
         }
         let name = if name.contains(':') { name.into() } else { format!("minecraft:{name}") };
-        Ok(State { name, waterlogged: false })
+        Ok(State { waterlogged: is_wet_by_default(&name), name })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<State, A::Error> {
@@ -117,31 +129,60 @@ impl<'de> Visitor<'de> for StateVisitor {
         struct Properties {
             waterlogged: Option<Value>,
         }
-        let (mut name, mut waterlogged) = (None, false);
+        let (mut name, mut waterlogged) = (None, None);
         while let Some(key) = map.next_key()? {
             match key {
                 Key::Name => name = Some(map.next_value::<String>()?),
                 Key::Properties => {
                     let value = map.next_value::<Properties>()?.waterlogged;
-                    waterlogged = value.is_some_and(|value| value == "true" || value == 1_i8);
+                    waterlogged = value.map(|value| value == "true" || value == 1_i8);
                 }
                 Key::Other => drop(map.next_value::<IgnoredAny>()?),
             }
         }
         let name = name.ok_or_else(|| A::Error::custom("a palette entry has no name"))?;
-        Ok(State { waterlogged, ..self.visit_str(&name)? })
+        let usual = self.visit_str(&name)?;
+        Ok(State { waterlogged: waterlogged.unwrap_or(usual.waterlogged), ..usual })
     }
 }
 
 /// A chunk's `DataVersion`, which is 0 before 1.9, and its fields.
 pub(super) fn parse(bytes: &[u8]) -> Result<(i32, Body), String> {
-    check_structure(bytes).map_err(|why| format!("has corrupt NBT ({why})"))?;
+    check_structure(bytes).map_err(|fault| match fault {
+        Fault::Damaged(why) => format!("has corrupt NBT ({why})"),
+        Fault::OverLimit(why) => format!("passes a limit ({why})"),
+    })?;
     let root: Root = fastnbt::from_bytes_with_opts(bytes, DeOpts::new().max_seq_len(MAX_LENGTH))
-        .map_err(|error| unknown_form(&error.to_string()))?;
-    let Root { data_version, level, x, z, status, sections } = root;
+        .map_err(|error| match has_numbered_palette(bytes) {
+            true => MODDED_IDS.into(),
+            false => unknown_form(&error.to_string()),
+        })?;
+    let Root { data_version, level, x, z, mut status, sections, below_zero_retrogen } = root;
+    if let Some(target) = below_zero_retrogen.and_then(|retrogen| retrogen.target_status)
+        && matches!(target.trim_start_matches("minecraft:"), "spawn" | "heightmaps" | "full")
+    {
+        status = Some("full".into());
+    }
     let body = level.unwrap_or(Body { x, z, status, populated: false, sections });
     Ok((data_version.unwrap_or(0), body))
 }
+
+/// Whether it is a chunk from before 1.13, in whose sections a mod keeps a palette of ids.
+fn has_numbered_palette(bytes: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "PascalCase")]
+    struct Part {
+        level: Option<Box<Part>>,
+        #[serde(default)]
+        sections: Vec<Part>,
+        palette: Option<IntArray>,
+    }
+    let root = fastnbt::from_bytes_with_opts::<Part>(bytes, DeOpts::new().max_seq_len(MAX_LENGTH));
+    let level = root.ok().and_then(|root| root.level);
+    level.is_some_and(|level| level.sections.iter().any(|section| section.palette.is_some()))
+}
+
+pub(super) const MODDED_IDS: &str = "is from a mod that stores block ids its own way";
 
 pub(super) fn unknown_form(why: &str) -> String {
     format!("is in an unknown form ({why:.200})")
@@ -149,7 +190,7 @@ pub(super) fn unknown_form(why: &str) -> String {
 
 /// Walks the whole tree once. `fastnbt` recurses without limit, and panics on a list of end
 /// tags, so it is only given what has passed.
-fn check_structure(bytes: &[u8]) -> Result<(), String> {
+fn check_structure(bytes: &[u8]) -> Result<(), Fault> {
     let mut walk = Walk { rest: bytes, values: 0 };
     if walk.number(1)? != COMPOUND {
         return Err("its root is not a compound".into());
@@ -168,26 +209,26 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn take(&mut self, bytes: usize) -> Result<&[u8], String> {
+    fn take(&mut self, bytes: usize) -> Result<&[u8], Fault> {
         Ok(self.rest.split_off(..bytes).ok_or("it is cut short")?)
     }
 
-    fn number(&mut self, bytes: usize) -> Result<usize, String> {
+    fn number(&mut self, bytes: usize) -> Result<usize, Fault> {
         Ok(self.take(bytes)?.iter().fold(0, |number, &byte| number << 8 | usize::from(byte)))
     }
 
     /// Passes a count and that many items.
-    fn counted(&mut self, count_bytes: usize, item_bytes: usize) -> Result<(), String> {
+    fn counted(&mut self, count_bytes: usize, item_bytes: usize) -> Result<(), Fault> {
         let count = self.number(count_bytes)?;
         self.take(count.saturating_mul(item_bytes)).map(drop)
     }
 
-    fn value(&mut self, tag: usize, depth: u32) -> Result<(), String> {
+    fn value(&mut self, tag: usize, depth: u32) -> Result<(), Fault> {
         self.values += 1;
         if depth > MAX_DEPTH {
-            return Err(format!("it is nested more than {MAX_DEPTH} deep"));
+            return Err(Fault::OverLimit(format!("it is nested more than {MAX_DEPTH} deep")));
         } else if self.values > MAX_VALUES {
-            return Err(format!("it has more than {MAX_VALUES} values"));
+            return Err(Fault::OverLimit(format!("it has more than {MAX_VALUES} values")));
         }
         match tag {
             1..=6 => self.take([1, 2, 4, 8, 4, 8][tag - 1]).map(drop),
@@ -207,7 +248,7 @@ impl Walk<'_> {
                 self.counted(2, 1)?;
                 self.value(field, depth + 1)?;
             },
-            _ => Err(format!("a value has the tag {tag}")),
+            _ => Err(format!("a value has the tag {tag}").into()),
         }
     }
 }

@@ -3,7 +3,7 @@
 //! The choice depends on the place and not on the level, but for the ripples too fine for a
 //! level to show. They average to nothing, so no ring appears where levels meet.
 
-use farfield_storage::{Class, EDGE, Material, MaterialId, MaterialTable, NodeKey, Srgb};
+use farfield_storage::{Class, Material, MaterialId, MaterialTable, Srgb};
 
 /// Belts from the lowest ground (0) to the highest (1): name, upper end, model-labelled colour.
 /// Neighbours differ little, so that a hillside reads as a gradient.
@@ -69,56 +69,4 @@ pub(super) fn surface(altitude: f32, steepness: f32, ripple: f32) -> MaterialId 
     } else {
         MaterialId(1 + BELTS.iter().map(|belt| u16::from(altitude > belt.1)).sum::<u16>())
     }
-}
-
-/// Smooth noise, mostly within ±1, over a node's columns as `[x][z]`. The node's coordinates
-/// are not negative, and the map is `span_blocks` across.
-pub(super) fn ripples(key: NodeKey, span_blocks: f64) -> [[f32; EDGE]; EDGE] {
-    /// Shorter waves are left out: they would be dither, and multiply the quads.
-    const SHORTEST_CELLS: f64 = 4.0;
-    const LATTICE: usize = EDGE / SHORTEST_CELLS as usize + 2;
-    let mut sum = [[0.0; EDGE]; EDGE];
-    let mut wavelength_cells = (span_blocks / 40.0).max(24.0) / key.cell_blocks() as f64;
-    let mut amplitude = 0.6;
-    for octave in 0..6 {
-        if wavelength_cells < SHORTEST_CELLS {
-            break;
-        }
-        // The first lattice line, and for each column its line after that one and its weight.
-        let steps = |node: i32| {
-            let first_cell = f64::from(node) * EDGE as f64 + 0.5;
-            let at = |n: usize| (first_cell + n as f64) / wavelength_cells + 0.37 * octave as f64;
-            let first = at(0) as u32;
-            let step = |n| {
-                let at = (at(n) - f64::from(first)) as f32;
-                let (line, t) = (at as usize, at - (at as usize) as f32);
-                (line, t * t * (3.0 - 2.0 * t))
-            };
-            (first, std::array::from_fn::<_, EDGE, _>(step))
-        };
-        let ((x0, along_x), (z0, along_z)) = (steps(key.index.x), steps(key.index.z));
-        let weight = amplitude * (wavelength_cells / SHORTEST_CELLS - 1.0).min(1.0) as f32;
-        let mut lines = [[0.0; EDGE]; LATTICE];
-        for (x, line) in (x0..).zip(&mut lines[..along_x[EDGE - 1].0 + 2]) {
-            let knots: [f32; LATTICE] =
-                std::array::from_fn(|z| weight * random(x, z0 + z as u32, octave));
-            *line = along_z.map(|(z, t)| knots[z] + (knots[z + 1] - knots[z]) * t);
-        }
-        for (row, (x, t)) in sum.iter_mut().zip(along_x) {
-            for (z, value) in row.iter_mut().enumerate() {
-                *value += lines[x][z] + (lines[x + 1][z] - lines[x][z]) * t;
-            }
-        }
-        wavelength_cells /= 2.9;
-        amplitude *= 0.85;
-    }
-    sum
-}
-
-/// A fixed value from −1 to 1 for a lattice point.
-fn random(x: u32, z: u32, octave: u32) -> f32 {
-    let mut bits = x.wrapping_mul(0x9e37_79b1) ^ z.wrapping_mul(0x85eb_ca77) ^ ((octave + 1) << 24);
-    bits = (bits ^ bits >> 15).wrapping_mul(0x2c1b_3c6d);
-    bits = (bits ^ bits >> 13).wrapping_mul(0x297a_2d39);
-    bits as i32 as f32 / i32::MAX as f32
 }

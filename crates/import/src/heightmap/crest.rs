@@ -6,7 +6,7 @@ const CORNERS: [[isize; 2]; 4] = [[0, 0], [1, 0], [0, 1], [1, 1]];
 /// The height of the wall under a coarse texel, if one stands more than the texel's `width` above
 /// the ground on both sides. `height` gives the finer texels, of which the four from `[0, 0]` are
 /// its own. With `keeps_poles`, it need not go on into a neighbour.
-pub(super) fn crest(
+pub(crate) fn crest(
     height: impl Fn([isize; 2]) -> f32,
     width: f32,
     keeps_poles: bool,
@@ -20,7 +20,7 @@ pub(super) fn crest(
     let bulk = |texel| sorted(texel)[1];
     let stands_free = |&[x, z]: &[isize; 2]| {
         let ground =
-            [[0, 0], [2 * x - 1, 0], [0, 2 * z - 1]].map(bulk).into_iter().fold(0.0, f32::max);
+            [[0, 0], [2 * x - 1, 0], [0, 2 * z - 1]].map(bulk).into_iter().fold(f32::MIN, f32::max);
         height([x, z]) > ground + width
     };
     let top = CORNERS.into_iter().filter(stands_free).map(&height).reduce(f32::max)?;

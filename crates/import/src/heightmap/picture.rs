@@ -1,75 +1,58 @@
-//! Decoding a PNG into one value for each pixel.
-
-use std::fs::File;
-use std::io::{BufReader, ErrorKind};
-
-use farfield_profile::zone;
-use png::{BitDepth, DecodingError, Transformations};
+//! The values of a grey PNG.
 
 use super::pyramid::{BYTES_PER_PIXEL, Grid};
 use crate::ImportError;
+use crate::input::Input;
+use crate::pixels::{Pixels, SHRINK};
 use crate::request::{Request, counted};
+use crate::voids::{self, VOID, Voids};
 
-const MAX_SIDE_PIXELS: u32 = 1 << 17;
-const MAX_PIXELS: u64 = 1 << 30;
-const SHRINK: &str = "crop the picture, or scale it down and raise --cell-size";
-
-pub(super) fn read(request: &mut Request) -> Result<Grid<u16>, ImportError> {
-    let _zone = zone!("decode heightmap");
-    let file = File::open(request.path).map_err(ImportError::io(request.path))?;
-    let failed = |error| match error {
-        DecodingError::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => {
-            request.damaged("it is cut short")
-        }
-        DecodingError::IoError(error) => ImportError::io(request.path)(error),
-        error => request.damaged(error.to_string().trim_end_matches('.')),
-    };
-    let mut decoder = png::Decoder::new(BufReader::new(file));
-    decoder.set_transformations(Transformations::EXPAND);
-    decoder.set_ignore_text_chunk(true);
-    decoder.set_ignore_iccp_chunk(true);
-    let (width, depth) = decoder.read_header_info().map_err(failed)?.size();
-    let pixels = u64::from(width) * u64::from(depth);
-    if width.max(depth) > MAX_SIDE_PIXELS || pixels > MAX_PIXELS {
-        return Err(request.too_large(format!(
-            "it has {width} x {depth} pixels, and the limits are {MAX_SIDE_PIXELS} a side and \
-             {MAX_PIXELS} in all; {SHRINK}"
-        )));
-    }
-    let mut reader = decoder.read_info().map_err(failed)?;
-    let (colour_type, bit_depth) = reader.output_color_type();
-    let (channels, sample_bytes) =
-        (colour_type.samples(), 1 + usize::from(bit_depth == BitDepth::Sixteen));
-    let pixel_bytes = channels * sample_bytes;
-    request.check_memory(pixels * BYTES_PER_PIXEL.max(pixel_bytes as u64 + 2), SHRINK)?;
-    let mut bytes = vec![0; pixels as usize * pixel_bytes];
-    let frame = reader.next_frame(&mut bytes).map_err(failed)?;
-    reader.finish().map_err(failed)?;
-    if (frame.width, frame.height) != (width, depth) {
-        return Err(request.damaged("its first frame does not fill the picture"));
-    }
-
-    let (width, depth) = (width as usize, depth as usize);
-    let (mut values, mut transparent) = (Vec::with_capacity(pixels as usize), 0);
-    for (n, pixel) in bytes.chunks_exact(pixel_bytes).enumerate() {
-        let sample = |channel: usize| match sample_bytes {
-            1 => u16::from(pixel[channel]),
-            _ => u16::from_be_bytes([pixel[2 * channel], pixel[2 * channel + 1]]),
-        };
-        if channels >= 3 && (sample(1) != sample(0) || sample(2) != sample(0)) {
-            return Err(request.unsupported(format!(
-                "it is a picture in colour, not a heightmap: pixel ({}, {}) is not grey; \
-                 export the heights as a greyscale PNG",
-                n % width,
-                n / width
+/// Each pixel's grey, or [`VOID`] where it is transparent.
+pub(crate) fn greys<'a>(
+    input: Input<'_>,
+    pixels: &'a Pixels,
+    warnings: &mut Vec<String>,
+) -> Result<impl Iterator<Item = i32> + use<'a>, ImportError> {
+    // A picture with nothing but transparent pixels has an alpha that means nothing.
+    let has_alpha = pixels.iter().any(|pixel| !pixel.is_transparent);
+    let mut tinted = 0;
+    for (n, pixel) in
+        pixels.iter().enumerate().filter(|(_, one)| !(has_alpha && one.is_transparent))
+    {
+        if pixel.grey().is_none() {
+            let (x, z) = (n % pixels.size[0], n / pixels.size[0]);
+            return Err(input.unsupported(format!(
+                "it is a picture in colour, not a heightmap: pixel ({x}, {z}) is not grey. If it is \
+                a map tile of heights, give --encoding terrain-rgb or --encoding terrarium; \
+                if not, export the heights as a greyscale PNG"
             )));
         }
-        transparent += u64::from(channels % 2 == 0 && sample(channels - 1) == 0);
-        values.push(sample(0));
+        tinted += u64::from(!pixel.is_exactly_grey());
     }
-    if transparent > 0 {
-        let pixels = counted(transparent, "transparent pixel");
-        request.warnings.push(format!("alpha is ignored: used the grey value of {pixels}"));
+    if tinted > 0 {
+        warnings.push(format!("took {} as grey", counted(tinted, "nearly grey pixel")));
     }
-    Ok(Grid { size: [width, depth], texels: values })
+    if !has_alpha {
+        let all = counted(pixels.iter().len() as u64, "transparent pixel");
+        warnings.push(format!("alpha is ignored: used the grey value of {all}"));
+    }
+    Ok(pixels.iter().map(move |pixel| {
+        pixel.grey().filter(|_| !(has_alpha && pixel.is_transparent)).map_or(VOID, i32::from)
+    }))
+}
+
+pub(super) fn read(request: &mut Request) -> Result<Grid<u16>, ImportError> {
+    let pixels = Pixels::read(request.input, |pixel_bytes| BYTES_PER_PIXEL.max(pixel_bytes + 2))?;
+    let (size, values) = (pixels.size, greys(request.input, &pixels, &mut request.warnings)?);
+    if !pixels.iter().any(|pixel| pixel.is_transparent) {
+        return Ok(Grid { size, texels: values.map(|value| value as u16).collect() });
+    }
+    request.check_memory(15 * pixels.iter().len() as u64, SHRINK)?;
+    let mut values = Vec::from_iter(values);
+    let count = |values: &[i32]| values.iter().filter(|value| **value == VOID).count() as u64;
+    let all = count(&values);
+    voids::fill(&mut values, size[0], voids::widest_small(size, request.options.cell_size));
+    let voids = Voids { filled: all - count(&values), left: count(&values) };
+    request.warnings.extend(voids.warning("transparent pixel", "holes"));
+    Ok(Grid { size, texels: values.into_iter().map(|value| value.max(0) as u16).collect() })
 }

@@ -11,6 +11,7 @@ use glam::I64Vec3;
 
 use super::cover::{self, ROCK};
 use super::pyramid::{Grid, Pyramid, Tap};
+use crate::noise;
 
 const SIDE: usize = ColumnPainter::SIDE;
 /// Cells of surface material below the lowest that a slope exposes.
@@ -110,7 +111,7 @@ impl Heightmap {
         };
         let [lowest_value, highest_value] = self.pyramid.range();
         let per_value = (highest_value - lowest_value).max(1.0).recip();
-        let span_blocks = self.size_blocks.x.max(self.size_blocks.z) as f64;
+        let ripple_blocks = (self.size_blocks.x.max(self.size_blocks.z) as f64 / 40.0).max(24.0);
         let mut ripples = None;
 
         let mut painter = ColumnPainter::new(&self.materials, key.level);
@@ -124,7 +125,7 @@ impl Heightmap {
                     let soil = beside.into_iter().fold(top - 1, i64::min) - SOIL_CELLS;
                     if soil < EDGE as i64 {
                         let ripples =
-                            ripples.get_or_insert_with(|| cover::ripples(key, span_blocks));
+                            ripples.get_or_insert_with(|| noise::ripples(key, ripple_blocks, 0..6));
                         let surface = painter.brush(cover::surface(
                             ((values[x][z] - lowest_value) * per_value) as f32,
                             self.pyramid.steepness(mip, xs[x], zs[z]),
@@ -198,10 +199,14 @@ impl VoxelSource for Heightmap {
     }
 
     fn resident_bytes(&self) -> usize {
-        // The table holds each name twice: in its material, and as a key.
-        let material_bytes = self.materials.iter().map(|(_, material)| {
-            size_of_val(material) + size_of::<(String, usize)>() + 2 * material.name.len()
-        });
-        size_of::<Self>() + self.pyramid.bytes() + material_bytes.sum::<usize>()
+        size_of::<Self>() + self.pyramid.bytes() + table_bytes(&self.materials)
     }
+}
+
+pub(crate) fn table_bytes(materials: &MaterialTable) -> usize {
+    // The table holds each name twice: in its material, and as a key.
+    let bytes = materials.iter().map(|(_, material)| {
+        size_of_val(material) + size_of::<(String, usize)>() + 2 * material.name.len()
+    });
+    bytes.sum()
 }

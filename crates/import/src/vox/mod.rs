@@ -3,6 +3,7 @@
 //! A model may be placed many times, so the world can be far larger than its file. It is made in
 //! *tiles*: cubes as wide as the widest model, so that none touches more than eight.
 
+mod chunks;
 mod file;
 mod scene;
 
@@ -43,7 +44,7 @@ struct Scene {
 
 pub(crate) fn parts(mut request: Request) -> Result<Parts, ImportError> {
     let file = VoxFile::read(&mut request)?;
-    let mut placements = scene::placements(&file).map_err(|cause| request.damaged(cause))?;
+    let mut placements = scene::placements(&file).map_err(|fault| request.refuse(fault))?;
     let materials = materials(&file, request.options.solid);
     let DotVoxData { models, scenes, .. } = file.data;
     if scenes.is_empty() && models.len() > 1 {
@@ -75,7 +76,7 @@ fn overlaps(
     for (number, placement) in (0..).zip(placements) {
         let blocks = placement.blocks(&models[placement.model]);
         if blocks.min.0.abs().max(blocks.max.0.abs()).max_element() > BlockPos::LIMIT {
-            return Err(request.damaged("a model lies more than 2^30 blocks from the origin"));
+            return Err(request.too_large("a model lies more than 2^30 blocks from the origin"));
         } else if voxels(placement) == 0 {
             continue;
         }

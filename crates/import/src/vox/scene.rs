@@ -5,9 +5,10 @@ use farfield_storage::{BlockBox, BlockPos};
 use glam::I64Vec3;
 
 use super::file::VoxFile;
+use crate::error::Fault;
 
 /// The longest path from the root. A cycle passes it too.
-const MAX_DEPTH: u32 = 256;
+const MAX_DEPTH: usize = 256;
 /// The most nodes visited, counting a shared one each time.
 const MAX_VISITS: u32 = 1 << 22;
 
@@ -96,8 +97,8 @@ fn size_of_model(model: &Model) -> I64Vec3 {
 }
 
 /// Every visible instance, in the order of the scene. Without a scene, the first model.
-pub(super) fn placements(file: &VoxFile) -> Result<Vec<Placement>, String> {
-    let mut walk = Walk { file, visits: 0, placements: Vec::new() };
+pub(super) fn placements(file: &VoxFile) -> Result<Vec<Placement>, Fault> {
+    let mut walk = Walk { file, visits: 0, path: Vec::new(), placements: Vec::new() };
     if !file.data.scenes.is_empty() {
         walk.visit(0, Transform::IDENTITY, 0)?;
     } else if !file.data.models.is_empty() {
@@ -109,17 +110,25 @@ pub(super) fn placements(file: &VoxFile) -> Result<Vec<Placement>, String> {
 struct Walk<'a> {
     file: &'a VoxFile,
     visits: u32,
+    /// The nodes from the root to the one being visited.
+    path: Vec<u32>,
     placements: Vec<Placement>,
 }
 
 impl Walk<'_> {
-    fn visit(&mut self, id: u32, outer: Transform, depth: u32) -> Result<(), String> {
+    fn visit(&mut self, id: u32, outer: Transform, depth: usize) -> Result<(), Fault> {
         self.visits += 1;
-        if depth > MAX_DEPTH {
-            return Err(format!("its scene has a cycle, or is more than {MAX_DEPTH} nodes deep"));
+        self.path.truncate(depth);
+        if depth > MAX_DEPTH && self.path.contains(&id) {
+            return Err("its scene has a cycle".into());
+        } else if depth > MAX_DEPTH {
+            return Err(Fault::OverLimit(format!("its scene is more than {MAX_DEPTH} nodes deep")));
         } else if self.visits > MAX_VISITS {
-            return Err(format!("its scene unfolds to more than {MAX_VISITS} nodes"));
+            return Err(Fault::OverLimit(format!(
+                "its scene unfolds to more than {MAX_VISITS} nodes"
+            )));
         }
+        self.path.push(id);
         let missing = || format!("its scene uses node {id}, which is missing");
         let node = self.file.node(id).ok_or_else(missing)?;
         let (SceneNode::Transform { attributes, .. }

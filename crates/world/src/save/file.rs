@@ -227,7 +227,7 @@ pub(super) fn write_first_records(
     recipe: &Recipe,
     player: Option<SavedPlayer>,
 ) -> Result<(), SaveFault> {
-    if matches!(recipe.origin, Origin::Stored | Origin::Tiled { .. }) {
+    if matches!(recipe.origin, Origin::Stored | Origin::Tiled { .. } | Origin::Landscape { .. }) {
         db.pragma_update(None, "user_version", FORMAT)?;
     }
     records::write(db, "source", recipe)?;

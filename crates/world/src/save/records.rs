@@ -1,5 +1,6 @@
 //! The parts of a save that are JSON: the source's recipe, the materials and the player.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -61,6 +62,18 @@ pub enum Origin {
     Tiled {
         /// What is repeated.
         of: Box<Origin>,
+    },
+    /// Heights that are read as a landscape, which the save does not hold. It needs format 2.
+    #[doc(hidden)]
+    Landscape {
+        /// The file or folder.
+        path: PathBuf,
+        /// A short text that changes when any of its files does.
+        fingerprint: String,
+        /// The version of the rules that turn heights into blocks.
+        version: u32,
+        /// The options that were given, by name.
+        options: BTreeMap<String, String>,
     },
 }
 
