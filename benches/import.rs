@@ -6,10 +6,9 @@
 
 use std::error::Error;
 use std::path::Path;
-use std::process::Command;
 use std::time::Instant;
 
-use farfield_benches::{write_results, write_world};
+use farfield_benches::{peak_bytes, run_apart, write_results, write_world};
 use farfield_engine::{Import, Pool};
 use serde_json::{Value, json};
 
@@ -25,17 +24,8 @@ fn import(world: &Path) -> Outcome {
     let import = Import::new(world, output.path().join("world.farfield"));
     let report = import.run(&Pool::new(Pool::default_threads())?, &mut |_, _, _| {})?;
     let seconds = start.elapsed().as_secs_f64();
-    let status = std::fs::read_to_string("/proc/self/status")?;
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
-    let peak_kib: u64 = peak.ok_or("the kernel gives no peak")?.trim().parse()?;
     let (nodes, bytes) = (report.nodes, report.bytes);
-    Ok(json!({ "seconds": seconds, "peak_bytes": peak_kib << 10, "nodes": nodes, "bytes": bytes }))
-}
-
-fn import_apart(world: &Path) -> Outcome {
-    let output = Command::new(std::env::current_exe()?).env(WORLD_VARIABLE, world).output()?;
-    serde_json::from_slice(&output.stdout)
-        .map_err(|_| String::from_utf8_lossy(&output.stderr).into())
+    Ok(json!({ "seconds": seconds, "peak_bytes": peak_bytes()?, "nodes": nodes, "bytes": bytes }))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -48,7 +38,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         write_world(world.path(), regions.map(|regions| 32 * regions))?;
     }
     for n in (0..2 * ROUNDS).map(|turn| turn % 2) {
-        let run = import_apart(worlds[n].path())?;
+        let run = run_apart(WORLD_VARIABLE, worlds[n].path())?;
         println!("{:>2} regions: {run}", SIZES[n][0] * SIZES[n][1]);
         runs[n].push(run);
     }

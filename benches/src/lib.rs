@@ -2,7 +2,9 @@
 
 mod regions;
 
+use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 pub use regions::write_world;
@@ -25,6 +27,20 @@ pub fn interleaved_best(rounds: usize, tasks: &mut [&mut dyn FnMut()]) -> Vec<Du
 /// The geometric mean.
 pub fn geometric_mean(values: &[f64]) -> f64 {
     values.iter().product::<f64>().powf(1.0 / values.len() as f64)
+}
+
+/// The most memory that this process has had, which Linux reports.
+pub fn peak_bytes() -> Result<u64, Box<dyn Error>> {
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+    Ok(peak.ok_or("the kernel gives no peak")?.trim().parse::<u64>()? << 10)
+}
+
+/// Runs this program again with `variable` set to `path`, and returns the JSON that it prints.
+pub fn run_apart(variable: &str, path: &Path) -> Result<serde_json::Value, Box<dyn Error>> {
+    let output = Command::new(std::env::current_exe()?).env(variable, path).output()?;
+    serde_json::from_slice(&output.stdout)
+        .map_err(|_| String::from_utf8_lossy(&output.stderr).into())
 }
 
 /// A path under `FARFIELD_SAMPLES`, if that is set. A relative one starts at the workspace.

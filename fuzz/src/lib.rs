@@ -5,6 +5,7 @@
 mod fixtures;
 
 pub mod anvil;
+pub mod elevation;
 pub mod heightmap;
 mod probe;
 pub mod save;

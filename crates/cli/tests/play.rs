@@ -415,3 +415,24 @@ fn an_edit_of_a_tiled_world_is_saved_and_changes_one_copy() {
         Some(json!([400, [-99, -4, 500], [10, 4, 10]]))
     );
 }
+
+#[test]
+fn an_edit_of_an_elevation_model_is_saved_and_needs_the_same_heights() {
+    let folder = tempfile::tempdir().unwrap();
+    let tile = folder.path().join("alps/N46E007.hgt");
+    std::fs::create_dir(tile.parent().unwrap()).unwrap();
+    std::fs::write(&tile, [0, 50].repeat(9)).unwrap();
+    let world = "alps --cell-size 8 --sea-level -3 --save a.farfield";
+    let view = format!("{world} --view albedo --camera 9.5,51.62,9.5 --look-at 9.5,50,5.5");
+    let mut desk = Desk::new(folder, &view);
+    desk.xdotool("mousemove --window WINDOW 160 100 click 1");
+    desk.xdotool("click 3");
+    desk.until_saved("0,50,0,24,60,24", json!([1, [9, 50, 5], [1, 1, 1]]));
+    let folder = desk.quit().1;
+    assert_eq!(
+        inspect(folder.path(), "0,49,0,99,50,99"),
+        Some(json!([576, [0, 49, 0], [24, 1, 24]]))
+    );
+    std::fs::write(&tile, [0, 51].repeat(9)).unwrap();
+    assert_eq!(inspect(folder.path(), "0,49,0,99,50,99"), None);
+}

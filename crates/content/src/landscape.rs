@@ -10,7 +10,7 @@ use siphasher::sip::SipHasher13;
 
 use crate::WorldOptions;
 
-/// It changes whenever the same heights give other blocks. A test of the command pins them.
+/// It changes whenever the same heights give other blocks. A test of `farfield-import` pins them.
 pub(crate) const VERSION: u32 = 1;
 pub(crate) const COLOUR_MAP: &str = "colour-map";
 const OPTIONS: [&str; 5] = ["height-scale", "cell-size", "sea-level", "encoding", COLOUR_MAP];

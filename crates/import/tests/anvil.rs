@@ -280,3 +280,50 @@ fn damaged_chunks_are_refused_or_listed() {
         assert_eq!(figures(&world).voxels, 256);
     }
 }
+
+#[test]
+fn states_that_are_left_out_are_the_defaults_and_unknown_names_are_guessed() {
+    let names =
+        ["minecraft:tube_coral", "mod:elm_leaves", "mod:elm_sapling", "mod:lead_glass", "mod:ore"];
+    let world =
+        open_chunk(&chunk([0, 0], vec![section(0, palette(&names), |n| n % 16 % 5)])).unwrap();
+    let classes = [0, 1, 2, 3, 4].map(|x| material_at(&world, [x, 0, 0]).map(|found| found.class));
+    assert_eq!(
+        classes,
+        [Some(Class::Liquid), Some(Class::Cutout), None, Some(Class::Glass), Some(Class::Opaque)]
+    );
+    assert_warns(&world, &["guessed from their names", "3 kinds"]);
+}
+
+#[test]
+fn a_chunk_that_an_upgrade_reset_is_finished_and_a_mods_ids_are_named() {
+    let Value::Compound(mut upgraded) = floor([0, 0], STONE) else { unreachable!() };
+    upgraded.insert("Status".into(), nbt!("minecraft:empty"));
+    upgraded.insert("below_zero_retrogen".into(), nbt!({ "target_status": "minecraft:spawn" }));
+    let file = region([0, 0], &Value::Compound(upgraded));
+    let world = open_bytes("r.0.0.mca", &file, &options(|o| o.finished_only = true)).unwrap();
+    assert_eq!(figures(&world).voxels, 256);
+    let (blocks, ids) = (ByteArray::new(vec![0; 4096]), fastnbt::IntArray::new(vec![0, 16]));
+    let section = nbt!({ "Y": 0_i8, "Blocks": blocks, "Palette": ids });
+    assert_refused(
+        open_chunk(&nbt!({ "Level": { "xPos": 0, "zPos": 0, "Sections": [section] } })),
+        &["mod", "its own way"],
+    );
+}
+
+#[test]
+fn a_zipped_world_opens_in_any_dimension_that_it_has() {
+    let [stone, dirt] = [STONE, "minecraft:dirt"].map(|name| region([0, 0], &floor([0, 0], name)));
+    let zipped = common::elevation::zip(&[
+        ("My World/level.dat", b""),
+        ("My World/region/r.0.0.mca", &stone),
+        ("My World/dimensions/aether/the_sky/region/r.0.0.mca", &dirt),
+        ("__MACOSX/My World/region/._r.0.0.mca", b"?"),
+    ]);
+    let open = |name: Option<&str>| {
+        open_bytes("a.zip", &zipped, &options(|o| o.mod_dimension = name.map(Into::into)))
+    };
+    assert_eq!(name_at(&open(None).unwrap(), [0; 3]), "stone");
+    assert_eq!(name_at(&open(Some("aether:the_sky")).unwrap(), [0; 3]), "dirt");
+    assert_refused(open(Some("aether:hell")), &["a.zip", "overworld or aether:the_sky"]);
+}

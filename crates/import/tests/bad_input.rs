@@ -3,6 +3,7 @@
 mod common;
 
 use common::anvil::{GZIP, LZ4, RAW, ZLIB, floor};
+use common::elevation::{Tiff, hgt, zip};
 use common::{anvil, assert_refused, grey_png, open, open_bytes, options, pool, vox};
 use farfield_import::ImportError;
 use farfield_storage::{BlockBox, BlockPos};
@@ -43,6 +44,11 @@ fn seeds() -> Vec<(&'static str, Vec<u8>, usize)> {
     ]);
     let mut seeds =
         vec![("a.vox", scene, 0), ("a.png", grey_png([3, 2], &[1, 2, 3, 4, 5, 600]), 0)];
+    let tiff = Tiff::new([3, 2], |x, z| (x * z) as f32).placed([9.0; 2], 30.0).text(42_113, "2");
+    seeds.extend([
+        ("a.tif", tiff.bytes(), 0),
+        ("a.zip", zip(&[("N01E001.hgt", &hgt(2, |_, _| 9))]), 0),
+    ]);
     let plain = stable_nbt(&floor([0, 0], "stone"));
     for scheme in [GZIP, ZLIB, RAW, LZ4] {
         let file = anvil::region_of(&[([0, 0], scheme, anvil::compress(scheme, &plain))]);
@@ -76,7 +82,7 @@ fn mutated_files_never_panic() {
     let (mut opened, mut refused) = (0, 0);
     for (name, seed, start) in seeds() {
         let path = folder.path().join(name);
-        for _ in 0..2500 {
+        for _ in 0..if name == "a.tif" || name == "a.zip" { 800 } else { 2500 } {
             let mut bytes = seed.clone();
             for _ in 0..rng.u8(1..4) {
                 // Mostly the two ends, where a chunk's structure is, and at times its location.
@@ -119,6 +125,10 @@ fn mistaken_paths_are_explained() {
         ("a.png", &text, "does not start as"),
         ("a.mca", &text, "may be no region"),
         ("a.txt", &text, "format is unknown"),
+        ("a.schem", &text, "Minecraft schematic"),
+        ("a.r16", &text, "RAW16"),
+        ("a.png", b"\xff\xd8\xff\xe0 JFIF", "JPEG"),
+        ("N00E010.hgt", &text, "cut short"),
         ("level.dat", &text, "world folder"),
         ("r.0.0.mcr", &text, "McRegion"),
     ] {

@@ -252,3 +252,20 @@ fn memory_follows_the_pixels_and_scales_are_checked() {
     assert_refused(open_bytes("a.png", &wide, &options(|_| {})), &["140000 x 1", "limits"]);
     assert_warns(&map([2, 1], &[0, 0], 1.0, 1.0), &["no blocks"]);
 }
+
+#[test]
+fn pictures_as_editors_leave_them_are_read_with_a_warning() {
+    let open = |colour, data: &[u8]| {
+        let file = common::png([3, 3], (colour, BitDepth::Eight), &[], data);
+        open_bytes("a.png", &file, &options(|_| {})).unwrap()
+    };
+    let tinted = open(ColorType::Rgb, &[[100; 3].repeat(8), vec![100, 101, 100]].concat());
+    assert_warns(&tinted, &["1 nearly grey pixel"]);
+    let holed = open(
+        ColorType::GrayscaleAlpha,
+        &[[100, 255].repeat(4), vec![255, 0], [100, 255].repeat(4)].concat(),
+    );
+    assert_warns(&holed, &["1 transparent pixel", "filled"]);
+    assert_eq!([&tinted, &holed].map(|world| figures(world).voxels), [900; 2]);
+    assert_warns(&map([2, 1], &[0, 65_535], 1.0, 1.0), &["--height-scale"]);
+}

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::vox::{chunk, file, group, layer, material, model, shape, transform, words};
+use common::vox::{chunk, dict, file, group, layer, material, model, shape, transform, words};
 use common::{assert_refused, assert_warns, figures, material_at, open_bytes, options};
 use farfield_import::Imported;
 use farfield_storage::{Class, Srgb};
@@ -129,10 +129,21 @@ fn broken_scenes_are_refused() {
             vec![chunk("SIZE", &[words(&[1; 3])]), chunk("XYZI", &[words(&[9])])],
             "model is malformed",
         ),
-        (vec![chunk("RGBA", &[words(&[0; 3])])], "palette is malformed"),
+        (vec![chunk("RGBA", &[vec![0; 3]])], "palette is malformed"),
         (vec![model([1, 1, 1], &[[0, 1, 0, 1]])], "outside its model"),
     ] {
         let bytes = file(&[dot(1), chunks.concat()]);
         assert_refused(open_bytes("bad.vox", &bytes, &options(|_| {})), &["bad.vox", cause]);
     }
+}
+
+#[test]
+fn the_files_of_other_tools_are_read() {
+    let cells = common::anvil::compress(common::anvil::ZLIB, &[1, 1, 0, 1, 1, 1, 1, 1]);
+    let compressed = [chunk("SIZE", &[words(&[2; 3])]), chunk("TDCZ", &[words(&[2; 3]), cells])];
+    assert_eq!(figures(&scene(&compressed)).voxels, 7);
+    let short = scene(&[dot(1), chunk("RGBA", &[[200, 30, 30, 255].repeat(255)])]);
+    assert_eq!(material_at(&short, [0, 0, -1]).unwrap().colour.0, [200, 30, 30]);
+    let blend = chunk("MATL", &[words(&[1]), dict(&[("_type", "_blend"), ("_trans", "0.9")])]);
+    assert_eq!(material_at(&scene(&[dot(1), blend]), [0, 0, -1]).unwrap().class, Class::Glass);
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::mosaic::Mosaic;
 use super::pages::{AREA, PAGE, Page, PageFile};
 use super::pyramid::{BLOCK, BLOCKS, Bounds, Entry, Mip, Pyramid, UNIT_SLOPE, joined, points};
-use super::source::Shape;
+use super::shape::Shape;
 use super::tile::Tile;
 use super::{STEPS_PER_METRE, steps};
 use crate::input::Input;

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DVec2, DVec3, IVec2};
 
 use super::pyramid::{Pyramid, points};
-use super::source::Shape;
+use super::shape::Shape;
 use crate::voids::VOID;
 
 /// The texels along the longer side of the mip that is searched, at most.

@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
 pub(crate) mod anvil;
+pub(crate) mod elevation;
 pub(crate) mod vox;
 
 use std::collections::BTreeSet;
@@ -56,6 +57,18 @@ pub(crate) fn assert_warns(world: &Imported, words: &[&str]) {
 pub(crate) fn material_at(world: &Imported, [x, y, z]: [i64; 3]) -> Option<&Material> {
     let (key, cell) = BlockPos::new(x, y, z).locate(0);
     world.source.materials().get(world.source.node(key).chunk.material(cell))
+}
+
+/// The top of the ground in a column, under any water.
+pub(crate) fn ground_at(world: &Imported, x: i64, z: i64) -> Option<i64> {
+    let bounds = world.source.bounds().unwrap();
+    (bounds.min.0.y >> 5..=bounds.max.0.y >> 5).rev().find_map(|y| {
+        let key = BlockPos::new(x, y << 5, z).locate(0).0;
+        let chunk = (world.source.fill(key) != Fill::Air).then(|| world.source.node(key).chunk)?;
+        let is_ground =
+            |y: &i64| chunk.class(BlockPos::new(x, *y, z).locate(0).1) == Some(Class::Opaque);
+        (y << 5..(y + 1) << 5).rev().find(is_ground).map(|y| y + 1)
+    })
 }
 
 #[derive(Debug, Default, PartialEq)]

@@ -6,7 +6,7 @@ pub(crate) fn words(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
-fn dict(entries: Dict) -> Vec<u8> {
+pub(crate) fn dict(entries: Dict) -> Vec<u8> {
     let texts = entries.iter().flat_map(|(key, value)| [key, value]);
     let texts = texts.flat_map(|text| [words(&[text.len() as u32]), text.as_bytes().into()]);
     [words(&[entries.len() as u32]), texts.flatten().collect()].concat()
