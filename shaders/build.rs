@@ -19,7 +19,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             );
         }
     }
-    files.retain(|[_, file]| [".vert", ".frag", ".comp"].iter().any(|stage| file.ends_with(stage)));
+    files.retain(|[_, file]| {
+        [".vert", ".mesh", ".frag", ".comp"].iter().any(|stage| file.ends_with(stage))
+    });
     files.sort();
     let (mut rust, mut all) = (String::new(), String::new());
     for [folder, file] in files {

@@ -24,6 +24,7 @@ impl IncludeHandler for Includes<'_> {
 pub(crate) fn compile(root: &Path, file: &str) -> Result<Vec<u32>, Box<dyn Error>> {
     let stage = match file.rsplit('.').next() {
         Some("vert") => ShaderStage::Vertex,
+        Some("mesh") => ShaderStage::Mesh,
         Some("frag") => ShaderStage::Fragment,
         _ => ShaderStage::Compute,
     };

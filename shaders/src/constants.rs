@@ -15,6 +15,10 @@ farfield_layout::constants! {
     LIQUID_ID = 3;
     /// The one that says whether fragments of fading nodes are dropped.
     FADE_ID = 4;
+    /// The one that holds the number of the batch that is drawn.
+    BATCH_ID = 5;
+    /// The one that a way to draw has for itself.
+    WAY_ID = 6;
     /// The one that says whether the frames before are blended in.
     ANTIALIAS_ID = 2;
     /// The one that holds the first `PIXELS_` class that a pass over the picture shades.
@@ -80,6 +84,8 @@ farfield_layout::constants! {
     PHASE_FROZEN = 3;
     /// The casters that the shadow maps lack.
     PHASE_SHADOWS = 4;
+    /// How many kinds of phase there are.
+    PHASES = 5;
 
     /// `NodeRecord::visible`: nothing of the node showed.
     NODE_HIDDEN = 0;
@@ -91,6 +97,14 @@ farfield_layout::constants! {
     NODE_IS_NEW = 1 << 31;
     /// The instance of a command that draws from the quad list, and not from a node.
     LISTED_INSTANCE = 1 << 30;
+    /// The first instance of the command that draws what a multi-draw has no slots for.
+    SPILLED_INSTANCE = (1 << 30) + 1;
+    /// The quads of one such instance, and of one workgroup of a mesh shader.
+    CHUNK_QUADS = 32;
+    /// The slots of a batch that is drawn in chunks alone.
+    NO_SLOTS = 0xffff_ffff;
+    /// The workgroups of a mesh shader lie in rows of this many.
+    MESH_ROW = 1024;
 
     /// The quads that the index buffer is long enough for: the most that a node has in one batch.
     COMMAND_QUADS = 6 * 33 * 32 * 32;

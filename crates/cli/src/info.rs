@@ -2,17 +2,62 @@
 
 use std::fmt::Write;
 
+use clap::Args;
+use farfield_engine::{Adapter, DeviceOptions, DrawMode, Error, Feature, GpuOptions};
 use farfield_mesher::CpuPath;
+use farfield_options::Named;
 use farfield_profile::TRACY_RELEASE;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use crate::args::Flags;
 use crate::terminal::{Report, warn};
 
-pub(crate) fn run() -> Report {
+#[derive(Args)]
+pub(crate) struct Info {
+    /// Instead, compile every shader and list what the driver says of it, such as its registers
+    #[arg(long)]
+    shaders: bool,
+    #[command(flatten)]
+    device: Flags<DeviceOptions>,
+}
+
+impl Info {
+    pub(crate) fn run(self) -> Result<Report, Error> {
+        let options = GpuOptions::from(&*self.device);
+        if self.shaders { crate::shader_table::run(options) } else { Ok(list(&options)) }
+    }
+}
+
+/// What a device will do, in words and as JSON.
+fn paths(adapter: &Adapter) -> (String, Value) {
+    let ways = DrawMode::ALL.iter().filter(|(_, mode)| mode.check(adapter).is_ok());
+    let ways = Vec::from_iter(ways.map(|(name, _)| *name));
+    let [counts, times] = [Feature::DrawCount, Feature::Timestamps].map(|it| adapter.has(it));
+    let (most, mib) = (adapter.most_draws(), adapter.usable_bytes >> 20);
+    let heap = if adapter.uses_shared_heap() { "shared" } else { "device" };
+    let text = format!(
+        "\n  --draw {}\n  multi-draws of up to {most} commands, {}\n  {}\n  {mib} MiB of {heap} memory for the world",
+        ways.join(", "),
+        if counts { "with draw-count" } else { "without draw-count: spare slots are drawn empty" },
+        if times { "GPU times, from timestamps" } else { "no GPU times, without timestamps" },
+    );
+    let json = json!({
+        "draw": ways,
+        "draw_count": counts,
+        "max_draws": most,
+        "timestamps": times,
+        "heap": heap,
+        "usable_bytes": adapter.usable_bytes,
+    });
+    (text, json)
+}
+
+fn list(options: &GpuOptions) -> Report {
     // Without a driver the rest still holds, and `inspect` still works.
     let found = farfield_gpu::adapters().inspect_err(|error| warn(error));
-    let adapters = found.as_deref().unwrap_or_default();
-    let default = farfield_gpu::Adapter::choose(adapters, None).ok();
+    let adapters =
+        Vec::from_iter(found.iter().flatten().map(|one| one.clone().without(&options.without)));
+    let default = Adapter::choose(&adapters, options.device.as_deref()).ok();
     let (version, cpu_path) = (env!("CARGO_PKG_VERSION"), CpuPath::fastest().to_string());
 
     let mut text = format!("farfield {version}\nCPU path: {cpu_path}\nTracy: {TRACY_RELEASE}");
@@ -31,6 +76,9 @@ pub(crate) fn run() -> Report {
             text,
             "\nGPU {index}: {name}\n  {kind}, {mib} MiB, Vulkan {vulkan}, {driver}\n  {verdict}"
         );
+        let (words, paths) =
+            if adapter.missing.is_empty() { paths(adapter) } else { Default::default() };
+        text += &words;
         devices.push(json!({
             "index": index,
             "name": name,
@@ -41,6 +89,7 @@ pub(crate) fn run() -> Report {
             "memory_bytes": adapter.memory_bytes,
             "missing": adapter.missing,
             "default": is_default,
+            "paths": paths,
         }));
     }
     let json = json!({

@@ -17,6 +17,7 @@ mod info;
 mod inspect;
 mod play;
 mod render;
+mod shader_table;
 mod signals;
 mod terminal;
 mod verify;
@@ -62,8 +63,8 @@ enum Command {
     Import(import::Import),
     /// Write the mesh of a bounded world as glTF
     Export(export::Export),
-    /// List the GPUs, the CPU path in use and the Tracy release
-    Info,
+    /// List the GPUs and the paths that each will use, the CPU path, and the Tracy release
+    Info(info::Info),
 }
 
 /// Runs the command that the process's arguments name, and exits with its status. `bench` starts
@@ -92,7 +93,7 @@ pub fn main() -> ! {
         Command::Import(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Play(command) => command.run(),
-        Command::Info => Ok(info::run()),
+        Command::Info(command) => command.run(),
     };
     let code = match outcome.and_then(|report| report.print(cli.json)) {
         Ok(()) => i32::from(failed),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use farfield_engine::{Error, ViewOptions};
-use farfield_verify::{Check, Verdict, Verifier};
+use farfield_verify::{Verdict, Verifier};
 use serde_json::json;
 
 use crate::args::{Flags, Shared, WORLD_HELP};
@@ -29,8 +29,9 @@ impl Verify {
         let verifier = Verifier::new(&gpu, &pool, world.source, &self.view)?;
 
         let (bar, mut findings) = (progress_bar("checking"), Vec::new());
-        for (done, check) in (0..).zip(Check::all()) {
-            bar.show(done, Check::all().count() as u64);
+        let checks = verifier.checks();
+        for (done, &check) in (0..).zip(&checks) {
+            bar.show(done, checks.len() as u64);
             findings.push(verifier.check(check)?);
         }
         drop(bar);

@@ -33,25 +33,17 @@ impl ViewOptions {
         adapter: &Adapter,
     ) -> Result<(Camera, Settings), Error> {
         self.check()?;
-        let (software, bounds) = (adapter.is_software(), source.bounds());
+        self.draw.unwrap_or_default().check(adapter)?;
+        let bounds = source.bounds();
         if bounds.is_some_and(BlockBox::is_empty) {
             return Err(Error::EmptyWorld);
         }
         let mut view = self.clone();
-        if software {
-            view.size.get_or_insert([1280, 720]);
-        }
-        if software && bounds.is_none() {
-            view.distance_blocks.get_or_insert(262_144.0);
-            view.lod_pixels.get_or_insert(4.0);
-        }
+        view.suit_device(adapter.kind, adapter.usable_bytes, source);
         let own_view = self.own_view(source);
         if bounds.is_some() && own_view.is_none() {
             view.cloud_cover.get_or_insert(0.0);
         }
-        let most = if adapter.kind == DeviceKind::Discrete { 8 * GIB } else { 2 * GIB };
-        let budget = (adapter.memory_bytes / 2).clamp(GIB / 4, most);
-        view.memory_budget_bytes.get_or_insert(budget + source.resident_bytes() as u64);
         let forward = source.viewpoint().map_or(-OVERVIEW, |[eye, target]| target - eye);
         // Real land is gentle, and only a low sun shows its relief.
         let is_landscape = bounds.is_some() && source.viewpoint().is_some();
@@ -70,6 +62,26 @@ impl ViewOptions {
             settings.distance_blocks = (1.5 * reach).ceil().clamp(16_384.0, MAX_DISTANCE_BLOCKS);
         }
         Ok((camera, settings))
+    }
+
+    /// Sets what is not given and depends on the kind of device, and on the memory that it has.
+    fn suit_device(&mut self, kind: DeviceKind, usable_bytes: u64, source: &dyn VoxelSource) {
+        let is_endless = source.bounds().is_none();
+        if kind == DeviceKind::Software {
+            self.size.get_or_insert([1280, 720]);
+            self.distance_blocks = self.distance_blocks.or(is_endless.then_some(262_144.0));
+        }
+        if is_endless && matches!(kind, DeviceKind::Integrated | DeviceKind::Software) {
+            self.lod_pixels.get_or_insert(4.0);
+        }
+        // The system needs shared memory too. Whole steps keep the default from run to run.
+        let share = match kind {
+            DeviceKind::Discrete => (usable_bytes / 2).min(8 * GIB),
+            DeviceKind::Integrated => (usable_bytes / 4).min(2 * GIB),
+            _ => (usable_bytes / 2).min(2 * GIB),
+        };
+        let budget = (share / (GIB / 4)).max(1) * (GIB / 4);
+        self.memory_budget_bytes.get_or_insert(budget + source.resident_bytes() as u64);
     }
 
     /// A sun that lights a view from the side, which shows its relief best.
@@ -141,4 +153,26 @@ fn eye_on_target() -> Error {
     Error::Usage(
         "the camera is on its own target: give --camera and --look-at different points".into(),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn defaults_follow_the_kind_of_device_and_its_memory() {
+        let world = farfield_terrain::builtin("flat", 0, false).unwrap();
+        let defaults = |kind, usable_mib: u64| {
+            let mut view = ViewOptions::default();
+            view.suit_device(kind, usable_mib << 20, &*world);
+            (
+                view.lod_pixels,
+                (view.memory_budget_bytes.unwrap() - world.resident_bytes() as u64) >> 20,
+            )
+        };
+        assert_eq!(defaults(DeviceKind::Discrete, 24_000), (None, 8192));
+        assert_eq!(defaults(DeviceKind::Discrete, 3300), (None, 1536));
+        assert_eq!(defaults(DeviceKind::Integrated, 4096), (Some(4.0), 1024));
+        assert_eq!(defaults(DeviceKind::Integrated, 512), (Some(4.0), 256));
+    }
 }

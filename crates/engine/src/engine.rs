@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use farfield_gpu::{Account, FRAMES_IN_FLIGHT, Frames, Gpu, GpuError, Image, Recorder};
 use farfield_jobs::Pool;
 use farfield_profile::{frame_mark, plot, zone};
-use farfield_renderer::{Camera, Capture, DrawSettings, Picture, Purpose, Renderer};
+use farfield_renderer::{Calls, Camera, Capture, Counts, DrawSettings, Picture, Purpose, Renderer};
 use farfield_storage::{BlockBox, BlockPos, MaterialId, VoxelSource};
 use farfield_stream::{LodMetric, Streamer};
 
@@ -66,8 +66,14 @@ impl Engine {
         let loader = Loader::new(gpu, pool, Arc::clone(&source), &settings)?;
         let mut frames = Frames::new(gpu)?;
         let mut recorder = frames.begin()?;
-        let renderer =
-            Renderer::new(gpu, &mut recorder, source.materials(), &settings.atlas, settings.size)?;
+        let renderer = Renderer::new(
+            gpu,
+            &mut recorder,
+            source.materials(),
+            &settings.atlas,
+            settings.size,
+            settings.style(),
+        )?;
         recorder.submit()?;
         Ok(Self {
             gpu: Arc::clone(gpu),
@@ -103,7 +109,7 @@ impl Engine {
         self.loader.set_settings(&self.gpu, &settings)?;
         let atlas = (settings.atlas != self.settings.atlas)
             .then(|| (self.loader.source.materials(), &*settings.atlas));
-        if let Err(error) = self.renderer.configure(settings.size, atlas) {
+        if let Err(error) = self.renderer.configure(settings.size, settings.style(), atlas) {
             self.loader.set_settings(&self.gpu, &self.settings)?;
             return Err(error.into());
         }
@@ -337,9 +343,8 @@ impl Engine {
     fn finish(&mut self, slot: usize) -> Result<(), Error> {
         let passes = self.frames.finish(slot)?;
         if let Some(stats) = self.in_flight[slot].take() {
-            let mut stats =
-                FrameStats { passes: passes.into(), funnel: self.renderer.funnel(slot), ..stats };
-            let [quads, pixels] = self.renderer.quads_and_pixels(slot);
+            let Counts { funnel, quads, pixels } = self.renderer.finish(slot);
+            let mut stats = FrameStats { passes: passes.into(), funnel, ..stats };
             for (n, level) in stats.levels.iter_mut().enumerate() {
                 (level.quads_drawn, level.pixels) = (quads[n].into(), pixels[n].into());
             }
@@ -381,7 +386,7 @@ impl Engine {
         self.loader.source.check()?;
         let upload_bytes = self.loader.record(&mut recorder);
 
-        let (mut terrain_draw_calls, mut capture) = (0, None);
+        let (mut calls, mut capture) = (Calls::default(), None);
         if is_drawn {
             let mut settings =
                 self.stage.settings(&self.settings, camera, &self.streamer, &*self.loader.source);
@@ -394,8 +399,7 @@ impl Engine {
             scene.set_windows(&recorder, self.streamer.fade_windows(work != Work::DrawAgain));
             let (items, version) = self.streamer.draw_list();
             scene.set_list(&recorder, items, items.len(), version);
-            terrain_draw_calls =
-                self.renderer.draw(&mut recorder, scene, items, camera, &settings)?;
+            calls = self.renderer.draw(&mut recorder, scene, items, camera, &settings)?;
         }
         if let Work::Still { is_captured: true, .. } = work {
             capture = Some(self.renderer.capture(&mut recorder, *camera)?);
@@ -408,7 +412,8 @@ impl Engine {
         let stats = FrameStats {
             cpu_ms,
             submit_ms: recorded.elapsed().as_secs_f64() * 1e3,
-            terrain_draw_calls,
+            terrain_draw_calls: calls.terrain,
+            draw_slots: calls.slots,
             upload_bytes,
             residency: self.residency(),
             ..FrameStats::default()

@@ -42,7 +42,7 @@ pub use farfield_content::{
 };
 #[doc(hidden)]
 pub use farfield_content::{guard, is_save};
-pub use farfield_gpu::{Adapter, Gpu, GpuOptions, PassTime};
+pub use farfield_gpu::{Adapter, Feature, Gpu, GpuOptions, PassTime};
 pub use farfield_import::Dimension;
 pub use farfield_jobs::Pool;
 pub use farfield_options::OptionHelp;
@@ -52,6 +52,6 @@ pub use farfield_stream::{CustomMetric, LodMetric, MetricId, NodeView};
 pub use glam;
 pub use levels::LevelStats;
 #[doc(hidden)]
-pub use machine::{DeviceOptions, WorkerOptions};
+pub use machine::{DeviceOptions, Lacks, WorkerOptions};
 pub use options::{Settings, ViewOptions};
 pub use stats::{FrameStats, Residency};

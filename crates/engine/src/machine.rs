@@ -2,9 +2,9 @@
 
 use std::num::NonZeroUsize;
 
-use farfield_gpu::GpuOptions;
+use farfield_gpu::{Feature, GpuOptions};
 use farfield_jobs::Pool;
-use farfield_options::{options, text};
+use farfield_options::{Value, options, text};
 
 use crate::Error;
 
@@ -15,6 +15,44 @@ options! {
         "gpu" "NAME_OR_INDEX" [TEXT] gpu: Option<String> = None, |name: &str| Ok::<_, String>(name.to_owned());
         /// Run Vulkan's validation, with its synchronization checks; any message fails the run
         "validate" "" [] validate: bool = false, text::switch;
+        /// Treat the device as lacking any of draw-count, timestamps, mesh-shaders and int64-atomics
+        "without" "A,B,…" [] without: Lacks = Lacks::default(), Lacks::parse;
+    }
+}
+
+/// The features that a device is treated as lacking.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Lacks(Vec<(&'static str, Feature)>);
+
+impl Lacks {
+    /// Reads names that are joined by commas or by `+`, or `none`.
+    fn parse(text: &str) -> Result<Self, String> {
+        let names = text.split([',', '+']).map(|name| name.trim().to_lowercase());
+        let names = Vec::from_iter(names.filter(|name| !["", "none"].contains(&name.as_str())));
+        let known = Vec::from_iter(Feature::ALL.iter().map(|(name, _)| *name));
+        if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {
+            return Err(format!(
+                "there is no feature \"{unknown}\": expected any of {}",
+                known.join(", ")
+            ));
+        }
+        Ok(Self(
+            Feature::ALL
+                .iter()
+                .copied()
+                .filter(|(name, _)| names.iter().any(|own| own == name))
+                .collect(),
+        ))
+    }
+}
+
+impl Value for Lacks {
+    fn text(&self) -> Option<String> {
+        Some(if self.0.is_empty() {
+            "none".into()
+        } else {
+            Vec::from_iter(self.0.iter().map(|it| it.0)).join(",")
+        })
     }
 }
 
@@ -22,6 +60,7 @@ impl From<&DeviceOptions> for GpuOptions {
     fn from(device: &DeviceOptions) -> Self {
         let mut options = Self::default();
         (options.device, options.validate) = (device.gpu.clone(), device.validate);
+        options.without = device.without.0.iter().map(|(_, feature)| *feature).collect();
         options
     }
 }

@@ -68,7 +68,7 @@ view_options! {
         /// The view radius (default: a bounded world whole; else 1048576, or 262144 on a software driver)
         "distance" "BLOCKS" [SCENE] distance_blocks: f64 = 1_048_576.0, |text| text::number(text, 1.0..=MAX_DISTANCE_BLOCKS);
         /// The widest that a coarse cell may be on screen; 0 is full detail everywhere (default: 2; 4
-        /// for an endless world on a software driver)
+        /// for an endless world on an integrated GPU or a software driver)
         "lod-pixels" "P" [] lod_pixels: f64 = 2.0, text::lod_pixels;
         /// What is held to --lod-pixels: width, that of a cell; or error, its distance from finer ones
         "lod-metric" "NAME" [] lod_metric: LodMetric = LodMetric::Width, LodMetric::parse;
@@ -82,8 +82,10 @@ view_options! {
         "memory-budget" "SIZE" [] memory_budget_bytes: u64 = 2_u64 << 30, text::bytes;
         /// What a pixel shows: shaded, albedo, lod, normals, quads or overdraw
         "view" "VIEW" [LOOK] view: View = View::Shaded, View::parse;
-        /// Who issues the draws: indirect, or direct for the baseline of one draw call a chunk
+        /// How quads are drawn: indirect; its rivals mesh-shader and hybrid; or direct, a call for each chunk
         "draw" "MODE" [] draw: DrawMode = DrawMode::Indirect, DrawMode::parse;
+        /// The most pixels in the bounds of a quad that --draw hybrid rasterises in compute, to 1024
+        "hybrid-pixels" "N" [] hybrid_pixels: u32 = 64_u32, |text| text::count(text, 0..=1024);
         /// What turns chunks into quads: naive, culled, greedy or compute
         "mesher" "MESHER" [MESHING] mesher: MesherChoice = MesherChoice::Greedy, MesherChoice::parse;
         /// Techniques to switch off: ao, frustum, facing, occlusion, shadows, fog, refraction,
@@ -91,7 +93,7 @@ view_options! {
         "off" "A,B,…" [MESHING] off: Techniques = Techniques::default(), Techniques::parse;
         /// The direction towards the sun (default: from the side of the default view)
         "sun" "X,Y,Z" [LOOK] sun: DVec3 = DVec3::Y, text::direction;
-        /// The share of the sky that clouds cover, from 0 to 1 (default: 0.35; 0 in a bounded world)
+        /// The share of the sky that clouds cover, from 0 to 1 (default: 0.35; 0 in a bounded world, but for the default view of a landscape)
         "clouds" "COVER" [LOOK] cloud_cover: f64 = 0.35, |text| text::number(text, 0.0..=1.0);
         /// How dark a closed corner is, from 0 to 1
         "ao-strength" "AMOUNT" [LOOK] ao_strength: f64 = 0.65, |text| text::number(text, 0.0..=1.0);
@@ -148,7 +150,7 @@ mod tests {
     fn every_option_survives_its_own_text() {
         let typed = "camera=-1.5,2,1e9;look-at=0,0,0.1;size=640x360;fov=33.3;distance=65536;\
             lod-pixels=0;lod-metric=error;hysteresis=0.5;ao-level=3;upload-cap=1MB;\
-            memory-budget=1.5GiB;view=lod;draw=direct;mesher=compute;off=fog,ao;\
+            memory-budget=1.5GiB;view=lod;draw=direct;hybrid-pixels=9;mesher=compute;off=fog,ao;\
             sun=1,2,3;clouds=0.5;ao-strength=0.5;shadow-distance=100;fog=10,20.5;fog-colour=80a0FF;\
             atlas=a b.png;blocks=é.toml";
         let (mut first, mut second) = (ViewOptions::default(), ViewOptions::default());

@@ -1,7 +1,7 @@
 //! What an engine's settings mean to the mesher, the streamer and the renderer.
 
 use farfield_mesher::MeshOptions;
-use farfield_renderer::{Camera, DrawSettings, Purpose, View, Weather};
+use farfield_renderer::{Camera, DrawSettings, Purpose, Style, View, Weather};
 use farfield_storage::MaterialTable;
 use farfield_stream::{LodMetric, Viewer};
 use glam::DVec3;
@@ -29,6 +29,10 @@ impl Settings {
             fov_degrees: Some(camera.fov_degrees),
             ..ViewOptions::of(self)
         }
+    }
+
+    pub(crate) fn style(&self) -> Style {
+        Style { view: self.view, mode: self.draw, hybrid_pixels: self.hybrid_pixels }
     }
 
     pub(crate) fn uses(&self, technique: Technique) -> bool {
@@ -69,7 +73,6 @@ impl Settings {
     ) -> DrawSettings {
         let detail_blocks = 2.0 * camera.focal_pixels(self.size) / lod_pixels;
         DrawSettings {
-            view: self.view,
             distance_blocks: self.distance_blocks,
             detail_blocks,
             ao_levels: self.uses(Technique::Ao).then_some(self.ao_level + 1),
@@ -84,7 +87,6 @@ impl Settings {
             },
             census: false,
             sun: self.sun,
-            mode: self.draw,
             cull_camera: None,
             seconds: 0.0,
             immersion: None,

@@ -47,12 +47,14 @@ pub struct FrameStats {
     pub cpu_ms: f64,
     /// Its time in the call that submits the frame to the driver.
     pub submit_ms: f64,
-    /// The GPU's time for each of its passes, in order.
+    /// The GPU's time for each of its passes, in order. Empty on a device without timestamps.
     pub passes: Vec<PassTime>,
     /// The quads that each stage of culling left.
     pub funnel: Funnel,
     /// The draw calls for the quads of the main view.
     pub terrain_draw_calls: u32,
+    /// The sum of `maxDrawCount` over all its multi-draws, the shadows' too.
+    pub draw_slots: u32,
     /// What it sent to the GPU.
     pub upload_bytes: u64,
     /// What was loaded when it was recorded.

@@ -1,11 +1,12 @@
 //! The GPUs of this machine, what each lacks, and the choice among them.
 
-use std::ffi::{CStr, FromBytesUntilNulError};
+use std::ffi::{CStr, CString};
 
 use ash::vk;
 
-use crate::GpuError;
 use crate::instance::Instance;
+use crate::properties::{Heap, MeshLimits, Properties};
+use crate::{Feature, GpuError};
 
 /// What sort of device it is, from the most preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,51 +37,24 @@ pub struct Adapter {
     pub memory_bytes: u64,
     /// What farfield needs and the device lacks. Empty if it can be used.
     pub missing: Vec<&'static str>,
+    /// What the world's data may take of the heap that it goes to.
+    #[doc(hidden)]
+    pub usable_bytes: u64,
+    #[doc(hidden)]
+    pub mesh_limits: MeshLimits,
+    pub(crate) features: Vec<Feature>,
+    /// The memory types of the shared heap, if buffers go there and not to device memory.
+    pub(crate) shared_types: Option<u32>,
+    pub(crate) extensions: Vec<CString>,
     pub(crate) physical: vk::PhysicalDevice,
     pub(crate) limits: vk::PhysicalDeviceLimits,
     pub(crate) queue_family: u32,
     pub(crate) timestamp_bits: u32,
 }
 
-/// The features in use. One list serves both to check for them and to enable them.
-#[derive(Default)]
-pub(crate) struct Features {
-    core: vk::PhysicalDeviceFeatures2<'static>,
-    v12: vk::PhysicalDeviceVulkan12Features<'static>,
-    v13: vk::PhysicalDeviceVulkan13Features<'static>,
-}
-
-impl Features {
-    pub(crate) fn needed(&mut self) -> [(&'static str, &mut vk::Bool32); 10] {
-        [
-            ("multiDrawIndirect", &mut self.core.features.multi_draw_indirect),
-            ("drawIndirectFirstInstance", &mut self.core.features.draw_indirect_first_instance),
-            ("independentBlend", &mut self.core.features.independent_blend),
-            ("depthClamp", &mut self.core.features.depth_clamp),
-            ("drawIndirectCount", &mut self.v12.draw_indirect_count),
-            ("bufferDeviceAddress", &mut self.v12.buffer_device_address),
-            ("shaderOutputLayer", &mut self.v12.shader_output_layer),
-            ("timelineSemaphore", &mut self.v12.timeline_semaphore),
-            ("dynamicRendering", &mut self.v13.dynamic_rendering),
-            ("synchronization2", &mut self.v13.synchronization2),
-        ]
-    }
-
-    /// Lends the three structures as one chain. What is written to it is kept.
-    pub(crate) fn chained<T>(
-        &mut self,
-        with: impl FnOnce(&mut vk::PhysicalDeviceFeatures2<'_>) -> T,
-    ) -> T {
-        let mut chain = self.core.push_next(&mut self.v12).push_next(&mut self.v13);
-        let result = with(&mut chain);
-        self.core.features = chain.features;
-        result
-    }
-}
-
 /// Every Vulkan device of this machine, in the order of the indices that choose them.
 pub fn adapters() -> Result<Vec<Adapter>, GpuError> {
-    Adapter::all(&Instance::new(false, false)?)
+    Adapter::all(&Instance::new(&crate::GpuOptions::default())?)
 }
 
 impl Adapter {
@@ -88,67 +62,99 @@ impl Adapter {
         // SAFETY: the instance is alive.
         match unsafe { instance.raw.enumerate_physical_devices() } {
             Ok(devices) if devices.is_empty() => Err(GpuError::NoDriver("no device".into())),
-            Ok(devices) => {
-                Ok(devices.into_iter().map(|d| Self::describe(&instance.raw, d)).collect())
-            }
+            Ok(devices) => Ok(devices
+                .into_iter()
+                .map(|d| Self::of(Properties::query(&instance.raw, d)))
+                .collect()),
             Err(error) => Err(GpuError::NoDriver(format!("{error:?}"))),
         }
     }
 
-    fn describe(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Self {
-        // SAFETY: `physical` came from `instance`.
-        let (properties, memory, families) = unsafe {
-            (
-                instance.get_physical_device_properties(physical),
-                instance.get_physical_device_memory_properties(physical),
-                instance.get_physical_device_queue_family_properties(physical),
-            )
-        };
-        let version = properties.api_version;
-        let (mut driver, mut missing) = (vk::PhysicalDeviceDriverProperties::default(), Vec::new());
-        if version < vk::API_VERSION_1_3 {
+    fn of(mut device: Properties) -> Self {
+        let mut missing = Vec::new();
+        if device.version < vk::API_VERSION_1_3 {
             missing.push("Vulkan 1.3");
         } else {
-            let mut features = Features::default();
-            // SAFETY: the device's version has every structure of both chains.
-            unsafe {
-                features.chained(|chain| instance.get_physical_device_features2(physical, chain));
-                let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
-                instance.get_physical_device_properties2(physical, &mut chain);
-            }
-            missing.extend(features.needed().iter().filter(|f| *f.1 == vk::FALSE).map(|f| f.0));
+            missing
+                .extend(device.features.needed().iter().filter(|f| *f.1 == vk::FALSE).map(|f| f.0));
         }
-        let family = families.iter().position(|family| {
-            family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
-                && family.timestamp_valid_bits > 0
-        });
-        missing.extend(family.is_none().then_some("a queue with graphics, compute and timestamps"));
-
-        let text = |text: Result<&CStr, FromBytesUntilNulError>| {
-            text.unwrap_or_default().to_string_lossy().into_owned()
+        let families = (0..).zip(&device.queue_families);
+        let family = families
+            .filter(|(_, one)| {
+                one.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
+            })
+            .min_by_key(|(_, one)| one.timestamp_valid_bits == 0);
+        missing.extend(family.is_none().then_some("a queue with graphics and compute"));
+        let (queue_family, timestamp_bits) =
+            family.map_or((0, 0), |(n, one)| (n, one.timestamp_valid_bits));
+        let has = |feature: &Feature| match feature {
+            Feature::Timestamps => timestamp_bits > 0,
+            _ => device.features.of(*feature).into_iter().all(|flag| *flag == vk::TRUE),
         };
-        let heaps = memory.memory_heaps_as_slice().iter();
-        let local = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+        let kind = match device.kind {
+            vk::PhysicalDeviceType::DISCRETE_GPU => DeviceKind::Discrete,
+            vk::PhysicalDeviceType::INTEGRATED_GPU => DeviceKind::Integrated,
+            vk::PhysicalDeviceType::CPU => DeviceKind::Software,
+            _ => DeviceKind::Other,
+        };
+        let [local, shared] = [true, false].map(|is_local| {
+            device
+                .heaps
+                .iter()
+                .filter(|heap| heap.is_device_local == is_local)
+                .max_by_key(|heap| heap.bytes)
+        });
+        let memory_bytes = local.map_or(0, |heap| heap.bytes);
+        // Some integrated GPUs call a small part of the one memory their own. Images have that.
+        let shared =
+            shared.filter(|heap| kind == DeviceKind::Integrated && heap.bytes > memory_bytes);
+        let usable = |heap: &Heap| heap.budget_bytes.unwrap_or(heap.bytes).min(heap.bytes);
         let parts = [vk::api_version_major, vk::api_version_minor, vk::api_version_patch];
         Self {
-            name: text(properties.device_name_as_c_str()),
-            driver: [driver.driver_name_as_c_str(), driver.driver_info_as_c_str()]
-                .map(text)
-                .join(" "),
-            vulkan: parts.map(|part| part(version).to_string()).join("."),
-            kind: match properties.device_type {
-                vk::PhysicalDeviceType::DISCRETE_GPU => DeviceKind::Discrete,
-                vk::PhysicalDeviceType::INTEGRATED_GPU => DeviceKind::Integrated,
-                vk::PhysicalDeviceType::CPU => DeviceKind::Software,
-                _ => DeviceKind::Other,
-            },
-            memory_bytes: local.map(|heap| heap.size).max().unwrap_or(0),
+            features: Feature::ALL.iter().map(|(_, feature)| *feature).filter(has).collect(),
+            name: device.name,
+            driver: device.driver,
+            vulkan: parts.map(|part| part(device.version).to_string()).join("."),
+            kind,
+            memory_bytes,
             missing,
-            physical,
-            limits: properties.limits,
-            queue_family: family.unwrap_or(0) as u32,
-            timestamp_bits: family.map_or(0, |family| families[family].timestamp_valid_bits),
+            usable_bytes: shared.or(local).map_or(0, usable),
+            mesh_limits: device.mesh_limits,
+            shared_types: shared.map(|heap| heap.types),
+            extensions: device.extensions,
+            physical: device.physical,
+            limits: device.limits,
+            queue_family,
+            timestamp_bits,
         }
+    }
+
+    /// The device as it would be without these features.
+    #[doc(hidden)]
+    pub fn without(mut self, features: &[Feature]) -> Self {
+        self.features.retain(|feature| !features.contains(feature));
+        self
+    }
+
+    /// Whether it has an optional feature.
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.contains(&feature)
+    }
+
+    /// The most commands that one multi-draw may have.
+    #[doc(hidden)]
+    pub fn most_draws(&self) -> u32 {
+        self.limits.max_draw_indirect_count.max(1)
+    }
+
+    /// Whether the world's data goes to memory that is shared with the CPU, beside a smaller heap.
+    #[doc(hidden)]
+    pub fn uses_shared_heap(&self) -> bool {
+        self.shared_types.is_some()
+    }
+
+    pub(crate) fn has_extension(&self, name: &CStr) -> bool {
+        self.extensions.iter().any(|own| **own == *name)
     }
 
     /// Whether it runs on the CPU.
@@ -186,26 +192,93 @@ impl Adapter {
 mod tests {
     use super::*;
 
+    const GIB: u64 = 1 << 30;
+
+    /// A device with all that is needed, and with these of the rest.
+    fn device(minor_version: u32, optional: &[Feature]) -> Properties {
+        let mut device = Properties {
+            version: vk::make_api_version(0, 1, minor_version, 0),
+            ..Properties::default()
+        };
+        device.features.needed().into_iter().for_each(|(_, flag)| *flag = vk::TRUE);
+        for feature in optional {
+            device.features.of(*feature).into_iter().for_each(|flag| *flag = vk::TRUE);
+        }
+        device.queue_families.push(vk::QueueFamilyProperties {
+            queue_flags: vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE,
+            timestamp_valid_bits: if optional.contains(&Feature::Timestamps) { 64 } else { 0 },
+            ..Default::default()
+        });
+        device
+    }
+
     fn adapter(name: &str, kind: DeviceKind, missing: &[&'static str]) -> Adapter {
         Adapter {
             name: name.into(),
-            driver: String::new(),
-            vulkan: String::new(),
             kind,
-            memory_bytes: 0,
             missing: missing.to_vec(),
-            physical: vk::PhysicalDevice::null(),
-            limits: vk::PhysicalDeviceLimits::default(),
-            queue_family: 0,
-            timestamp_bits: 64,
+            ..Adapter::of(device(3, &[]))
         }
+    }
+
+    #[test]
+    fn every_real_device_with_vulkan_1_3_is_accepted_and_the_older_are_told_why_not() {
+        let rows =
+            include_str!("../tests/devices.tsv").lines().filter(|line| !line.starts_with('#'));
+        let mut accepted = [0; 2];
+        for row in rows {
+            let [name, minor, most_draws, features] = row.split('\t').collect::<Vec<_>>()[..]
+            else {
+                panic!("{row}")
+            };
+            let optional = Feature::ALL.iter().filter(|(name, _)| features.contains(name));
+            let optional = Vec::from_iter(optional.map(|(_, feature)| *feature));
+            let mut device =
+                Properties { name: name.into(), ..device(minor.parse().unwrap(), &optional) };
+            device.limits.max_draw_indirect_count = most_draws.parse().unwrap();
+            match Adapter::choose(&[Adapter::of(device)], None) {
+                Ok(adapter) => assert_eq!(
+                    (&adapter.features, adapter.most_draws().to_string()),
+                    (&optional, most_draws.into())
+                ),
+                Err(error) => assert!(
+                    error.to_string().contains(&format!("{name} lacks Vulkan 1.3")) && minor == "2"
+                ),
+            }
+            accepted[usize::from(minor != "2")] += 1;
+        }
+        assert_eq!(accepted, [18, 46]);
+    }
+
+    #[test]
+    fn the_world_goes_to_the_large_heap_of_an_integrated_gpu_and_keeps_within_the_budget() {
+        let heap = |types, bytes, is_device_local| Heap {
+            bytes,
+            budget_bytes: None,
+            is_device_local,
+            types,
+        };
+        let choice = |kind, heaps: &[Heap]| {
+            let adapter = Adapter::of(Properties { kind, heaps: heaps.into(), ..device(3, &[]) });
+            (adapter.usable_bytes, adapter.shared_types)
+        };
+        let (discrete, integrated) =
+            (vk::PhysicalDeviceType::DISCRETE_GPU, vk::PhysicalDeviceType::INTEGRATED_GPU);
+        let (local, shared) = (heap(1, 8 * GIB, true), heap(6, 16 * GIB, false));
+        assert_eq!(choice(discrete, &[heap(8, GIB / 4, true), local, shared]), (8 * GIB, None));
+        assert_eq!(
+            choice(discrete, &[Heap { budget_bytes: Some(3 * GIB), ..local }, shared]),
+            (3 * GIB, None)
+        );
+        assert_eq!(choice(integrated, &[heap(1, GIB / 2, true), shared]), (16 * GIB, Some(6)));
+        assert_eq!(choice(integrated, &[local]), (8 * GIB, None));
     }
 
     #[test]
     fn the_best_usable_device_wins_unless_another_is_named() {
         let all = [
             adapter("llvmpipe", DeviceKind::Software, &[]),
-            adapter("Old 680", DeviceKind::Discrete, &["drawIndirectCount"]),
+            adapter("Old 680", DeviceKind::Discrete, &["depthClamp"]),
             adapter("Iris", DeviceKind::Integrated, &[]),
             adapter("New 4090", DeviceKind::Discrete, &[]),
         ];
@@ -217,7 +290,7 @@ mod tests {
         assert_eq!(chosen(Some("0")), "llvmpipe");
         assert_eq!(chosen(Some("IRIS")), "Iris");
         assert_eq!(chosen(Some("4090")), "New 4090");
-        assert!(chosen(Some("old")).contains("Old 680 lacks drawIndirectCount"));
+        assert!(chosen(Some("old")).contains("Old 680 lacks depthClamp"));
         assert!(chosen(Some("7")).contains("2 is Iris"));
     }
 }

@@ -8,12 +8,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use ash::{ext, khr, vk};
 use farfield_profile::zone;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, Allocator, AllocatorCreateDesc};
-use gpu_allocator::{AllocationSizes, AllocatorDebugSettings};
+use gpu_allocator::{AllocationSizes, AllocatorDebugSettings, MemoryLocation};
 
-use crate::adapter::Features;
 use crate::faults::Faults;
+use crate::features::Features;
 use crate::instance::Instance;
-use crate::{Adapter, GpuError};
+use crate::{Adapter, Feature, GpuError, ShaderStatistics};
 
 /// Which device to open, and how.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +25,17 @@ pub struct GpuOptions {
     pub validate: bool,
     /// Enables what a [`Swapchain`](crate::Swapchain) needs.
     pub windowed: bool,
+    /// Treats the device as lacking these.
+    pub without: Vec<Feature>,
+    /// Whether the window will be on Wayland, which the environment does not always say.
+    #[doc(hidden)]
+    pub on_wayland: bool,
+    /// For tests: lowers the device's limit on the commands of one multi-draw.
+    #[doc(hidden)]
+    pub most_draws: Option<u32>,
+    /// Keeps what the driver's compiler says of each shader.
+    #[doc(hidden)]
+    pub keeps_statistics: bool,
 }
 
 /// The semaphores of a submission that writes to a swapchain's image.
@@ -49,6 +60,8 @@ pub struct Gpu {
     pub(crate) labels: Option<ext::debug_utils::Device>,
     /// Set if Tracy runs and the device can tell its time at any moment.
     clock: Option<ext::calibrated_timestamps::Device>,
+    pub(crate) mesh_shaders: Option<ext::mesh_shader::Device>,
+    pub(crate) statistics: Option<Mutex<Vec<ShaderStatistics>>>,
     adapter: Adapter,
     queue: Mutex<vk::Queue>,
     pub(crate) windowed: bool,
@@ -70,24 +83,50 @@ impl Gpu {
     /// Opens a device.
     pub fn new(options: &GpuOptions) -> Result<Arc<Self>, GpuError> {
         let _zone = zone!("open device");
-        let instance = Instance::new(options.validate, options.windowed)?;
+        let instance = Instance::new(options)?;
         let adapter =
             Adapter::choose(&Adapter::all(&instance)?, options.device.as_deref())?.clone();
+        let mut adapter = adapter.without(&options.without);
+        adapter.limits.max_draw_indirect_count =
+            adapter.most_draws().min(options.most_draws.unwrap_or(u32::MAX));
+        if options.keeps_statistics
+            && !adapter.has_extension(khr::pipeline_executable_properties::NAME)
+        {
+            return Err(
+                adapter.lacks("statistics of shaders (VK_KHR_pipeline_executable_properties)")
+            );
+        }
 
         let mut features = Features::default();
         features.needed().into_iter().for_each(|(_, enabled)| *enabled = vk::TRUE);
+        for &feature in &adapter.features {
+            features.of(feature).into_iter().for_each(|enabled| *enabled = vk::TRUE);
+        }
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(adapter.queue_family)
             .queue_priorities(&[1.0])];
-        let has_clock = farfield_profile::is_running() && instance.can_read_clock(adapter.physical);
-        let mut extensions =
-            Vec::from_iter(options.windowed.then_some(khr::swapchain::NAME.as_ptr()));
-        extensions.extend(has_clock.then_some(ext::calibrated_timestamps::NAME.as_ptr()));
-        let device = features.chained(|features| {
+        let is_timed = farfield_profile::is_running() && adapter.has(Feature::Timestamps);
+        let (has_clock, has_mesh) =
+            (is_timed && instance.can_read_clock(&adapter), adapter.has(Feature::MeshShaders));
+        let extensions = [
+            (khr::swapchain::NAME, options.windowed),
+            (ext::calibrated_timestamps::NAME, has_clock),
+            (ext::mesh_shader::NAME, has_mesh),
+            (khr::pipeline_executable_properties::NAME, options.keeps_statistics),
+            // A device that has it must be told that its user knows. Nothing that it leaves out is used.
+            (khr::portability_subset::NAME, adapter.has_extension(khr::portability_subset::NAME)),
+        ];
+        let extensions =
+            Vec::from_iter(extensions.iter().filter(|it| it.1).map(|it| it.0.as_ptr()));
+        let mut statistics = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default()
+            .pipeline_executable_info(true);
+        let device = features.chained(has_mesh, |features| {
             let info = vk::DeviceCreateInfo::default()
                 .queue_create_infos(&queues)
                 .enabled_extension_names(&extensions)
                 .push_next(features);
+            let info =
+                if options.keeps_statistics { info.push_next(&mut statistics) } else { info };
             // SAFETY: the adapter has this queue family and every feature asked for.
             unsafe { instance.raw.create_device(adapter.physical, &info, None) }
         });
@@ -122,6 +161,8 @@ impl Gpu {
                 .map(|_| ext::debug_utils::Device::new(&instance.raw, &device)),
             clock: has_clock
                 .then(|| ext::calibrated_timestamps::Device::new(&instance.raw, &device)),
+            mesh_shaders: has_mesh.then(|| ext::mesh_shader::Device::new(&instance.raw, &device)),
+            statistics: options.keeps_statistics.then(Mutex::default),
             device,
             adapter,
             queue: Mutex::new(queue),
@@ -256,7 +297,27 @@ impl Gpu {
         if !self.faults.spend(what.requirements.size) {
             return Err(GpuError::OutOfMemory(what.name));
         }
-        lock(&self.allocator).allocate(what).or(Err(GpuError::OutOfMemory(what.name)))
+        // With a small heap of its own, a device has buffers in the shared one, and images once it is full.
+        let shared =
+            self.adapter.shared_types.map(|types| types & what.requirements.memory_type_bits);
+        let shared = shared
+            .filter(|types| *types != 0 && what.location == MemoryLocation::GpuOnly)
+            .map(|types| {
+                let requirements = what.requirements.memory_type_bits(types);
+                AllocationCreateDesc {
+                    requirements,
+                    location: MemoryLocation::Unknown,
+                    ..what.clone()
+                }
+            });
+        let mut places = [Some(what), shared.as_ref()];
+        places.rotate_left(what.linear.into());
+        let mut allocator = lock(&self.allocator);
+        places
+            .into_iter()
+            .flatten()
+            .find_map(|what| allocator.allocate(what).ok())
+            .ok_or(GpuError::OutOfMemory(what.name))
     }
 
     pub(crate) fn free(&self, allocation: Allocation) {

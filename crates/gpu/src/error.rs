@@ -3,7 +3,8 @@
 use ash::vk;
 
 const INSTALL: &str = "Install your GPU's Vulkan driver. On Debian and Ubuntu, \
-    `apt install libvulkan1 mesa-vulkan-drivers` covers AMD, Intel and a software driver";
+    `apt install libvulkan1 mesa-vulkan-drivers` covers AMD, Intel and a software driver. \
+    On macOS, `brew install vulkan-loader molten-vk`";
 
 /// A failure of Vulkan, in words that say what to do.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -11,7 +11,7 @@ use farfield_profile::GpuTimeline;
 
 use crate::device::Handover;
 use crate::owned::Owned;
-use crate::{Gpu, GpuError, Image};
+use crate::{Feature, Gpu, GpuError, Image};
 
 /// How many submissions the CPU may be ahead of the GPU. Whatever the CPU writes or reads for
 /// one submission exists this many times, indexed by [`Recorder::slot`].
@@ -32,7 +32,7 @@ struct Slot {
     pool: Owned<vk::CommandPool>,
     commands: vk::CommandBuffer,
     /// The start of the submission, then the end of each pass.
-    timestamps: Owned<vk::QueryPool>,
+    timestamps: Option<Owned<vk::QueryPool>>,
     submission: u64,
     /// The passes whose timestamps have not been read yet.
     passes: Vec<&'static CStr>,
@@ -66,8 +66,15 @@ impl Frames {
         };
         // An empty submission reads the GPU's clock, to line it up with the CPU's.
         let slot = frames.begin()?.submit()?;
-        let now = frames.slots[slot].read_timestamps()?[0];
-        frames.tracy = GpuTimeline::new(&gpu.adapter().name, now, gpu.limits().timestamp_period);
+        match frames.slots[slot].read_timestamps()?.first() {
+            Some(&now) => {
+                frames.tracy =
+                    GpuTimeline::new(&gpu.adapter().name, now, gpu.limits().timestamp_period)
+            }
+            None => {
+                farfield_profile::message("The GPU has no timestamps, so there are no GPU zones.")
+            }
+        }
         Ok(frames)
     }
 
@@ -76,7 +83,7 @@ impl Frames {
         self.next
     }
 
-    /// Waits for a slot's last submission, and gives the time of each of its passes.
+    /// Waits for a slot's last submission, and gives the time of each of its passes if the device can.
     pub fn finish(&mut self, slot: usize) -> Result<&[PassTime], GpuError> {
         let slot = &mut self.slots[slot];
         self.gpu.wait_for(slot.submission)?;
@@ -86,7 +93,7 @@ impl Frames {
             if let (Some(tracy), Some(now)) = (&self.tracy, self.gpu.ticks_now()) {
                 tracy.calibrate(now);
             }
-            let valid = u64::MAX >> (64 - self.gpu.adapter().timestamp_bits);
+            let valid = u64::MAX.unbounded_shr(64 - self.gpu.adapter().timestamp_bits);
             let tick_ms = f64::from(self.gpu.limits().timestamp_period) / 1e6;
             for (name, ticks) in slot.passes.drain(..).zip(ticks.windows(2)) {
                 let gpu_ms = (ticks[1].wrapping_sub(ticks[0]) & valid) as f64 * tick_ms;
@@ -115,7 +122,9 @@ impl Frames {
         unsafe {
             device.reset_command_pool(slot.pool.raw, vk::CommandPoolResetFlags::empty())?;
             device.begin_command_buffer(slot.commands, &info)?;
-            device.cmd_reset_query_pool(slot.commands, slot.timestamps.raw, 0, MAX_PASSES + 1);
+            if let Some(pool) = &slot.timestamps {
+                device.cmd_reset_query_pool(slot.commands, pool.raw, 0, MAX_PASSES + 1);
+            }
         }
         let recorder = Recorder { passes: Vec::new(), handover: None, frames: self };
         recorder.timestamp();
@@ -140,7 +149,7 @@ impl Slot {
             .query_type(vk::QueryType::TIMESTAMP)
             .query_count(MAX_PASSES + 1);
         let device = &gpu.device;
-        // SAFETY: the queue family is the device's, and has timestamps.
+        // SAFETY: the queue family is the device's.
         unsafe {
             let pool = Owned::new(
                 gpu,
@@ -151,21 +160,24 @@ impl Slot {
                 .command_pool(pool.raw)
                 .command_buffer_count(1);
             let commands = device.allocate_command_buffers(&one)?[0];
-            let timestamps = Owned::new(
-                gpu,
-                device.create_query_pool(&queries, None)?,
-                ash::Device::destroy_query_pool,
-            );
+            let timestamps = gpu
+                .adapter()
+                .has(Feature::Timestamps)
+                .then(|| device.create_query_pool(&queries, None));
+            let timestamps = timestamps
+                .transpose()?
+                .map(|raw| Owned::new(gpu, raw, ash::Device::destroy_query_pool));
             Ok(Self { pool, commands, timestamps, submission: 0, passes: vec![], times: vec![] })
         }
     }
 
     fn read_timestamps(&self) -> Result<Vec<u64>, GpuError> {
+        let Some(pool) = &self.timestamps else { return Ok(Vec::new()) };
         let (gpu, mut ticks) = (&self.pool.gpu, vec![0; self.passes.len() + 1]);
         gpu.wait_for(self.submission)?;
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
         // SAFETY: the finished submission wrote each of these queries.
-        unsafe { gpu.device.get_query_pool_results(self.timestamps.raw, 0, &mut ticks, flags) }?;
+        unsafe { gpu.device.get_query_pool_results(pool.raw, 0, &mut ticks, flags) }?;
         Ok(ticks)
     }
 }
@@ -255,8 +267,8 @@ impl Recorder<'_> {
     }
 
     fn timestamp(&self) {
-        let (pool, query) =
-            (self.frames.slots[self.slot()].timestamps.raw, self.passes.len() as u32);
+        let Some(pool) = &self.frames.slots[self.slot()].timestamps else { return };
+        let (pool, query) = (pool.raw, self.passes.len() as u32);
         let done = vk::PipelineStageFlags2::ALL_COMMANDS;
         // SAFETY: the query was reset by `begin`, and is written once.
         unsafe { self.frames.gpu.device.cmd_write_timestamp2(self.commands(), done, pool, query) };

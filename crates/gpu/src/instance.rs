@@ -2,11 +2,12 @@
 
 use std::ffi::{CStr, c_void};
 use std::io::Write;
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use ash::{ext, khr, vk};
 
-use crate::GpuError;
+use crate::{Adapter, GpuError, GpuOptions};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
@@ -34,10 +35,25 @@ pub(crate) struct Instance {
     pub(crate) entry: ash::Entry,
 }
 
+/// The system's loader. macOS does not search the places where it is installed.
+fn load() -> Result<ash::Entry, GpuError> {
+    let sdk = std::env::var_os("VULKAN_SDK").map(PathBuf::from);
+    let roots =
+        sdk.into_iter().chain(["/opt/homebrew", "/usr/local", "/opt/local"].map(PathBuf::from));
+    let places =
+        roots.filter(|_| cfg!(target_os = "macos")).map(|root| root.join("lib/libvulkan.1.dylib"));
+    // SAFETY: the system's Vulkan loader is trusted to initialise soundly.
+    let found = unsafe {
+        places.fold(ash::Entry::load(), |found, place| {
+            found.or_else(|_| ash::Entry::load_from(place))
+        })
+    };
+    found.map_err(|error| GpuError::NoDriver(error.to_string()))
+}
+
 impl Instance {
-    pub(crate) fn new(validate: bool, windowed: bool) -> Result<Self, GpuError> {
-        // SAFETY: the system's Vulkan loader is trusted to initialise soundly.
-        let entry = unsafe { ash::Entry::load() }.map_err(|e| GpuError::NoDriver(e.to_string()))?;
+    pub(crate) fn new(options: &GpuOptions) -> Result<Self, GpuError> {
+        let (entry, &GpuOptions { validate, windowed, .. }) = (load()?, options);
         // SAFETY: these queries have no preconditions.
         let (layers, offered) = unsafe {
             let layers = entry.enumerate_instance_layer_properties()?;
@@ -51,10 +67,13 @@ impl Instance {
         let mut extensions = Vec::from_iter(labels.then_some(ext::debug_utils::NAME.as_ptr()));
         extensions.extend(validate.then_some(ext::validation_features::NAME.as_ptr()));
         // Mesa complains on standard error if asked for Wayland where there is none.
-        let wayland = ["WAYLAND_DISPLAY", "WAYLAND_SOCKET"].map(std::env::var_os) != [None, None];
+        let wayland = options.on_wayland || std::env::var_os("WAYLAND_DISPLAY").is_some();
         let is_wanted = |name| windowed && (wayland || name != khr::wayland_surface::NAME);
         let surfaces = SURFACE_EXTENSIONS.into_iter().filter(|&n| is_wanted(n) && offers(n));
         extensions.extend(surfaces.map(CStr::as_ptr));
+        // Without this, the loader hides the drivers that run on Metal.
+        let is_portable = offers(khr::portability_enumeration::NAME);
+        extensions.extend(is_portable.then_some(khr::portability_enumeration::NAME.as_ptr()));
         let layers = Vec::from_iter(validate.then_some(VALIDATION_LAYER.as_ptr()));
 
         let application = vk::ApplicationInfo::default()
@@ -66,6 +85,9 @@ impl Instance {
             .application_info(&application)
             .enabled_layer_names(&layers)
             .enabled_extension_names(&extensions);
+        if is_portable {
+            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+        }
         if validate {
             info = info.push_next(&mut checks);
         }
@@ -91,20 +113,14 @@ impl Instance {
     }
 
     /// Whether a device has calibrated timestamps of its own clock.
-    pub(crate) fn can_read_clock(&self, device: vk::PhysicalDevice) -> bool {
-        let is_it = |one: &vk::ExtensionProperties| {
-            one.extension_name_as_c_str() == Ok(ext::calibrated_timestamps::NAME)
-        };
+    pub(crate) fn can_read_clock(&self, adapter: &Adapter) -> bool {
         let calibration = ext::calibrated_timestamps::Instance::new(&self.entry, &self.raw);
         // SAFETY: the device is of this instance, and has the extension if its domains are asked for.
-        unsafe {
-            self.raw
-                .enumerate_device_extension_properties(device)
-                .is_ok_and(|all| all.iter().any(is_it))
-                && calibration
-                    .get_physical_device_calibrateable_time_domains(device)
-                    .is_ok_and(|domains| domains.contains(&vk::TimeDomainEXT::DEVICE))
-        }
+        let domains = || unsafe {
+            calibration.get_physical_device_calibrateable_time_domains(adapter.physical)
+        };
+        adapter.has_extension(ext::calibrated_timestamps::NAME)
+            && domains().is_ok_and(|domains| domains.contains(&vk::TimeDomainEXT::DEVICE))
     }
 
     pub(crate) fn check_validation(&self) -> Result<(), GpuError> {

@@ -44,7 +44,7 @@ pub enum DepthTest {
 /// What a graphics pipeline draws with. Front faces are anticlockwise.
 #[derive(Clone, Copy, Debug)]
 pub struct GraphicsSpec<'a> {
-    /// The vertex shader.
+    /// The vertex shader, or a mesh shader.
     pub vertex: Shader,
     /// The fragment shader, unless only depth is drawn.
     pub fragment: Option<Shader>,
@@ -68,9 +68,10 @@ impl Pipeline {
     /// A compute pipeline. `layout` must outlive every use.
     pub fn compute(layout: &Layout, shader: Shader, constants: &[u32]) -> Result<Self, GpuError> {
         let shaders = [(vk::ShaderStageFlags::COMPUTE, shader)];
-        Self::build(layout, shaders, constants, |device, stages| {
+        Self::build(layout, &shaders, constants, |device, stages| {
             let info = vk::ComputePipelineCreateInfo::default()
                 .stage(stages[0])
+                .flags(layout.pipeline.gpu.pipeline_flags())
                 .layout(layout.pipeline.raw);
             // SAFETY: `info` and all that it points to outlive the call.
             unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) }
@@ -115,8 +116,11 @@ impl Pipeline {
             };
         }
         let fragment = spec.fragment.map(|code| (vk::ShaderStageFlags::FRAGMENT, code));
-        let shaders = [(vk::ShaderStageFlags::VERTEX, spec.vertex)].into_iter().chain(fragment);
-        Self::build(layout, shaders, spec.constants, |device, stages| {
+        let is_mesh = spec.vertex.file.ends_with(".mesh");
+        let stage =
+            if is_mesh { vk::ShaderStageFlags::MESH_EXT } else { vk::ShaderStageFlags::VERTEX };
+        let shaders = Vec::from_iter([(stage, spec.vertex)].into_iter().chain(fragment));
+        Self::build(layout, &shaders, spec.constants, |device, stages| {
             let info = vk::GraphicsPipelineCreateInfo::default()
                 .stages(stages)
                 .vertex_input_state(&input)
@@ -127,6 +131,7 @@ impl Pipeline {
                 .depth_stencil_state(&depth)
                 .color_blend_state(&blend)
                 .dynamic_state(&dynamic)
+                .flags(layout.pipeline.gpu.pipeline_flags())
                 .layout(layout.pipeline.raw)
                 .push_next(&mut rendering);
             // SAFETY: `info` and all that it points to outlive the call.
@@ -136,7 +141,7 @@ impl Pipeline {
 
     fn build(
         layout: &Layout,
-        shaders: impl IntoIterator<Item = (vk::ShaderStageFlags, Shader)>,
+        shaders: &[(vk::ShaderStageFlags, Shader)],
         constants: &[u32],
         create: impl FnOnce(&ash::Device, &[vk::PipelineShaderStageCreateInfo<'_>]) -> Created,
     ) -> Result<Self, GpuError> {
@@ -151,25 +156,24 @@ impl Pipeline {
             size: 4,
         };
         let entries = Vec::from_iter((0..).zip(ids).map(entry));
-        let constants = vk::SpecializationInfo::default()
+        let special = vk::SpecializationInfo::default()
             .map_entries(&entries)
             .data(bytemuck::cast_slice(&values));
         let (mut modules, mut stages) = (Vec::new(), Vec::new());
         let reloaded = lock(&gpu.reloaded);
-        for (stage, shader) in shaders {
+        for &(stage, shader) in shaders {
             let code = reloaded.get(shader.file).map_or(shader.words, Vec::as_slice);
             let info = vk::ShaderModuleCreateInfo::default().code(code);
             // SAFETY: the code is SPIR-V that glslang compiled.
             let module = unsafe { gpu.device.create_shader_module(&info, None) }?;
             modules.push(Owned::new(gpu, module, ash::Device::destroy_shader_module));
             let info = vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module);
-            stages.push(info.name(c"main").specialization_info(&constants));
+            stages.push(info.name(c"main").specialization_info(&special));
         }
         let raw = create(&gpu.device, &stages).map_err(|(_, error)| error)?[0];
-        Ok(Self {
-            handle: Owned::new(gpu, raw, ash::Device::destroy_pipeline),
-            layout: layout.pipeline.raw,
-        })
+        let handle = Owned::new(gpu, raw, ash::Device::destroy_pipeline);
+        gpu.note_statistics(raw, shaders)?;
+        Ok(Self { handle, layout: layout.pipeline.raw })
     }
 }
 

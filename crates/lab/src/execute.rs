@@ -163,6 +163,10 @@ fn figures(stage: &Stage, played: &Played, frames_csv: String) -> Figures {
     if frames.iter().all(|frame| frame.stats.funnel.quads_drawn == 0) {
         warnings.push("no measured frame drew any of the world".into());
     }
+    let is_timed = adapter.has(farfield_engine::Feature::Timestamps);
+    warnings.extend(
+        (!is_timed).then(|| "the device has no timestamps, so there are no GPU times".into()),
+    );
     warnings.extend(drift(frames).and_then(drift_warning));
     let times = |time: fn(&Frame) -> f64| {
         Percentiles::of(frames.iter().map(time)).expect("a run has at least one frame")
@@ -180,7 +184,7 @@ fn figures(stage: &Stage, played: &Played, frames_csv: String) -> Figures {
         frame_ms: times(|frame| frame.frame_ms),
         cpu_ms: times(|frame| frame.stats.cpu_ms),
         submit_ms: Some(times(|frame| frame.stats.submit_ms)),
-        gpu_ms: times(|frame| frame.stats.gpu_ms()),
+        gpu_ms: is_timed.then(|| times(|frame| frame.stats.gpu_ms())),
         gpu_pass_mean_ms: frames::passes(frames).into_iter().map(pass).collect(),
         missed_60_fps_share: share(frames.iter().map(|frame| frame.frame_ms > FRAME_BUDGET_MS)),
         incomplete_share: share(frames.iter().map(|frame| !frame.stats.residency.settled)),

@@ -34,7 +34,7 @@ macro_rules! figures {
                 match self {
                     $(Self::$variant => { let $run = run; $value.into() })*
                     Self::Counter(name) => run.counter_means.get(name)?.as_f64(),
-                    Self::PassMs(name) => run.gpu_pass_mean_ms.get(name).map_or(Some(0.0), Value::as_f64),
+                    Self::PassMs(name) => run.gpu_ms.and(run.gpu_pass_mean_ms.get(name).map_or(Some(0.0), Value::as_f64)),
                 }
             }
         }
@@ -49,7 +49,7 @@ figures! {
     /// The median of the main thread's time to stream and record a frame.
     CpuMsP50 "cpu_ms.p50" run => run.cpu_ms.p50;
     /// The median of the GPU's time.
-    GpuMsP50 "gpu_ms.p50" run => run.gpu_ms.p50;
+    GpuMsP50 "gpu_ms.p50" run => run.gpu_ms?.p50;
     /// From the last move or edit to a complete frame.
     FullDetailMs "full_detail_ms" run => run.full_detail_ms;
     /// The median time from an edit to a frame that shows it.

@@ -23,10 +23,11 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
-    /// Its name and value in each column between `frame` and those of the passes.
+    /// Its name and value in each column between `frame` and those of the passes. NaN is an empty field.
     fn columns(&self) -> Vec<(&'static str, f64)> {
         let Self { start_ms, frame_ms, ref stats, .. } = *self;
-        let times = [frame_ms, stats.cpu_ms, stats.gpu_ms(), start_ms];
+        let gpu_ms = if stats.passes.is_empty() { f64::NAN } else { stats.gpu_ms() };
+        let times = [frame_ms, stats.cpu_ms, gpu_ms, start_ms];
         let mut columns =
             Vec::from_iter(["frame_ms", "cpu_ms", "gpu_ms", "start_ms"].into_iter().zip(times));
         columns.extend(COUNTERS.iter().map(|counter| (counter.name, counter.of(stats))));
@@ -74,7 +75,11 @@ pub(crate) fn write(path: &Path, frames: &[Frame]) -> Result<(), farfield_engine
                 .into_iter()
                 .chain(frame.columns().into_iter().map(|(_, value)| value));
             let by_pass = passes.iter().map(|name| frame.pass_ms(name));
-            rows.write_record(fixed.chain(by_pass).map(|value| value.to_string()))?;
+            rows.write_record(
+                fixed
+                    .chain(by_pass)
+                    .map(|value| if value.is_nan() { String::new() } else { value.to_string() }),
+            )?;
         }
         rows.flush()
     })

@@ -68,7 +68,8 @@ pub(crate) struct Figures {
     pub(crate) frame_ms: Percentiles,
     pub(crate) cpu_ms: Percentiles,
     pub(crate) submit_ms: Option<Percentiles>,
-    pub(crate) gpu_ms: Percentiles,
+    /// Null on a device without timestamps.
+    pub(crate) gpu_ms: Option<Percentiles>,
     pub(crate) gpu_pass_mean_ms: Map<String, Value>,
     pub(crate) missed_60_fps_share: f64,
     pub(crate) incomplete_share: f64,

@@ -12,7 +12,7 @@ mod zone;
 pub use gpu::GpuTimeline;
 pub use memory::{MemoryPool, TrackedBlock};
 pub use session::{Session, TRACY_PROTOCOL, TRACY_RELEASE, is_connected, is_running};
-pub use zone::{FrameSet, Zone, frame_mark, name_thread, plot};
+pub use zone::{FrameSet, Zone, frame_mark, message, name_thread, plot};
 
 #[doc(hidden)]
 pub use tracy_client as tracy;

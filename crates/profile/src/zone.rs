@@ -60,6 +60,14 @@ impl FrameSet {
     }
 }
 
+/// Adds a line to Tracy's messages.
+#[doc(hidden)]
+pub fn message(text: &str) {
+    if let Some(client) = Client::running() {
+        client.message(text, 0);
+    }
+}
+
 /// Names the calling thread's row on the timeline.
 pub fn name_thread(name: &str) {
     if let Some(client) = Client::running() {

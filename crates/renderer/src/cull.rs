@@ -1,28 +1,47 @@
 //! Culling in compute: from the draw list to indirect commands, and the depth pyramid.
 
+use std::cell::Cell;
+use std::mem::offset_of;
 use std::sync::Arc;
 
 use farfield_gpu::{
     Bindings, Buffer, Compute, Draw, FRAMES_IN_FLIGHT, Gpu, GpuError, Layout, Memory, Pipeline,
     Recorder,
 };
-use farfield_shaders::constants::{CULL_GROUP, PHASE_LATE, PIXEL_GROUP, PYRAMID_LEVELS};
-use farfield_shaders::shared::{CullPush, FadePush, PyramidPush, Tally};
+use farfield_shaders::constants::{CULL_GROUP, NO_SLOTS, PHASES, PIXEL_GROUP, PYRAMID_LEVELS};
+use farfield_shaders::shared::{CullPush, FadePush, FitPush, PyramidPush, Tally};
 
 use crate::Scene;
+use crate::slots::RecentCommands;
 use crate::tables::Batch;
 use crate::targets::{Targets, pyramid_size};
 
 pub(crate) struct Culler {
-    choose: Pipeline,
+    pub(crate) choose: Pipeline,
     scan: Pipeline,
-    clusters: Pipeline,
+    fit: Pipeline,
     count: Pipeline,
     write: Pipeline,
     reduce: Pipeline,
     fade: Pipeline,
     tally: Buffer,
     readback: Vec<Buffer>,
+    recent: RecentCommands,
+    /// The phases that each submission in flight has counted, as bits.
+    phases: [Cell<u32>; FRAMES_IN_FLIGHT],
+    /// The slots of all multi-draws so far in this frame.
+    pub(crate) slots_used: Cell<u32>,
+}
+
+/// What differs between the users of culling.
+#[derive(Clone, Copy)]
+pub(crate) struct Stages<'a> {
+    /// Chooses among the nodes.
+    pub(crate) choose: &'a Pipeline,
+    /// Chooses among the clusters.
+    pub(crate) clusters: &'a Pipeline,
+    /// Whether the commands are only cut into chunks, for no multi-draw.
+    pub(crate) is_chunked: bool,
 }
 
 impl Culler {
@@ -32,11 +51,14 @@ impl Culler {
         Ok(Self {
             choose: compute(farfield_shaders::CULL_CHOOSE_COMP)?,
             scan: compute(farfield_shaders::CULL_SCAN_COMP)?,
-            clusters: compute(farfield_shaders::CULL_CLUSTERS_COMP)?,
+            fit: compute(farfield_shaders::CULL_FIT_COMP)?,
             count: compute(farfield_shaders::CULL_COUNT_COMP)?,
             write: compute(farfield_shaders::CULL_WRITE_COMP)?,
             fade: compute(farfield_shaders::FADE_COMP)?,
             reduce: compute(farfield_shaders::PYRAMID_COMP)?,
+            recent: RecentCommands::default(),
+            phases: Default::default(),
+            slots_used: Cell::new(0),
             tally: tally(Memory::Device)?,
             readback: (0..FRAMES_IN_FLIGHT)
                 .map(|_| tally(Memory::Readback))
@@ -46,6 +68,8 @@ impl Culler {
 
     /// Starts a frame: empties the counts, and gives the scene's records their windows of fading.
     pub(crate) fn begin(&self, recorder: &mut Recorder<'_>, scene: &Scene) {
+        self.slots_used.set(0);
+        self.phases[recorder.slot()].set(0);
         recorder.transfer(c"counts", [&[]; 2], |pass| pass.zero(&self.tally));
         let (tables, count) = (&scene.tables, scene.window_count);
         if count > 0 {
@@ -56,26 +80,11 @@ impl Culler {
         }
     }
 
-    /// Replaces the scene's commands with those of a phase of the main view.
-    pub(crate) fn cull(
-        &self,
-        recorder: &mut Recorder<'_>,
-        push: &CullPush,
-        scene: &Scene,
-        targets: &Targets,
-        bindings: &Bindings,
-    ) {
-        let name = if push.phase == PHASE_LATE { c"cull late" } else { c"cull" };
-        recorder.compute(name, &[&targets.solid.depth], |pass| {
-            self.dispatch(pass, [&self.choose, &self.clusters], push, scene, targets, bindings);
-        });
-    }
-
-    /// All dispatches of a phase, given its own shaders for nodes and for clusters.
+    /// Replaces the scene's commands with those of a phase.
     pub(crate) fn dispatch(
         &self,
         pass: &Compute<'_>,
-        [choose, clusters]: [&Pipeline; 2],
+        Stages { choose, clusters, is_chunked }: Stages<'_>,
         push: &CullPush,
         scene: &Scene,
         targets: &Targets,
@@ -94,6 +103,27 @@ impl Culler {
         for_items(&self.count);
         pass.barrier();
         for_items(&self.write);
+        pass.barrier();
+        let slots = |batch| match () {
+            () if !scene.has(batch) => 0,
+            () if is_chunked => NO_SLOTS,
+            () => self.slots(push.phase, scene, batch),
+        };
+        let CullPush { first_command, commands, tally, phase, .. } = *push;
+        let fit = FitPush {
+            first_command,
+            slots: Batch::ALL.map(slots),
+            commands,
+            tally,
+            phase,
+            unused: 0,
+        };
+        pass.dispatch(&self.fit, None, &fit, [Batch::ALL.len() as u32, 1]);
+    }
+
+    fn slots(&self, phase: u32, scene: &Scene, batch: Batch) -> u32 {
+        let guess = self.recent.slots(phase as usize, batch as usize, scene.item_count);
+        guess.min(scene.demand.commands()[batch as usize])
     }
 
     /// The push constants of a phase. It culls below the node unless `most_listed` is 0, and draws
@@ -107,6 +137,7 @@ impl Culler {
         targets: &Targets,
     ) -> CullPush {
         let tables = &scene.tables;
+        self.phases[slot].update(|phases| phases | 1 << phase);
         CullPush {
             first_command: Batch::ALL.map(|batch| scene.commands.start(batch)),
             nodes: tables.records.address(),
@@ -145,11 +176,26 @@ impl Culler {
         });
     }
 
-    /// Draws a batch of the latest phase, for every node, in one call.
-    pub(crate) fn draw(&self, pass: &Draw<'_>, scene: &Scene, batch: Batch) {
-        let start = scene.commands.start(batch);
-        let room = start..start + scene.demand.commands()[batch as usize];
-        pass.indirect(&scene.commands.buffer, room, &self.tally, batch as u32);
+    /// Draws a batch of the latest phase, for every node, and returns the calls that it took.
+    pub(crate) fn draw(
+        &self,
+        pass: &Draw<'_>,
+        push: &CullPush,
+        scene: &Scene,
+        batch: Batch,
+    ) -> u32 {
+        let (start, slots) = (scene.commands.start(batch), self.slots(push.phase, scene, batch));
+        self.slots_used.update(|used| used + slots);
+        let count_at = offset_of!(Tally, draw_counts) + batch as usize * size_of::<u32>();
+        pass.indirect(&scene.commands.buffer, start..start + slots, Some((&self.tally, count_at)))
+    }
+
+    /// The same with a workgroup of a mesh shader for each chunk, in one call.
+    pub(crate) fn draw_chunks(&self, pass: &Draw<'_>, batch: Batch) {
+        pass.mesh_workgroups(
+            &self.tally,
+            offset_of!(Tally, chunk_workgroups) + batch as usize * size_of::<[u32; 4]>(),
+        );
     }
 
     pub(crate) fn end(&self, recorder: &mut Recorder<'_>) {
@@ -157,7 +203,12 @@ impl Culler {
         recorder.transfer(c"counts", [&[]; 2], |pass| pass.copy_all(&self.tally, readback));
     }
 
-    pub(crate) fn tally(&self, slot: usize) -> Tally {
-        self.readback[slot].read()[0]
+    /// The counts of a frame that has finished. Later frames have their slots by them.
+    pub(crate) fn finish(&mut self, slot: usize) -> Tally {
+        let (tally, phases): (Tally, _) = (self.readback[slot].read()[0], self.phases[slot].take());
+        for phase in (0..PHASES as usize).filter(|phase| phases >> phase & 1 == 1) {
+            self.recent.note(phase, tally.phase_commands[phase]);
+        }
+        tally
     }
 }

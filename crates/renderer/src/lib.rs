@@ -11,7 +11,6 @@ mod cascades;
 mod census;
 mod cull;
 mod debris;
-mod direct;
 mod history;
 mod materials;
 mod picture;
@@ -23,19 +22,22 @@ mod scene;
 mod settings;
 mod shading;
 mod shadows;
+mod slots;
 mod tables;
 mod targets;
 mod uniforms;
+mod ways;
 
 pub use air::Weather;
 pub use camera::Camera;
 pub use farfield_shaders::shared::Funnel;
 pub use history::STILL_FRAMES;
 pub use picture::{Capture, Picture};
-pub use renderer::Renderer;
+pub use renderer::{Calls, Counts, Renderer};
 pub use reservation::Reservation;
 pub use scene::{Held, Scene};
-pub use settings::{DrawMode, DrawSettings, Purpose, View};
+pub use settings::{DrawSettings, Purpose, View};
+pub use ways::{DrawMode, Style};
 
 /// A value for each level of detail.
 pub type ByLevel<T> = [T; farfield_shaders::constants::LEVELS as usize];

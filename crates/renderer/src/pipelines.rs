@@ -1,57 +1,74 @@
-//! The pipelines that draw the surfaces of one view.
+//! The pipelines that draw the quads of one view.
 
 use farfield_gpu::{Blend, DepthTest, GpuError, GraphicsSpec, Layout, Pipeline, vk};
-use farfield_shaders::{DEBRIS_FRAG, DEBRIS_VERT, GLASS_FRAG, QUAD_VERT, SURFACE_FRAG};
+use farfield_shaders::{GLASS_FRAG, SURFACE_FRAG, Shader};
 
-use crate::View;
 use crate::tables::Batch;
 use crate::targets::{COLOUR, SHAPE};
+use crate::{Scene, View};
 
 pub(crate) struct Pipelines {
-    pub(crate) view: View,
     batches: [Pipeline; 4],
     /// For opaque quads while nothing fades. A shader that never discards lets depth be written early.
     steady: Pipeline,
-    pub(crate) debris: Pipeline,
+}
+
+/// How these shaders write to a layer of surfaces.
+pub(crate) fn surface_spec(
+    view: View,
+    vertex: Shader,
+    fragment: Shader,
+    constants: &[u32],
+) -> GraphicsSpec<'_> {
+    let colours = match view {
+        View::Overdraw => &[(COLOUR, Blend::Add), (SHAPE, Blend::Replace)],
+        _ => &[(COLOUR, Blend::Replace), (SHAPE, Blend::Replace)],
+    };
+    GraphicsSpec {
+        vertex,
+        fragment: Some(fragment),
+        constants,
+        colours,
+        depth: DepthTest::Write,
+        cull: vk::CullModeFlags::BACK,
+    }
 }
 
 impl Pipelines {
-    pub(crate) fn new(layout: &Layout, view: View) -> Result<Self, GpuError> {
-        let albedo = if view == View::Overdraw { Blend::Add } else { Blend::Replace };
-        let opaque = GraphicsSpec {
-            vertex: QUAD_VERT,
-            fragment: Some(SURFACE_FRAG),
-            constants: &[view as u32, vk::FALSE],
-            colours: &[(COLOUR, albedo), (SHAPE, Blend::Replace)],
-            depth: DepthTest::Write,
-            cull: vk::CullModeFlags::BACK,
+    /// `vertex` makes the corners of quads, and has `own` as its constant `WAY_ID`.
+    pub(crate) fn new(
+        layout: &Layout,
+        view: View,
+        vertex: Shader,
+        own: u32,
+    ) -> Result<Self, GpuError> {
+        let make = |batch: Batch, fades: bool| {
+            let is_pane = batch == Batch::Glass && view == View::Shaded;
+            let [cutout, grows, liquid, fades] =
+                [batch == Batch::Cutout, !is_pane, batch == Batch::Liquid, fades].map(u32::from);
+            let constants = [view as u32, cutout, grows, liquid, fades, batch as u32, own];
+            let opaque = surface_spec(view, vertex, SURFACE_FRAG, &constants);
+            let spec = match batch {
+                Batch::Liquid => GraphicsSpec { cull: vk::CullModeFlags::NONE, ..opaque },
+                _ if is_pane => GraphicsSpec {
+                    fragment: Some(GLASS_FRAG),
+                    colours: &[(COLOUR, Blend::Multiply)],
+                    depth: DepthTest::Read,
+                    ..opaque
+                },
+                _ => opaque,
+            };
+            Pipeline::graphics(layout, &spec)
         };
-        let cutout = GraphicsSpec { constants: &[view as u32, vk::TRUE], ..opaque };
-        let liquid = GraphicsSpec {
-            constants: &[view as u32, vk::FALSE, vk::TRUE, vk::TRUE],
-            cull: vk::CullModeFlags::NONE,
-            ..opaque
-        };
-        let pane = GraphicsSpec {
-            fragment: Some(GLASS_FRAG),
-            constants: &[view as u32, vk::FALSE, vk::FALSE],
-            colours: &[(COLOUR, Blend::Multiply)],
-            depth: DepthTest::Read,
-            ..opaque
-        };
-        let glass = if view == View::Shaded { pane } else { opaque };
-        let steady = GraphicsSpec {
-            constants: &[view as u32, vk::FALSE, vk::TRUE, vk::FALSE, vk::FALSE],
-            ..opaque
-        };
-        let debris = GraphicsSpec { vertex: DEBRIS_VERT, fragment: Some(DEBRIS_FRAG), ..opaque };
-        let make = |spec| Pipeline::graphics(layout, spec);
-        let batches = [make(&opaque)?, make(&cutout)?, make(&glass)?, make(&liquid)?];
-        Ok(Self { view, batches, steady: make(&steady)?, debris: make(&debris)? })
+        let [opaque, cutout, glass, liquid] = Batch::ALL.map(|batch| make(batch, true));
+        Ok(Self {
+            batches: [opaque?, cutout?, glass?, liquid?],
+            steady: make(Batch::Opaque, false)?,
+        })
     }
 
-    pub(crate) fn of(&self, batch: Batch, is_fading: bool) -> &Pipeline {
-        if batch == Batch::Opaque && !is_fading {
+    pub(crate) fn of(&self, batch: Batch, scene: &Scene) -> &Pipeline {
+        if batch == Batch::Opaque && !scene.is_fading() {
             &self.steady
         } else {
             &self.batches[batch as usize]

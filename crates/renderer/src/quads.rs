@@ -2,44 +2,46 @@
 
 use std::ffi::CStr;
 
-use farfield_gpu::{Attachment, Bindings, Buffer, Image, Recorder};
+use farfield_gpu::{Attachment, Bindings, Buffer, Draw, Image, Pipeline, Recorder};
 use farfield_shaders::constants::{PHASE_EARLY, PHASE_FROZEN, PHASE_LATE, PHASE_ONLY};
-use farfield_shaders::shared::{CullPush, QuadPush};
+use farfield_shaders::shared::CullPush;
 
-use crate::cull::Culler;
-use crate::direct::DirectCalls;
+use crate::cull::{Culler, Stages};
 use crate::pipelines::Pipelines;
 use crate::tables::Batch;
 use crate::targets::Targets;
+use crate::ways::Way;
 use crate::{DrawSettings, Purpose, Scene};
 
-/// What drawing quads takes, in one frame. Each method returns the draw calls that it made.
+/// The names of the passes that cull the first phase and the late one.
+pub(crate) const CULL_PASSES: [&CStr; 2] = [c"cull", c"cull late"];
+
+/// What drawing quads takes, in one frame. A method that draws returns the calls that it made.
 #[derive(Clone, Copy)]
 pub(crate) struct QuadPasses<'a> {
+    pub(crate) way: &'a dyn Way,
     pub(crate) scene: &'a Scene,
     pub(crate) culler: &'a Culler,
     pub(crate) targets: &'a Targets,
-    pub(crate) pipelines: &'a Pipelines,
     pub(crate) bindings: &'a Bindings,
+    /// The same with the camera to cull for.
+    pub(crate) culling: &'a Bindings,
     pub(crate) indices: &'a Buffer,
     pub(crate) tiles: &'a Image,
-    /// Stands in for the GPU's culling.
-    pub(crate) direct: Option<&'a DirectCalls>,
 }
 
 impl QuadPasses<'_> {
-    /// Culls for all batches, and draws the solid ones. `culling` has the camera to cull for.
+    /// Culls for all batches, and draws the solid ones. Also returns the last phase, which has the others.
     pub(crate) fn solids(
         &self,
         recorder: &mut Recorder<'_>,
-        culling: &Bindings,
         settings: &DrawSettings,
-    ) -> u32 {
-        let Self { scene, culler, targets, .. } = *self;
+    ) -> (u32, CullPush) {
+        let Self { way, scene, culler, targets, .. } = *self;
         let phase = match settings.cull_camera {
             _ if !settings.occlusion
                 || settings.purpose == Purpose::Depths
-                || self.direct.is_some() =>
+                || way.own_tally().is_some() =>
             {
                 PHASE_ONLY
             }
@@ -48,36 +50,38 @@ impl QuadPasses<'_> {
         };
         let is_fine = settings.fine_culling && phase != PHASE_ONLY;
         let most_listed = if is_fine { settings.most_listed_quads } else { 0 };
-        let push = culler.push(recorder.slot(), phase, most_listed, scene, targets);
-        if self.direct.is_none() {
-            culler.cull(recorder, &push, scene, targets, culling);
-        }
-        let early =
-            self.draw(recorder, c"solid", &targets.solid.attachments(true), &[], Batch::SOLID);
+        let run = |recorder: &mut Recorder<'_>, name, phase| {
+            let push = culler.push(recorder.slot(), phase, most_listed, scene, targets);
+            way.cull(recorder, self, &push);
+            let attachments = targets.solid.attachments(phase != PHASE_LATE);
+            let calls = self.draw(recorder, name, &attachments, &[], &push, Batch::SOLID);
+            way.end_phase(recorder, self, &push);
+            (calls, push)
+        };
+        let first = run(recorder, c"solid", phase);
         if phase != PHASE_EARLY {
-            return early;
+            return first;
         }
-        culler.build_pyramid(recorder, targets, culling);
-        culler.cull(recorder, &CullPush { phase: PHASE_LATE, ..push }, scene, targets, culling);
-        let attachments = targets.solid.attachments(false);
-        early + self.draw(recorder, c"solid late", &attachments, &[], Batch::SOLID)
+        culler.build_pyramid(recorder, targets, self.culling);
+        let (calls, push) = run(recorder, c"solid late", PHASE_LATE);
+        (first.0 + calls, push)
     }
 
     /// Keeps the nearest of these batches in each pixel, so the sea is one layer by construction.
-    pub(crate) fn liquid(&self, recorder: &mut Recorder<'_>, batches: &[Batch]) -> u32 {
-        self.draw(recorder, c"liquid", &self.targets.liquid.attachments(true), &[], batches)
+    pub(crate) fn liquid(
+        &self,
+        recorder: &mut Recorder<'_>,
+        push: &CullPush,
+        batches: &[Batch],
+    ) -> u32 {
+        self.draw(recorder, c"liquid", &self.targets.liquid.attachments(true), &[], push, batches)
     }
 
-    pub(crate) fn glass(&self, recorder: &mut Recorder<'_>) -> u32 {
+    pub(crate) fn glass(&self, recorder: &mut Recorder<'_>, push: &CullPush) -> u32 {
         let glass = Attachment { image: &self.targets.glass, clear: Some(1.0) };
         let depth = Attachment { image: &self.targets.solid.depth, clear: None };
-        self.draw(
-            recorder,
-            c"glass",
-            &[glass, depth],
-            &[&self.targets.liquid.images()[..], &[&self.targets.sky]].concat(),
-            &[Batch::Glass],
-        )
+        let reads = [&self.targets.liquid.images()[..], &[&self.targets.sky]].concat();
+        self.draw(recorder, c"glass", &[glass, depth], &reads, push, &[Batch::Glass])
     }
 
     fn draw(
@@ -86,23 +90,47 @@ impl QuadPasses<'_> {
         name: &'static CStr,
         to: &[Attachment<'_>],
         reads: &[&Image],
+        push: &CullPush,
         batches: &[Batch],
     ) -> u32 {
-        let (nodes, list) = (self.scene.tables.records.address(), self.targets.quad_list.address());
-        let (mut calls, push) = (0, QuadPush { nodes, list });
+        let mut calls = 0;
         recorder.draw(name, to, &[reads, &[self.tiles]].concat(), |pass| {
-            pass.bind_indices(self.indices);
-            for &batch in batches.iter().filter(|batch| self.scene.has(**batch)) {
-                pass.bind(self.pipelines.of(batch, self.scene.is_fading()), self.bindings, &push);
-                calls += match self.direct {
-                    Some(direct) => direct.draw(pass, batch),
-                    None => {
-                        self.culler.draw(pass, self.scene, batch);
-                        1
-                    }
-                };
-            }
+            let present = batches.iter().filter(|batch| self.scene.has(**batch));
+            calls = present.map(|&batch| self.way.draw(pass, self, push, batch)).sum();
         });
         calls
+    }
+
+    /// For a way to draw: culls a phase on the GPU, with its own shader for clusters.
+    pub(crate) fn cull(
+        &self,
+        recorder: &mut Recorder<'_>,
+        names: [&'static CStr; 2],
+        clusters: &Pipeline,
+        is_chunked: bool,
+        push: &CullPush,
+    ) {
+        let Self { scene, culler, targets, culling, .. } = *self;
+        let stages = Stages { choose: &culler.choose, clusters, is_chunked };
+        recorder.compute(
+            names[usize::from(push.phase == PHASE_LATE)],
+            &[&targets.solid.depth],
+            |pass| {
+                culler.dispatch(pass, stages, push, scene, targets, culling);
+            },
+        );
+    }
+
+    /// For a way to draw: draws the commands of a batch.
+    pub(crate) fn multi_draw(
+        &self,
+        pass: &Draw<'_>,
+        pipelines: &Pipelines,
+        push: &CullPush,
+        batch: Batch,
+    ) -> u32 {
+        pass.bind_indices(self.indices);
+        pass.bind(pipelines.of(batch, self.scene), self.bindings, push);
+        self.culler.draw(pass, push, self.scene, batch)
     }
 }

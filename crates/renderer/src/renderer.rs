@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use farfield_assets::Atlas;
 use farfield_gpu::{
-    Binding, Bindings, Buffer, FRAMES_IN_FLIGHT, Gpu, GpuError, Image, Layout, Memory, Recorder,
-    Sampler,
+    Binding, Bindings, Buffer, FRAMES_IN_FLIGHT, Gpu, GpuError, Image, Layout, Memory, Pipeline,
+    Recorder, Sampler,
 };
 use farfield_mesher::DrawItem;
 use farfield_profile::zone;
@@ -13,27 +13,73 @@ use farfield_shaders::constants::{
     BINDING_SKY, BINDING_TILES, COMMAND_QUADS, FLAG_FADE, FLAG_GLASS, FLAG_LIQUID,
 };
 use farfield_shaders::shared::{Frame, Tally};
+use farfield_shaders::{DEBRIS_FRAG, DEBRIS_VERT};
 use farfield_storage::{BlockBox, BlockPos, MaterialId, MaterialTable};
 
 use crate::cascades::Cascades;
 use crate::census::Census;
 use crate::cull::Culler;
 use crate::debris::Debris;
-use crate::direct::DirectCalls;
 use crate::history::History;
 use crate::materials::Materials;
-use crate::pipelines::Pipelines;
+use crate::pipelines::surface_spec;
 use crate::quads::QuadPasses;
 use crate::shading::{Screen, Shading};
 use crate::shadows::Shadows;
 use crate::tables::Batch;
 use crate::targets::{Targets, shadow_map};
+use crate::ways::{self, Sight, Way};
 use crate::{
-    ByLevel, Camera, Capture, DrawMode, DrawSettings, Funnel, Purpose, Scene, View, air, uniforms,
+    ByLevel, Camera, Capture, DrawSettings, Funnel, Purpose, Scene, Style, View, air, uniforms,
 };
 
 /// A [`Frame`], and its descriptor set with each of the two images of history.
 type Uniforms = (Buffer, [Bindings; 2]);
+
+/// What the CPU asked of the driver in one frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Calls {
+    /// The draw calls for the quads of the main view.
+    pub terrain: u32,
+    /// The sum of `maxDrawCount` over all multi-draws.
+    pub slots: u32,
+}
+
+/// What the GPU counted in one frame.
+pub struct Counts {
+    /// What culling left.
+    pub funnel: Funnel,
+    /// The quads of the main view.
+    pub quads: ByLevel<u32>,
+    /// Its pixels, if the frame counted them.
+    pub pixels: ByLevel<u32>,
+}
+
+/// The pipelines that depend on the style.
+struct Styled {
+    style: Style,
+    way: Box<dyn Way>,
+    debris: Pipeline,
+    shading: Shading,
+    /// Only the shaded view has them.
+    shadows: Option<Shadows>,
+}
+
+impl Styled {
+    fn new(gpu: &Arc<Gpu>, layout: &Layout, style: Style) -> Result<Self, GpuError> {
+        let view = style.view;
+        Ok(Self {
+            style,
+            way: ways::make(gpu, layout, style)?,
+            debris: Pipeline::graphics(
+                layout,
+                &surface_spec(view, DEBRIS_VERT, DEBRIS_FRAG, &[view as u32]),
+            )?,
+            shading: Shading::new(layout, view)?,
+            shadows: (view == View::Shaded).then(|| Shadows::new(gpu, layout)).transpose()?,
+        })
+    }
+}
 
 /// Draws scenes of one world's materials.
 pub struct Renderer {
@@ -41,10 +87,8 @@ pub struct Renderer {
     layout: Layout,
     culler: Culler,
     census: Census,
-    shadows: Shadows,
     debris: Debris,
-    pipelines: Pipelines,
-    shading: Shading,
+    styled: Styled,
     materials: Materials,
     samplers: [Sampler; 3],
     /// Two triangles for each of as many quads as one command can draw.
@@ -56,10 +100,22 @@ pub struct Renderer {
     /// The sun and the altitude that the sky's table was made for.
     sky_of: Option<([f32; 3], f32)>,
     /// What the CPU counted, for submissions that it culled.
-    direct_tallies: [Option<Tally>; FRAMES_IN_FLIGHT],
+    own_tallies: [Option<Tally>; FRAMES_IN_FLIGHT],
+}
+
+fn layout(gpu: &Arc<Gpu>) -> Result<Layout, GpuError> {
+    Layout::new(gpu, 1, 1 + Targets::LAYERS)
 }
 
 impl Renderer {
+    /// Makes every pipeline of a style and drops it again, for the driver's statistics.
+    pub fn compile(gpu: &Arc<Gpu>, style: Style) -> Result<(), GpuError> {
+        let layout = layout(gpu)?;
+        Culler::new(gpu, &layout)?;
+        Census::new(gpu, &layout)?;
+        Styled::new(gpu, &layout, style).map(drop)
+    }
+
     /// A renderer for pictures of `size`. Its uploads go into `recorder`.
     pub fn new(
         gpu: &Arc<Gpu>,
@@ -67,6 +123,7 @@ impl Renderer {
         materials: &MaterialTable,
         atlas: &Atlas,
         size: [u32; 2],
+        style: Style,
     ) -> Result<Self, GpuError> {
         let _zone = zone!("make renderer");
         let corners = |quad: u32| [0, 1, 2, 2, 1, 3].map(|corner| 4 * quad + corner);
@@ -76,15 +133,13 @@ impl Renderer {
         recorder.transfer(c"indices", [&[]; 2], |pass| pass.copy_all(&staged, &indices));
 
         let targets = Targets::new(gpu, size)?;
-        let layout = Layout::new(gpu, 1, 1 + targets.layers(0).len())?;
+        let layout = layout(gpu)?;
         let mut renderer = Self {
             gpu: Arc::clone(gpu),
             culler: Culler::new(gpu, &layout)?,
             census: Census::new(gpu, &layout)?,
-            shadows: Shadows::new(gpu, &layout)?,
             debris: Debris::new(gpu)?,
-            pipelines: Pipelines::new(&layout, View::default())?,
-            shading: Shading::new(&layout, View::default())?,
+            styled: Styled::new(gpu, &layout, style)?,
             layout,
             materials: Materials::new(gpu, materials, atlas)?,
             samplers: [Sampler::tiling(gpu)?, Sampler::exact(gpu)?, Sampler::smooth(gpu)?],
@@ -93,28 +148,33 @@ impl Renderer {
             frames: Vec::new(),
             history: History::default(),
             sky_of: None,
-            direct_tallies: [None; FRAMES_IN_FLIGHT],
+            own_tallies: [None; FRAMES_IN_FLIGHT],
         };
         renderer.materials.upload(recorder);
         renderer.bind_targets()?;
         Ok(renderer)
     }
 
-    /// Changes the size of the pictures, and the atlas if one is given. A failure changes neither.
+    /// Changes the size of the pictures, their style, and the atlas if one is given. A failure changes none.
     pub fn configure(
         &mut self,
         size: [u32; 2],
+        style: Style,
         atlas: Option<(&MaterialTable, &Atlas)>,
     ) -> Result<(), GpuError> {
+        let mut styled = (style != self.styled.style)
+            .then(|| Styled::new(&self.gpu, &self.layout, style))
+            .transpose()?;
         let resized = (size != self.targets.size()).then(|| Targets::new(&self.gpu, size));
         let materials = atlas.map(|(materials, atlas)| Materials::new(&self.gpu, materials, atlas));
         let (mut targets, mut materials) = (resized.transpose()?, materials.transpose()?);
-        if targets.is_none() && materials.is_none() {
+        if targets.is_none() && materials.is_none() && styled.is_none() {
             return Ok(());
         }
         let mut swap = |renderer: &mut Self| {
             targets.iter_mut().for_each(|other| std::mem::swap(other, &mut renderer.targets));
             materials.iter_mut().for_each(|other| std::mem::swap(other, &mut renderer.materials));
+            styled.iter_mut().for_each(|other| std::mem::swap(other, &mut renderer.styled));
         };
         self.history.forget();
         self.sky_of = None;
@@ -166,13 +226,7 @@ impl Renderer {
         camera: &Camera,
         settings: &DrawSettings,
     ) -> Result<Option<Cascades>, GpuError> {
-        if self.pipelines.view != settings.view {
-            (self.pipelines, self.shading) = (
-                Pipelines::new(&self.layout, settings.view)?,
-                Shading::new(&self.layout, settings.view)?,
-            );
-        }
-        if settings.view != View::Shaded
+        if self.styled.shadows.is_none()
             || settings.shadow_blocks == 0.0
             || settings.purpose == Purpose::Depths
         {
@@ -182,7 +236,7 @@ impl Renderer {
             Cascades::fit(camera, self.targets.size(), settings.sun, settings.shadow_blocks);
         let map = &self.targets.shadow_map;
         if (map.size()[0], map.layers()) != (cascades.texels, cascades.count) {
-            self.shadows.forget();
+            self.styled.shadows.iter_mut().for_each(Shadows::forget);
             let new = shadow_map(&self.gpu, cascades.texels, cascades.count)?;
             let old = std::mem::replace(&mut self.targets.shadow_map, new);
             self.bind_targets().inspect_err(|_| self.targets.shadow_map = old)?;
@@ -190,8 +244,7 @@ impl Renderer {
         Ok(Some(cascades))
     }
 
-    /// Records a frame of `items`, the list that `scene` was last given. Returns the number
-    /// of draw calls for the quads of the main view.
+    /// Records a frame of `items`, the list that `scene` was last given.
     pub fn draw(
         &mut self,
         recorder: &mut Recorder<'_>,
@@ -199,7 +252,7 @@ impl Renderer {
         items: &[DrawItem],
         camera: &Camera,
         settings: &DrawSettings,
-    ) -> Result<u32, GpuError> {
+    ) -> Result<Calls, GpuError> {
         let _zone = zone!("record frame");
         self.materials.upload(recorder);
         let (cascades, size, slot) =
@@ -207,7 +260,7 @@ impl Renderer {
 
         // Only the shaded view sees through glass. The others draw it into the liquid's layer.
         let (shaded, glass) =
-            (settings.view == View::Shaded, settings.glass && scene.has(Batch::Glass));
+            (self.styled.style.view == View::Shaded, settings.glass && scene.has(Batch::Glass));
         let surfaces =
             [(Batch::Glass, glass && !shaded), (Batch::Liquid, scene.has(Batch::Liquid))];
         let surfaces = Vec::from_iter(
@@ -230,13 +283,13 @@ impl Renderer {
         let blends = settings.purpose == Purpose::Antialiased
             && self.history.advance(&mut frame, camera, size);
         let cull_camera = settings.cull_camera.as_ref().unwrap_or(camera);
+        let sight = Sight { scene, items, camera: cull_camera, size, settings };
+        frame.way_buffer = self.styled.way.begin(recorder, &sight)?;
+        self.own_tallies[slot] = self.styled.way.own_tally();
         for ((buffer, _), camera) in self.frames[slot].iter_mut().zip([camera, cull_camera]) {
             let subpixel_bits = self.gpu.limits().sub_pixel_precision_bits;
             buffer.write(0, &[uniforms::seen_from(frame, camera, size, subpixel_bits)]);
         }
-        let direct = (settings.mode == DrawMode::Direct)
-            .then(|| DirectCalls::choose(scene, items, cull_camera, size, settings));
-        self.direct_tallies[slot] = direct.as_ref().map(|direct| direct.tally);
 
         let ([(_, bindings), (_, culling)], targets) = (&self.frames[slot], &self.targets);
         let history = self.history.image;
@@ -245,38 +298,38 @@ impl Renderer {
             scene,
             culler: &self.culler,
             targets,
-            pipelines: &self.pipelines,
             bindings,
+            culling,
             indices: &self.indices,
             tiles: &self.materials.tiles,
-            direct: direct.as_ref(),
+            way: &*self.styled.way,
         };
         self.culler.begin(recorder, scene);
-        let mut calls = quads.solids(recorder, culling, settings);
-        if settings.debris && settings.view != View::Overdraw {
-            self.debris.record(recorder, &quads, &self.pipelines.debris, settings.seconds);
+        let (mut calls, push) = quads.solids(recorder, settings);
+        if settings.debris && self.styled.style.view != View::Overdraw {
+            self.debris.record(recorder, &quads, &self.styled.debris, settings.seconds);
         }
         if settings.purpose == Purpose::Depths {
-            return Ok(calls);
+            return Ok(Calls::default());
         }
         let (screen, sky) = (Screen { targets, bindings, history }, (frame.sun, frame.altitude_km));
         if shaded && self.sky_of.replace(sky) != Some(sky) {
-            self.shading.record_sky(recorder, &screen);
+            self.styled.shading.record_sky(recorder, &screen);
         }
         if !surfaces.is_empty() {
-            calls += quads.liquid(recorder, &surfaces);
+            calls += quads.liquid(recorder, &push, &surfaces);
         }
         if glass && shaded {
-            calls += quads.glass(recorder);
+            calls += quads.glass(recorder, &push);
         }
-        if let Some(cascades) = &cascades {
-            self.shadows.record(recorder, &quads, cascades, settings);
+        if let (Some(cascades), Some(shadows)) = (&cascades, &mut self.styled.shadows) {
+            shadows.record(recorder, &quads, cascades, settings);
         }
-        self.shading.record(recorder, &screen, blends);
+        self.styled.shading.record(recorder, &screen, blends);
         self.history.image = 1 - history;
         self.culler.end(recorder);
         self.census.record(recorder, targets, bindings, settings.census);
-        Ok(calls)
+        Ok(Calls { terrain: calls, slots: self.culler.slots_used.get() })
     }
 
     /// The last frame drawn, as sRGB bytes in a UNORM image.
@@ -299,26 +352,20 @@ impl Renderer {
         Capture::record(&self.gpu, recorder, &self.targets, camera)
     }
 
-    /// What culling counted in the frame of `slot`, once that has finished.
-    pub fn funnel(&self, slot: usize) -> Funnel {
-        let on_gpu = self.culler.tally(slot);
-        let mut funnel = self.direct_tallies[slot].unwrap_or(on_gpu).funnel;
-        funnel.shadow_quads = on_gpu.funnel.shadow_quads;
-        funnel
-    }
-
-    /// The quads that the frame of `slot` drew in the main view, and its pixels if it counted them.
-    pub fn quads_and_pixels(&self, slot: usize) -> [ByLevel<u32>; 2] {
-        let tally = self.direct_tallies[slot].unwrap_or_else(|| self.culler.tally(slot));
-        [tally.level_quads, self.census.pixels(slot)]
+    /// What the frame of `slot` counted. Call it once for each frame, when that has finished.
+    pub fn finish(&mut self, slot: usize) -> Counts {
+        let on_gpu = self.culler.finish(slot);
+        let Tally { mut funnel, level_quads, .. } = self.own_tallies[slot].unwrap_or(on_gpu);
+        (funnel.shadow_quads, funnel.shadow_commands) =
+            (on_gpu.funnel.shadow_quads, on_gpu.funnel.shadow_commands);
+        funnel.spilled_commands = on_gpu.funnel.spilled_commands;
+        Counts { funnel, quads: level_quads, pixels: self.census.pixels(slot) }
     }
 
     /// Makes its pipelines again, from the shaders that the device now has.
     pub fn reload_shaders(&mut self) -> Result<(), GpuError> {
-        self.pipelines = Pipelines::new(&self.layout, self.pipelines.view)?;
-        self.shading = Shading::new(&self.layout, self.pipelines.view)?;
+        self.styled = Styled::new(&self.gpu, &self.layout, self.styled.style)?;
         self.sky_of = None;
-        self.shadows = Shadows::new(&self.gpu, &self.layout)?;
         self.census = Census::new(&self.gpu, &self.layout)?;
         Culler::new(&self.gpu, &self.layout).map(|culler| self.culler = culler)
     }

@@ -79,7 +79,7 @@ impl Scene {
             arena: Arena::new(gpu, budget),
             staging: Staging::new(gpu, budget, upload_bytes)?,
             tables: Tables::new(gpu, budget, FIRST_CAPACITY)?,
-            commands: Commands::new(gpu, budget, [4 * FIRST_CAPACITY, FIRST_CAPACITY, 64, 256])?,
+            commands: Commands::new(budget, [4 * FIRST_CAPACITY, FIRST_CAPACITY, 64, 256])?,
             outgrown: None,
             new_records: Vec::new(),
             slots: Vec::with_capacity(FIRST_CAPACITY as usize),
@@ -133,7 +133,7 @@ impl Scene {
         meshes.iter().for_each(|mesh| demand.add(&mesh.summary));
         // Likewise, it needs commands.
         let needed = demand.commands().map(|needed| needed + if spare_bytes > 0 { 32 } else { 0 });
-        self.commands.grow_to(&self.gpu, &self.budget, needed).ok()?;
+        self.commands.grow_to(&self.budget, needed).ok()?;
         if spare_bytes > 0
             && self.room_bytes() < meshes.iter().map(Reservation::bytes).sum::<u64>() + spare_bytes
         {
@@ -282,6 +282,12 @@ impl Scene {
 
     pub(crate) fn has(&self, batch: Batch) -> bool {
         self.demand.node_commands[batch as usize] > 0
+    }
+
+    /// A bound on the chunks of one batch: each command and each group of clusters may end in a part of one.
+    pub(crate) fn most_chunks(&self) -> u64 {
+        let commands = self.demand.node_commands.into_iter().max().unwrap_or(0);
+        self.quads() / u64::from(farfield_shaders::constants::CHUNK_QUADS) + 3 * u64::from(commands)
     }
 
     /// The meshes that have not been released.

@@ -29,17 +29,6 @@ pub enum View {
     Overdraw = glsl::VIEW_OVERDRAW,
 }
 
-/// Who issues the draws.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DrawMode {
-    /// The GPU culls, and one multi-draw a pass draws every node.
-    #[default]
-    Indirect,
-    /// The CPU culls by frustum alone, and makes a call for each node. Shadows stay indirect.
-    Direct,
-}
-
 impl Named for View {
     const ALL: &'static [(&'static str, Self)] = &[
         ("shaded", Self::Shaded),
@@ -49,11 +38,6 @@ impl Named for View {
         ("quads", Self::Quads),
         ("overdraw", Self::Overdraw),
     ];
-}
-
-impl Named for DrawMode {
-    const ALL: &'static [(&'static str, Self)] =
-        &[("indirect", Self::Indirect), ("direct", Self::Direct)];
 }
 
 /// What a frame is for.
@@ -70,10 +54,6 @@ pub enum Purpose {
 /// The settings of one frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DrawSettings {
-    /// What the colour of a pixel means.
-    pub view: View,
-    /// Who issues the draws.
-    pub mode: DrawMode,
     /// Freezes culling as this camera left it, so that another can look at the result.
     pub cull_camera: Option<Camera>,
     /// The clock of waves and debris.

@@ -1,7 +1,6 @@
 //! The shadow maps, which are kept from frame to frame. The GPU finds the tiles that lack casters,
 //! and one pass draws those into all cascades. `shadows/cache.glsl` has the rule that it keeps.
 
-use std::mem::offset_of;
 use std::sync::Arc;
 
 use farfield_gpu::{
@@ -16,6 +15,7 @@ use farfield_shaders::shared::{CullPush, Marks, Tile};
 
 use crate::DrawSettings;
 use crate::cascades::Cascades;
+use crate::cull::Stages;
 use crate::quads::QuadPasses;
 use crate::tables::Batch;
 
@@ -114,19 +114,23 @@ impl Shadows {
             pass.barrier();
             run(&self.plan_tiles, [SHADOW_TILES, cascades.count]);
             pass.barrier();
-            let own = [&self.choose_casters, &self.choose_clusters];
-            culler.dispatch(pass, own, &push, scene, targets, bindings);
+            let stages = Stages {
+                choose: &self.choose_casters,
+                clusters: &self.choose_clusters,
+                is_chunked: false,
+            };
+            culler.dispatch(pass, stages, &push, scene, targets, bindings);
         });
 
         let map = Attachment { image: &targets.shadow_map, clear: is_cleared.then_some(0.0) };
         recorder.draw(c"shadows", &[map], &[], |pass| {
             pass.bind_indices(quads.indices);
             pass.bind(&self.clear_tiles, bindings, &push);
-            let count_at = offset_of!(Marks, clear_commands) / size_of::<u32>();
-            pass.indirect(&self.marks, 0..1, &self.marks, count_at as u32);
+            pass.indirect(&self.marks, 0..1, None);
+            culler.slots_used.update(|used| used + 1);
             pass.bind(&self.draw_casters, bindings, &push);
             for &batch in Batch::SOLID.iter().filter(|batch| scene.has(**batch)) {
-                culler.draw(pass, scene, batch);
+                culler.draw(pass, &push, scene, batch);
             }
         });
     }

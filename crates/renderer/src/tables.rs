@@ -54,9 +54,10 @@ impl Demand {
         self.clusters -= u64::from(mesh.clusters);
     }
 
-    /// The commands of each batch. A solid batch also has one for each workgroup of clusters.
+    /// The commands of each batch. A solid batch also has one for each workgroup of clusters, and
+    /// any has room to spill.
     pub(crate) fn commands(&self) -> [u32; 4] {
-        let mut commands = self.node_commands;
+        let mut commands = self.node_commands.map(|own| own + 1);
         for &batch in Batch::SOLID {
             commands[batch as usize] += self.clusters.div_ceil(CULL_GROUP.into()) as u32;
         }
@@ -71,25 +72,17 @@ pub(crate) struct Commands {
 }
 
 impl Commands {
-    pub(crate) fn new(gpu: &Arc<Gpu>, budget: &Budget, room: [u32; 4]) -> Result<Self, GpuError> {
+    pub(crate) fn new(budget: &Budget, room: [u32; 4]) -> Result<Self, GpuError> {
         let buffer = DeferredBuffer::new("draw commands", Memory::Device);
         let mut commands = Self { buffer, room: [0; 4] };
-        commands.grow_to(gpu, budget, room).map(|()| commands)
+        commands.grow_to(budget, room).map(|()| commands)
     }
 
-    pub(crate) fn grow_to(
-        &mut self,
-        gpu: &Gpu,
-        budget: &Budget,
-        needed: [u32; 4],
-    ) -> Result<(), GpuError> {
+    pub(crate) fn grow_to(&mut self, budget: &Budget, needed: [u32; 4]) -> Result<(), GpuError> {
         if needed.iter().zip(self.room).all(|(&needed, room)| needed <= room) {
             return Ok(());
         }
         let room: [u32; 4] = std::array::from_fn(|n| self.room[n].max(needed[n] + needed[n] / 16));
-        if let Some(many) = room.iter().find(|&&n| n > gpu.limits().max_draw_indirect_count) {
-            return Err(gpu.adapter().lacks(format!("multi-draws of {many} commands")));
-        }
         let count: u64 = room.map(u64::from).iter().sum();
         self.buffer.grow(budget, count * size_of::<vk::DrawIndexedIndirectCommand>() as u64)?;
         self.room = room;

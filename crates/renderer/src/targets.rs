@@ -55,6 +55,8 @@ pub(crate) struct Targets {
 }
 
 impl Targets {
+    pub(crate) const LAYERS: usize = 12;
+
     pub(crate) fn new(gpu: &Arc<Gpu>, size: [u32; 2]) -> Result<Self, GpuError> {
         let texels = (0..PYRAMID_LEVELS).map(|level| pyramid_size(size, level).map(u64::from));
         let texels: u64 = texels.map(|[width, height]| width * height).sum();
@@ -86,7 +88,7 @@ impl Targets {
     }
 
     /// What shaders can read, each with its binding, while this one of the two has the history.
-    pub(crate) fn layers(&self, history: usize) -> [(u32, &Image); 12] {
+    pub(crate) fn layers(&self, history: usize) -> [(u32, &Image); Self::LAYERS] {
         [
             (glsl::BINDING_SOLID_DEPTH, &self.solid.depth),
             (glsl::BINDING_SOLID_ALBEDO, &self.solid.albedo),

@@ -1,14 +1,20 @@
 //! Which function runs each check.
 
-use farfield_engine::Error;
+use farfield_engine::{DrawMode, Error};
 use farfield_profile::zone;
 
 use crate::{
     Check, Finding, Verifier, culling, glass, holes, kept_shadows, levels, meshes, rays, shaded,
-    shadows, water,
+    shadows, water, ways,
 };
 
 impl Verifier {
+    /// Every check, but for those of a way to draw that the device lacks.
+    pub fn checks(&self) -> Vec<Check> {
+        let is_possible = |mode: DrawMode| mode.check(self.gpu.adapter()).is_ok();
+        Check::all().filter(|check| ways::mode_of(*check).is_none_or(is_possible)).collect()
+    }
+
     /// Runs one check. If it had nothing to compare, its finding says why. An error means that the
     /// device or the world failed.
     pub fn check(&self, check: Check) -> Result<Finding, Error> {
@@ -26,6 +32,8 @@ impl Verifier {
             Check::Levels => levels::check(self),
             Check::FineCulling => culling::check_fine(self),
             Check::ShadowCache => kept_shadows::check(self),
+            Check::MeshShader => ways::check(self, check, DrawMode::MeshShader),
+            Check::Hybrid => ways::check(self, check, DrawMode::Hybrid),
         }?;
         self.source.check()?;
         self.gpu.check_validation()?;

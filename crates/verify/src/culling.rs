@@ -49,8 +49,13 @@ fn against(
     cameras: &[Camera],
     off: &[Technique],
 ) -> Result<Finding, Error> {
+    let mut settings = verifier.settings.clone();
+    // Without culling it would draw nothing in compute. Its own check holds it to the indirect picture.
+    if settings.draw == DrawMode::Hybrid {
+        settings.draw = DrawMode::Indirect;
+    }
     let pictures = |off: &[Technique]| -> Result<Vec<Picture>, Error> {
-        let mut engine = verifier.engine(verifier.settings.clone(), off, &cameras[0])?;
+        let mut engine = verifier.engine(settings.clone(), off, &cameras[0])?;
         engine.hold_nodes(true);
         cameras.iter().map(|camera| Ok(engine.snapshot(camera)?.0)).collect()
     };

@@ -28,6 +28,10 @@ pub enum Check {
     FineCulling,
     /// Pictures with kept shadow maps against pictures with fresh ones.
     ShadowCache,
+    /// Pictures by mesh shaders against indirect ones, and against a ray cast.
+    MeshShader,
+    /// The same for the compute rasteriser.
+    Hybrid,
 }
 
 impl Check {
@@ -42,6 +46,8 @@ impl Check {
             Self::Levels,
             Self::FineCulling,
             Self::ShadowCache,
+            Self::MeshShader,
+            Self::Hybrid,
         ])
     }
 
@@ -59,6 +65,8 @@ impl Check {
             Self::Levels => "levels",
             Self::FineCulling => "fine-culling",
             Self::ShadowCache => "shadow-cache",
+            Self::MeshShader => "mesh-shader",
+            Self::Hybrid => "hybrid",
         }
     }
 }
@@ -146,6 +154,9 @@ impl fmt::Display for Finding {
             Check::Levels => "coarse pixels differ from finer detail",
             Check::FineCulling => "pixels differ from those of whole nodes",
             Check::ShadowCache => "pixels differ from those with fresh shadows",
+            Check::MeshShader | Check::Hybrid => {
+                "pixels differ from the indirect picture or a ray cast"
+            }
         };
         let Self { compared, mismatches, allowed, .. } = *self;
         let status = if self.passed() { self.status() } else { "FAILED" };

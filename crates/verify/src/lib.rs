@@ -19,6 +19,7 @@ mod shadows;
 mod test_scene;
 mod verifier;
 mod water;
+mod ways;
 
 pub use finding::{Check, Finding, Verdict};
 pub use verifier::Verifier;

@@ -10,6 +10,7 @@ use farfield_storage::VoxelSource;
 pub(crate) const NO_FULL_DETAIL: &str = "full detail does not fit: raise --memory-budget";
 
 /// Runs checks on one view of one world.
+#[derive(Clone)]
 pub struct Verifier {
     pub(crate) gpu: Arc<Gpu>,
     pub(crate) pool: Pool,

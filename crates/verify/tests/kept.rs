@@ -1,4 +1,4 @@
-//! The checks of what is kept between frames pass on the engine as it is, and fail on faults that
+//! The checks of what is kept between frames, and of the ways to draw, pass on the engine as it is, and fail on faults that
 //! are planted in its shaders.
 
 use std::fs;
@@ -15,7 +15,7 @@ fn planted([file, right, wrong]: Fault) -> (&'static str, Vec<u32>) {
     let source = fs::read_to_string(glsl.join(file)).unwrap();
     assert!(source.contains(right), "{file} no longer has {right}");
     let folder = tempfile::tempdir().unwrap();
-    let faulty = folder.path().join("faulty.comp");
+    let faulty = folder.path().join(Path::new(file).file_name().unwrap());
     fs::write(&faulty, source.replace(right, wrong)).unwrap();
     (file, farfield_shaders::COMPILER.unwrap()(&glsl, faulty.to_str().unwrap()).unwrap())
 }
@@ -37,7 +37,7 @@ fn assert_fails(check: Check, fault: Fault, why: &str) {
 
 #[test]
 fn the_engine_passes() {
-    for check in [Check::FineCulling, Check::ShadowCache] {
+    for check in [Check::FineCulling, Check::ShadowCache, Check::Hybrid] {
         let finding = finding(check, None);
         assert!(
             finding.passed() && finding.compared > finding.compared_in_test_scene + 5000,
@@ -48,10 +48,10 @@ fn the_engine_passes() {
 
 #[test]
 fn quads_that_are_drawn_a_frame_late_or_tested_a_little_aside_fail_fine_culling() {
-    let file = "culling/cull_clusters.comp";
+    let file = "indirect/cull_clusters.comp";
     assert_fails(Check::FineCulling, [file, "drawn & ~shown;", "0;"], "is at");
-    let aside = "lens_of(axis); lens.to_ray[2] += 0.1 * lens.to_ray[0];";
-    assert_fails(Check::FineCulling, [file, "lens_of(axis);", aside], "is at");
+    let aside = "lens_of(facing, origin, level); lens.to_ray[2] += 0.1 * lens.to_ray[0];";
+    assert_fails(Check::FineCulling, [file, "lens_of(facing, origin, level);", aside], "is at");
 }
 
 #[test]
@@ -60,4 +60,35 @@ fn tiles_that_miss_a_change_of_their_nodes_or_a_scroll_fail_the_shadow_cache() {
     let unmarked = [diff, "cascade < frame.cascade_count", "false"];
     assert_fails(Check::ShadowCache, unmarked, "after");
     assert_fails(Check::ShadowCache, [tiles, "push.tiles.at[index].held == held", "true"], "after");
+}
+
+#[test]
+fn a_compute_rasteriser_with_cracks_or_with_wrong_depths_fails() {
+    let file = "hybrid/rasterise.comp";
+    assert_fails(
+        Check::Hybrid,
+        [file, "clamp(quad_place, 0.0, 1.0)", "clamp(quad_place, 0.02, 1.0)"],
+        "pixel",
+    );
+    assert_fails(
+        Check::Hybrid,
+        [file, "near_blocks / distance", "near_blocks / distance * 1.003"],
+        "pixel",
+    );
+}
+
+#[test]
+#[ignore = "needs a driver with mesh shaders"]
+fn mesh_shaders_pass_and_fail_when_they_lose_a_quad_of_each_cluster() {
+    let sound = finding(Check::MeshShader, None);
+    assert!(sound.passed() && sound.compared > 5000, "{sound}");
+    assert_fails(
+        Check::MeshShader,
+        [
+            "mesh_shader/chunk.mesh",
+            "atomicOr(kept_bits, 1u << n)",
+            "atomicOr(kept_bits, 1u << n & ~2u)",
+        ],
+        "pixel",
+    );
 }

@@ -18,17 +18,6 @@ struct Choice {
     uint counts;
 };
 
-struct Funnel {
-    uint quads_listed;
-    uint quads_in_range;
-    uint quads_in_frustum;
-    uint quads_facing;
-    uint quads_drawn;
-    uint commands;
-    uint shadow_quads;
-    uint quads_tested;
-};
-
 layout(buffer_reference, std430) readonly buffer Items { uint at[]; };
 layout(buffer_reference, std430) buffer Choices { Choice at[]; };
 

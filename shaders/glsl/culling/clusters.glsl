@@ -43,13 +43,22 @@ const uint NO_ROOM = ~0u;
 shared uint list_start;
 shared uint level_quads[LEVELS];
 
-// Where in the list this invocation writes `quads` quads, or NO_ROOM. All must call it together.
-uint reserve_in_list(uint group, uint level, uint quads, uint tested) {
+// What an invocation has made of its cluster.
+struct Yield {
+    uint entries;       // for the list
+    uint drawn;         // quads, by the list or otherwise
+    uint tested;
+    uint in_compute;
+};
+
+// Where in the list this invocation writes its entries, or NO_ROOM. Commands take an entry for
+// `entry_quads` quads. All must call it together.
+uint reserve_in_list(uint group, uint level, Yield yield, uint entry_quads) {
     uint lane = gl_LocalInvocationIndex, batch = batch_of(group);
     if (lane < LEVELS) level_quads[lane] = 0;
-    // Opaque quads, cut-out quads, and tests.
-    uvec4 end = running_sum(uvec4(quads * (1 - batch), quads * batch, tested, 0)), total = sums[CULL_GROUP - 1];
-    if (quads != 0) atomicAdd(level_quads[level], quads);
+    uvec4 own = uvec4(yield.entries * (1 - batch), yield.entries * batch, yield.tested, yield.in_compute);
+    uvec4 end = running_sum(own), total = sums[CULL_GROUP - 1];
+    if (yield.drawn != 0) atomicAdd(level_quads[level], yield.drawn);
     if (lane == 0) {
         list_start = atomicAdd(push.list.head.quads, total.x + total.y);
         // The sum could wrap round, so an overflow has a word of its own.
@@ -57,6 +66,7 @@ uint reserve_in_list(uint group, uint level, uint quads, uint tested) {
         if (!fits) list_start = NO_ROOM;
         if (!fits) atomicOr(push.list.head.overflowed, 1);
         atomicAdd(push.tally.funnel.quads_tested, total.z);
+        atomicAdd(push.tally.funnel.quads_in_compute, total.w);
     }
     barrier();
 
@@ -64,7 +74,14 @@ uint reserve_in_list(uint group, uint level, uint quads, uint tested) {
     if (lane < LEVELS && level_quads[lane] != 0) atomicAdd(push.list.head.level_quads[lane], level_quads[lane]);
     if (lane < 2) {
         uint first = list_start + lane * total.x, command = lane == 0 ? push.first_command.x : push.first_command.y;
-        push.commands.at[command + gl_WorkGroupID.x] = DrawCommand(6 * total[lane], 1, 0, 4 * first, LISTED_INSTANCE);
+        push.commands.at[command + gl_WorkGroupID.x] = DrawCommand(6 * entry_quads * total[lane], 1, 0, 4 * entry_quads * first, LISTED_INSTANCE);
     }
-    return list_start + (batch == 0 ? end.x : total.x + end.y) - quads;
+    return list_start + (batch == 0 ? end.x : total.x + end.y) - yield.entries;
+}
+
+// Lists the quads of a cluster that have these bits.
+void list_quads(Cluster cluster, uint level, uint bits, uint tested, uint in_compute) {
+    uint next = reserve_in_list(cluster.group, level, Yield(bitCount(bits), bitCount(bits) + in_compute, tested, in_compute), 1);
+    if (next == NO_ROOM) return;
+    for (; bits != 0; bits &= bits - 1) push.list.at[next++] = uvec2(cluster.slot, cluster.first_quad + findLSB(bits));
 }

@@ -4,6 +4,7 @@
 #include "shared/frame.glsl"
 #include "shared/node.glsl"
 #include "culling/choice.glsl"
+#include "culling/commands.glsl"
 #include "culling/pyramid.glsl"
 #include "culling/quad_list.glsl"
 #include "shadows/tables.glsl"
@@ -11,17 +12,7 @@
 // The state of a node before this phase lies above its fine groups.
 const uint GROUP_BITS = (1u << GROUPS) - 1;
 
-struct DrawCommand {
-    uint index_count;
-    uint instance_count;
-    uint first_index;
-    uint vertex_offset;
-    uint first_instance;
-};
-
 layout(buffer_reference, std430) buffer GroupTotals { uvec4 at[]; };
-layout(buffer_reference, std430) writeonly buffer Commands { DrawCommand at[]; };
-layout(buffer_reference, std430) buffer Tally { uvec4 commands; Funnel funnel; uint level_quads[LEVELS]; };
 
 PUSH_CONSTANTS(CullPush,
     uvec4 first_command;

@@ -43,8 +43,5 @@ void main() {
     Choice choice = push.choices.at[index];
     uvec4 own = commands_of(choice), end = earlier + running_sum(own);
     if (own != uvec4(0)) write_commands(push.items.at[index] >> ITEM_SLOT_SHIFT, choice, push.first_command + end - own);
-    if (is_last && gl_LocalInvocationIndex == CULL_GROUP - 1) {
-        push.tally.commands = end;
-        if (push.phase != PHASE_SHADOWS) push.tally.funnel.commands += end.x + end.y + end.z + end.w;
-    }
+    if (is_last && gl_LocalInvocationIndex == CULL_GROUP - 1) push.tally.commands = end;
 }

@@ -29,7 +29,8 @@ void main() {
         cluster = find_cluster(gl_GlobalInvocationID.x);
         parts = parts_of_cluster(cluster);
     }
-    uint next = reserve_in_list(cluster.group, 0, cluster.quads * (bitCount(parts.x) + bitCount(parts.y)), 0);
+    uint quads = cluster.quads * (bitCount(parts.x) + bitCount(parts.y));
+    uint next = reserve_in_list(cluster.group, 0, Yield(quads, quads, 0, 0), 1);
     if (next == NO_ROOM) return;
     for (; parts != uvec2(0); parts = without_first_part(parts)) {
         uint first = cluster.first_quad | first_part(parts) << LISTED_PART_SHIFT;

@@ -9,9 +9,7 @@ void main() {
     if (gl_GlobalInvocationID.x >= push.item_count) return;
     uint item = push.items.at[gl_GlobalInvocationID.x], slot = item >> ITEM_SLOT_SHIFT;
     uint word = push.nodes.at[slot].level, level = level_of(word);
-    // Each step of a fade draws tiles again, so shadows have just one between its ends.
-    uvec2 window = window_of(word);
-    uint halves = uint(window.x == 0) | uint(window.y == FADE_FRAMES) << 1;
+    uint halves = halves_of(window_of(word));
     if (halves != 0 && is_in_range(box_of(push.nodes.at[slot].origin, level, push.nodes.at[slot].bounds))) {
         push.casters.at[slot].drawn_as |= (item & 63u | level << 6 | halves << CASTER_HALVES_SHIFT) << 16;
     }

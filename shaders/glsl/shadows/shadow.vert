@@ -3,25 +3,28 @@
 
 #extension GL_ARB_shader_viewport_layer_array : require
 #include "shadows/cache.glsl"
+#include "culling/chunks.glsl"
 #include "shared/corner.glsl"
 
 layout(location = 0) flat out vec4 part_texels;
 layout(location = 1) flat out uint halves;
 
 void main() {
-    uint slot = gl_InstanceIndex / MAX_SHADOW_PARTS, number = gl_VertexIndex >> 2, part;
-    if (gl_InstanceIndex == LISTED_INSTANCE) {
+    uint instance = gl_InstanceIndex, number = gl_VertexIndex >> 2;
+    bool is_drawn = find_spilled(instance, number);
+    uint slot = instance / MAX_SHADOW_PARTS, part;
+    if (instance == LISTED_INSTANCE) {
         uvec2 listed = push.list.at[number];
         slot = listed.x;
         number = listed.y & (1u << LISTED_PART_SHIFT) - 1;
         part = listed.y >> LISTED_PART_SHIFT;
     } else {
         uvec2 parts = uvec2(push.casters.at[slot].parts[0], push.casters.at[slot].parts[1]);
-        for (uint n = gl_InstanceIndex % MAX_SHADOW_PARTS; n > 0; n--) parts = without_first_part(parts);
+        for (uint n = instance % MAX_SHADOW_PARTS; n > 0; n--) parts = without_first_part(parts);
         part = first_part(parts);
     }
     uint cascade = part / 4;
-    Corner corner = pull_corner(push.nodes, slot, number);
+    Corner corner = pull_corner(push.nodes, slot, number, gl_VertexIndex);
     // A sixteenth of a texel closes the cracks at T-junctions.
     float growth = frame.cascades[cascade].texel_blocks / 16.0;
     vec3 outwards = to_xyz(corner.facing >> 1, vec3(corner.on_quad * 2.0 - 1.0, 0.0));
@@ -30,9 +33,9 @@ void main() {
     ivec2 window = frame.cascades[cascade].window, beyond = ivec2(part, part >> 1) & 1;
     ivec2 first_tile = (window & ~LAST_TILE) + beyond * int(SHADOW_TILES);
     gl_Position = vec4((place.xy - vec2(first_tile) * tile_texels()) / frame.shadow_texels * 2.0 - 1.0, place.z, 1.0);
-    halves = uint(corner.window.x == 0) | uint(corner.window.y == FADE_FRAMES) << 1;
+    halves = halves_of(corner.window);
     // Only faces towards the sun cast, whether or not the others have been culled.
-    if (dot(normal_of(corner.facing), frame.sun) <= 0.0) gl_Position = vec4(2.0, 2.0, 0.0, 1.0);
+    if (!is_drawn || dot(normal_of(corner.facing), frame.sun) <= 0.0) gl_Position = vec4(2.0, 2.0, 0.0, 1.0);
     gl_Layer = int(cascade);
     part_texels = (vec4(window - first_tile, window - first_tile) + vec4(0, 0, SHADOW_TILES, SHADOW_TILES)) * tile_texels();
 }

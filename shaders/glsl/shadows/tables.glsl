@@ -18,6 +18,11 @@ struct Caster {
 
 const uint CASTER_HALVES_SHIFT = 11;
 
+// Each step of a fade draws tiles again, so shadows have just one between its ends.
+uint halves_of(uvec2 window) {
+    return uint(window.x == 0) | uint(window.y == FADE_FRAMES) << 1;
+}
+
 uint caster_level(uint drawn_as) {
     return drawn_as >> 6 & 31u;
 }
@@ -25,7 +30,6 @@ uint caster_level(uint drawn_as) {
 // A row is a bit for each tile, from the window's first on.
 struct Marks {
     uint clear_command[5];
-    uint clear_commands;
     uint deepest[MAX_CASCADES];
     uint stale_rows[MAX_CASCADES * SHADOW_TILES * 2];
     uint dirty_rows[MAX_CASCADES * SHADOW_TILES * 2];

@@ -13,14 +13,14 @@ struct Corner {
     ivec3 high;
 };
 
-Corner pull_corner(Nodes nodes, uint slot, uint number) {
+Corner pull_corner(Nodes nodes, uint slot, uint number, uint vertex) {
     uint word = nodes.at[slot].level, level = level_of(word);
     Words mesh = nodes.at[slot].mesh;
     uvec2 quad = load_quad(mesh, nodes.at[slot].format, number);
     uint facing = quad.x >> QUAD_FACING_SHIFT & 7u;
     uint axis = facing >> 1;
     uint positive = facing & 1u;
-    uvec2 on_quad = uvec2(gl_VertexIndex, gl_VertexIndex >> 1) & 1u;
+    uvec2 on_quad = uvec2(vertex, vertex >> 1) & 1u;
     // Anticlockwise from outside. The frame of Y is the left-handed one.
     if ((positive == 1) == (axis == 1)) on_quad = on_quad.yx;
     uvec2 size = unpack_cell(quad.x >> QUAD_WIDTH_SHIFT).xy + 1;

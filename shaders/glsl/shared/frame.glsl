@@ -10,6 +10,7 @@ struct MaterialRecord {
 };
 
 layout(buffer_reference, std430) readonly buffer Materials { MaterialRecord at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 8) buffer WayBuffer { uvec2 at[]; };
 
 struct Cascade {
     vec3 eye_place;
@@ -57,7 +58,7 @@ struct Frame {
     float cloud_height;
     float air_blocks;
     float altitude_km;
-    uvec2 unused;
+    WayBuffer way_buffer;
     Cascade cascades[MAX_CASCADES];
 };
 

@@ -15,7 +15,7 @@ struct Burst {
 layout(buffer_reference, std430) readonly buffer Bursts { Burst at[]; };
 PUSH_CONSTANTS(BurstPush, Bursts bursts;)
 
-#define VARYING out
+#define VARYING(at, part, kind) layout(location = at, component = part) kind out
 #include "surfaces/varyings.glsl"
 layout(location = 2) out float opacity;
 

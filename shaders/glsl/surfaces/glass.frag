@@ -12,7 +12,7 @@ layout(location = 0) out vec4 passed;
 
 void main() {
     vec4 colour = surface_colour();
-    if (is_faded_out()) discard;
+    if (is_faded_out(uvec2(gl_FragCoord.xy))) discard;
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     vec3 ray = ray_through(pixel);
     vec3 position = ray / gl_FragCoord.w;

@@ -8,21 +8,14 @@ layout(constant_id = VIEW_ID) const uint VIEW = VIEW_SHADED;
 
 PUSH_CONSTANTS(NoPush,)
 
-#define VARYING in
+#define VARYING(at, part, kind) layout(location = at, component = part) kind in
 #include "surfaces/varyings.glsl"
+#include "surfaces/albedo.glsl"
 
 layout(binding = BINDING_TILES) uniform sampler2DArray tiles;
 
 float surface_distance() {
     return length(ray_through(ivec2(gl_FragCoord.xy))) / gl_FragCoord.w;
-}
-
-// Whether this pixel shows the world at a time when its node was not part of it.
-bool is_faded_out() {
-    uvec2 pixel = uvec2(gl_FragCoord.xy);
-    uint mixed = pixel.x ^ pixel.y, bayer = (mixed & 1u) << 3 | (pixel.y & 1u) << 2 | mixed & 2u | pixel.y >> 1 & 1u;
-    uint threshold = uint(fract(float(bayer) / 16.0 + frame.dither_phase) * float(FADE_FRAMES));
-    return threshold < surface_window().x || threshold >= surface_window().y;
 }
 
 // sRGB and coverage. Coarse cells are their material's average colour. Unlit, that is the colour

@@ -1,10 +1,11 @@
-// What a vertex shader gives the surface shaders. VARYING is `out` in the one and `in` in the others.
+// What the shader of a quad's corners gives that of its pixels. The includer defines VARYING(location,
+// component, interpolation): as outputs, as inputs, or as nothing for plain variables.
 
-layout(location = 0, component = 0) VARYING vec2 tile_place;    // in cells
-layout(location = 0, component = 2) VARYING vec2 quad_place;    // from 0 to 1
-layout(location = 1, component = 0) flat VARYING uint average_colour;
-layout(location = 1, component = 1) flat VARYING uint material_and_ao;    // a quad's second word
-layout(location = 1, component = 2) flat VARYING uint face_bits;
+VARYING(0, 0, smooth) vec2 tile_place;      // in cells
+VARYING(0, 2, smooth) vec2 quad_place;      // from 0 to 1
+VARYING(1, 0, flat) uint average_colour;
+VARYING(1, 1, flat) uint material_and_ao;   // a quad's second word
+VARYING(1, 2, flat) uint face_bits;
 
 // `lit_as` is the facing whose normal lights the face, and `window` is that of fading.
 uint pack_face(uint facing, uint lit_as, uint level, uvec2 window, float even_ao) {

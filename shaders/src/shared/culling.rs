@@ -1,6 +1,6 @@
 //! The tables of culling.
 
-use crate::constants::LEVELS;
+use crate::constants::{LEVELS, PHASES};
 
 shared! {
     /// The quads that each stage of culling left, in one frame.
@@ -23,12 +23,28 @@ shared! {
         shadow_quads: u32,
         /// The quads that fine culling looked at one by one, in either phase or in both.
         quads_tested: u32,
+        /// The indirect commands that drew the shadow cascades.
+        shadow_commands: u32,
+        /// The commands of all passes that their multi-draw had no slot for.
+        spilled_commands: u32,
+        /// The workgroups of mesh shaders.
+        mesh_workgroups: u32,
+        /// Those of the drawn quads that a compute shader rasterised.
+        quads_in_compute: u32,
     }
 
     /// What culling counts.
     struct Tally {
         /// The commands of the latest phase, for opaque, cut-out, glass and liquid quads.
         commands: [u32; 4],
+        /// The same within their slots.
+        draw_counts: [u32; 4],
+        /// The commands of each phase.
+        phase_commands: [[u32; 4]; PHASES as usize],
+        /// For each batch of the latest: its first spilled command, their end, and their chunks.
+        spills: [[u32; 4]; 4],
+        /// For each batch, a workgroup for every chunk, as an indirect command.
+        chunk_workgroups: [[u32; 4]; 4],
         /// The totals of all phases.
         funnel: Funnel,
         /// The quads drawn in the main view, by level.
@@ -61,7 +77,7 @@ shared! {
         level_quads: [u32; LEVELS as usize],
     }
 
-    /// The push constants of the shaders that cull, and of those that keep the shadow maps.
+    /// The push constants of the shaders that cull and draw quads, and of those that keep the shadow maps.
     struct CullPush {
         /// Where the commands of each batch start.
         first_command: [u32; 4],
@@ -95,6 +111,22 @@ shared! {
         phase: u32,
         /// A bit for each cascade of which nothing can be kept. If all are set, the pass clears the map.
         lost_cascades: u32,
+    }
+
+    /// The push constants that fit the commands of a phase into the slots of its multi-draws.
+    struct FitPush {
+        /// Where the commands of each batch start.
+        first_command: [u32; 4],
+        /// The slots of each batch: 0 if it is not drawn, or `NO_SLOTS`.
+        slots: [u32; 4],
+        /// The draw commands.
+        commands: u64,
+        /// The [`Tally`].
+        tally: u64,
+        /// One of the `PHASE_` constants.
+        phase: u32,
+        /// Padding to the struct's alignment.
+        unused: u32,
     }
 
     /// The push constants that build one level of the depth pyramid.

@@ -77,8 +77,8 @@ shared! {
         air_blocks: f32,
         /// The eye's height in that air.
         altitude_km: f32,
-        /// Padding to the next member's alignment.
-        unused: [u32; 2],
+        /// A buffer that the way to draw has for itself.
+        way_buffer: u64,
         /// The shadow cascades.
         cascades: [Cascade; MAX_CASCADES as usize],
     }

@@ -30,12 +30,12 @@ mod meshing;
 mod shadows;
 mod surfaces;
 
-pub use culling::{Choice, CullPush, Funnel, ListHead, PyramidPush, Tally};
+pub use culling::{Choice, CullPush, FitPush, Funnel, ListHead, PyramidPush, Tally};
 pub use frame::{Cascade, Frame};
 pub use meshing::{MeshNode, MeshPush, MeshReport, MeshTask};
 pub use shadows::{Caster, Marks, Tile};
 pub use surfaces::{
-    Burst, BurstPush, CensusPush, FadePush, MaterialRecord, NodeRecord, OverlayPush, QuadPush,
+    Burst, BurstPush, CensusPush, FadePush, MaterialRecord, NodeRecord, OverlayPush,
 };
 
 /// A struct's name and size, and the name and offset of each member.

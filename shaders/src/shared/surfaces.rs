@@ -36,14 +36,6 @@ shared! {
         is_canopy: u32,
     }
 
-    /// The push constants of the passes that draw quads.
-    struct QuadPush {
-        /// The table of [`NodeRecord`].
-        nodes: u64,
-        /// The quad list.
-        list: u64,
-    }
-
     /// The push constants that set the windows of fading nodes.
     struct FadePush {
         /// The table of [`NodeRecord`].

@@ -28,7 +28,9 @@ use farfield_gpu::PresentMode;
 use farfield_storage::VoxelSource;
 use serde_json::json;
 use winit::event_loop::EventLoop;
+use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 
+pub(crate) use self::painter::Painter;
 use self::record::Recorder;
 use self::session::Session;
 use crate::args::{Flags, Shared, WORLD_HELP};
@@ -90,6 +92,9 @@ impl Play {
         let events = EventLoop::new().map_err(no_display)?;
         let mut device = GpuOptions::from(&*self.shared.device);
         device.windowed = true;
+        device.on_wayland = events
+            .display_handle()
+            .is_ok_and(|it| matches!(it.as_raw(), RawDisplayHandle::Wayland(_)));
         let gpu = Gpu::new(&device)?;
 
         let bar = progress_bar("reading");

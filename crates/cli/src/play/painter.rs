@@ -14,7 +14,7 @@ use super::overlay::Shapes;
 
 const FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
 
-pub(super) struct Painter {
+pub(crate) struct Painter {
     gpu: Arc<Gpu>,
     layout: Layout,
     pipeline: Pipeline,
@@ -45,7 +45,7 @@ fn pipeline(layout: &Layout) -> Result<Pipeline, GpuError> {
 }
 
 impl Painter {
-    pub(super) fn new(gpu: &Arc<Gpu>) -> Result<Self, GpuError> {
+    pub(crate) fn new(gpu: &Arc<Gpu>) -> Result<Self, GpuError> {
         let layout = Layout::new(gpu, 0, 1)?;
         Ok(Self {
             gpu: Arc::clone(gpu),

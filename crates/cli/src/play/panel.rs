@@ -73,7 +73,9 @@ impl Panel {
         ui.spacing_mut().item_spacing.y = 1.0;
         ui.strong(format!("{:.1}, {:.1}, {:.1}", feet.x, feet.y, feet.z));
         let (rate, cpu_ms, gpu_ms) = (self.frames_per_second(), stats.cpu_ms, stats.gpu_ms());
-        ui.label(format!("{rate:.1} fps, CPU {cpu_ms:.2} ms, GPU {gpu_ms:.2} ms"));
+        let gpu =
+            if stats.passes.is_empty() { "not timed".into() } else { format!("{gpu_ms:.2} ms") };
+        ui.label(format!("{rate:.1} fps, CPU {cpu_ms:.2} ms, GPU {gpu}"));
         ui.label(format!("Memory budget: {}", HumanBytes(settings.memory_budget_bytes)));
         self.graph(ui);
 
@@ -137,6 +139,7 @@ impl Panel {
         ui.add(slider(&mut settings.lod_pixels, 0.5..=64.0));
         choice(ui, "Metric", &mut settings.lod_metric);
         choice(ui, "Mesher", &mut settings.mesher);
+        choice(ui, "Draw", &mut settings.draw);
         choice(ui, "View", &mut settings.view);
         ui.strong("Techniques");
         ui.horizontal_wrapped(|ui| {

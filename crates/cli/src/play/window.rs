@@ -30,6 +30,7 @@ struct App<'a> {
     mouse: Mouse,
     quit: QuitRequest,
     last_tick: Instant,
+    next_draw: Instant,
     frames: u64,
     failure: Option<Error>,
 }
@@ -42,8 +43,18 @@ pub(super) fn run(
     session: &mut Session,
 ) -> Result<u64, Error> {
     let (mouse, quit, last_tick) = (Mouse::default(), QuitRequest::catch(), Instant::now());
-    let mut app =
-        App { gpu, mode, session, screen: None, mouse, quit, last_tick, frames: 0, failure: None };
+    let mut app = App {
+        gpu,
+        mode,
+        session,
+        screen: None,
+        mouse,
+        quit,
+        last_tick,
+        next_draw: last_tick,
+        frames: 0,
+        failure: None,
+    };
     let ended = events.run_app(&mut app);
     app.failure.map_or(Ok(()), Err)?;
     ended.map_err(|cause| Error::Window(format!("the display was lost: {cause}")))?;
@@ -54,6 +65,15 @@ impl App<'_> {
     fn fail(&mut self, events: &ActiveEventLoop, error: Error) {
         self.failure.get_or_insert(error);
         events.exit();
+    }
+
+    fn draw(&mut self, events: &ActiveEventLoop) {
+        let Some(screen) = self.screen.as_mut().filter(|_| !events.exiting()) else { return };
+        match screen.frame(self.session, self.mouse.is_grabbed()) {
+            Ok(true) => self.frames += 1,
+            Ok(false) => self.next_draw = Instant::now() + IDLE_TICK,
+            Err(error) => self.fail(events, error),
+        }
     }
 
     /// Brings physics up to now, so that a key counts from when it arrived.
@@ -75,6 +95,9 @@ impl ApplicationHandler for App<'_> {
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         self.tick();
+        if event == WindowEvent::RedrawRequested {
+            return self.draw(events);
+        }
         let Some(screen) = &mut self.screen else { return };
         let is_for_panel =
             !self.mouse.is_grabbed() && screen.overlay.on_event(&screen.window, &event);
@@ -135,15 +158,11 @@ impl ApplicationHandler for App<'_> {
         if self.quit.is_made() {
             events.exit();
         }
-        let Some(screen) = self.screen.as_mut().filter(|_| !events.exiting()) else { return };
-        match screen.frame(self.session, self.mouse.is_grabbed()) {
-            Ok(true) => {
-                self.frames += 1;
-                events.set_control_flow(ControlFlow::Poll);
-            }
-            Ok(false) => events.set_control_flow(ControlFlow::wait_duration(IDLE_TICK)),
-            Err(error) => self.fail(events, error),
+        // A compositor holds the request back while the window is hidden, and the game goes on.
+        if let Some(screen) = self.screen.as_ref().filter(|_| Instant::now() >= self.next_draw) {
+            screen.window.request_redraw();
         }
+        events.set_control_flow(ControlFlow::wait_duration(IDLE_TICK));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

@@ -3,28 +3,34 @@
 
 use std::ops::Range;
 
-use farfield_gpu::Draw;
-use farfield_mesher::{DrawItem, Layer, MeshSlot};
+use farfield_gpu::{Draw, GpuError, Layout, Recorder};
+use farfield_mesher::{Layer, MeshSlot};
 use farfield_profile::zone;
-use farfield_shaders::shared::Tally;
+use farfield_shaders::QUAD_VERT;
+use farfield_shaders::shared::{CullPush, Tally};
 
+use super::{Sight, Style, Way};
+use crate::pipelines::Pipelines;
+use crate::quads::QuadPasses;
 use crate::tables::Batch;
-use crate::{Camera, DrawSettings, Scene};
 
-/// The draw calls of one frame.
-pub(crate) struct DirectCalls {
+pub(super) struct Direct {
+    pipelines: Pipelines,
+    /// The draw calls of this frame.
     calls: [Vec<(MeshSlot, Range<u32>)>; 4],
-    pub(crate) tally: Tally,
+    tally: Tally,
 }
 
-impl DirectCalls {
-    pub(crate) fn choose(
-        scene: &Scene,
-        items: &[DrawItem],
-        camera: &Camera,
-        size: [u32; 2],
-        settings: &DrawSettings,
-    ) -> Self {
+impl Direct {
+    pub(super) fn new(layout: &Layout, style: Style) -> Result<Self, GpuError> {
+        let pipelines = Pipelines::new(layout, style.view, QUAD_VERT, 0)?;
+        Ok(Self { pipelines, calls: Default::default(), tally: Tally::default() })
+    }
+}
+
+impl Way for Direct {
+    fn begin(&mut self, _: &mut Recorder<'_>, sight: &Sight<'_>) -> Result<u64, GpuError> {
+        let Sight { scene, items, camera, size, settings } = *sight;
         let _zone = zone!("cull on the CPU");
         let (mut calls, mut tally) = (<[Vec<_>; 4]>::default(), Tally::default());
         let Tally { funnel, level_quads, .. } = &mut tally;
@@ -59,11 +65,19 @@ impl DirectCalls {
             }
         }
         (funnel.quads_in_frustum, funnel.quads_facing) = (funnel.quads_drawn, funnel.quads_drawn);
-        Self { calls, tally }
+        (self.calls, self.tally) = (calls, tally);
+        Ok(0)
     }
 
-    /// Returns the number of calls.
-    pub(crate) fn draw(&self, pass: &Draw<'_>, batch: Batch) -> u32 {
+    fn own_tally(&self) -> Option<Tally> {
+        Some(self.tally)
+    }
+
+    fn cull(&self, _: &mut Recorder<'_>, _: &QuadPasses<'_>, _: &CullPush) {}
+
+    fn draw(&self, pass: &Draw<'_>, quads: &QuadPasses<'_>, push: &CullPush, batch: Batch) -> u32 {
+        pass.bind_indices(quads.indices);
+        pass.bind(self.pipelines.of(batch, quads.scene), quads.bindings, push);
         for (slot, quads) in &self.calls[batch as usize] {
             pass.indexed(6 * quads.len() as u32, 4 * quads.start, slot.0);
         }

@@ -1,0 +1,19 @@
+// The nearest fragment of each pixel, as 64 bits whose maximum is the depth test: 24 of depth, and
+// then the 40 that identify a surface to lighting, its shape and its albedo. A quad's own number
+// would depend on the order in which nodes arrived, and ties would not repeat.
+
+// Depths lie between 2^-31 and 1, so 5 bits of the exponent are enough, and 19 of the fraction remain.
+const uint LEAST_DEPTH_BITS = 127 - 31 << 23;
+
+uvec2 pack_fragment(float depth, uint shape, vec4 albedo) {
+    uint bits = max(floatBitsToUint(depth), LEAST_DEPTH_BITS + 16) - LEAST_DEPTH_BITS >> 4;
+    return uvec2(packUnorm4x8(albedo), bits << 8 | shape);
+}
+
+float fragment_depth(uvec2 fragment) {
+    return uintBitsToFloat((fragment.y >> 8 << 4) + LEAST_DEPTH_BITS);
+}
+
+uint fragment_index(uvec2 pixel) {
+    return pixel.y * frame.size.x + pixel.x;
+}

@@ -1,0 +1,31 @@
+// What the varyings make of one pixel of a quad.
+
+// Whether this pixel shows the world at a time when its node was not part of it.
+bool is_faded_out(uvec2 pixel) {
+    uint mixed = pixel.x ^ pixel.y, bayer = (mixed & 1u) << 3 | (pixel.y & 1u) << 2 | mixed & 2u | pixel.y >> 1 & 1u;
+    uint threshold = uint(fract(float(bayer) / 16.0 + frame.dither_phase) * float(FADE_FRAMES));
+    return threshold < surface_window().x || threshold >= surface_window().y;
+}
+
+// Bilinear in the four corners, so that it cannot depend on the quad's diagonal.
+float ao() {
+    vec4 corners = vec4(uvec4(material_and_ao) >> QUAD_AO_SHIFT + uvec4(0, 2, 4, 6) & 3u) / 3.0;
+    vec2 rows = mix(corners.xz, corners.yw, quad_place.x);
+    return mix(rows.x, rows.y, quad_place.y) + surface_even_ao();
+}
+
+// A canopy is crowns and the shade between them. A larger cell holds more, so cells differ less.
+float crowns() {
+    uvec2 cell = uvec2(ivec2(floor(tile_place))) & 63u;
+    float luck = float(scramble(average_colour ^ cell.x ^ cell.y << 8) >> 24) / 255.0 - 0.5;
+    return 1.04 + 0.5 * luck * inversesqrt(float(max(surface_level(), 3) - 2));
+}
+
+// What lighting/gbuffer.glsl reads, of a solid surface of this colour.
+vec4 albedo_of(vec3 colour, bool is_cutout) {
+    if (VIEW == VIEW_OVERDRAW) return vec4(1.0 / 255.0);
+    bool is_canopy = VIEW == VIEW_SHADED && average_colour >> 24 != 0;
+    if (is_canopy) colour *= crowns();
+    if (VIEW == VIEW_QUADS) colour = unpackUnorm4x8(average_colour).rgb;
+    return vec4(colour, (2.0 * round(127.0 * ao()) + float(is_cutout || is_canopy)) / 255.0);
+}
