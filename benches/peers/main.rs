@@ -44,12 +44,15 @@ fn scenes() -> Result<Vec<Scene>, Box<dyn Error>> {
 /// Times every mesher on one scene, and prints its table.
 fn measure(name: &str, scene: &dyn VoxelSource) -> Value {
     let chunks = contenders::padded_chunks(scene);
+    // The portable path stands in on a CPU without it.
+    let avx2 = CpuPath::all().find(|path| path.avx2().is_some()).unwrap_or(CpuPath::PORTABLE);
     let mut entries = [
         ("fast_mesh", contenders::fast_mesh(&chunks)),
         ("block-mesh", contenders::block_mesh(&chunks)),
         ("block-mesh-bgm", contenders::block_mesh_bgm(&chunks)),
         ("farfield", contenders::farfield(scene, CpuPath::fastest(), false)),
         ("farfield-ao", contenders::farfield(scene, CpuPath::fastest(), true)),
+        ("farfield-avx2", contenders::farfield(scene, avx2, false)),
         ("farfield-portable", contenders::farfield(scene, CpuPath::PORTABLE, false)),
     ];
     let tallies = entries.each_mut().map(|(_, mesh)| {

@@ -436,3 +436,46 @@ fn an_edit_of_an_elevation_model_is_saved_and_needs_the_same_heights() {
     std::fs::write(&tile, [0, 51].repeat(9)).unwrap();
     assert_eq!(inspect(folder.path(), "0,49,0,99,50,99"), None);
 }
+
+#[test]
+fn on_a_wayland_socket_the_game_draws_and_still_quits_when_the_compositor_stops_asking_for_frames()
+{
+    let folder = tempfile::tempdir().unwrap();
+    let mut weston = Command::new("weston");
+    weston
+        .args("--backend=headless-backend.so --use-pixman --socket=display --no-config".split(' '));
+    let weston = weston.env("XDG_RUNTIME_DIR", folder.path()).stderr(Stdio::null()).spawn();
+    let server = Process(weston.expect("weston, from the package weston"));
+    let start = Instant::now();
+    let socket = loop {
+        match std::os::unix::net::UnixStream::connect(folder.path().join("display")) {
+            Ok(socket) => break std::os::fd::OwnedFd::from(socket),
+            Err(why) => assert!(start.elapsed() < PATIENCE, "{why}"),
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    };
+    let mut game =
+        farfield(folder.path(), &format!("play flat --save a.farfield --view albedo {SMALL}"));
+    let file = |name| std::fs::File::create(folder.path().join(name)).unwrap();
+    game.env("WAYLAND_SOCKET", "0").env("WAYLAND_DEBUG", "client").stdin(socket);
+    let game = Process(game.stdout(file("stdout")).stderr(file("stderr")).spawn().unwrap());
+    let mut desk = Desk { game, server, display: String::new(), window: String::new(), folder };
+    desk.until("some frames", |desk| {
+        (desk.read("stderr").matches(".frame(").count() > 12).then_some(())
+    });
+    for (signal, process) in [("-STOP", &desk.server), ("-TERM", &desk.game)] {
+        assert!(
+            Command::new("kill")
+                .args([signal, &process.0.id().to_string()])
+                .status()
+                .unwrap()
+                .success()
+        );
+        std::thread::sleep(Duration::from_millis(300));
+    }
+    desk.until_exit(0);
+    assert!(
+        serde_json::from_str::<Value>(&desk.read("stdout")).unwrap()["frames"].as_u64() > Some(2)
+    );
+    assert!(inspect(desk.folder.path(), "0,-1,0,1,0,1").is_some());
+}

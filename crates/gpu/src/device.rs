@@ -33,7 +33,7 @@ pub struct GpuOptions {
     /// For tests: lowers the device's limit on the commands of one multi-draw.
     #[doc(hidden)]
     pub most_draws: Option<u32>,
-    /// Keeps what the driver's compiler says of each shader.
+    /// Keeps what the driver's compiler says of each shader. Nothing can then be submitted.
     #[doc(hidden)]
     pub keeps_statistics: bool,
 }
@@ -141,7 +141,11 @@ impl Gpu {
         let (queue, timeline) = unsafe {
             (
                 device.get_device_queue(adapter.queue_family, 0),
-                device.create_semaphore(&timeline, None)?,
+                match options.keeps_statistics {
+                    // A driver without a GPU has no semaphores.
+                    true => vk::Semaphore::null(),
+                    false => device.create_semaphore(&timeline, None)?,
+                },
             )
         };
         let allocator = Allocator::new(&AllocatorCreateDesc {
@@ -331,7 +335,8 @@ impl Drop for Gpu {
         // SAFETY: every owner of an object holds the device, so all have been retired. A lost
         // device fails the wait, and has stopped working just the same.
         unsafe {
-            let _ = self.device.device_wait_idle();
+            // A driver without a GPU crashes in the wait.
+            let _ = self.statistics.is_none().then(|| self.device.device_wait_idle());
             self.destroy_retired(u64::MAX);
             ManuallyDrop::drop(&mut self.allocator);
             self.device.destroy_semaphore(self.timeline, None);

@@ -148,46 +148,45 @@ impl Draw<'_> {
         unsafe { self.0.device.cmd_draw(self.0.commands, vertices, instances, 0, 0) };
     }
 
-    /// Draws the commands numbered `slots`, and returns the calls that it took. Those from the count
-    /// on, which is a `u32` at a byte of a buffer, must be empty: a device may skip them.
+    /// Draws the commands numbered `slots`, in as many calls as the device needs, and returns those.
+    /// Each call may stop after as many as the `u32` at byte `count_at` of `counts` says, so the
+    /// commands beyond that must be empty.
     pub fn indirect(
         &self,
         commands: &Buffer,
         slots: Range<u32>,
-        count: Option<(&Buffer, usize)>,
+        counts: &Buffer,
+        count_at: usize,
     ) -> u32 {
         const STRIDE: u32 = size_of::<vk::DrawIndexedIndirectCommand>() as u32;
         let (Self(pass, gpu), offset) = (self, |slot: u32| u64::from(slot) * u64::from(STRIDE));
-        assert!(
-            offset(slots.end) <= commands.bytes()
-                && count.is_none_or(|(buffer, at)| at as u64 + 4 <= buffer.bytes())
-        );
-        let (commands, most) = (commands.handle.raw, gpu.adapter().most_draws());
-        // A count cannot be split between calls, and must itself be within the device's limit.
-        let count =
-            count.filter(|_| gpu.adapter().has(Feature::DrawCount) && slots.len() <= most as usize);
+        assert!(offset(slots.end) <= commands.bytes() && count_at as u64 + 4 <= counts.bytes());
+        let (commands, counts, most) =
+            (commands.handle.raw, counts.handle.raw, gpu.adapter().most_draws());
         let firsts = slots.clone().step_by(most as usize);
         for first in firsts.clone() {
             let (start, draws) = (offset(first), (slots.end - first).min(most));
             // SAFETY: the ranges were checked above.
             unsafe {
-                match count {
-                    Some((buffer, at)) => pass.device.cmd_draw_indexed_indirect_count(
+                // The two are never mixed: lavapipe applies the last count to a call without one.
+                if gpu.adapter().has(Feature::DrawCount) {
+                    pass.device.cmd_draw_indexed_indirect_count(
                         pass.commands,
                         commands,
                         start,
-                        buffer.handle.raw,
-                        at as u64,
+                        counts,
+                        count_at as u64,
                         draws,
                         STRIDE,
-                    ),
-                    None => pass.device.cmd_draw_indexed_indirect(
+                    );
+                } else {
+                    pass.device.cmd_draw_indexed_indirect(
                         pass.commands,
                         commands,
                         start,
                         draws,
                         STRIDE,
-                    ),
+                    );
                 }
             }
         }

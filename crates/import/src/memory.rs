@@ -8,6 +8,8 @@ pub(crate) fn limit_bytes() -> u64 {
     const ASSUMED_BYTES: u64 = 4 << 30;
     let read = |path, label| number_after(&read_to_string(path).ok()?, label);
     let caps = [
+        #[cfg(not(target_os = "linux"))]
+        available_bytes(),
         read("/proc/meminfo", "MemAvailable:").map(|kib| kib << 10),
         read("/proc/self/limits", "Max address space"),
         read("/proc/self/limits", "Max data size"),
@@ -15,6 +17,13 @@ pub(crate) fn limit_bytes() -> u64 {
         read("/sys/fs/cgroup/memory/memory.limit_in_bytes", ""),
     ];
     caps.into_iter().flatten().min().map_or(ASSUMED_BYTES, |bytes| bytes / 2)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn available_bytes() -> Option<u64> {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    Some(system.available_memory()).filter(|bytes| *bytes > 0)
 }
 
 /// The first word after `label` at the start of a line, unless it is a word such as `unlimited`.

@@ -145,12 +145,17 @@ fn greedy_and_culled_meshes_hold_exactly_the_exposed_faces() {
 
 #[test]
 fn every_cpu_path_gives_the_same_bytes_whatever_it_meshed_before() {
-    let mut fastest = Mesher::default();
+    let (mut fastest, paths) = (Mesher::default(), CpuPath::all_to_test());
     for seed in 1000..1600 {
         let (node, options) =
             (random_node(seed), options(Algorithm::Greedy, seed % 4 > 0, seed % 11 > 4));
         let fresh = CpuPath::PORTABLE.scope(|| mesh_of(&mut Mesher::default(), &node, options));
-        assert!(mesh_of(&mut fastest, &node, options) == fresh, "seed {seed}");
+        for path in paths.clone() {
+            assert!(
+                path.scope(|| mesh_of(&mut fastest, &node, options)) == fresh,
+                "seed {seed} on {path}"
+            );
+        }
     }
 }
 

@@ -26,6 +26,7 @@ pub(crate) struct Culler {
     fade: Pipeline,
     tally: Buffer,
     readback: Vec<Buffer>,
+    most_draws: u32,
     recent: RecentCommands,
     /// The phases that each submission in flight has counted, as bits.
     phases: [Cell<u32>; FRAMES_IN_FLIGHT],
@@ -56,6 +57,7 @@ impl Culler {
             write: compute(farfield_shaders::CULL_WRITE_COMP)?,
             fade: compute(farfield_shaders::FADE_COMP)?,
             reduce: compute(farfield_shaders::PYRAMID_COMP)?,
+            most_draws: gpu.adapter().most_draws(),
             recent: RecentCommands::default(),
             phases: Default::default(),
             slots_used: Cell::new(0),
@@ -116,7 +118,7 @@ impl Culler {
             commands,
             tally,
             phase,
-            unused: 0,
+            most_draws: self.most_draws,
         };
         pass.dispatch(&self.fit, None, &fit, [Batch::ALL.len() as u32, 1]);
     }
@@ -187,7 +189,7 @@ impl Culler {
         let (start, slots) = (scene.commands.start(batch), self.slots(push.phase, scene, batch));
         self.slots_used.update(|used| used + slots);
         let count_at = offset_of!(Tally, draw_counts) + batch as usize * size_of::<u32>();
-        pass.indirect(&scene.commands.buffer, start..start + slots, Some((&self.tally, count_at)))
+        pass.indirect(&scene.commands.buffer, start..start + slots, &self.tally, count_at)
     }
 
     /// The same with a workgroup of a mesh shader for each chunk, in one call.

@@ -114,7 +114,7 @@ impl QuadPasses<'_> {
         let stages = Stages { choose: &culler.choose, clusters, is_chunked };
         recorder.compute(
             names[usize::from(push.phase == PHASE_LATE)],
-            &[&targets.solid.depth],
+            &[&targets.solid.depth, self.tiles],
             |pass| {
                 culler.dispatch(pass, stages, push, scene, targets, culling);
             },

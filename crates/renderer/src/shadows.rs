@@ -1,6 +1,7 @@
 //! The shadow maps, which are kept from frame to frame. The GPU finds the tiles that lack casters,
 //! and one pass draws those into all cascades. `shadows/cache.glsl` has the rule that it keeps.
 
+use std::mem::offset_of;
 use std::sync::Arc;
 
 use farfield_gpu::{
@@ -126,7 +127,7 @@ impl Shadows {
         recorder.draw(c"shadows", &[map], &[], |pass| {
             pass.bind_indices(quads.indices);
             pass.bind(&self.clear_tiles, bindings, &push);
-            pass.indirect(&self.marks, 0..1, None);
+            pass.indirect(&self.marks, 0..1, &self.marks, offset_of!(Marks, clear_commands));
             culler.slots_used.update(|used| used + 1);
             pass.bind(&self.draw_casters, bindings, &push);
             for &batch in Batch::SOLID.iter().filter(|batch| scene.has(**batch)) {

@@ -6,29 +6,45 @@
 
 use std::cell::Cell;
 use std::fmt;
+use std::io::Write;
 
 /// An instruction set that this CPU has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct CpuPath(Option<Avx2>);
+pub struct CpuPath(Set);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Set {
+    Portable,
+    Avx2(Avx2),
+    Avx512(Avx512),
+}
 
 thread_local!(static CURRENT: Cell<CpuPath> = Cell::new(CpuPath::fastest()));
 
 impl CpuPath {
     /// The path that runs on every CPU.
-    pub const PORTABLE: Self = Self(None);
+    pub const PORTABLE: Self = Self(Set::Portable);
 
     /// The fastest path that this CPU can run.
     pub fn fastest() -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("lzcnt")
-            && is_x86_feature_detected!("popcnt")
-        {
-            return Self(Some(Avx2(())));
+        Self::all().last().unwrap_or(Self::PORTABLE)
+    }
+
+    /// Every path that this CPU can run, from the slowest.
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        let sets =
+            [Some(Set::Portable), Avx2::detect().map(Set::Avx2), Avx512::detect().map(Set::Avx512)];
+        sets.into_iter().flatten().map(Self)
+    }
+
+    /// For tests: [`Self::all`], after saying on standard error which paths this CPU cannot run.
+    #[doc(hidden)]
+    pub fn all_to_test() -> impl Iterator<Item = Self> + Clone {
+        for name in ["avx2", "avx512"].into_iter().skip(Self::all().count() - 1) {
+            // Not `eprintln`, which the test harness would hide.
+            let _ = writeln!(std::io::stderr(), "not tested: this CPU lacks the path {name}");
         }
-        Self::PORTABLE
+        Self::all()
     }
 
     /// The path of this thread: the fastest, unless it is within a [`Self::scope`].
@@ -52,7 +68,14 @@ impl CpuPath {
     /// The proof that intrinsics need, if this is the AVX2 path.
     #[inline]
     pub fn avx2(self) -> Option<Avx2> {
-        self.0
+        if let Set::Avx2(proof) = self.0 { Some(proof) } else { None }
+    }
+
+    /// The same for the AVX-512 path.
+    #[doc(hidden)]
+    #[inline]
+    pub fn avx512(self) -> Option<Avx512> {
+        if let Set::Avx512(proof) = self.0 { Some(proof) } else { None }
     }
 
     /// Calls `kernel` in a function that is compiled for this path. See [`vectorised`].
@@ -63,34 +86,69 @@ impl CpuPath {
             kernel()
         }
         match self.0 {
-            Some(avx2) => avx2.run(kernel),
-            None => portable(kernel),
+            Set::Avx512(proof) => proof.run(kernel),
+            Set::Avx2(proof) => proof.run(kernel),
+            Set::Portable => portable(kernel),
         }
     }
 }
 
 impl fmt::Display for CpuPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.0.is_some() { "avx2" } else { "portable" })
+        f.write_str(match self.0 {
+            Set::Portable => "portable",
+            Set::Avx2(_) => "avx2",
+            Set::Avx512(_) => "avx512",
+        })
     }
 }
 
-/// Proof that the CPU has AVX2, BMI1, BMI2, LZCNT and POPCNT.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Avx2(());
+macro_rules! proof {
+    ($(#[$doc:meta])* $name:ident: $($feature:tt)*) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub struct $name(());
 
-impl Avx2 {
-    /// Calls `kernel` in a function that is compiled for those instructions.
-    #[inline(always)]
-    pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
-        #[inline(never)]
-        #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt"))]
-        unsafe fn with_avx2<T>(kernel: impl FnOnce() -> T) -> T {
-            kernel()
+        impl $name {
+            fn detect() -> Option<Self> {
+                let is_there = cfg_select! {
+                    target_arch = "x86_64" => { $(is_x86_feature_detected!($feature))&&* }
+                    _ => false,
+                };
+                is_there.then_some(Self(()))
+            }
+
+            /// Calls `kernel` in a function that is compiled for those instructions.
+            #[inline(always)]
+            pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
+                #[inline(never)]
+                $(#[cfg_attr(target_arch = "x86_64", target_feature(enable = $feature))])*
+                unsafe fn with_features<T>(kernel: impl FnOnce() -> T) -> T {
+                    kernel()
+                }
+                // SAFETY: `self` proves that the CPU has these features.
+                unsafe { with_features(kernel) }
+            }
         }
-        // SAFETY: `self` proves that the CPU has these features.
-        unsafe { with_avx2(kernel) }
-    }
+    };
+}
+
+proof! {
+    /// Proof that the CPU has AVX2, BMI1, BMI2, LZCNT and POPCNT.
+    Avx2: "avx2" "bmi1" "bmi2" "lzcnt" "popcnt"
+}
+
+proof! {
+    /// Proof that it also has the AVX-512 of Ice Lake and Zen 4. Earlier CPUs slow their clocks for theirs.
+    Avx512: "avx2" "bmi1" "bmi2" "lzcnt" "popcnt" "avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl"
+        "avx512vbmi" "avx512vbmi2" "gfni"
+}
+
+/// Put in a loop over slices, it leaves the vectors to the rows within. For AVX-512, the compiler
+/// would else take sixteen slices at a time, with gathers and scatters.
+#[inline(always)]
+pub fn one_at_a_time() {
+    std::hint::black_box(());
 }
 
 /// Evaluates an expression in a function of its own, compiled for the [`CpuPath::current`] path or

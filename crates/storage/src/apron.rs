@@ -1,6 +1,6 @@
 //! The one-cell shell around a chunk: all that a mesher needs to know of its neighbours.
 
-use farfield_simd::vectorised;
+use farfield_simd::{one_at_a_time, vectorised};
 use glam::IVec3;
 
 use crate::{Chunk, Class, EDGE, Facing, Rim, Slice};
@@ -55,28 +55,38 @@ impl Apron {
 
     /// Gathers the shell from the 26 chunks around. `neighbour` takes steps of −1, 0 or 1.
     pub fn gather<'a>(neighbour: impl Fn(IVec3) -> &'a Chunk) -> Self {
-        vectorised!(Self::of_sides(neighbour, &Chunk::AIR, Chunk::sides))
+        let mut apron = Self::AIR;
+        apron.gather_in_place(neighbour);
+        apron
+    }
+
+    /// The same, without moving its 3 KiB.
+    pub(crate) fn gather_in_place<'a>(&mut self, neighbour: impl Fn(IVec3) -> &'a Chunk) {
+        vectorised!(self.set_sides(neighbour, &Chunk::AIR, Chunk::sides));
     }
 
     /// The same, from the rims of those chunks.
     #[doc(hidden)]
     pub fn of_rims<'a>(neighbour: impl Fn(IVec3) -> &'a Rim) -> Self {
-        vectorised!(Self::of_sides(neighbour, &Rim::AIR, Rim::sides))
+        let mut apron = Self::AIR;
+        vectorised!(apron.set_sides(neighbour, &Rim::AIR, Rim::sides));
+        apron
     }
 
     #[inline(always)]
-    fn of_sides<'a, T>(
+    fn set_sides<'a, T>(
+        &mut self,
         neighbour: impl Fn(IVec3) -> &'a T,
         air: &'a T,
         sides: impl Fn(&'a T, Class) -> &'a [Slice; 6],
-    ) -> Self {
+    ) {
         let (mut around, mut opaque) = ([air; 27], [&[[0; EDGE]; 6]; 27]);
         for n in (0..27).filter(|&n| n != 13) {
             around[n] = neighbour(IVec3::new(n as i32 % 3, n as i32 / 3 % 3, n as i32 / 9) - 1);
             opaque[n] = sides(around[n], Class::Opaque);
         }
-        let mut apron = Self::AIR;
         for side in Facing::ALL {
+            one_at_a_time();
             let (wall, w) = (side as usize, if side.is_positive() { 2 } else { 0 });
             let [u_step, v_step, w_step] = side.axis().to_uvw([1, 3, 9]);
             let (first, facing) = (w * w_step, side.opposite() as usize);
@@ -85,17 +95,16 @@ impl Apron {
             let join = |[before, row, after]: [&Slice; 3], v: usize| {
                 u64::from(before[v] >> 31) | u64::from(row[v]) << 1 | u64::from(after[v] & 1) << 33
             };
-            let (rows, middle) = (&mut apron.opaque[wall], strip(1));
+            let (rows, middle) = (&mut self.opaque[wall], strip(1));
             rows[0] = join(strip(0), EDGE - 1);
             for v in 0..EDGE {
                 rows[v + 1] = join(middle, v);
             }
             rows[EDGE + 1] = join(strip(2), 0);
             let touching = around[first + u_step + v_step];
-            apron.glass[wall] = sides(touching, Class::Glass)[facing];
-            apron.liquid[wall] = sides(touching, Class::Liquid)[facing];
+            self.glass[wall] = sides(touching, Class::Glass)[facing];
+            self.liquid[wall] = sides(touching, Class::Liquid)[facing];
         }
-        apron
     }
 
     /// The opaque cells beyond one side: cell `(u, v)` is bit `u + 1` of row `v + 1`.

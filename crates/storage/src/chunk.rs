@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
 use farfield_profile::zone;
-use farfield_simd::vectorised;
+use farfield_simd::{one_at_a_time, vectorised};
 use glam::I64Vec3;
 
 use crate::{
@@ -333,6 +333,7 @@ impl Chunk {
             let (mut count, mut heights, mut shadow) = (0, 0, [0; EDGE]);
             for (y, mut rows) in self.opaque().0.into_iter().enumerate() {
                 for plane in self.planes() {
+                    one_at_a_time();
                     (0..EDGE).for_each(|z| rows[z] |= plane[y][z]);
                 }
                 let cells: u32 = rows.iter().map(|row| row.count_ones()).sum();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use farfield_profile::zone;
-use farfield_simd::vectorised;
+use farfield_simd::{one_at_a_time, vectorised};
 
 use crate::apron::PADDED;
 use crate::chunk::Palette;
@@ -155,6 +155,7 @@ impl<'a> ColumnPainter<'a> {
         let mut everywhere = WHOLE_COLUMN;
         for columns in &self.painted[1..=EDGE] {
             everywhere = columns[1..=EDGE].iter().fold(everywhere, |all, column| all & column);
+            one_at_a_time();
         }
         if (everywhere >> 1) as u32 != !0 {
             used.push(MaterialId::AIR);
@@ -167,6 +168,7 @@ impl<'a> ColumnPainter<'a> {
         if let Some(columns) = self.classes[Class::Opaque as usize].get(1..=EDGE) {
             for (cells, columns) in opaque.0.iter_mut().zip(columns) {
                 (0..EDGE).for_each(|z| cells[z] = (columns[z + 1] >> 1) as u32);
+                one_at_a_time();
             }
         }
         opaque.swap_bits_and_slices();

@@ -176,8 +176,9 @@ impl VoxelSource for StoredWorld {
         if self.is_air(key) {
             return Node::AIR;
         }
-        let apron = Apron::gather(|step| self.chunk(key.offset(step)));
-        Node { chunk: self.chunk(key).clone(), apron }
+        let mut node = Node { chunk: self.chunk(key).clone(), apron: Apron::AIR };
+        node.apron.gather_in_place(|step| self.chunk(key.offset(step)));
+        node
     }
 
     fn deviation_blocks(&self, key: NodeKey) -> f64 {

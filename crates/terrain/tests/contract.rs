@@ -136,8 +136,7 @@ fn order_threads_cpu_paths_and_other_worlds_change_nothing() {
         surface_nodes(&*world, 3).into_iter().map(|key| (key, world.node(key))).collect();
     assert!(expected.iter().any(|(key, node)| other.node(*key) != *node));
     std::thread::scope(|scope| {
-        for (thread, path) in (0..).zip([CpuPath::PORTABLE, CpuPath::fastest(), CpuPath::fastest()])
-        {
+        for (thread, path) in (0..).zip(CpuPath::all_to_test().chain([CpuPath::fastest()])) {
             let (mut shuffled, other) = (Vec::from_iter(&expected), &other);
             fastrand::Rng::with_seed(thread).shuffle(&mut shuffled);
             scope.spawn(move || {

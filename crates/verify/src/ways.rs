@@ -47,10 +47,9 @@ pub(crate) fn check(verifier: &Verifier, check: Check, mode: DrawMode) -> Result
     differences.allowed = differences.compared * DIFFERENCES_PER_100 / 100;
     strays.allowed = strays.compared * STRAYS_PER_10_000 / 10_000;
 
-    // Without textures, and with the largest quads that it takes, it draws the near ground itself.
+    // With the largest quads that it takes, the hybrid draws the near ground itself.
     let mut near = verifier.clone();
-    (near.settings.draw, near.settings.view, near.settings.hybrid_pixels) =
-        (mode, View::Normals, 1024);
+    (near.settings.draw, near.settings.hybrid_pixels) = (mode, 1024);
     let cast = Finding { check, ..rays::check(&near)? };
     Ok([strays, cast].into_iter().find(|finding| !finding.passed()).unwrap_or(differences))
 }

@@ -13,7 +13,7 @@ layout(push_constant) uniform FitPush {
     Commands commands;
     Tally tally;
     uint phase;
-    uint unused;
+    uint most_draws;
 } push;
 
 void main() {
@@ -41,7 +41,7 @@ void main() {
     if (lane != 0) return;
 
     if (first < end) push.commands.at[first] = DrawCommand(6 * CHUNK_QUADS, chunks, 0, 4 * CHUNK_QUADS * batch, SPILLED_INSTANCE);
-    push.tally.draw_counts[batch] = min(count, slots);
+    push.tally.draw_counts[batch] = min(min(count, slots), push.most_draws);
     push.tally.spills[batch] = uvec4(first + 1, end + 1, chunks, 0);
     push.tally.chunk_workgroups[batch] = uvec4(min(chunks, MESH_ROW), (chunks + MESH_ROW - 1) / MESH_ROW, 1, 0);
     atomicAdd(push.tally.phase_commands[push.phase][batch], count);

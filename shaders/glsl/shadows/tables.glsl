@@ -30,6 +30,7 @@ uint caster_level(uint drawn_as) {
 // A row is a bit for each tile, from the window's first on.
 struct Marks {
     uint clear_command[5];
+    uint clear_commands;
     uint deepest[MAX_CASCADES];
     uint stale_rows[MAX_CASCADES * SHADOW_TILES * 2];
     uint dirty_rows[MAX_CASCADES * SHADOW_TILES * 2];

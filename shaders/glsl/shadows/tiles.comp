@@ -31,7 +31,10 @@ void main() {
     uint wanted = has_flag(FLAG_OCCLUSION) ? push.marks.are.wanted[index] : rank_in_view(cascade, tile);
     push.tiles.at[index] = Tile(held, before, max(before, wanted));
 
-    if (index == 0) push.marks.are.clear_command[0] = 6;
+    if (index == 0) {
+        push.marks.are.clear_command[0] = 6;
+        push.marks.are.clear_commands = 1;
+    }
     if (wanted <= before) return;
     atomicOr(push.marks.are.dirty_rows[word], bit);
     atomicMax(push.marks.are.deepest[cascade], wanted);

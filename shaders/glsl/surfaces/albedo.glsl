@@ -7,6 +7,25 @@ bool is_faded_out(uvec2 pixel) {
     return threshold < surface_window().x || threshold >= surface_window().y;
 }
 
+layout(binding = BINDING_TILES) uniform sampler2DArray tiles;
+
+// Coarse cells are their material's average colour.
+bool is_textured() {
+    return surface_level() == 0 && frame.materials.at[surface_material()].tiles != NO_TILES;
+}
+
+uint surface_tile() {
+    uint facing = surface_facing();
+    return frame.materials.at[surface_material()].tiles >> (facing == FACING_UP ? 0 : facing == FACING_DOWN ? 20 : 10) & 1023u;
+}
+
+// sRGB and coverage. Unlit, a texture fades into the average before level 1 begins, so that no ring shows.
+vec4 tinted(vec4 texel, float distance) {
+    vec3 srgb = to_srgb(texel.rgb * frame.materials.at[surface_material()].tint);
+    float far = VIEW == VIEW_SHADED ? 0.0 : smoothstep(0.4, 1.0, distance / frame.detail_blocks);
+    return vec4(mix(srgb, unpackUnorm4x8(average_colour).rgb, far), texel.a);
+}
+
 // Bilinear in the four corners, so that it cannot depend on the quad's diagonal.
 float ao() {
     vec4 corners = vec4(uvec4(material_and_ao) >> QUAD_AO_SHIFT + uvec4(0, 2, 4, 6) & 3u) / 3.0;

@@ -37,7 +37,7 @@ shared! {
     struct Tally {
         /// The commands of the latest phase, for opaque, cut-out, glass and liquid quads.
         commands: [u32; 4],
-        /// The same within their slots.
+        /// The same within their slots, and within the device's limit.
         draw_counts: [u32; 4],
         /// The commands of each phase.
         phase_commands: [[u32; 4]; PHASES as usize],
@@ -125,8 +125,8 @@ shared! {
         tally: u64,
         /// One of the `PHASE_` constants.
         phase: u32,
-        /// Padding to the struct's alignment.
-        unused: u32,
+        /// The device's limit on one multi-draw, and so on its count.
+        most_draws: u32,
     }
 
     /// The push constants that build one level of the depth pyramid.

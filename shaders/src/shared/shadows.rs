@@ -33,6 +33,8 @@ shared! {
     struct Marks {
         /// The indirect command that clears tiles.
         clear_command: [u32; 5],
+        /// The count that goes with it, which is 1.
+        clear_commands: u32,
         /// For each cascade, the greatest rank of a dirty tile.
         deepest: [u32; MAX_CASCADES as usize],
         /// A bit for each tile under a node that has changed.

@@ -1,5 +1,6 @@
 //! `import`, `inspect`, `render` and `info`, run as a user would.
 
+mod devices;
 mod import;
 mod inspect;
 mod outputs;

@@ -4,6 +4,7 @@
 mod air;
 mod culling;
 mod debris;
+mod devices;
 mod edge_on;
 mod faults;
 mod kept;
@@ -16,3 +17,4 @@ mod rig;
 mod settings;
 mod textures;
 mod water;
+mod ways;

@@ -108,6 +108,7 @@ impl Soak {
         fn any<T: Named>(rng: &mut fastrand::Rng) -> T {
             rng.choice(T::ALL).unwrap().1
         }
+        let gpu = Arc::clone(&self.gpu);
         self.change(|settings| match rng.u32(..8) {
             0 if is_wild => settings.mesher = any(&mut rng),
             0 => {
@@ -123,7 +124,7 @@ impl Soak {
             3 => settings.size = [rng.u32(24..=64), rng.u32(24..=48)],
             4 => settings.off = (0..rng.u32(..4)).map(|_| any::<Technique>(&mut rng)).collect(),
             5 => settings.view = any(&mut rng),
-            6 => settings.draw = any(&mut rng),
+            6 => settings.draw = Some(any::<DrawMode>(&mut rng)).filter(|draw| draw.check(gpu.adapter()).is_ok()).unwrap_or_default(),
             _ => settings.sun = DVec3::new(rng.f64() - 0.5, rng.f64() + 0.1, rng.f64() - 0.5),
         });
         self.tally.settings += 1;

@@ -9,15 +9,19 @@ const PADDED: usize = EDGE + 2;
 
 /// One slice of opaque cells with its rim, and what it does to the faces that look at it.
 #[derive(Clone)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub(super) struct Front {
     /// The faces whose shading changes along `u`, and along `v`. They cannot merge that way.
     pub(super) bends: [Slice; 2],
     /// A padded row is 34 bits, so it is held twice: without its last two, and its first two.
-    pub(super) halves: [[u32; PADDED + 6]; 2],
+    pub(super) halves: [[u32; PADDED + 14]; 2],
 }
 
 impl Front {
+    /// A corner's darkness, by its diagonal cell at bit 0 or 2, and its two sides at bits 1 and 3.
+    #[cfg(target_arch = "x86_64")]
+    pub(super) const DARKNESS: [u8; 16] = [0, 1, 1, 2, 1, 0, 2, 0, 1, 2, 3, 3, 2, 0, 3, 0];
+
     /// The corners of the face at `u` and `v`.
     #[inline(always)]
     pub(super) fn ao(&self, u: usize, v: usize) -> Occlusion {
@@ -66,7 +70,10 @@ pub(super) struct Fronts([Front; PADDED]);
 
 impl Default for Fronts {
     fn default() -> Self {
-        Self(std::array::from_fn(|_| Front { bends: [[0; EDGE]; 2], halves: [[0; PADDED + 6]; 2] }))
+        Self(std::array::from_fn(|_| Front {
+            bends: [[0; EDGE]; 2],
+            halves: [[0; PADDED + 14]; 2],
+        }))
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Shapes come out in rounds: the first quad of every row, then the second of every row that has
 //! one, and so on, with rows in the order of `w` and then `v`. A loop over each row's few bits
-//! would mispredict once a row. A round has no branch that depends on the cells, and takes eight
+//! would mispredict once a row. A round has no branch that depends on the cells, and takes sixteen
 //! rows at a time as well as one.
 
 use farfield_storage::{Axis, Chunk, EDGE, Facing, Plane};
@@ -10,24 +10,23 @@ use farfield_storage::{Axis, Chunk, EDGE, Facing, Plane};
 use super::ao::Front;
 use super::frames::Slices;
 use super::isa::Isa;
-use super::runs::Runs;
+use super::runs::{Runs, Surface};
 use crate::{Layer, Mesh, Quad};
 
 const ROWS: usize = EDGE * EDGE;
 /// Lists have this much room beyond their longest, so that a SIMD store may run over the end.
-pub(super) const SLACK: usize = 8;
+pub(super) const SLACK: usize = 16;
 
 /// All that the quads of one group are made from.
 pub(super) struct Group<'a> {
     pub(super) chunk: &'a Chunk,
     pub(super) layer: Layer,
     pub(super) facing: Facing,
-    pub(super) runs: &'a Runs,
-    pub(super) fronts: Option<&'a [Front; EDGE]>,
+    pub(super) surface: Surface<'a>,
 }
 
 /// The rows that still have quads to give.
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub(super) struct Waiting {
     /// Each row's number, as the bits of `v` and `w` in a quad.
     pub(super) rows: [u32; ROWS + SLACK],
@@ -41,7 +40,7 @@ pub(super) struct Waiting {
 }
 
 /// The low words of a group's quads, without their facing.
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub(super) struct Shapes {
     pub(super) words: [u32; ROWS * EDGE + SLACK],
     /// The places in `words` of the quads that are more than one row high.
@@ -56,12 +55,13 @@ pub(super) struct Looks<'a> {
     /// The facing and the cap bit.
     pub(super) flags: u32,
     pub(super) planes: &'a [Plane],
-    /// Every index that `planes` can spell has an entry, and there are at least eight.
+    /// Every index that `planes` can spell has an entry, and there are at least 32.
     pub(super) palette: &'a [u32],
     pub(super) fronts: Option<&'a [Front; EDGE]>,
 }
 
 pub(super) struct Emitter {
+    runs: Runs,
     waiting: [Waiting; 2],
     shapes: Box<Shapes>,
     palette: Vec<u32>,
@@ -73,7 +73,13 @@ impl Default for Emitter {
         let waiting =
             || Waiting { rows: [0; _], firsts: [0; _], joined: [0; _], repeats: [0; _], count: 0 };
         let shapes = Box::new(Shapes { words: [0; _], tall: [0; _], count: 0, tall_count: 0 });
-        Self { waiting: [waiting(), waiting()], shapes, palette: Vec::new(), plane_count: 0 }
+        Self {
+            runs: Runs::default(),
+            waiting: [waiting(), waiting()],
+            shapes,
+            palette: Vec::new(),
+            plane_count: 0,
+        }
     }
 }
 
@@ -86,21 +92,15 @@ impl Emitter {
         };
         self.palette.clear();
         self.palette.extend(palette.iter().map(|id| u32::from(id.0)));
-        self.palette.resize((1 << plane_count).max(8), 0);
+        self.palette.resize((1 << plane_count).max(32), 0);
         self.plane_count = plane_count;
     }
 
     #[inline(always)]
-    pub(super) fn emit(
-        &mut self,
-        isa: impl Isa,
-        group: &Group<'_>,
-        slices: Slices,
-        mesh: &mut Mesh,
-    ) {
+    pub(super) fn emit(&mut self, isa: impl Isa, group: &Group<'_>, mesh: &mut Mesh) {
         let ([mut now, mut next], shapes) = (self.waiting.each_mut(), &mut *self.shapes);
         (shapes.count, shapes.tall_count) = (0, 0);
-        isa.list_rows(group.runs, slices, now);
+        isa.list_rows(&group.surface, &mut self.runs, now);
         while now.count > 0 {
             isa.round(now, next, shapes);
             std::mem::swap(&mut now, &mut next);
@@ -109,7 +109,7 @@ impl Emitter {
             let word = &mut shapes.words[usize::from(at) % (ROWS * EDGE)];
             let (row, last) =
                 (*word as usize >> 5, (*word + (*word >> Quad::WIDTH_SHIFT)) as usize);
-            let taller = isa.streak(group.runs.repeats.from(row % ROWS + 1), last % EDGE);
+            let taller = isa.streak(self.runs.repeats.from(row % ROWS + 1), last % EDGE);
             *word |= (taller as u32) << Quad::HEIGHT_SHIFT;
         }
         let cap = if group.layer == Layer::Cap { Quad::CAP as u32 } else { 0 };
@@ -118,7 +118,7 @@ impl Emitter {
             flags: (group.facing as u32) << Quad::FACING_SHIFT | cap,
             planes: &group.chunk.planes()[..self.plane_count],
             palette: &self.palette,
-            fronts: group.fronts,
+            fronts: group.surface.fronts,
         };
         let start = mesh.quads.len();
         isa.dress(shapes, &looks, &mut mesh.quads);

@@ -1,5 +1,6 @@
 //! Planes turned into the frame of each axis, so that one kernel serves all six facings.
 
+use farfield_simd::one_at_a_time;
 use farfield_storage::{Axis, EDGE, Plane};
 
 use super::isa::Isa;
@@ -42,8 +43,10 @@ impl MaterialEdges {
     pub(super) fn find(&mut self, planes: &[Plane]) {
         let [along_x, along_y, along_z] = &mut self.along;
         for y in 0..EDGE {
+            one_at_a_time();
             let [mut dx, mut dy, mut dz] = [[0; EDGE]; 3];
             for plane in planes {
+                one_at_a_time();
                 // The very first row has none before it, so slice 0 is compared further down.
                 let before = &plane.rows()[(y * EDGE).max(1) - 1..][..EDGE];
                 let (rows, below) = (&plane[y], &plane[y.max(1) - 1]);
@@ -56,6 +59,7 @@ impl MaterialEdges {
             (along_x[y], along_y[y], along_z[y]) = (dx, dy, dz);
         }
         for plane in planes {
+            one_at_a_time();
             for z in 1..EDGE {
                 along_z[0][z] |= plane[0][z] ^ plane[0][z - 1];
             }

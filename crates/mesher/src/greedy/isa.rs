@@ -1,11 +1,10 @@
 //! The instruction sets that the mesher is compiled for, and the steps that differ among them.
 
-use farfield_simd::CpuPath;
+use farfield_simd::{CpuPath, vectorised};
 use farfield_storage::{EDGE, Plane, Slice};
 
 use super::emit::{self, Looks, Shapes, Waiting};
-use super::frames::Slices;
-use super::runs::Runs;
+use super::runs::{Runs, Surface};
 use crate::Quad;
 
 /// The provided methods are the portable path, and define what the others must do.
@@ -29,9 +28,10 @@ pub(super) trait Isa: Copy {
         }
     }
 
-    /// Fills `waiting` with the rows of `slices` in which a quad starts.
-    fn list_rows(self, runs: &Runs, slices: Slices, waiting: &mut Waiting) {
-        emit::list_rows(runs, slices, waiting);
+    /// Fills `waiting` with the rows in which a quad starts, and finds at least [`Runs::repeats`].
+    fn list_rows(self, surface: &Surface<'_>, runs: &mut Runs, waiting: &mut Waiting) {
+        vectorised!(self, runs.find(surface));
+        emit::list_rows(runs, surface.faces.slices, waiting);
     }
 
     /// Adds a shape for the lowest run of each row of `now`. Rows with more go to `next`.

@@ -13,6 +13,8 @@
 mod ao;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod emit;
 mod frames;
 mod isa;
@@ -25,7 +27,7 @@ use self::ao::Fronts;
 use self::emit::{Emitter, Group};
 use self::frames::{Frames, MaterialEdges, Slices};
 use self::isa::{Isa, Portable};
-use self::runs::{Faces, Runs};
+use self::runs::{Faces, Surface};
 use crate::{Layer, Mesh, MeshOptions};
 
 /// The mesher's working memory.
@@ -39,7 +41,6 @@ pub(crate) struct Greedy {
     fronts: Fronts,
     /// The negative and the positive faces across the axis at hand.
     faces: [Faces; 2],
-    runs: Runs,
     emitter: Emitter,
     /// Caps are found with the opaque faces of each axis, but stored after them all.
     caps: Mesh,
@@ -47,9 +48,12 @@ pub(crate) struct Greedy {
 
 impl Greedy {
     pub(crate) fn mesh(&mut self, node: &Node, options: MeshOptions, mesh: &mut Mesh) {
-        match CpuPath::current().avx2() {
+        let path = CpuPath::current();
+        match (path.avx512(), path.avx2()) {
             #[cfg(target_arch = "x86_64")]
-            Some(avx2) => self.mesh_with(avx2, node, options, mesh),
+            (Some(avx512), _) => self.mesh_with(avx512, node, options, mesh),
+            #[cfg(target_arch = "x86_64")]
+            (_, Some(avx2)) => self.mesh_with(avx2, node, options, mesh),
             _ => self.mesh_with(Portable, node, options, mesh),
         }
     }
@@ -132,9 +136,9 @@ impl Greedy {
                     continue;
                 }
                 let fronts = (shaded && layer != Layer::Cap).then(|| self.fronts.of(facing));
-                vectorised!(isa, self.runs.find(faces, edges, fronts));
-                let group = Group { chunk, layer, facing, runs: &self.runs, fronts };
-                vectorised!(isa, self.emitter.emit(isa, &group, faces.slices, mesh));
+                let group =
+                    Group { chunk, layer, facing, surface: Surface { faces, edges, fronts } };
+                vectorised!(isa, self.emitter.emit(isa, &group, mesh));
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Exposed faces, their runs along `u`, and the runs that repeat from row to row.
 
+use farfield_simd::one_at_a_time;
 use farfield_storage::{EDGE, Plane, Slice};
 
 use super::ao::Front;
@@ -8,7 +9,7 @@ use super::frames::Slices;
 /// The faces of one group. Only `slices` hold any, and only they are written.
 #[derive(Default)]
 pub(super) struct Faces {
-    cells: Plane,
+    pub(super) cells: Plane,
     pub(super) slices: Slices,
 }
 
@@ -26,6 +27,7 @@ impl Faces {
         (negative.slices, positive.slices) = (Slices(0), Slices(0));
         negative.keep(0, |v| own[0][v] & !walls[0][v]);
         for w in 1..EDGE {
+            one_at_a_time();
             negative.keep(w, |v| own[w][v] & !(hiding[0][w - 1][v] | hiding[1][w - 1][v]));
             positive.keep(w - 1, |v| own[w - 1][v] & !(hiding[0][w][v] | hiding[1][w][v]));
         }
@@ -51,9 +53,17 @@ impl Faces {
     }
 }
 
+/// All that the runs of a group depend on.
+pub(super) struct Surface<'a> {
+    pub(super) faces: &'a Faces,
+    /// The changes of material along `u` and `v`.
+    pub(super) edges: [&'a Plane; 2],
+    pub(super) fronts: Option<&'a [Front; EDGE]>,
+}
+
 /// A plane with room before and after, so that loads may run over either end.
-#[repr(C, align(32))]
-pub(super) struct Rows([u32; 8 + EDGE * EDGE + 40]);
+#[repr(C, align(64))]
+pub(super) struct Rows([u32; 16 + EDGE * EDGE + 48]);
 
 impl Default for Rows {
     fn default() -> Self {
@@ -65,12 +75,12 @@ impl Rows {
     /// `N` rows from `row` on, counted through the whole plane. `row` may be −1.
     #[inline(always)]
     pub(super) fn from<const N: usize>(&self, row: usize) -> &[u32; N] {
-        self.0[row.wrapping_add(8)..].first_chunk().expect("the padding is wide enough")
+        self.0[row.wrapping_add(16)..].first_chunk().expect("the padding is wide enough")
     }
 
     #[inline(always)]
-    fn slice_mut(&mut self, w: usize) -> &mut Slice {
-        self.0[8 + w * EDGE..].first_chunk_mut().expect("the slice is in the plane")
+    pub(super) fn slice_mut(&mut self, w: usize) -> &mut Slice {
+        self.0[16 + w * EDGE..].first_chunk_mut().expect("the slice is in the plane")
     }
 }
 
@@ -88,14 +98,8 @@ pub(super) struct Runs {
 }
 
 impl Runs {
-    /// `edges` are the changes of material along `u` and `v`.
     #[inline(always)]
-    pub(super) fn find(
-        &mut self,
-        faces: &Faces,
-        edges: [&Plane; 2],
-        fronts: Option<&[Front; EDGE]>,
-    ) {
+    pub(super) fn find(&mut self, &Surface { faces, edges, fronts }: &Surface<'_>) {
         for w in faces.slices.map(|w| w % EDGE) {
             let bends = fronts.map_or(&[[0; EDGE]; 2], |fronts| &fronts[w].bends);
             let (mut joined, mut stackable) = ([0; EDGE], [0; EDGE]);

@@ -218,8 +218,7 @@ fn ao(words: __m256i, fronts: &[Front; EDGE]) -> __m256i {
         _mm256_set1_epi16(0x0808),
     );
     let corners = _mm256_or_si256(_mm256_and_si256(rows, _mm256_set1_epi16(0x0603)), sides);
-    const DARKNESS: [u8; 16] = [0, 1, 1, 2, 1, 0, 2, 0, 1, 2, 3, 3, 2, 0, 3, 0];
-    let darkness = _mm256_shuffle_epi8(cast([DARKNESS; 2]), corners);
+    let darkness = _mm256_shuffle_epi8(cast([Front::DARKNESS; 2]), corners);
     _mm256_madd_epi16(
         _mm256_maddubs_epi16(darkness, _mm256_set1_epi32(0x4010_0401)),
         _mm256_set1_epi16(1),

@@ -6,14 +6,13 @@ mod transpose;
 
 use std::arch::x86_64::*;
 
-use farfield_simd::Avx2;
+use farfield_simd::{Avx2, vectorised};
 use farfield_storage::{Plane, Slice};
 
 use self::transpose::{load, swap_bits_and_slices, swap_rows_and_slices};
 use super::emit::{Looks, Shapes, Waiting};
-use super::frames::Slices;
 use super::isa::Isa;
-use super::runs::Runs;
+use super::runs::{Runs, Surface};
 use crate::Quad;
 
 impl Isa for Avx2 {
@@ -32,10 +31,10 @@ impl Isa for Avx2 {
         unsafe { swap_rows_and_slices(from, to) }
     }
 
-    #[inline(always)]
-    fn list_rows(self, runs: &Runs, slices: Slices, waiting: &mut Waiting) {
+    fn list_rows(self, surface: &Surface<'_>, runs: &mut Runs, waiting: &mut Waiting) {
+        vectorised!(self, runs.find(surface));
         // SAFETY: `self` proves that the CPU has these features.
-        unsafe { emit::list_rows(runs, slices, waiting) }
+        unsafe { emit::list_rows(runs, surface.faces.slices, waiting) }
     }
 
     #[inline(always)]

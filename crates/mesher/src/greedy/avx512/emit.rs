@@ -1,0 +1,239 @@
+//! The emitter's steps with AVX-512, sixteen rows or sixteen quads at a time.
+
+use std::arch::x86_64::*;
+
+use bytemuck::cast;
+use farfield_storage::{Axis, EDGE};
+
+use crate::Quad;
+use crate::greedy::ao::Front;
+use crate::greedy::emit::{Looks, SLACK, Shapes, Waiting};
+use crate::greedy::runs::{Runs, Surface};
+
+const ROWS: usize = EDGE * EDGE;
+
+#[inline(always)]
+fn read(list: &[u32], at: usize) -> __m512i {
+    cast(*list[at..].first_chunk::<16>().expect("lists have slack"))
+}
+
+#[inline(always)]
+fn write(list: &mut [u32], at: usize, lanes: __m512i) {
+    *list[at..].first_chunk_mut::<16>().expect("lists have slack") = cast(lanes);
+}
+
+const ROW_NUMBERS: [u8; EDGE] = {
+    let (mut numbers, mut n) = ([0; EDGE], 0);
+    while n < EDGE {
+        (numbers[n], n) = (n as u8, n + 1);
+    }
+    numbers
+};
+/// The first eight lanes of two registers, in turns.
+const ZIPPED: [u32; 16] = [0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23];
+
+/// Appends the `kept` lanes of the four fields to the `count` rows of `waiting`.
+#[inline]
+#[target_feature(enable = "avx512f,popcnt")]
+fn keep(waiting: &mut Waiting, count: usize, kept: u16, fields: [__m512i; 4]) -> usize {
+    let lists = [&mut waiting.rows, &mut waiting.firsts, &mut waiting.joined, &mut waiting.repeats];
+    for (list, field) in lists.into_iter().zip(fields) {
+        // Zen 4 is very slow at compressing to memory, and at compressing into zeros.
+        write(list, count % ROWS, _mm512_mask_compress_epi32(field, kept, field));
+    }
+    count + kept.count_ones() as usize
+}
+
+/// The steps of [`Runs::find`] too. A slice is two registers, and never leaves them.
+#[target_feature(enable = "avx512f,avx512vl,avx512vbmi2,bmi1,popcnt")]
+pub(super) fn list_rows(surface: &Surface<'_>, runs: &mut Runs, waiting: &mut Waiting) {
+    let (zero, mut count) = (_mm512_setzero_si512(), 0);
+    let (and, or, without) = (
+        |a, b| _mm512_and_si512(a, b),
+        |a, b| _mm512_or_si512(a, b),
+        |a, b| _mm512_andnot_si512(b, a),
+    );
+    for w in surface.faces.slices {
+        let w = w % EDGE;
+        let bends = surface.fronts.map_or(&[[0; EDGE]; 2], |fronts| &fronts[w].bends);
+        // Each has a half of zeros before it, or after it.
+        let [mut joined, mut stackable, mut repeats, mut firsts] = [[zero; 3]; 4];
+        for (half, v) in [(0, 0), (1, 16)] {
+            let cells = read(&surface.faces.cells[w], v);
+            let flat = without(cells, read(&bends[0], v));
+            let own =
+                without(and(flat, _mm512_slli_epi32::<1>(flat)), read(&surface.edges[0][w], v));
+            (joined[half + 1], stackable[half + 1]) = (own, without(cells, read(&bends[1], v)));
+            let before = |rows: [__m512i; 3]| _mm512_alignr_epi32::<15>(rows[half + 1], rows[half]);
+            let (starts, ends) = (without(cells, own), without(cells, _mm512_srli_epi32::<1>(own)));
+            let cut_apart = _mm512_xor_si512(own, before(joined));
+            let unlike =
+                or(read(&surface.edges[1][w], v), or(cut_apart, _mm512_srli_epi32::<1>(cut_apart)));
+            let alike = without(and(stackable[half + 1], before(stackable)), unlike);
+            repeats[half] = and(_mm512_add_epi32(without(alike, ends), starts), and(ends, alike));
+            firsts[half] = without(ends, repeats[half]);
+            write(runs.repeats.slice_mut(w), v, repeats[half]);
+        }
+        let kept = |half: usize| u32::from(_mm512_test_epi32_mask(firsts[half], firsts[half]));
+        let next_repeats = |half: usize| _mm512_alignr_epi32::<1>(repeats[half + 1], repeats[half]);
+        let (kept, next_repeats) = (kept(0) | kept(1) << 16, [next_repeats(0), next_repeats(1)]);
+        let mut list = |at: usize, order: __m128i| {
+            let (order, at) = (_mm512_cvtepu8_epi32(order), at % ROWS);
+            let pick = |low, high| _mm512_permutex2var_epi32(low, order, high);
+            write(
+                &mut waiting.rows,
+                at,
+                or(_mm512_slli_epi32::<5>(order), _mm512_set1_epi32((w * ROWS) as i32)),
+            );
+            write(&mut waiting.firsts, at, pick(firsts[0], firsts[1]));
+            write(&mut waiting.joined, at, pick(joined[1], joined[2]));
+            write(&mut waiting.repeats, at, pick(next_repeats[0], next_repeats[1]));
+        };
+        let order = _mm256_mask_compress_epi8(cast(ROW_NUMBERS), kept, cast(ROW_NUMBERS));
+        list(count, _mm256_castsi256_si128(order));
+        if kept.count_ones() > 16 {
+            list(count + 16, _mm256_extracti128_si256::<1>(order));
+        }
+        count += kept.count_ones() as usize;
+    }
+    waiting.count = count;
+}
+
+#[inline]
+#[target_feature(enable = "avx512f,avx512cd,avx512vl,avx512vbmi2,bmi2,popcnt")]
+pub(super) fn round(now: &Waiting, next: &mut Waiting, shapes: &mut Shapes) {
+    let (count, mut kept, mut tall) = (now.count.min(ROWS), 0, shapes.tall_count);
+    for n in (0..count).step_by(16) {
+        let valid = _bzhi_u32(0xffff, (count - n).min(16) as u32) as u16;
+        let [rows, firsts] = [read(&now.rows, n), read(&now.firsts, n)];
+        let [joined, repeats] = [read(&now.joined, n), read(&now.repeats, n)];
+        let less_one = _mm512_add_epi32(firsts, _mm512_set1_epi32(-1));
+        let (rest, lowest) =
+            (_mm512_and_si512(firsts, less_one), _mm512_andnot_si512(less_one, firsts));
+        kept = keep(
+            next,
+            kept,
+            _mm512_mask_test_epi32_mask(valid, rest, rest),
+            [rows, rest, joined, repeats],
+        );
+
+        // The run starts at the highest cell, up to its last, that is not joined to the one before.
+        let above_first =
+            _mm512_lzcnt_epi32(_mm512_andnot_si512(joined, _mm512_xor_si512(firsts, less_one)));
+        let wider = _mm512_sub_epi32(above_first, _mm512_lzcnt_epi32(lowest));
+        let first = _mm512_xor_si512(above_first, _mm512_set1_epi32(31));
+        let word = _mm512_or_si512(
+            _mm512_or_si512(rows, first),
+            _mm512_slli_epi32::<{ Quad::WIDTH_SHIFT }>(wider),
+        );
+        let at = (shapes.count + n) % (ROWS * EDGE);
+        write(&mut shapes.words, at, word);
+
+        let is_tall = _mm512_mask_test_epi32_mask(valid, repeats, lowest);
+        let places = _mm256_add_epi16(
+            _mm256_cvtepu8_epi16(_mm256_castsi256_si128(cast(ROW_NUMBERS))),
+            _mm256_set1_epi16(at as i16),
+        );
+        *shapes.tall[tall..].first_chunk_mut::<16>().expect("lists have slack") =
+            cast(_mm256_mask_compress_epi16(places, is_tall, places));
+        tall += is_tall.count_ones() as usize;
+    }
+    (next.count, shapes.count, shapes.tall_count) = (kept, shapes.count + count, tall);
+}
+
+#[inline]
+#[target_feature(enable = "avx512f,avx512bw")]
+pub(super) fn dress(shapes: &Shapes, looks: &Looks<'_>, quads: &mut Vec<Quad>) {
+    assert!(looks.palette.len() >> looks.planes.len() > 0);
+    quads.reserve(shapes.count + SLACK);
+    let (len, room) = (quads.len(), quads.spare_capacity_mut());
+    for (n, room) in (0..shapes.count).step_by(16).zip(room.as_chunks_mut::<16>().0) {
+        // Lanes beyond the last shape hold stale words. All that is looked up is masked into range.
+        let words = read(&shapes.words, n);
+        let mut high = materials(words, looks);
+        if let Some(fronts) = looks.fronts {
+            high = _mm512_or_si512(
+                high,
+                _mm512_slli_epi32::<{ Quad::AO_SHIFT - 32 }>(ao(words, fronts)),
+            );
+        }
+        let low = _mm512_or_si512(words, _mm512_set1_epi32(looks.flags as i32));
+        let eight = |first| {
+            _mm512_permutex2var_epi32(
+                low,
+                _mm512_add_epi32(cast(ZIPPED), _mm512_set1_epi32(first)),
+                high,
+            )
+        };
+        room.write_copy_of_slice(&cast::<_, [Quad; 16]>([eight(0), eight(8)]));
+    }
+    // SAFETY: the room held the shapes rounded up to sixteens, and each was written above.
+    unsafe { quads.set_len(len + shapes.count) };
+}
+
+/// `u`, `v` and `w` of each shape's first cell.
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn first_cells(words: __m512i) -> [__m512i; 3] {
+    let five = |bits| _mm512_and_si512(bits, _mm512_set1_epi32(31));
+    [five(words), five(_mm512_srli_epi32::<5>(words)), five(_mm512_srli_epi32::<10>(words))]
+}
+
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn materials(words: __m512i, looks: &Looks<'_>) -> __m512i {
+    let [x, y, z] = Axis::to_xyz(looks.axis, first_cells(words));
+    let (row, mut index) = (_mm512_or_si512(_mm512_slli_epi32::<5>(y), z), _mm512_setzero_si512());
+    for plane in looks.planes.iter().rev() {
+        // SAFETY: `y` and `z` are under 32, so `row` is one of the plane's.
+        let rows = unsafe { _mm512_i32gather_epi32::<4>(row, plane.rows().as_ptr().cast()) };
+        let bit = _mm512_and_si512(_mm512_srlv_epi32(rows, x), _mm512_set1_epi32(1));
+        index = _mm512_or_si512(_mm512_add_epi32(index, index), bit);
+    }
+    if looks.planes.len() <= 5 {
+        return _mm512_permutex2var_epi32(read(looks.palette, 0), index, read(looks.palette, 16));
+    }
+    // SAFETY: `dress` checked that the palette has every index that the planes can spell.
+    unsafe { _mm512_i32gather_epi32::<4>(index, looks.palette.as_ptr().cast()) }
+}
+
+/// [`Front::ao`] for sixteen shapes, by the steps of the AVX2 form.
+#[inline]
+#[target_feature(enable = "avx512f,avx512bw")]
+fn ao(words: __m512i, fronts: &[Front; EDGE]) -> __m512i {
+    let [u, v, w] = first_cells(words);
+    let half = _mm512_srli_epi32::<4>(u);
+    let times = |lanes, bytes: usize| _mm512_mullo_epi16(lanes, _mm512_set1_epi32(bytes as i32));
+    let offsets = _mm512_add_epi32(
+        times(w, size_of::<Front>()),
+        times(half, size_of_val(&fronts[0].halves[0])),
+    );
+    let offsets: [u32; 16] = cast(_mm512_add_epi32(offsets, _mm512_slli_epi32::<2>(v)));
+    let first = fronts.as_ptr().cast::<u8>().wrapping_add(std::mem::offset_of!(Front, halves));
+    let offsets = std::hint::black_box(&offsets);
+    // SAFETY: each offset is that of `fronts[w].halves[half][v]`, with `w` and `v` under 32 and
+    // `half` under 2, and a half has at least three more rows.
+    let window =
+        |lane: usize| unsafe { first.add(offsets[lane] as usize).cast::<[u32; 4]>().read() };
+    let four = |n: usize| cast([window(n), window(n + 4), window(n + 8), window(n + 12)]);
+    let [a, b, c, d] = [four(0), four(1), four(2), four(3)];
+    let (ab, cd) = (_mm512_unpacklo_epi32(a, b), _mm512_unpacklo_epi32(c, d));
+    let after = _mm512_unpacklo_epi64(_mm512_unpackhi_epi32(a, b), _mm512_unpackhi_epi32(c, d));
+
+    let shift = _mm512_sub_epi32(u, _mm512_add_epi32(half, half));
+    let three = |rows| _mm512_and_si512(_mm512_srlv_epi32(rows, shift), _mm512_set1_epi32(7));
+    let (before, beside, after) =
+        (three(_mm512_unpacklo_epi64(ab, cd)), three(_mm512_unpackhi_epi64(ab, cd)), three(after));
+    let twice = |words, factor| _mm512_mullo_epi16(words, _mm512_set1_epi16(factor));
+    let rows = twice(_mm512_or_si512(before, _mm512_slli_epi32::<16>(after)), 0x0101);
+    let sides = twice(_mm512_or_si512(beside, _mm512_slli_epi32::<16>(beside)), 0x0208);
+    let corners = _mm512_or_si512(
+        _mm512_and_si512(rows, _mm512_set1_epi16(0x0603)),
+        _mm512_and_si512(sides, _mm512_set1_epi16(0x0808)),
+    );
+    let darkness = _mm512_shuffle_epi8(cast([Front::DARKNESS; 4]), corners);
+    _mm512_madd_epi16(
+        _mm512_maddubs_epi16(darkness, _mm512_set1_epi32(0x4010_0401)),
+        _mm512_set1_epi16(1),
+    )
+}
