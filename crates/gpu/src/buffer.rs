@@ -52,6 +52,10 @@ impl Buffer {
         unsafe {
             let raw = device.create_buffer(&info, None).or(Err(GpuError::OutOfMemory(name)))?;
             let handle = Owned::new(gpu, raw, ash::Device::destroy_buffer);
+            if gpu.statistics.is_some() {
+                // A device that only compiles may have no memory.
+                return Ok(Self { handle, memory: OwnedMemory::none(gpu), address: 0, bytes });
+            }
             let mut requirements = device.get_buffer_memory_requirements(raw);
             // Shaders assume this much of any address.
             requirements.alignment = requirements.alignment.max(16);

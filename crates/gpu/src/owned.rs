@@ -42,6 +42,10 @@ impl OwnedMemory {
     /// Resources of this size or more get memory of their own, which is returned when they go.
     pub(crate) const DEDICATED_BYTES: u64 = 256 << 10;
 
+    pub(crate) fn none(gpu: &Arc<Gpu>) -> Self {
+        Self { allocation: Allocation::default(), charge: None, gpu: Arc::clone(gpu) }
+    }
+
     pub(crate) fn new(
         gpu: &Arc<Gpu>,
         what: &AllocationCreateDesc<'static>,

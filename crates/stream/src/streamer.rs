@@ -281,7 +281,7 @@ impl Streamer {
         {
             self.tree.set_deviation(key, deviation);
             if self.need(key, State::Leaf(content)) == Need::Split {
-                let candidate = Candidate { error_pixels: self.see(key).error_pixels as f32, key };
+                let candidate = Candidate::new(self.see(key).error_pixels, key, backend.is_roomy());
                 self.splits.push(candidate);
                 self.sweep.iter_mut().for_each(|sweep| sweep.splits.push(candidate));
             }
@@ -383,7 +383,7 @@ impl Streamer {
             Need::Cover | Need::Merge => self.singles.push(key),
             Need::Renew => {
                 let sight = self.see(key);
-                self.stale.push(Candidate { error_pixels: sight.error_pixels as f32, key });
+                self.stale.push(Candidate::new(sight.error_pixels, key, backend.is_roomy()));
                 sweep.is_stuck |= sight.range <= 1.0 && self.pressure.is_spent();
             }
             Need::Forget => return self.replace(key, State::Unknown, backend),
@@ -398,7 +398,7 @@ impl Streamer {
                     sweep.widest_pixels = sweep.widest_pixels.max(sight.cell_pixels);
                 }
                 if need == Need::Split {
-                    sweep.splits.push(Candidate { error_pixels: sight.error_pixels as f32, key });
+                    sweep.splits.push(Candidate::new(sight.error_pixels, key, backend.is_roomy()));
                 }
             }
             _ => {}
@@ -420,9 +420,9 @@ impl Streamer {
         while self.in_flight.len() < most {
             let (request, urgency) = if let Some(key) = self.singles.pop() {
                 (Request::Node(key), f32::INFINITY)
-            } else if let Some(Candidate { error_pixels, key }) = self.next_stale() {
+            } else if let Some(Candidate { error_pixels, key, .. }) = self.next_stale() {
                 (Request::Renew(key), error_pixels)
-            } else if let Some(Candidate { error_pixels, key }) = self.next_split() {
+            } else if let Some(Candidate { error_pixels, key, .. }) = self.next_split() {
                 (Request::Children(key), error_pixels)
             } else {
                 return;

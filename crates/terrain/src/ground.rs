@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use farfield_profile::zone;
-use farfield_simd::vectorised;
+use farfield_simd::{one_at_a_time, vectorised};
 use farfield_storage::{EDGE, NodeKey, Surface};
 use glam::I64Vec2;
 
@@ -38,6 +38,8 @@ pub(crate) struct Ground {
     /// At this level and all finer ones, in the column and a cell around it, every cell is opaque
     /// that lies wholly below the first of these heights, and is air or water if wholly above the second.
     pub(crate) span_blocks: [f32; 2],
+    /// At this level alone, the lowest top of the window's cells, and a bound on the highest with its tree.
+    pub(crate) cells: [i32; 2],
     /// At coarse levels with any sea, the true depth of each of the node's own columns, `[x][z]`,
     /// as an index into [`Surface::DEPTHS`]. A cell of water may be much deeper than that.
     pub(crate) sea_depths: Option<Box<[[u32; EDGE]; EDGE]>>,
@@ -66,10 +68,11 @@ impl Ground {
             trees: Vec::new(),
             tunnels: None,
             span_blocks: [0.0; 2],
+            cells: [0; 2],
             sea_depths: None,
             strata: OnceCell::new(),
         };
-        if window.level > 0 && ground.top_range()[0] < 0 {
+        if window.level > 0 && vectorised!(ground.tops.iter().fold(0, |all, top| all | top)) < 0 {
             ground.sea_depths = Some(ground.depths_of(&height.values));
         }
         if window.level == 0 {
@@ -80,6 +83,15 @@ impl Ground {
         } else {
             trees::raise_canopy(seed, &mut ground, height);
         }
+        let [low, high] = vectorised!(
+            ground
+                .tops
+                .iter()
+                .fold([i32::MAX, i32::MIN], |[low, high], &top| [low.min(top), high.max(top)])
+        );
+        let tree_cells =
+            if ground.trees.is_empty() { 0 } else { trees::TALLEST_BLOCKS as i32 >> window.level };
+        ground.cells = [low, high + tree_cells];
         ground.span_blocks =
             if window.level == 0 { ground.exact_span() } else { span_with_finer(&relief) };
         ground
@@ -131,14 +143,15 @@ impl Ground {
 
     fn depths_of(&self, heights: &[f32]) -> Box<[[u32; EDGE]; EDGE]> {
         let mut depths = Box::new([[0; EDGE]; EDGE]);
-        for z in 0..EDGE {
-            let row = &heights[self.column(1, z + 1)..][..EDGE];
-            let passed = |height: f32| {
-                let borders = Surface::DEPTHS.array_windows().map(|[a, b]| f32::from(a + b) / 2.0);
-                borders.map(|border| u32::from(-height >= border)).sum()
-            };
-            depths.iter_mut().zip(row).for_each(|(depths, &height)| depths[z] = passed(height));
-        }
+        vectorised!(for z in 0..EDGE {
+            let (row, mut passed) = (&heights[self.column(1, z + 1)..][..EDGE], [0; EDGE]);
+            for [a, b] in Surface::DEPTHS.array_windows() {
+                let border = f32::from(a + b) / 2.0;
+                (0..EDGE).for_each(|x| passed[x] += u32::from(-row[x] >= border));
+            }
+            one_at_a_time();
+            depths.iter_mut().zip(passed).for_each(|(depths, passed)| depths[z] = passed);
+        });
         depths
     }
 

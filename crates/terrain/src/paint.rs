@@ -51,6 +51,14 @@ impl Strata {
 
 pub(crate) fn paint(seed: u64, ground: &Ground, key: NodeKey, materials: &MaterialTable) -> Node {
     let _zone = zone!("paint terrain");
+    // The bounds of a coarse node allow for all finer levels, so its own cells often miss the surface.
+    let (first, [lowest, highest]) =
+        (i64::from(key.index.y) * EDGE as i64, ground.cells.map(i64::from));
+    if key.level > 0 && first >= highest.max(0) {
+        return Node::AIR;
+    } else if key.level > 0 && first + i64::from(EDGE as i32 + 1 + HIDDEN_COVER_CELLS) < lowest {
+        return Node::uniform(Block::Stone.id(), materials, key.level);
+    }
     let Strata { tops, cover_starts, cover } = ground.strata();
     // Water and leaves are never the cover.
     let covers = Block::ALL.map(|block| if block.is_opaque() { block } else { Block::Stone }.id());

@@ -68,7 +68,7 @@ pub(crate) struct Relief {
 
 impl Relief {
     pub(crate) fn sample(seed: u64, window: Window) -> Self {
-        thread_local!(static ANCESTORS: Recent<Relief, 48> = const { Recent::new() });
+        thread_local!(static ANCESTORS: Recent<Relief, 64> = const { Recent::new() });
         let parent = window.parent();
         let coarser = || Self::sample(seed, parent);
         if window.level >= continents::LEVEL {

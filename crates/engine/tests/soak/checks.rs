@@ -56,7 +56,8 @@ impl Soak {
         )
         .unwrap();
         // Whole nodes are not rasterised in compute, so their edges may differ.
-        let (is_overdraw, is_hybrid) = (plain.view == View::Overdraw, plain.draw == DrawMode::Hybrid);
+        let (is_overdraw, is_hybrid) =
+            (plain.view == View::Overdraw, plain.draw == DrawMode::Hybrid);
         fresh.set_settings(plain).unwrap();
         let plain = fresh.picture(&self.camera).unwrap().0;
         let ties = picture.colours.iter().zip(&plain.colours).filter(|(a, b)| a != b).count();
@@ -67,8 +68,14 @@ impl Soak {
         let checks = [
             ("colours", picture.colours == fresh_picture.colours),
             ("depths", picture.distances == fresh_picture.distances),
-            ("plain colours", is_overdraw || is_hybrid || ties <= plain.colours.len().div_ceil(1000)),
-            ("plain depths", is_hybrid || picture.distances.iter().zip(&plain.distances).all(is_close)),
+            (
+                "plain colours",
+                is_overdraw || is_hybrid || ties <= plain.colours.len().div_ceil(1000),
+            ),
+            (
+                "plain depths",
+                is_hybrid || picture.distances.iter().zip(&plain.distances).all(is_close),
+            ),
             ("nodes", own.nodes_resident == fresh.nodes_resident),
             ("quads", own.quads_resident == fresh.quads_resident),
             ("arena", own.arena_bytes == fresh.arena_bytes),

@@ -124,7 +124,11 @@ impl Soak {
             3 => settings.size = [rng.u32(24..=64), rng.u32(24..=48)],
             4 => settings.off = (0..rng.u32(..4)).map(|_| any::<Technique>(&mut rng)).collect(),
             5 => settings.view = any(&mut rng),
-            6 => settings.draw = Some(any::<DrawMode>(&mut rng)).filter(|draw| draw.check(gpu.adapter()).is_ok()).unwrap_or_default(),
+            6 => {
+                settings.draw = Some(any::<DrawMode>(&mut rng))
+                    .filter(|draw| draw.check(gpu.adapter()).is_ok())
+                    .unwrap_or_default()
+            }
             _ => settings.sun = DVec3::new(rng.f64() - 0.5, rng.f64() + 0.1, rng.f64() - 0.5),
         });
         self.tally.settings += 1;
