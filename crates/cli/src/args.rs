@@ -16,6 +16,15 @@ pub(crate) const WORLD_HELP: &str = "terrain, flat, caves, sphere, random or che
     a Minecraft .mca file, world folder or zip; a .png heightmap; an .hgt or GeoTIFF elevation \
     model, or a folder of them; or a .farfield save";
 
+const RARE_HEADING: &str = "Rarely needed";
+
+/// Moves a command's rare options to the end of its help.
+pub(crate) fn with_rare_last(command: Command) -> Command {
+    let rare = command.get_arguments().filter(|arg| arg.get_help_heading() == Some(RARE_HEADING));
+    let rare = Vec::from_iter(rare.map(|arg| arg.get_id().clone()));
+    rare.into_iter().fold(command, |command, id| command.mut_arg(id, |arg| arg))
+}
+
 /// A flag for each option of `T` that has all of `TAGS`.
 pub(crate) struct Flags<T, const TAGS: u8 = 0> {
     options: T,
@@ -34,6 +43,8 @@ impl<T, const TAGS: u8> Deref for Flags<T, TAGS> {
 fn flag<T: OptionSet + Default>(option: &'static OptionHelp) -> Arg {
     let OptionHelp { name, value, help, .. } = *option;
     let arg = Arg::new(format!("--{name}")).long(name).help(help);
+    let arg =
+        if option.is(farfield_options::tags::RARE) { arg.help_heading(RARE_HEADING) } else { arg };
     if value.is_empty() {
         return arg.action(ArgAction::Set).num_args(0).default_missing_value("true");
     }

@@ -22,7 +22,7 @@ mod signals;
 mod terminal;
 mod verify;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 pub use farfield_engine as engine;
 use farfield_engine::Error;
 pub use farfield_lab as lab;
@@ -70,7 +70,9 @@ enum Command {
 /// Runs the command that the process's arguments name, and exits with its status. `bench` starts
 /// this program again for each run, so all that comes before this call must be safe to repeat.
 pub fn main() -> ! {
-    let cli = Cli::parse();
+    let mut command = Cli::command().mut_subcommands(args::with_rare_last);
+    let cli = Cli::from_arg_matches(&command.get_matches_mut())
+        .unwrap_or_else(|error| error.format(&mut command).exit());
     signals::watch();
     let session = cli.tracy.then(|| {
         say(format_args!(

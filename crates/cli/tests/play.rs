@@ -463,16 +463,19 @@ fn on_a_wayland_socket_the_game_draws_and_still_quits_when_the_compositor_stops_
     desk.until("some frames", |desk| {
         (desk.read("stderr").matches(".frame(").count() > 12).then_some(())
     });
-    for (signal, process) in [("-STOP", &desk.server), ("-TERM", &desk.game)] {
-        assert!(
-            Command::new("kill")
-                .args([signal, &process.0.id().to_string()])
-                .status()
-                .unwrap()
-                .success()
-        );
-        std::thread::sleep(Duration::from_millis(300));
-    }
+    let send = |signal: &str, to: &Process| {
+        let sent = Command::new("kill").args([signal, &to.0.id().to_string()]).status();
+        assert!(sent.unwrap().success());
+    };
+    send("-STOP", &desk.server);
+    std::thread::sleep(Duration::from_millis(500));
+    let before = desk.read("stderr").len();
+    send("-TERM", &desk.game);
+    // Closing the window needs the compositor's answer, but leaving the loop must not.
+    desk.until("the window to be taken down", |desk| {
+        desk.read("stderr")[before..].contains(".destroy()").then_some(())
+    });
+    send("-CONT", &desk.server);
     desk.until_exit(0);
     assert!(
         serde_json::from_str::<Value>(&desk.read("stdout")).unwrap()["frames"].as_u64() > Some(2)

@@ -19,9 +19,9 @@ options! {
         "dimension" "NAME" [SCENE] dimension: Dimension = Dimension::Overworld, dimension,
             or mod_dimension: Option<String> = mod_dimension;
         /// Minecraft: leave out chunks that were not fully generated
-        "finished-only" "" [SCENE] finished_only: bool = false, text::switch;
+        "finished-only" "" [SCENE RARE] finished_only: bool = false, text::switch;
         /// Minecraft: go on past chunks that cannot be read, and list them
-        "skip-damaged" "" [SCENE] skip_damaged: bool = false, text::switch;
+        "skip-damaged" "" [SCENE RARE] skip_damaged: bool = false, text::switch;
         /// Heights: blocks for each metre, or for each step of grey
         "height-scale" "BLOCKS" [SCENE] height_scale: f64 = 1.0, text::scale;
         /// Heights: blocks for each cell, interpolated (default: the file's metres, or 1)
@@ -34,7 +34,7 @@ options! {
         /// Heights: a PNG, JPEG or TIFF to drape over the land
         "colour-map" "FILE" [SCENE FILE TEXT] colour_map: Option<PathBuf> = None, text::path;
         /// How coarse cells are made from blocks: coverage, majority or any
-        "downsample" "NAME" [] downsample: Downsample = Downsample::Coverage, Downsample::parse;
+        "downsample" "NAME" [RARE] downsample: Downsample = Downsample::Coverage, Downsample::parse;
         /// Repeat a bounded world without end along X and Z, each side rounded up to a power of two
         "tile" "" [SCENE] tile: bool = false, text::switch;
     }

@@ -83,7 +83,7 @@ counters! {
     quads_tested CULLING Count funnel.quads_tested: "quads that fine culling looked at one by one, each counted once";
     draw_slots CULLING Count draw_slots: "the sum of `maxDrawCount` over all multi-draws, the shadows' too";
     shadow_commands CULLING Count funnel.shadow_commands: "the commands that drew into the shadow maps";
-    spilled_commands CULLING Count funnel.spilled_commands: "commands that found no slot, and were drawn through the last one";
+    spilled_commands CULLING Count spilled_commands: "commands that found no slot, and were drawn through the last one";
     mesh_workgroups CULLING Count funnel.mesh_workgroups: "workgroups of `--draw mesh-shader`";
     quads_in_compute CULLING Count funnel.quads_in_compute: "drawn quads that `--draw hybrid` rasterised in compute";
 }

@@ -343,8 +343,8 @@ impl Engine {
     fn finish(&mut self, slot: usize) -> Result<(), Error> {
         let passes = self.frames.finish(slot)?;
         if let Some(stats) = self.in_flight[slot].take() {
-            let Counts { funnel, quads, pixels } = self.renderer.finish(slot);
-            let mut stats = FrameStats { passes: passes.into(), funnel, ..stats };
+            let Counts { funnel, spilled_commands, quads, pixels } = self.renderer.finish(slot);
+            let mut stats = FrameStats { passes: passes.into(), funnel, spilled_commands, ..stats };
             for (n, level) in stats.levels.iter_mut().enumerate() {
                 (level.quads_drawn, level.pixels) = (quads[n].into(), pixels[n].into());
             }

@@ -14,9 +14,9 @@ options! {
         /// An index from `farfield info`, or part of a name (default: a discrete GPU if there is one)
         "gpu" "NAME_OR_INDEX" [TEXT] gpu: Option<String> = None, |name: &str| Ok::<_, String>(name.to_owned());
         /// Run Vulkan's validation, with its synchronization checks; any message fails the run
-        "validate" "" [] validate: bool = false, text::switch;
+        "validate" "" [RARE] validate: bool = false, text::switch;
         /// Treat the device as lacking any of draw-count, timestamps, mesh-shaders and int64-atomics
-        "without" "A,B,…" [] without: Lacks = Lacks::default(), Lacks::parse;
+        "without" "A,B,…" [RARE] without: Lacks = Lacks::default(), Lacks::parse;
     }
 }
 

@@ -71,13 +71,13 @@ view_options! {
         /// for an endless world on an integrated GPU or a software driver)
         "lod-pixels" "P" [] lod_pixels: f64 = 2.0, text::lod_pixels;
         /// What is held to --lod-pixels: width, that of a cell; or error, its distance from finer ones
-        "lod-metric" "NAME" [] lod_metric: LodMetric = LodMetric::Width, LodMetric::parse;
+        "lod-metric" "NAME" [RARE] lod_metric: LodMetric = LodMetric::Width, LodMetric::parse;
         /// How far under --lod-pixels a node must be to merge again, as a share from 0 to 0.9
-        "hysteresis" "SHARE" [] hysteresis: f64 = 0.2, |text| text::number(text, 0.0..=0.9);
+        "hysteresis" "SHARE" [RARE] hysteresis: f64 = 0.2, |text| text::number(text, 0.0..=0.9);
         /// The last level that is meshed with ambient occlusion, which nearly doubles its quads
-        "ao-level" "LEVEL" [] ao_level: u32 = 1_u32, |text| text::count(text, 0..=20);
+        "ao-level" "LEVEL" [RARE] ao_level: u32 = 1_u32, |text| text::count(text, 0..=20);
         /// The most that a frame uploads, from 16KiB; a small budget lowers it (default: 2MiB)
-        "upload-cap" "SIZE" [] upload_cap_bytes: u64 = 2_u64 << 20, upload_cap;
+        "upload-cap" "SIZE" [RARE] upload_cap_bytes: u64 = 2_u64 << 20, upload_cap;
         /// The cap on the world's data, such as 512MiB or 2GB (default: from the device's memory)
         "memory-budget" "SIZE" [] memory_budget_bytes: u64 = 2_u64 << 30, text::bytes;
         /// What a pixel shows: shaded, albedo, lod, normals, quads or overdraw
@@ -85,7 +85,7 @@ view_options! {
         /// How quads are drawn: indirect; its rivals mesh-shader and hybrid; or direct, a call for each chunk
         "draw" "MODE" [] draw: DrawMode = DrawMode::Indirect, DrawMode::parse;
         /// The most pixels in the bounds of a quad that --draw hybrid rasterises in compute, to 1024
-        "hybrid-pixels" "N" [] hybrid_pixels: u32 = 64_u32, |text| text::count(text, 0..=1024);
+        "hybrid-pixels" "N" [RARE] hybrid_pixels: u32 = 64_u32, |text| text::count(text, 0..=1024);
         /// What turns chunks into quads: naive, culled, greedy or compute
         "mesher" "MESHER" [MESHING] mesher: MesherChoice = MesherChoice::Greedy, MesherChoice::parse;
         /// Techniques to switch off: ao, frustum, facing, occlusion, shadows, fog, refraction,
@@ -96,9 +96,9 @@ view_options! {
         /// The share of the sky that clouds cover, from 0 to 1 (default: 0.35; 0 in a bounded world, but for the default view of a landscape)
         "clouds" "COVER" [LOOK] cloud_cover: f64 = 0.35, |text| text::number(text, 0.0..=1.0);
         /// How dark a closed corner is, from 0 to 1
-        "ao-strength" "AMOUNT" [LOOK] ao_strength: f64 = 0.65, |text| text::number(text, 0.0..=1.0);
+        "ao-strength" "AMOUNT" [LOOK RARE] ao_strength: f64 = 0.65, |text| text::number(text, 0.0..=1.0);
         /// How far from the eye shadows reach, which by default is beyond any view
-        "shadow-distance" "BLOCKS" [] shadow_blocks: f64 = 25e6, |text| text::number(text, 1.0..=25e6);
+        "shadow-distance" "BLOCKS" [RARE] shadow_blocks: f64 = 25e6, |text| text::number(text, 1.0..=25e6);
     }
     others {
         /// The eye (default: a good view of the world)
@@ -108,13 +108,13 @@ view_options! {
         /// The vertical field of view
         "fov" "DEGREES" [SCENE] fov_degrees: Option<f64> = None => FOV_DEGREES, |text| text::number(text, 0.1..=170.0);
         /// Linear fog between two distances (default: haze that scales with the view distance)
-        "fog" "START,END" [LOOK] fog_blocks: Option<[f64; 2]> = None, text::span;
+        "fog" "START,END" [LOOK RARE] fog_blocks: Option<[f64; 2]> = None, text::span;
         /// The colour of the fog and of the horizon (default: the sky's)
-        "fog-colour" "RRGGBB" [LOOK TEXT] fog_colour: Option<Srgb> = None, text::colour;
+        "fog-colour" "RRGGBB" [LOOK TEXT RARE] fog_colour: Option<Srgb> = None, text::colour;
         /// Your own 16x16 tiles, in a grid
-        "atlas" "FILE.png" [LOOK FILE TEXT] atlas: Option<PathBuf> = None, text::path;
+        "atlas" "FILE.png" [LOOK FILE TEXT RARE] atlas: Option<PathBuf> = None, text::path;
         /// Which tiles or colour each block has
-        "blocks" "FILE.toml" [LOOK FILE TEXT] blocks: Option<PathBuf> = None, text::path;
+        "blocks" "FILE.toml" [LOOK FILE TEXT RARE] blocks: Option<PathBuf> = None, text::path;
     }
 }
 

@@ -55,6 +55,8 @@ pub struct FrameStats {
     pub terrain_draw_calls: u32,
     /// The sum of `maxDrawCount` over all its multi-draws, the shadows' too.
     pub draw_slots: u32,
+    /// The commands that found no slot there. It depends on the frames before.
+    pub spilled_commands: u32,
     /// What it sent to the GPU.
     pub upload_bytes: u64,
     /// What was loaded when it was recorded.

@@ -331,8 +331,8 @@ fn fill_is_never_wrong_and_aprons_agree_with_neighbours() {
     let (mut rng, mut claims) = (Rng::with_seed(3), [0; 3]);
     for (step, scale, sea, downsample) in [
         (1.0, 1.0, 0.0, Downsample::Coverage),
-        (0.9, 4.0, 277.0, Downsample::Any),
-        (30.0, 9.0, -100.0, Downsample::Coverage),
+        (0.3, 4.0, -77.0, Downsample::Any),
+        (30.0, 9.0, 200.0, Downsample::Coverage),
         (2.7, 3.0, -9000.0, Downsample::Majority),
     ] {
         let height = |x, z| if x > 220 && z > 90 { f32::NAN } else { hills(x, z) };

@@ -12,6 +12,8 @@ pub mod tags {
     pub const FILE: u8 = 8;
     /// It says how the scene should look, and not how to get there, so a reference keeps it.
     pub const LOOK: u8 = 16;
+    /// Few need it, so the help lists it apart.
+    pub const RARE: u8 = 32;
 }
 
 /// How one option is typed.

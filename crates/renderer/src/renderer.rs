@@ -49,6 +49,8 @@ pub struct Calls {
 pub struct Counts {
     /// What culling left.
     pub funnel: Funnel,
+    /// The commands that found no slot.
+    pub spilled_commands: u32,
     /// The quads of the main view.
     pub quads: ByLevel<u32>,
     /// Its pixels, if the frame counted them.
@@ -358,8 +360,8 @@ impl Renderer {
         let Tally { mut funnel, level_quads, .. } = self.own_tallies[slot].unwrap_or(on_gpu);
         (funnel.shadow_quads, funnel.shadow_commands) =
             (on_gpu.funnel.shadow_quads, on_gpu.funnel.shadow_commands);
-        funnel.spilled_commands = on_gpu.funnel.spilled_commands;
-        Counts { funnel, quads: level_quads, pixels: self.census.pixels(slot) }
+        let spilled_commands = on_gpu.spilled_commands;
+        Counts { funnel, spilled_commands, quads: level_quads, pixels: self.census.pixels(slot) }
     }
 
     /// Makes its pipelines again, from the shaders that the device now has.

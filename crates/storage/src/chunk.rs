@@ -159,9 +159,10 @@ impl Chunk {
         const OPAQUE: u32 = 1 << 16;
         const UNUSED: u32 = !0;
         let mut codes = vec![UNUSED; materials.iter().len() + 1];
-        for id in cells.0.as_flattened() {
-            codes[usize::from(id.0)] = 0;
-        }
+        vectorised!(for ids in &cells.0 {
+            let ids = if is_even(ids) { &ids[..1] } else { ids };
+            ids.iter().for_each(|id| codes[usize::from(id.0)] = 0);
+        });
         let used = codes.iter().enumerate().filter(|(_, code)| **code != UNUSED);
         let used: Vec<_> = used.map(|(id, _)| MaterialId(id as u16)).collect();
         if let [only] = used[..] {
@@ -173,17 +174,17 @@ impl Chunk {
         }
         let mut opaque = Box::new(Plane::EMPTY);
         let mut planes = vec![Plane::EMPTY; palette.plane_count()];
-        for (row, ids) in cells.0.iter().enumerate() {
-            let codes = ids.map(|id| codes[usize::from(id.0)]);
-            let bits_where = |flag: u32| {
-                let bits = codes.iter().enumerate();
-                bits.fold(0, |bits, (x, code)| bits | if code & flag != 0 { 1 << x } else { 0 })
-            };
-            opaque.rows_mut()[row] = bits_where(OPAQUE);
-            for (k, plane) in planes.iter_mut().enumerate() {
-                plane.rows_mut()[row] = bits_where(1 << k);
+        vectorised!(for (row, ids) in cells.0.iter().enumerate() {
+            let mut own = [codes[usize::from(ids[0].0)]; EDGE];
+            if !is_even(ids) {
+                own.iter_mut().zip(ids).for_each(|(code, id)| *code = codes[usize::from(id.0)]);
             }
-        }
+            opaque.rows_mut()[row] = bits_where(&own, OPAQUE);
+            for (k, plane) in planes.iter_mut().enumerate() {
+                one_at_a_time();
+                plane.rows_mut()[row] = bits_where(&own, 1 << k);
+            }
+        });
         Self::from_planes(palette, planes, opaque)
     }
 
@@ -210,21 +211,29 @@ impl Chunk {
             Form::Packed(packed) => packed,
         };
         let mut cells = Cells::default();
-        let first_opaque = packed.palette.ends[3] as u32;
-        for (row, ids) in cells.0.iter_mut().enumerate() {
-            let mut places = [0; EDGE];
-            let mut add_where = |bits: u32, amount: u32| {
-                for (x, place) in places.iter_mut().enumerate() {
-                    *place += if bits & 1 << x != 0 { amount } else { 0 };
-                }
-            };
-            add_where(packed.opaque().rows()[row], first_opaque);
-            for (k, plane) in packed.planes.iter().enumerate() {
-                add_where(plane.rows()[row], 1 << k);
+        vectorised!(for (row, ids) in cells.0.iter_mut().enumerate() {
+            let places = packed.places(row);
+            if is_even(&places) {
+                ids.fill(packed.palette.ids[usize::from(places[0])]);
+            } else {
+                ids.iter_mut()
+                    .zip(places)
+                    .for_each(|(id, at)| *id = packed.palette.ids[usize::from(at)]);
             }
-            *ids = places.map(|place| packed.palette.ids[place as usize]);
-        }
+        });
         cells
+    }
+
+    /// Each cell's place in [`Self::materials`], in the order of [`Cells`].
+    #[doc(hidden)]
+    pub fn places(&self) -> Vec<[u16; EDGE]> {
+        let mut places = vec![[0; EDGE]; EDGE * EDGE];
+        if let Form::Packed(packed) = &self.0 {
+            vectorised!(for (row, places) in places.iter_mut().enumerate() {
+                *places = packed.places(row);
+            });
+        }
+        places
     }
 
     /// One cell's material.
@@ -391,7 +400,41 @@ impl Chunk {
     }
 }
 
+/// Whether a row is all one value, as most are.
+#[inline(always)]
+fn is_even<T: PartialEq>(row: &[T; EDGE]) -> bool {
+    row.iter().fold(true, |all, one| all & (*one == row[0]))
+}
+
+/// A bit for each code that has `flag`.
+#[inline(always)]
+fn bits_where(codes: &[u32; EDGE], flag: u32) -> u32 {
+    let mut bits = 0;
+    for (x, code) in codes.iter().enumerate() {
+        bits |= if code & flag != 0 { 1 << x } else { 0 };
+    }
+    bits
+}
+
 impl Packed {
+    /// The places in the palette of the cells of a row.
+    #[inline(always)]
+    fn places(&self, row: usize) -> [u16; EDGE] {
+        #[inline(always)]
+        fn add_where(places: &mut [u16; EDGE], bits: u32, amount: u16) {
+            one_at_a_time();
+            for (x, place) in places.iter_mut().enumerate() {
+                *place += if bits & 1 << x != 0 { amount } else { 0 };
+            }
+        }
+        let mut places = [0; EDGE];
+        add_where(&mut places, self.opaque().rows()[row], self.palette.ends[3] as u16);
+        for (k, plane) in self.planes.iter().enumerate() {
+            add_where(&mut places, plane.rows()[row], 1 << k);
+        }
+        places
+    }
+
     #[inline]
     fn opaque(&self) -> &Plane {
         match &self.opaque {

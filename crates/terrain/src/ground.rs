@@ -83,12 +83,9 @@ impl Ground {
         } else {
             trees::raise_canopy(seed, &mut ground, height);
         }
-        let [low, high] = vectorised!(
-            ground
-                .tops
-                .iter()
-                .fold([i32::MAX, i32::MIN], |[low, high], &top| [low.min(top), high.max(top)])
-        );
+        let tops = ground.tops.iter().copied();
+        let [low, high] =
+            vectorised!([tops.clone().fold(i32::MAX, i32::min), tops.fold(i32::MIN, i32::max)]);
         let tree_cells =
             if ground.trees.is_empty() { 0 } else { trees::TALLEST_BLOCKS as i32 >> window.level };
         ground.cells = [low, high + tree_cells];

@@ -72,7 +72,7 @@ fn a_compute_rasteriser_with_cracks_or_with_wrong_depths_fails() {
     );
     assert_fails(
         Check::Hybrid,
-        [file, "near_blocks / distance", "near_blocks / distance * 1.003"],
+        [file, "near_blocks / depth", "near_blocks / depth * 1.003"],
         "pixel",
     );
 }

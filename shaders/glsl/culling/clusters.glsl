@@ -25,7 +25,7 @@ Cluster find_cluster(uint number) {
 
     uint slot = push.items.at[index] >> ITEM_SLOT_SHIFT, fine = push.choices.at[index].fine_groups;
     uint group = 0, quads = 0, quads_before = 0, clusters_before = 0;
-    for (; group < GROUPS; group++) {
+    [[dont_unroll]] for (; group < GROUPS; group++) {
         quads = quads_in_group(slot, group);
         uint chosen = clusters_of(group, quads) * (fine >> group & 1u);
         if (number < chosen) break;

@@ -18,7 +18,6 @@ struct Funnel {
     uint shadow_quads;
     uint quads_tested;
     uint shadow_commands;
-    uint spilled_commands;
     uint mesh_workgroups;
     uint quads_in_compute;
 };
@@ -31,6 +30,7 @@ layout(buffer_reference, std430) buffer Tally {
     uvec4 spills[4];
     uvec4 chunk_workgroups[4];
     Funnel funnel;
+    uint spilled_commands;
     uint level_quads[LEVELS];
 };
 

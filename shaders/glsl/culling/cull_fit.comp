@@ -47,6 +47,6 @@ void main() {
     atomicAdd(push.tally.phase_commands[push.phase][batch], count);
     if (push.phase == PHASE_SHADOWS) atomicAdd(push.tally.funnel.shadow_commands, count);
     else atomicAdd(push.tally.funnel.commands, count);
-    if (has_slots) atomicAdd(push.tally.funnel.spilled_commands, end - first);
+    if (has_slots) atomicAdd(push.tally.spilled_commands, end - first);
     else atomicAdd(push.tally.funnel.mesh_workgroups, chunks);
 }

@@ -46,7 +46,8 @@ void rank_by_place() {
 
     if (part < 32) {
         uint earlier = 0;
-        for (uint other = 0; other < part; other++) earlier += round_sizes[other];
+        // Unrolled, it would be 31 nested branches, whose masks spill on AMD.
+        [[dont_unroll]] for (uint other = 0; other < part; other++) earlier += round_sizes[other];
         for (uint pair = 16 * part; pair < 16 * part + 16; pair++) before_pair[pair] += earlier;
     }
     barrier();

@@ -25,8 +25,6 @@ shared! {
         quads_tested: u32,
         /// The indirect commands that drew the shadow cascades.
         shadow_commands: u32,
-        /// The commands of all passes that their multi-draw had no slot for.
-        spilled_commands: u32,
         /// The workgroups of mesh shaders.
         mesh_workgroups: u32,
         /// Those of the drawn quads that a compute shader rasterised.
@@ -47,6 +45,8 @@ shared! {
         chunk_workgroups: [[u32; 4]; 4],
         /// The totals of all phases.
         funnel: Funnel,
+        /// The commands of all passes that their multi-draw had no slot for.
+        spilled_commands: u32,
         /// The quads drawn in the main view, by level.
         level_quads: [u32; LEVELS as usize],
     }

@@ -51,7 +51,9 @@ fn every_shader_compiles_for_an_amd_gpu_without_a_spill() {
     ));
     let shaders =
         succeed(script.env("FARFIELD", env!("CARGO_BIN_EXE_farfield"))).0["shaders"].take();
-    for shader in farfield_shaders::ALL {
+    // Mesa 22.3 has no mesh shaders without a real GPU.
+    let is_there = |file: &str| !file.starts_with("mesh_shader/") || shaders[file].is_object();
+    for shader in farfield_shaders::ALL.iter().filter(|shader| is_there(shader.file)) {
         let figures = &shaders[shader.file];
         for name in ["Spilled SGPRs", "Spilled VGPRs", "Scratch size"] {
             assert_eq!(figures[name], 0.0, "{name} of {}: {figures}", shader.file);

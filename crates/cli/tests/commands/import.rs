@@ -190,7 +190,7 @@ fn nothing_is_replaced_unasked_and_a_failed_import_leaves_no_save() {
     assert_eq!(std::fs::read(folder.join("notes.farfield")).unwrap(), b"mine");
     assert!(!folder.join("b.farfield").exists());
     let (_, log) = succeed(&mut farfield(folder, "import w -o b.farfield --skip-damaged"));
-    assert!(log.contains("skipped 1 damaged part") && std::fs::read(&region).unwrap() == bytes);
+    assert!(log.contains("skipped 1 unreadable part") && std::fs::read(&region).unwrap() == bytes);
     assert_eq!(figures(folder, "b.farfield"), figures(folder, "w --skip-damaged"));
 }
 

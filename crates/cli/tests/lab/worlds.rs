@@ -13,7 +13,9 @@ fn verify_compares_something_in_every_check() {
     let args = "verify caves --region 0,0,0,64,64,64 --size 96x54 --validate";
     let found = expect_json(0, folder.path(), args);
     let checks = found["checks"].as_array().unwrap();
-    assert_eq!(checks.len(), 11);
+    let ways = expect_json(0, folder.path(), "info")["devices"][0]["paths"]["draw"].take();
+    // There is one for each way to draw but the reference and the baseline.
+    assert_eq!(checks.len(), 11 + ways.as_array().unwrap().len() - 2);
     assert!(
         checks.iter().all(|check| check["passed"] == true && check["compared"] != 0),
         "{found}"

@@ -10,7 +10,7 @@ fn few_slots_a_low_limit_and_no_draw_count_change_no_pixel() {
     let frames = |without: &[Feature], most_draws| {
         let mut device = GpuOptions::default();
         (device.validate, device.without, device.most_draws) = (true, without.into(), most_draws);
-        let options = "size=128x72 lod-pixels=1 distance=2048 shadow-distance=140";
+        let options = "size=128x72 lod-pixels=0.4 distance=4096 shadow-distance=140";
         let (mut engine, ahead) = engine_on(&Gpu::new(&device).unwrap(), &world, options).unwrap();
         engine.settle(&ahead, |_| {}).unwrap();
         // The sky needs no commands, so the frame after it has too few slots.
@@ -19,7 +19,7 @@ fn few_slots_a_low_limit_and_no_draw_count_change_no_pixel() {
     };
     let plain = frames(&[], None);
     let [_, (spilled, first), .., (steady, last)] = &plain;
-    assert!(first.funnel.spilled_commands > 20 && last.funnel.spilled_commands == 0, "{first:?}");
+    assert!(first.spilled_commands > 20 && last.spilled_commands == 0, "{first:?}");
     assert_same(spilled, steady, "spilled");
     assert!(
         last.draw_slots <= 4 * last.funnel.commands + 300 && !last.passes.is_empty(),

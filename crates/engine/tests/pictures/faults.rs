@@ -48,7 +48,7 @@ fn memory_that_runs_out_at_any_point_of_a_start_gives_an_error_or_a_picture() {
         engine.picture(&camera)
     };
     let mut failures = std::collections::BTreeSet::new();
-    let enough = (0..).map(|step| (16e3 * 1.3_f64.powi(step)) as u64).find(|&bytes| {
+    let enough = (0..).map(|step| (16e3 * 1.15_f64.powi(step)) as u64).find(|&bytes| {
         // An empty submission frees what the last engine retired.
         drop(farfield_gpu::Frames::new(&gpu).unwrap().begin().unwrap().submit());
         gpu.refuse_memory_after(bytes);

@@ -82,10 +82,16 @@ impl Column {
             return Err(format!("has a repeated or impossible section, at Y = {y}"));
         }
         let mut counts = vec![0; palette.len()];
-        for &index in blocks.iter() {
-            *counts
-                .get_mut(usize::from(index))
-                .ok_or("has a block that is not in its palette")? += 1;
+        // Most rows are all one block.
+        let is_even = |row: &[u16; SIDE]| *row == [row[0]; SIDE];
+        for row in blocks.as_chunks().0 {
+            let (indices, each) =
+                if is_even(row) { (&row[..1], SIDE as u64) } else { (&row[..], 1) };
+            for &index in indices {
+                *counts
+                    .get_mut(usize::from(index))
+                    .ok_or("has a block that is not in its palette")? += each;
+            }
         }
         let mut place_of = vec![0; palette.len()];
         for (index, state) in palette.into_iter().enumerate().filter(|(n, _)| counts[*n] > 0) {
@@ -96,7 +102,12 @@ impl Column {
             });
             self.kinds[usize::from(place_of[index])].1 += counts[index];
         }
-        blocks.iter_mut().for_each(|index| *index = place_of[usize::from(*index)]);
+        for row in blocks.as_chunks_mut().0 {
+            match is_even(row) {
+                true => *row = [place_of[usize::from(row[0])]; _],
+                false => row.iter_mut().for_each(|index| *index = place_of[usize::from(*index)]),
+            }
+        }
         self.sections.insert(y, blocks);
         Ok(())
     }
@@ -145,7 +156,12 @@ fn read_indices(
             words.len()
         ));
     }
-    if padded {
+    if bits == 4 {
+        // The usual width, with shifts that the compiler knows.
+        for (group, &word) in indices.as_chunks_mut::<16>().0.iter_mut().zip(words) {
+            (0..16).for_each(|n| group[n] = (word >> (4 * n)) as u16 & 15);
+        }
+    } else if padded {
         for (group, &word) in indices.chunks_mut(per_word).zip(words) {
             for (n, index) in group.iter_mut().enumerate() {
                 *index = (word >> (n * bits)) as u16 & mask;

@@ -85,7 +85,14 @@ impl Tile {
 /// A section's materials. A coat, such as a layer of snow, passes to the block that it lies on.
 fn resolve(blocks: &Blocks, above: Option<&Blocks>, roles: &[Role]) -> [MaterialId; VOLUME] {
     let role = |place: u16| roles[usize::from(place)];
-    let mut ids = blocks.map(|place| role(place).material);
+    let mut ids = [MaterialId::AIR; VOLUME];
+    for (ids, places) in ids.as_chunks_mut::<SIDE>().0.iter_mut().zip(blocks.as_chunks::<SIDE>().0)
+    {
+        match *places == [places[0]; SIDE] {
+            true => ids.fill(role(places[0]).material),
+            false => ids.iter_mut().zip(places).for_each(|(id, place)| *id = role(*place).material),
+        }
+    }
     if roles.iter().any(|role| role.coat.is_some()) {
         let covers = blocks[SIDE * SIDE..].iter().chain(above.into_iter().flat_map(|a| a.iter()));
         for ((id, &own), &cover) in ids.iter_mut().zip(blocks.iter()).zip(covers) {

@@ -25,16 +25,11 @@ pub(super) fn encode(chunk: &Chunk) -> Vec<u8> {
     let mut plain = Vec::with_capacity(2 + 2 * palette.len() + width * CELLS);
     plain.extend((palette.len() as u16).to_le_bytes());
     plain.extend(palette.iter().flat_map(|id| id.0.to_le_bytes()));
-    if width > 0 {
-        let mut places = vec![0_u16; palette.iter().max().map_or(0, |id| usize::from(id.0) + 1)];
-        (0..).zip(palette).for_each(|(place, id)| places[usize::from(id.0)] = place);
-        let cells = chunk.cells();
-        for n in 0..EDGE * EDGE {
-            let row = cells.row(n / EDGE, n % EDGE).map(|id| places[usize::from(id.0)]);
-            match width {
-                1 => plain.extend(row.map(|place| place as u8)),
-                _ => plain.extend(row.map(u16::to_le_bytes).as_flattened()),
-            }
+    match width {
+        0 => {}
+        1 => plain.extend(chunk.places().as_flattened().iter().map(|place| *place as u8)),
+        _ => {
+            plain.extend(chunk.places().as_flattened().iter().flat_map(|place| place.to_le_bytes()))
         }
     }
     let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(3));
@@ -70,10 +65,19 @@ pub(super) fn decode(
     Ok(Chunk::pack(&cells, materials, key.level))
 }
 
-fn look_up<T>(places: &[T], palette: &[MaterialId], place: impl Fn(&T) -> usize) -> Option<Cells> {
+fn look_up<T: Copy + PartialEq>(
+    places: &[T],
+    palette: &[MaterialId],
+    place: impl Fn(&T) -> usize,
+) -> Option<Cells> {
     let mut cells = Cells::default();
     for (n, row) in places.as_chunks::<EDGE>().0.iter().enumerate() {
-        for (cell, own) in cells.row_mut(n / EDGE, n % EDGE).iter_mut().zip(row) {
+        let cells = cells.row_mut(n / EDGE, n % EDGE);
+        if *row == [row[0]; EDGE] {
+            cells.fill(*palette.get(place(&row[0]))?);
+            continue;
+        }
+        for (cell, own) in cells.iter_mut().zip(row) {
             *cell = *palette.get(place(own))?;
         }
     }
