@@ -360,8 +360,8 @@ fn fill_is_never_wrong_and_aprons_agree_with_neighbours() {
                     assert_eq!(node.class(beyond), beside.class(cell), "{key} {side:?}");
                 }
             }
-            let mut within = key;
-            while fill != Fill::Mixed {
+            let mut claimed = (fill != Fill::Mixed).then_some(key);
+            while let Some(within) = claimed {
                 // Columns are painted for the node above a claim, which sees into it.
                 let above = source.node(within.offset(IVec3::Y));
                 let below = source.node(within.offset(IVec3::NEG_Y));
@@ -385,11 +385,7 @@ fn fill_is_never_wrong_and_aprons_agree_with_neighbours() {
                     assert!(fill == Fill::Air || is_covered, "{within}");
                 }
                 claims[kind] += 1;
-                let Some(child) = (within.level > 0).then(|| within.children()[rng.usize(..8)])
-                else {
-                    break;
-                };
-                within = child;
+                claimed = (within.level > 0).then(|| within.children()[rng.usize(..8)]);
             }
         }
     }
