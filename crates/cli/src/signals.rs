@@ -25,6 +25,15 @@ fn is_ignored(signal: c_int) -> bool {
     }
 }
 
+/// The signal of a closed terminal, if there is one to heed.
+fn hangup() -> Option<c_int> {
+    #[cfg(unix)]
+    if !is_ignored(libc::SIGHUP) {
+        return Some(libc::SIGHUP);
+    }
+    None
+}
+
 /// Has each signal that would end the process remove its temporary files first.
 pub(crate) fn watch() {
     #[cfg(unix)]
@@ -49,8 +58,7 @@ impl QuitRequest {
     /// From now on a signal is only noted. A second Ctrl+C still ends a process that is stuck.
     pub(crate) fn catch() -> Self {
         let (asked, mut signals) = (Arc::<AtomicBool>::default(), vec![SIGINT, SIGTERM]);
-        #[cfg(unix)]
-        signals.extend(Some(libc::SIGHUP).filter(|hangup| !is_ignored(*hangup)));
+        signals.extend(hangup());
         let note = |signal: c_int| flag::register(signal, Arc::clone(&asked)).map(drop);
         let caught = flag::register_conditional_default(SIGINT, Arc::clone(&asked))
             .and_then(|_| signals.into_iter().try_for_each(note));

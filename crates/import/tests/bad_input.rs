@@ -6,7 +6,6 @@ use common::anvil::{GZIP, LZ4, RAW, ZLIB, floor};
 use common::elevation::{Tiff, hgt, zip};
 use common::{anvil, assert_refused, grey_png, open, open_bytes, options, pool, vox};
 use farfield_import::ImportError;
-use farfield_storage::{BlockBox, BlockPos};
 use fastnbt::{ByteArray, Value, nbt};
 use fastrand::Rng;
 
@@ -145,6 +144,7 @@ fn mistaken_paths_are_explained() {
 #[test]
 #[cfg(target_os = "linux")]
 fn worlds_too_large_for_memory_point_to_region() {
+    use farfield_storage::{BlockBox, BlockPos};
     const NAME: &str = "worlds_too_large_for_memory_point_to_region";
     let Some(folder) = std::env::var_os(NAME).map(std::path::PathBuf::from) else {
         let folder = tempfile::tempdir().unwrap();

@@ -1,12 +1,12 @@
 //! `import`, and the saves that it makes, against the worlds that they came from.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 
 use farfield_benches::write_world;
 use farfield_engine::{Playable, Pool, World, WorldOptions};
-use farfield_storage::{BlockBox, BlockPos, Chunk, Fill, MaterialId, NodeKey, VoxelSource};
+use farfield_storage::{BlockBox, BlockPos, Chunk, MaterialId, NodeKey, VoxelSource};
 use serde_json::{Value, json};
 
 use crate::run::*;
@@ -221,6 +221,9 @@ fn a_damaged_save_is_an_error_and_never_another_world() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_world_too_large_to_open_points_to_import_and_its_save_is_read_only_where_needed() {
+    use std::process::Command;
+
+    use farfield_storage::Fill;
     let folder = minecraft([64, 32]);
     let capped = |args: &str| {
         let mut shell = Command::new("sh");
