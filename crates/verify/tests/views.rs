@@ -46,8 +46,8 @@ fn meshes_and_the_test_scene_alone_do_not_pass_a_run() {
     assert_eq!(Verdict::of(&findings), Verdict::NoPicture);
     let statuses = Vec::from_iter(findings.iter().map(Finding::status));
     assert_eq!(
-        statuses,
-        ["ok", "ok", "skipped", "skipped", "skipped", "ok", "ok", "ok", "skipped", "skipped", "ok"]
+        statuses.join(" "),
+        "ok ok skipped skipped skipped ok ok ok skipped skipped ok skipped skipped"
     );
     assert!(findings[2..].iter().all(|finding| finding.reason.is_some()));
 }

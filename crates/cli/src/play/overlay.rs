@@ -35,6 +35,7 @@ pub(super) struct Overlay {
     pub(super) shader_error: Option<String>,
     context: Context,
     input: egui_winit::State,
+    started: Instant,
     pointer: Pos2,
     notice: Option<(String, Instant)>,
 }
@@ -57,6 +58,7 @@ impl Overlay {
             shader_error: None,
             context,
             input,
+            started: Instant::now(),
             pointer: Pos2::ZERO,
             notice: None,
         }
@@ -92,9 +94,12 @@ impl Overlay {
         is_grabbed: bool,
     ) -> Shapes {
         let _zone = zone!("overlay");
-        let mut input = self.input.take_egui_input(window);
+        // `take_egui_input` asks the display for the window's size, and panics if the display is lost.
+        let (mut input, scale) = (self.input.egui_input_mut().take(), window.scale_factor() as f32);
+        input.time = Some(self.started.elapsed().as_secs_f64());
+        input.viewports.entry(ViewportId::ROOT).or_default().native_pixels_per_point = Some(scale);
         // The picture keeps its size for a moment when the window's changes.
-        let points = settings.size.map(|pixels| pixels as f32 / window.scale_factor() as f32);
+        let points = settings.size.map(|pixels| pixels as f32 / scale);
         input.screen_rect = Some(Rect::from_min_size(Pos2::ZERO, points.into()));
         // A slider sees a press only if it outlasts a frame, so what follows one waits for the next.
         let is_press = |event: &Event| matches!(event, Event::PointerButton { pressed: true, .. });
