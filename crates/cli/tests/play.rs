@@ -394,10 +394,14 @@ fn a_changed_shader_is_reloaded_and_a_broken_one_leaves_the_old() {
     let red = original.replace("vec4(diagnostic(", "vec4(vec3(1, 0, 0) + 0.0 * diagnostic(");
     std::fs::write(&file, red).unwrap();
     desk.until("red", |desk| is_red(desk.screenshot(numbers.next()?)).then_some(()));
-    std::fs::write(&file, original + "nonsense;").unwrap();
+    std::fs::write(&file, format!("{original}nonsense;")).unwrap();
     let complaint = "compose.frag does not compile";
     desk.until("a complaint", |desk| desk.read("stderr").contains(complaint).then_some(()));
     assert!(is_red(desk.screenshot(numbers.next().unwrap())));
+
+    // The game ends while the compiler is at work.
+    std::fs::write(&file, original).unwrap();
+    std::thread::sleep(Duration::from_millis(250));
     desk.quit();
 }
 

@@ -88,7 +88,7 @@ impl Play {
         // A world that is a save is written back to.
         let save = self.save.clone().or(self.world.clone().filter(|world| is_save(world)));
         let recorder = self.check_outputs(&options, save.as_deref())?;
-        let shaders = self.shaders.map(shaders::watch).transpose()?;
+        let shaders = self.shaders.map(shaders::Watcher::start).transpose()?;
         let events = EventLoop::new().map_err(no_display)?;
         let mut device = GpuOptions::from(&*self.shared.device);
         device.windowed = true;

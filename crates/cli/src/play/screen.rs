@@ -15,6 +15,7 @@ use winit::window::Window;
 use super::overlay::Overlay;
 use super::painter::Painter;
 use super::session::Session;
+use super::shaders::Watcher;
 use crate::terminal::warn;
 
 /// While a window's edge is being dragged, the old picture is stretched. It is remade once the
@@ -34,6 +35,7 @@ pub(super) struct Screen {
     /// The size that the window last reported, and when.
     resized: ([u32; 2], Instant),
     titled: Instant,
+    next_title: Option<String>,
 }
 
 impl Screen {
@@ -64,6 +66,7 @@ impl Screen {
             painter: Painter::new(gpu)?,
             frozen: None,
             titled: Instant::now(),
+            next_title: None,
         })
     }
 
@@ -72,7 +75,7 @@ impl Screen {
     }
 
     fn reload_shaders(&mut self, session: &mut Session) -> Result<(), Error> {
-        let compiled = session.shaders.as_ref().and_then(|changes| changes.try_iter().last());
+        let compiled = session.shaders.as_ref().and_then(Watcher::take);
         let Some(compiled) = compiled else { return Ok(()) };
         self.overlay.shader_error = compiled.as_ref().err().inspect(|why| warn(why)).cloned();
         if let Ok(shaders) = compiled {
@@ -86,6 +89,10 @@ impl Screen {
 
     /// Draws and shows a frame, unless the window has nowhere to show one.
     pub(super) fn frame(&mut self, session: &mut Session, is_grabbed: bool) -> Result<bool, Error> {
+        // winit panics here if the display is lost, so this follows straight on its poll for events.
+        if let Some(title) = self.next_title.take() {
+            self.window.set_title(&title);
+        }
         let (window_size, since) = self.resized;
         if since.elapsed() >= RESIZE_CALM
             || window_size.contains(&0)
@@ -128,8 +135,8 @@ impl Screen {
         if self.titled.elapsed() >= TITLE_PERIOD {
             let ([width, height], feet) = (size, session.game.player.feet().floor().as_i64vec3());
             let (x, y, z, rate) = (feet.x, feet.y, feet.z, self.overlay.panel.frames_per_second());
-            self.window
-                .set_title(&format!("farfield - {x},{y},{z} - {width}x{height} - {rate:.0} fps"));
+            self.next_title =
+                Some(format!("farfield - {x},{y},{z} - {width}x{height} - {rate:.0} fps"));
             self.titled = Instant::now();
         }
         self.gpu.check_validation()?;

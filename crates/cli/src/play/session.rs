@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use farfield_engine::{Camera, Engine, Error, Playable, ViewOptions};
@@ -13,7 +12,7 @@ use winit::event::MouseButton;
 
 use super::persistence::Persistence;
 use super::record::Recorder;
-use super::shaders::Compiled;
+use super::shaders::Watcher;
 use super::spawn;
 
 pub(super) struct Session {
@@ -22,7 +21,7 @@ pub(super) struct Session {
     pub(super) world: Edited,
     pub(super) blocks_changed: u64,
     pub(super) persistence: Persistence,
-    pub(super) shaders: Option<Receiver<Compiled>>,
+    pub(super) shaders: Option<Watcher>,
     reader: BlockReader,
     fov_degrees: f64,
     played: Duration,
