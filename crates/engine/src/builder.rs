@@ -23,6 +23,7 @@ pub(crate) struct Builder {
     jobs: Queue<Result<Build, Job>>,
     tickets: FxHashMap<Request, Ticket>,
     postponed: VecDeque<Job>,
+    last_submitted: Option<Request>,
     pub(crate) arrived: VecDeque<Build>,
     /// Counts the builds that have been made and not yet placed.
     backlog: Budget,
@@ -35,6 +36,7 @@ impl Builder {
             jobs: pool.queue(),
             tickets: FxHashMap::default(),
             postponed: VecDeque::new(),
+            last_submitted: None,
             arrived: VecDeque::new(),
             backlog: Budget::new(u64::MAX),
             most_backlog_bytes,
@@ -59,7 +61,8 @@ impl Builder {
             }
             Ok((job.make)(scratch).counted_in(&backlog))
         };
-        self.tickets.insert(request, self.jobs.submit(priority, run));
+        let follows = self.last_submitted.replace(request).is_some_and(|it| request.is_stacked_on(it));
+        self.tickets.insert(request, self.jobs.submit_following(follows, priority, run));
     }
 
     /// Submits postponed requests again, until the workers have `most_jobs`.

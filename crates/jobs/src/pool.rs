@@ -54,11 +54,13 @@ impl Pool {
         self.0.threads.len()
     }
 
-    pub(crate) fn push(&self, priority: Priority, work: Work) {
+    /// If `follows`, and the job before it in the backlog is the one that was pushed last, then one
+    /// worker takes both.
+    pub(crate) fn push(&self, priority: Priority, follows: bool, work: Work) {
         let mut waiting = self.0.backlog.lock();
         waiting.submitted += 1;
         let order = Reverse(waiting.submitted);
-        waiting.jobs.push(Job { priority, order, work });
+        waiting.jobs.push(Job { priority, order, follows, work });
         drop(waiting);
         let wake = self.0.wake.as_ref().expect("the channel is open until the pool drops");
         wake.send(()).expect("workers outlive the pool's handles");
@@ -80,12 +82,10 @@ fn work(name: &str, backlog: &Backlog, woken: &Receiver<()>) {
     farfield_profile::name_thread(name);
     #[cfg(target_os = "linux")]
     wake_without_preempting();
-    let mut scratch = Scratch::default();
+    let (mut scratch, mut taken) = (Scratch::default(), Vec::new());
     for () in woken {
-        let job = backlog.lock().jobs.pop();
-        if let Some(job) = job {
-            (job.work)(&mut scratch);
-        }
+        backlog.lock().take(&mut taken);
+        taken.drain(..).for_each(|job| (job.work)(&mut scratch));
     }
 }
 
@@ -112,6 +112,19 @@ struct Waiting {
     submitted: u64,
 }
 
+impl Waiting {
+    /// Takes the most urgent job, and those that follow it.
+    fn take(&mut self, taken: &mut Vec<Job>) {
+        while let Some(job) = self.jobs.pop() {
+            let next = Reverse(job.order.0 + 1);
+            taken.push(job);
+            if !self.jobs.peek().is_some_and(|job| job.follows && job.order == next) {
+                return;
+            }
+        }
+    }
+}
+
 impl Backlog {
     fn lock(&self) -> MutexGuard<'_, Waiting> {
         // No job runs under the lock, so a panic cannot leave the heap half changed.
@@ -122,6 +135,7 @@ impl Backlog {
 struct Job {
     priority: Priority,
     order: Reverse<u64>,
+    follows: bool,
     work: Work,
 }
 

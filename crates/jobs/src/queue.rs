@@ -81,6 +81,18 @@ impl<T: Send + 'static> Queue<T> {
         priority: Priority,
         job: impl FnOnce(&mut Scratch) -> T + Send + 'static,
     ) -> Ticket {
+        self.submit_following(false, priority, job)
+    }
+
+    /// The same. With `follows`, the worker that takes the job submitted last takes this one too, if
+    /// it is next in turn, and so has in its caches what the two share.
+    #[doc(hidden)]
+    pub fn submit_following(
+        &mut self,
+        follows: bool,
+        priority: Priority,
+        job: impl FnOnce(&mut Scratch) -> T + Send + 'static,
+    ) -> Ticket {
         let own = Ticket::default();
         let (ticket, all, sender) = (own.clone(), self.all.clone(), self.sender.clone());
         let work = move |scratch: &mut Scratch| {
@@ -90,7 +102,7 @@ impl<T: Send + 'static> Queue<T> {
             let _ = sender.send(Report { ticket, outcome });
         };
         self.outstanding += 1;
-        self.pool.push(priority, Box::new(work));
+        self.pool.push(priority, follows, Box::new(work));
         own
     }
 

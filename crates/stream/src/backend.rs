@@ -2,6 +2,7 @@
 
 use farfield_mesher::MeshSlot;
 use farfield_storage::NodeKey;
+use glam::IVec3;
 
 use crate::Deviation;
 
@@ -22,6 +23,12 @@ impl Request {
     pub fn key(self) -> NodeKey {
         let (Self::Children(key) | Self::Node(key) | Self::Renew(key)) = self;
         key
+    }
+
+    /// Whether both are splits, and this one is of the node on top of the other's. A source of
+    /// heights has the same ground to work out for the two.
+    pub fn is_stacked_on(self, other: Self) -> bool {
+        matches!(other, Self::Children(below) if self == Self::Children(below.offset(IVec3::Y)))
     }
 
     /// The nodes to make.

@@ -4,11 +4,12 @@
 //! Whatever is queued or in flight is judged again before it is acted on.
 
 use std::collections::BinaryHeap;
+use std::ops::RangeInclusive;
 
 use farfield_mesher::DrawItem;
 use farfield_profile::zone;
 use farfield_storage::NodeKey;
-use glam::DVec3;
+use glam::{DVec3, IVec3};
 
 use crate::candidate::Candidate;
 use crate::cover::is_covered;
@@ -25,6 +26,8 @@ const COVER_RANGE: f64 = 1.25;
 const FORGET_RANGE: f64 = 1.5;
 /// The new requests that one update may always make.
 const LEAST_REQUESTS: usize = 8;
+/// How many nodes below a split, and above it, may be split with it.
+const STACK_REACH: i32 = 3;
 /// What the queues may hold for each family, on top of the tree itself.
 const QUEUE_BYTES: usize = 8 * size_of::<Candidate>();
 
@@ -427,16 +430,37 @@ impl Streamer {
             } else {
                 return;
             };
-            if !self.is_wanted(request) || self.in_flight.contains(&request) {
-                continue;
-            } else if matches!(request, Request::Children(_)) && !self.reserve_families(1, backend)
-            {
-                self.refuse(request);
+            if !self.is_due(request) {
                 continue;
             }
-            self.in_flight.push(request);
-            backend.request(request, urgency);
+            for step in self.stack_around(request, backend) {
+                let request = match request {
+                    Request::Children(key) => Request::Children(key.offset(IVec3::Y * step)),
+                    single => single,
+                };
+                if matches!(request, Request::Children(_)) && !self.reserve_families(1, backend) {
+                    self.refuse(request);
+                    break;
+                }
+                self.in_flight.push(request);
+                backend.request(request, urgency);
+            }
         }
+    }
+
+    fn is_due(&self, request: Request) -> bool {
+        self.is_wanted(request) && !self.in_flight.contains(&request)
+    }
+
+    /// The steps up from a request to those that go with it. While there is room for all, splits
+    /// that are [stacked](Request::is_stacked_on) are asked for together, whatever their errors.
+    fn stack_around(&self, request: Request, backend: &impl Backend) -> RangeInclusive<i32> {
+        let (Request::Children(key), true) = (request, backend.is_roomy()) else { return 0..=0 };
+        let is_due = |step| self.is_due(Request::Children(key.offset(IVec3::Y * step)));
+        let reach = |way: i32| (1..=STACK_REACH).take_while(|n| is_due(n * way)).count() as i32;
+        let room = backend.max_requests().saturating_sub(self.in_flight.len() + 1) as i32;
+        let below = reach(-1).min(room);
+        -below..=reach(1).min(room - below)
     }
 
     /// The nearest stale leaf, unless a split matters more.
