@@ -61,7 +61,8 @@ impl Builder {
             }
             Ok((job.make)(scratch).counted_in(&backlog))
         };
-        let follows = self.last_submitted.replace(request).is_some_and(|it| request.is_stacked_on(it));
+        let follows =
+            self.last_submitted.replace(request).is_some_and(|it| request.is_stacked_on(it));
         self.tickets.insert(request, self.jobs.submit_following(follows, priority, run));
     }
 

@@ -19,6 +19,7 @@ mod cellwise;
 mod greedy;
 mod mesh;
 mod mesher;
+mod morton;
 mod options;
 mod quad;
 mod resident;

@@ -17,11 +17,12 @@ use farfield_profile::zone;
 use farfield_simd::{one_at_a_time, vectorised};
 use farfield_storage::MaterialId;
 
+use crate::morton::sorted;
 use crate::{Mesh, Quad, QuadCounts};
 
 const MAX_PALETTE: usize = 1 << (u32::BITS - STORED_PALETTE_SHIFT);
-/// A group of up to this many is sorted by counting.
-const FEW_QUADS: usize = 64;
+/// Quads that are worked on at once.
+const LANES: usize = CLUSTER_QUADS as usize;
 const CELL_MASK: u32 = (1 << CELL_BITS) - 1;
 
 /// Where the parts of a stored mesh lie.
@@ -105,7 +106,7 @@ impl StoredMesh {
     pub fn new(mesh: &Mesh, materials: &[MaterialId], ao: bool) -> Self {
         let _zone = zone!("store mesh");
         let has_ao = ao || mesh.quads.iter().fold(0, |any, quad| any | quad.occlusion().0) != 0;
-        let quads = sorted(mesh);
+        let quads = if mesh.quads.is_empty() { Vec::new() } else { sorted(mesh, LANES) };
         let store = |materials: &[MaterialId]| {
             let format = StoredFormat::new(&mesh.counts, has_ao, materials.len());
             words(&quads, &mesh.counts, format, materials).map(|words| Self {
@@ -118,7 +119,7 @@ impl StoredMesh {
     }
 }
 
-/// `None` if the format has a palette, and a quad's material is not in `palette`.
+/// `quads` are padded by [`LANES`]. `None` if the format has a palette, and a quad's material is not in `palette`.
 fn words(
     quads: &[Quad],
     counts: &QuadCounts,
@@ -133,121 +134,76 @@ fn words(
     let (ao, rest) = rest.split_at_mut(format.materials_at() - format.quads());
     let (materials, boxes) = rest.split_at_mut(format.clusters_at() - format.materials_at());
     let materials: &mut [u16] = bytemuck::cast_slice_mut(materials);
+    let ao: &mut [u8] = bytemuck::cast_slice_mut(ao);
+    let has_palette = format.palette_words() > 0;
+    if has_palette {
+        materials.iter_mut().zip(palette).for_each(|(entry, material)| *entry = material.0);
+    } else {
+        let own = materials.iter_mut().zip(&quads[..shapes.len()]);
+        own.for_each(|(material, quad)| *material = quad.material().0);
+    }
     let is_whole = vectorised!({
-        for (ao, quad) in bytemuck::cast_slice_mut::<_, u8>(ao).iter_mut().zip(quads) {
-            *ao = quad.occlusion().0;
-        }
-        for (word, quad) in shapes.iter_mut().zip(quads) {
-            *word = shape(*quad);
-        }
-        let mut found = 0;
-        if format.palette_words() == 0 {
-            materials
-                .iter_mut()
-                .zip(quads)
-                .for_each(|(material, quad)| *material = quad.material().0);
-            found = quads.len() as u32;
-        } else {
-            for (index, (entry, material)) in (0..).zip(materials.iter_mut().zip(palette)) {
-                *entry = material.0;
-                for (word, quad) in shapes.iter_mut().zip(quads) {
-                    let is_it = u32::from(quad.material() == *material);
-                    (*word, found) =
-                        (*word | (is_it * index) << STORED_PALETTE_SHIFT, found + is_it);
-                }
+        ao.iter_mut().zip(&quads[..shapes.len()]).for_each(|(ao, quad)| *ao = quad.occlusion().0);
+        let mut all_places = [0; LANES];
+        for (shapes, quads) in shapes.chunks_mut(LANES).zip(quads.as_chunks::<LANES>().0) {
+            one_at_a_time();
+            let places = if has_palette { places_in(palette, quads) } else { [0; LANES] };
+            let mut words = [0; LANES];
+            for n in 0..LANES {
+                words[n] = shape(quads[n]) | u32::from(places[n]) << STORED_PALETTE_SHIFT;
+                all_places[n] |= places[n];
+            }
+            match <&mut [u32; LANES]>::try_from(&mut *shapes) {
+                Ok(shapes) => *shapes = words,
+                Err(_) => shapes.copy_from_slice(&words[..shapes.len()]),
             }
         }
-        let (mut rest, mut boxes) = (quads, boxes.iter_mut().step_by(2));
-        for (number, &count) in counts.0.as_flattened().iter().enumerate() {
-            let group;
-            (group, rest) = rest.split_at(count.into());
+        let (mut start, mut boxes) = (0, boxes.iter_mut().step_by(2));
+        for (number, count) in counts.0.as_flattened().iter().map(|n| usize::from(*n)).enumerate() {
             if CLUSTERED_GROUPS >> number & 1 == 1 {
-                for (cluster, word) in group.chunks(CLUSTER_QUADS as usize).zip(&mut boxes) {
-                    *word = cluster_box(cluster);
+                for (first, word) in (0..count).step_by(LANES).zip(&mut boxes) {
+                    let cluster = quads[start + first..].first_chunk().expect("there is padding");
+                    *word = cluster_box(cluster, (count - first).min(LANES) as u16);
                 }
             }
+            start += count;
         }
-        found as usize == quads.len()
+        all_places.iter().fold(0, |all, place| all | place) < MAX_PALETTE as u16
     });
     is_whole.then_some(words)
 }
 
-/// The quads with each group in the order of [`morton`]. It is a radix sort, so ties keep their order.
-fn sorted(mesh: &Mesh) -> Vec<Quad> {
-    /// Above it is a key, and below it the quad's place in its group.
-    const KEY_SHIFT: u32 = 16;
-    const DIGIT_BITS: u32 = 5;
-    let (mut keys, mut spare) = (vec![0; mesh.quads.len()], vec![0; mesh.quads.len()]);
-    vectorised!(
-        keys.iter_mut().zip(&mesh.quads).for_each(|(key, quad)| *key = morton(*quad) << KEY_SHIFT)
-    );
-    let mut sorted = Vec::with_capacity(mesh.quads.len());
-    for &count in mesh.counts.0.as_flattened().iter().filter(|count| **count > 0) {
-        let range = sorted.len()..sorted.len() + usize::from(count);
-        let (group, mut from, mut to) =
-            (&mesh.quads[range.clone()], &mut keys[range.clone()], &mut spare[range]);
-        (0..).zip(from.iter_mut()).for_each(|(index, key)| *key |= index);
-        if from.len() <= FEW_QUADS {
-            // A key's place is the number of lesser ones, which vectors count without a branch.
-            let mut padded = [u32::MAX; FEW_QUADS];
-            padded[..from.len()].copy_from_slice(from);
-            let padded = padded[..from.len().next_multiple_of(16)].as_chunks::<16>().0;
-            vectorised!(for key in &*from {
-                let mut lesser = 0;
-                for sixteen in padded {
-                    one_at_a_time();
-                    lesser += sixteen.iter().map(|other| u32::from(other < key)).sum::<u32>();
-                }
-                to[lesser as usize] = *key;
-            });
-            from = to;
-        } else {
-            let digit = |key: u32, n: usize| {
-                (key >> (KEY_SHIFT + n as u32 * DIGIT_BITS)) as usize % (1 << DIGIT_BITS)
-            };
-            let mut starts = [[0_u16; 1 << DIGIT_BITS]; 3];
-            from.iter().for_each(|key| (0..3).for_each(|n| starts[n][digit(*key, n)] += 1));
-            for (n, starts) in starts.iter_mut().enumerate() {
-                starts.iter_mut().fold(0, |sum, start| sum + std::mem::replace(start, sum));
-                for &key in &*from {
-                    let start = &mut starts[digit(key, n)];
-                    to[usize::from(*start)] = key;
-                    *start += 1;
-                }
-                std::mem::swap(&mut from, &mut to);
-            }
+/// The place of each quad's material in a palette, or all ones if it is not there.
+#[inline(always)]
+fn places_in(palette: &[MaterialId], quads: &[Quad; LANES]) -> [u16; LANES] {
+    let (mut own, mut places) = ([0; LANES], [u16::MAX; LANES]);
+    for n in 0..LANES {
+        own[n] = quads[n].material().0;
+    }
+    for (place, &MaterialId(material)) in (0..).zip(palette) {
+        one_at_a_time();
+        for n in 0..LANES {
+            places[n] = places[n].min(place | u16::from(own[n] != material).wrapping_neg());
         }
-        sorted.extend(from.iter().map(|key| group[*key as u16 as usize]));
     }
-    sorted
+    places
 }
 
-/// The bits of the `u`, `v` and `w` of a quad's first cell, in turns.
+/// The first and the last cell of the first `count` quads, which have one facing: x, y and z of each.
 #[inline(always)]
-fn morton(quad: Quad) -> u32 {
-    let spread = |field: u32| {
-        let bits = (quad.0 as u32 >> (field * CELL_BITS)) & CELL_MASK;
-        let bits = (bits | bits << 8) & 0x100f;
-        let bits = (bits | bits << 4) & 0x10c3;
-        (bits | bits << 2) & 0x1249
-    };
-    spread(0) | spread(1) << 1 | spread(2) << 2
-}
-
-/// The first and the last cell of some quads of one facing: x, y and z of each.
-#[inline(always)]
-fn cluster_box(cluster: &[Quad]) -> u32 {
-    let mut words = [cluster[0].0 as u32; CLUSTER_QUADS as usize];
-    words.iter_mut().zip(cluster).for_each(|(word, quad)| *word = quad.0 as u32);
-    let (mut first, mut last) = ([CELL_MASK; 3], [0; 3]);
-    for word in words {
-        let field = |n: u32| word >> (n * CELL_BITS) & CELL_MASK;
-        let (u, v, w) = (field(0), field(1), field(2));
-        first = [first[0].min(u), first[1].min(v), first[2].min(w)];
-        last = [last[0].max(u + field(3)), last[1].max(v + field(4)), last[2].max(w)];
+fn cluster_box(quads: &[Quad; LANES], count: u16) -> u32 {
+    let (mut first, mut last) = ([u16::MAX; 3], [0; 3]);
+    for (n, quad) in (0..LANES as u16).zip(quads) {
+        let word = quad.0 as u32;
+        let field = |n: u32| (word >> (n * CELL_BITS) & CELL_MASK) as u16;
+        let (u, v, w, unused) =
+            (field(0), field(1), field(2), u16::from(n >= count).wrapping_neg());
+        first = [first[0].min(u | unused), first[1].min(v | unused), first[2].min(w | unused)];
+        let ends = [(u + field(3)) & !unused, (v + field(4)) & !unused, w & !unused];
+        last = [last[0].max(ends[0]), last[1].max(ends[1]), last[2].max(ends[2])];
     }
-    let pack = |uvw| {
-        let [x, y, z]: [u32; 3] = cluster[0].facing().axis().to_xyz(uvw);
+    let pack = |uvw: [u16; 3]| {
+        let [x, y, z] = quads[0].facing().axis().to_xyz(uvw.map(u32::from));
         x | y << CELL_BITS | z << (2 * CELL_BITS)
     };
     pack(first) | pack(last) << (3 * CELL_BITS)

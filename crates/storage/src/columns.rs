@@ -1,5 +1,6 @@
 //! Building a chunk and its apron together, a vertical run at a time: the generators' way in.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use farfield_profile::zone;
@@ -7,14 +8,13 @@ use farfield_simd::{one_at_a_time, vectorised};
 
 use crate::apron::PADDED;
 use crate::chunk::Palette;
-use crate::{
-    Apron, Axis, Chunk, Class, EDGE, Facing, MaterialId, MaterialTable, Node, Plane, Slice,
-};
+use crate::shell::{Heights, Shell, WHOLE_COLUMN, below};
+use crate::{Apron, Chunk, Class, EDGE, MaterialId, MaterialTable, Node, Plane, Slice};
 
-/// A word for each padded column, `[x][z]`, in which bit `y + 1` is the cell at `y`.
-type Columns = [[u64; PADDED]; PADDED];
+/// The most planes that a thread keeps for its next painter.
+const MOST_SPARE: usize = 16;
 
-const WHOLE_COLUMN: u64 = (1 << PADDED) - 1;
+thread_local!(static SPARE: Cell<Vec<Plane>> = const { Cell::new(Vec::new()) });
 
 /// Cells whose material changes from column to column.
 struct Coat<'a> {
@@ -22,13 +22,13 @@ struct Coat<'a> {
     materials: &'a [MaterialId],
     /// Each inner column's place in `materials`, `[x][z]`.
     choices: &'a [Slice; EDGE],
-    cells: Box<Plane>,
+    plane: usize,
 }
 
 /// A material, made ready by [`ColumnPainter::brush`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Brush {
-    layer: u16,
+    plane: u16,
     class: Class,
 }
 
@@ -39,11 +39,13 @@ pub struct Brush {
 pub struct ColumnPainter<'a> {
     materials: &'a MaterialTable,
     level: u8,
-    /// The cells painted in each class that has a brush.
-    classes: [Vec<[u64; PADDED]>; 4],
-    painted: Box<Columns>,
-    /// The node's own cells of each material, in the frame of X.
-    layers: Vec<(MaterialId, Box<Plane>)>,
+    /// The node's own cells that take no more paint, in the frame of X, and the apron's.
+    taken: (Plane, Shell),
+    /// The apron's cells of each class.
+    shells: [Shell; 4],
+    /// The node's own cells of each brush and each coat, in the frame of X.
+    planes: Vec<Plane>,
+    brushes: Vec<(MaterialId, Brush)>,
     coats: Vec<Coat<'a>>,
 }
 
@@ -52,138 +54,155 @@ impl<'a> ColumnPainter<'a> {
     pub const SIDE: usize = PADDED;
 
     /// Starts a node of `level`, all air.
+    #[inline(always)]
     pub fn new(materials: &'a MaterialTable, level: u8) -> Self {
-        let painted = vec![[0; PADDED]; PADDED].try_into().expect("34 rows");
-        let (classes, layers, coats) = Default::default();
-        Self { materials, level, classes, painted, layers, coats }
+        let (taken, shells) = ((Plane::EMPTY, Shell::EMPTY), [Shell::EMPTY; 4]);
+        let (brushes, coats) = Default::default();
+        Self { materials, level, taken, shells, planes: SPARE.take(), brushes, coats }
     }
 
     /// The bits of a column for the cells at these heights, counted from the node's floor.
     /// Heights outside −1 to 32 are left out.
     #[inline(always)]
     pub fn run(heights: Range<i64>) -> u64 {
-        let below = |y: i64| Self::below(y.clamp(-1, EDGE as i64 + 1) as i32);
+        let below = |y: i64| below(y.clamp(-1, EDGE as i64 + 1) as i32);
         below(heights.end) & !below(heights.start)
-    }
-
-    /// The bits of a column for all the cells under a height.
-    #[inline(always)]
-    pub fn below(height: i32) -> u64 {
-        WHOLE_COLUMN >> (EDGE as i32 + 1 - height.clamp(-1, EDGE as i32 + 1))
     }
 
     /// The brush for a material. Panics on air, which is what unpainted cells are.
     pub fn brush(&mut self, material: MaterialId) -> Brush {
-        let class = self.prepare_class(material);
-        let layer = self.layers.iter().position(|(id, _)| *id == material).unwrap_or_else(|| {
-            self.layers.push((material, Box::default()));
-            self.layers.len() - 1
-        });
-        Brush { layer: layer as u16, class }
+        if let Some((_, brush)) = self.brushes.iter().find(|(id, _)| *id == material) {
+            return *brush;
+        }
+        let brush = Brush { plane: self.new_plane() as u16, class: self.class(material) };
+        self.brushes.push((material, brush));
+        brush
     }
 
-    fn prepare_class(&mut self, material: MaterialId) -> Class {
-        let class = self.materials.class(material, self.level).expect("air is not painted");
-        self.classes[class as usize].resize(PADDED, [0; PADDED]);
-        class
+    fn new_plane(&mut self) -> usize {
+        self.planes.push(Plane::EMPTY);
+        self.planes.len() - 1
+    }
+
+    fn class(&self, material: MaterialId) -> Class {
+        self.materials.class(material, self.level).expect("air is not painted")
     }
 
     /// Paints those of the cells in `bits` that are still air.
     #[inline]
     pub fn paint(&mut self, brush: Brush, x: usize, z: usize, bits: u64) {
-        let bits = bits & !self.painted[x][z] & WHOLE_COLUMN;
-        self.painted[x][z] |= bits;
-        self.classes[brush.class as usize][x][z] |= bits;
-        let (x, z) = (x.wrapping_sub(1), z.wrapping_sub(1));
+        let (taken, shell) = (self.taken.1.words(), self.shells[brush.class as usize].words());
+        Shell::for_words(x, z, bits & WHOLE_COLUMN, |at, bits| {
+            shell[at] |= bits & !taken[at];
+            taken[at] |= bits;
+        });
+        let (x, z, bits) = (x.wrapping_sub(1), z.wrapping_sub(1), (bits >> 1) as u32);
         if (x | z) < EDGE {
-            self.layers[usize::from(brush.layer)].1[x][z] |= (bits >> 1) as u32;
+            self.planes[usize::from(brush.plane)][x][z] |= bits & !self.taken.0[x][z];
+            self.taken.0[x][z] |= bits;
         }
     }
 
-    /// Paints every column, several at a time. `bits` is asked for each `x` and `z`, and should
-    /// not branch.
-    pub fn paint_all(&mut self, brush: Brush, bits: impl Fn(usize, usize) -> u64) {
-        let class = &mut self.classes[brush.class as usize];
-        let cells = &mut self.layers[usize::from(brush.layer)].1;
-        vectorised!(spread(bits, &mut self.painted, class, cells));
+    /// Keeps paint off some cells that are air, until this is called for them again.
+    pub fn toggle_mask(&mut self, x: usize, z: usize, bits: u64) {
+        Shell::for_words(x, z, bits & WHOLE_COLUMN, |at, bits| self.taken.1.words()[at] ^= bits);
+        let (x, z) = (x.wrapping_sub(1), z.wrapping_sub(1));
+        if (x | z) < EDGE {
+            self.taken.0[x][z] ^= (bits >> 1) as u32;
+        }
+    }
+
+    /// Paints every column up to its height. The node's lowest cells are at the height `floor`.
+    pub fn flood(&mut self, brush: Brush, heights: &Heights, floor: i32) {
+        let shell = &mut self.shells[brush.class as usize];
+        let cells = &mut self.planes[usize::from(brush.plane)];
+        flood(heights, floor, &mut self.taken, cells, shell);
     }
 
     /// The same, with a material for each column: the node's own column at `x` and `z` takes
-    /// `materials[choices[x][z]]`. Up to 32 are allowed, and they must be of one class.
+    /// `materials[choices[x][z]]`. Up to 32 are allowed, and those in use must be of the first's class.
     pub fn coat(
         &mut self,
         materials: &'a [MaterialId],
         choices: &'a [Slice; EDGE],
-        bits: impl Fn(usize, usize) -> u64,
+        heights: &Heights,
+        floor: i32,
     ) {
-        let class = self.prepare_class(materials[0]);
-        let is_alike = |id: &MaterialId| self.materials.class(*id, self.level) == Some(class);
-        assert!(materials.len() <= 32 && materials.iter().all(is_alike));
-        let (class, mut cells) = (&mut self.classes[class as usize], Box::default());
-        vectorised!(spread(bits, &mut self.painted, class, &mut cells));
-        self.coats.push(Coat { materials, choices, cells });
+        assert!(materials.len() <= 32);
+        let (class, plane) = (self.class(materials[0]), self.new_plane());
+        self.flood(Brush { plane: plane as u16, class }, heights, floor);
+        self.coats.push(Coat { materials, choices, plane });
     }
 
     /// Packs what was painted.
-    pub fn finish(self) -> Node {
+    pub fn finish(&mut self) -> Node {
         let _zone = zone!("pack columns");
+        self.brushes.retain(|(_, brush)| self.planes[usize::from(brush.plane)] != Plane::EMPTY);
         let mut apron = Apron::AIR;
-        let walls = |class: Class| {
-            let columns = self.classes[class as usize].first_chunk()?;
-            Some(vectorised!(walls(columns)))
-        };
-        apron.opaque = walls(Class::Opaque).unwrap_or(apron.opaque);
-        for (class, sides) in [(Class::Glass, &mut apron.glass), (Class::Liquid, &mut apron.liquid)]
-        {
-            for (side, wall) in sides.iter_mut().zip(walls(class).iter().flatten()) {
-                *side = std::array::from_fn(|v| (wall[v + 1] >> 1) as u32);
+        vectorised!({
+            apron.opaque = self.shells[Class::Opaque as usize].walls();
+            for (class, sides) in
+                [(Class::Glass, &mut apron.glass), (Class::Liquid, &mut apron.liquid)]
+            {
+                let shell = &mut self.shells[class as usize];
+                if shell.words().iter().fold(0, |any, word| any | word) != 0 {
+                    for (side, wall) in sides.iter_mut().zip(&shell.walls()) {
+                        one_at_a_time();
+                        (0..EDGE).for_each(|v| side[v] = (wall[v + 1] >> 1) as u32);
+                    }
+                }
             }
-        }
+        });
         Node { chunk: vectorised!(self.chunk()), apron }
     }
 
     #[inline(always)]
-    fn chunk(mut self) -> Chunk {
-        self.layers.retain(|(_, cells)| **cells != Plane::EMPTY);
-        let mut used: Vec<_> = self.layers.iter().map(|(id, _)| *id).collect();
-        for coat in &self.coats {
-            let chosen = coat.chosen();
-            for n in (0..32).filter(|n| chosen >> n & 1 == 1) {
-                used.extend(Some(coat.materials[n]).filter(|id| !used.contains(id)));
+    fn chunk(&self) -> Chunk {
+        let mut used = Vec::with_capacity(16);
+        used.extend(self.brushes.iter().map(|(id, _)| *id));
+        // For each coat, the choices that have any cell.
+        let mut chosen = Vec::with_capacity(16);
+        for (number, coat) in self.coats.iter().enumerate() {
+            let mut set = coat.chosen(&self.planes[coat.plane]);
+            while set != 0 {
+                let choice = set.trailing_zeros();
+                let id = coat.materials[choice as usize];
+                assert_eq!(self.class(id), self.class(coat.materials[0]));
+                used.extend(Some(id).filter(|id| !used.contains(id)));
+                chosen.push((number, choice, id));
+                set &= set - 1;
             }
         }
-        let mut everywhere = WHOLE_COLUMN;
-        for columns in &self.painted[1..=EDGE] {
-            everywhere = columns[1..=EDGE].iter().fold(everywhere, |all, column| all & column);
-            one_at_a_time();
-        }
-        if (everywhere >> 1) as u32 != !0 {
+        if self.taken.0 != Plane::FULL {
             used.push(MaterialId::AIR);
         }
         if let [only] = used[..] {
             return Chunk::uniform(only, self.materials, self.level);
         }
         let palette = Palette::new(used, self.materials, self.level);
-        let mut opaque = Box::new(Plane::EMPTY);
-        if let Some(columns) = self.classes[Class::Opaque as usize].get(1..=EDGE) {
-            for (cells, columns) in opaque.0.iter_mut().zip(columns) {
-                (0..EDGE).for_each(|z| cells[z] = (columns[z + 1] >> 1) as u32);
-                one_at_a_time();
+        let (mut opaque, mut planes) = (Box::<Plane>::default(), Vec::new());
+        planes.reserve_exact(palette.plane_count());
+        planes.resize_with(palette.plane_count(), Plane::default);
+        // The opaque mask is filled as one more plane, which has this bit of a material's code.
+        const OPAQUE_BIT: usize = 16;
+        let code = |id: MaterialId| {
+            let entry = palette.entries().find(|(own, ..)| *own == id);
+            entry.map_or(0, |(_, is_opaque, index)| index | usize::from(is_opaque) << OPAQUE_BIT)
+        };
+        // For each coat and each bit of the code, the choices that have it.
+        let mut sets = vec![[0; OPAQUE_BIT + 1]; self.coats.len()];
+        for (number, choice, id) in chosen {
+            let code = code(id) as u32;
+            for (k, set) in (0..).zip(&mut sets[number]) {
+                *set |= (code >> k & 1) << choice;
             }
         }
-        opaque.swap_bits_and_slices();
-        let mut planes = vec![Plane::EMPTY; palette.plane_count()];
-        for (k, plane) in planes.iter_mut().enumerate() {
-            let with_bit = palette.entries().filter(|(_, _, index)| index >> k & 1 == 1);
-            let mut sets = vec![0; self.coats.len()];
-            for (id, ..) in with_bit {
-                if let Some((_, cells)) = self.layers.iter().find(|(own, _)| *own == id) {
-                    plane.combine(cells, |a, b| a | b);
-                }
-                sets.iter_mut().zip(&self.coats).for_each(|(set, coat)| *set |= coat.places_of(id));
+        for (k, plane) in planes.iter_mut().enumerate().chain([(OPAQUE_BIT, &mut *opaque)]) {
+            for (_, brush) in self.brushes.iter().filter(|(id, _)| code(*id) >> k & 1 == 1) {
+                plane.combine(&self.planes[usize::from(brush.plane)], |a, b| a | b);
             }
-            for (coat, set) in self.coats.iter().zip(sets).filter(|(_, set)| *set != 0) {
-                coat.add_to(plane, set);
+            for (coat, sets) in self.coats.iter().zip(&sets).filter(|(_, sets)| sets[k] != 0) {
+                coat.add_to(plane, &self.planes[coat.plane], sets[k]);
             }
             plane.swap_bits_and_slices();
         }
@@ -191,79 +210,56 @@ impl<'a> ColumnPainter<'a> {
     }
 }
 
+impl Drop for ColumnPainter<'_> {
+    fn drop(&mut self) {
+        self.planes.clear();
+        self.planes.shrink_to(MOST_SPARE);
+        // A thread that is ending keeps nothing.
+        let _ = SPARE.try_with(|spare| spare.set(std::mem::take(&mut self.planes)));
+    }
+}
+
 impl Coat<'_> {
     /// The set of the choices that have any cell.
     #[inline(always)]
-    fn chosen(&self) -> u32 {
-        let columns = self.cells.rows().iter().zip(self.choices.as_flattened());
+    fn chosen(&self, cells: &Plane) -> u32 {
+        let columns = cells.rows().iter().zip(self.choices.as_flattened());
         columns.fold(0, |set, (&cells, &choice)| set | u32::from(cells != 0).wrapping_shl(choice))
-    }
-
-    #[inline(always)]
-    fn places_of(&self, material: MaterialId) -> u32 {
-        self.materials.iter().rfold(0, |set, id| set << 1 | u32::from(*id == material))
     }
 
     /// Adds to `plane` the cells whose choice is in `set`.
     #[inline(always)]
-    fn add_to(&self, plane: &mut Plane, set: u32) {
-        let columns = self.cells.rows().iter().zip(self.choices.as_flattened());
+    fn add_to(&self, plane: &mut Plane, cells: &Plane, set: u32) {
+        let columns = cells.rows().iter().zip(self.choices.as_flattened());
         for (bits, (cells, &choice)) in plane.rows_mut().iter_mut().zip(columns) {
             *bits |= cells & (set.wrapping_shr(choice) & 1).wrapping_neg();
         }
     }
 }
 
-/// Adds to `painted`, `class` and `cells` those of `bits` that are not painted yet.
-#[inline(always)]
-fn spread(
-    bits: impl Fn(usize, usize) -> u64,
-    painted: &mut Columns,
-    class: &mut [[u64; PADDED]],
+/// Adds to `taken`, `cells` and `shell` the cells under `heights` that are not taken yet.
+fn flood(
+    heights: &Heights,
+    floor: i32,
+    taken: &mut (Plane, Shell),
     cells: &mut Plane,
+    shell: &mut Shell,
 ) {
-    for (x, (painted, class)) in painted.iter_mut().zip(class).enumerate().take(PADDED) {
-        let mut inner = [0; EDGE];
-        for (z, cells) in (1..EDGE + 1).zip(&mut inner) {
-            let new = bits(x, z) & !painted[z] & WHOLE_COLUMN;
-            (painted[z], class[z], *cells) = (painted[z] | new, class[z] | new, (new >> 1) as u32);
-        }
-        for z in [0, PADDED - 1] {
-            let new = bits(x, z) & !painted[z] & WHOLE_COLUMN;
-            (painted[z], class[z]) = (painted[z] | new, class[z] | new);
-        }
-        if let Some(cells) = cells.0.get_mut(x.wrapping_sub(1)) {
-            cells.iter_mut().zip(inner).for_each(|(cells, new)| *cells |= new);
-        }
-    }
-}
-
-/// The outermost padded slices, each in the frame of its axis.
-#[inline(always)]
-fn walls(columns: &Columns) -> [[u64; PADDED]; 6] {
-    let mut walls = [[0; PADDED]; 6];
-    for (side, rows) in Facing::ALL.into_iter().zip(&mut walls) {
-        let w = if side.is_positive() { PADDED - 1 } else { 0 };
-        match side.axis() {
-            Axis::X => *rows = columns[w],
-            Axis::Y => {
-                for (x, columns) in columns.iter().enumerate() {
-                    (0..PADDED).for_each(|z| rows[z] |= (columns[z] >> w & 1) << x);
-                }
+    vectorised!({
+        for x in 0..EDGE {
+            one_at_a_time();
+            let (mut own, mut all) = (cells[x], taken.0[x]);
+            for z in 0..EDGE {
+                let height = (i32::from(heights[x + 1][z + 1]) - floor).max(0);
+                let under = !u32::MAX.unbounded_shl(height as u32);
+                (own[z], all[z]) = (own[z] | under & !all[z], all[z] | under);
             }
-            // A column is a few runs, so it is cheaper to mark where each starts and ends, and
-            // then to add those up, than to move it a bit at a time.
-            Axis::Z => {
-                for (x, columns) in columns.iter().enumerate() {
-                    let mut changes = (columns[w] ^ columns[w] << 1) & WHOLE_COLUMN;
-                    while changes != 0 {
-                        rows[changes.trailing_zeros() as usize] |= 1 << x;
-                        changes &= changes - 1;
-                    }
-                }
-                (1..PADDED).for_each(|y| rows[y] ^= rows[y - 1]);
-            }
+            (cells[x], taken.0[x]) = (own, all);
         }
-    }
-    walls
+        let mut under = Shell::below(heights, floor);
+        for ((own, all), under) in shell.words().iter_mut().zip(taken.1.words()).zip(under.words())
+        {
+            (*own, *all) = (*own | *under & !*all, *all | *under);
+        }
+    });
 }

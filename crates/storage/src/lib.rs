@@ -16,6 +16,7 @@ mod material;
 mod plane;
 mod registry;
 mod rim;
+mod shell;
 mod source;
 mod stored;
 mod tiled;

@@ -55,10 +55,6 @@ impl Block {
     pub(crate) const ORES: [Self; 4] =
         [Self::CoalOre, Self::IronOre, Self::CopperOre, Self::GoldOre];
 
-    pub(crate) fn is_opaque(self) -> bool {
-        DEFINITIONS[self as usize].1 == Class::Opaque
-    }
-
     pub(crate) const fn id(self) -> MaterialId {
         MaterialId(self as u16 + 1)
     }

@@ -20,13 +20,18 @@ const WOODS: Fractal = Fractal {
 
 /// No tree stands on higher ground.
 pub(crate) const TREE_LIMIT: f32 = 1700.0;
+/// All lower ground is silt, whatever the climate.
+const SILT_LIMIT: f32 = -14.0;
 
 /// The top block of each cell of the relief's window. Forests are given as their floor.
 pub(crate) fn cover(seed: u64, relief: &Relief) -> Vec<Block> {
     let window = relief.height.window;
-    let [moisture, woods] = [MOISTURE, WOODS].map(|noise| noise.sample(seed, window));
     let Relief { height, steepness, ribs, .. } = relief;
-    let mut blocks = vec![Block::Stone; window.side * window.side];
+    let mut blocks = vec![Block::Silt; window.side * window.side];
+    if height.values[0] < SILT_LIMIT && height.range(0)[1] < SILT_LIMIT {
+        return blocks;
+    }
+    let [moisture, woods] = [MOISTURE, WOODS].map(|noise| noise.sample(seed, window));
     fill!(blocks, |height, steepness, ribs, moisture, woods| {
         choose(height, steepness, ribs, moisture, woods)
     });
@@ -67,6 +72,6 @@ fn choose(height: f32, steepness: f32, ribs: f32, moisture: f32, woods: f32) -> 
     lay(Block::Snow, snow & (ribs > -0.12));
 
     lay(Block::Sand, (height + 2.5 * woods < 2.2) | (height < 0.0));
-    lay(Block::Silt, height < -14.0);
+    lay(Block::Silt, height < SILT_LIMIT);
     top
 }

@@ -3,7 +3,7 @@
 //! Only correctly rounded operations are used, and a value never depends on where its window
 //! starts, so every CPU and every window gives the same bits.
 
-use farfield_simd::vectorised;
+use farfield_simd::{one_at_a_time, vectorised};
 
 use crate::floats::{Floats, Strip, lanes, max, min, set_strip, strip};
 use crate::window::{LANES, Window};
@@ -56,9 +56,15 @@ impl Field {
     /// This is Chaikin's subdivision, which tends to a quadratic B-spline. Each value is an average
     /// of four coarser ones, so the mean is kept and the coarser values bound all finer ones.
     pub(crate) fn refined(&self, child: Window) -> Self {
+        let (stride, side) = (self.window.side, child.side);
         let coarse = &self.values[self.window.index((child.first >> 1_u8) - 1)..];
-        let mut fine = Self::unset(child);
-        vectorised!(refine(coarse, self.window.side, &mut fine.values, child.side));
+        // Whole rows are widened, used or not, so that this is one long loop.
+        let cells = ((side / 2 + 1) * stride + side / 2).next_multiple_of(LANES);
+        let (mut wide, mut fine) = (Floats::unset(2 * stride * stride), Self::unset(child));
+        vectorised!({
+            widen(coarse, &mut wide[..2 * cells]);
+            deepen(&wide, 2 * stride, &mut fine.values, side);
+        });
         fine
     }
 
@@ -87,7 +93,7 @@ impl Field {
     pub(crate) fn largest_steps(&self) -> f32 {
         // Floats that are not negative are in the order of their bits.
         #[inline(always)]
-        fn widen(most: &mut [u32; LANES], from: Strip, to: Strip) {
+        fn raise(most: &mut [u32; LANES], from: Strip, to: Strip) {
             (0..LANES).for_each(|n| most[n] = most[n].max((from[n] - to[n]).abs().to_bits()));
         }
         let (values, side) = (&*self.values, self.window.side);
@@ -95,10 +101,10 @@ impl Field {
             let mut along_x = [0; LANES];
             for row in values.chunks_exact(side) {
                 for x in (0..side - LANES).step_by(LANES) {
-                    widen(&mut along_x, strip(row, x), strip(row, x + 1));
+                    raise(&mut along_x, strip(row, x), strip(row, x + 1));
                 }
                 let last = strip(row, side - LANES);
-                widen(&mut along_x, last, std::array::from_fn(|n| last[(n + 1).min(LANES - 1)]));
+                raise(&mut along_x, last, std::array::from_fn(|n| last[(n + 1).min(LANES - 1)]));
             }
             let along_z = values.iter().zip(&values[side..]).map(|(a, b)| (a - b).abs().to_bits());
             f32::from_bits(along_x.into_iter().fold(0, u32::max))
@@ -123,21 +129,28 @@ impl Field {
     }
 }
 
+/// Two values for each of `coarse`, but for its first and its last.
 #[inline(always)]
-fn refine(coarse: &[f32], stride: usize, fine: &mut [f32], side: usize) {
-    #[inline(always)]
-    fn widened(coarse: &[f32], at: usize) -> Strip {
-        let six = strip(coarse, at);
-        let (middle, beside) = (lanes!(|n| six[n / 2 + 1]), lanes!(|n| six[n / 2 + n % 2 * 2]));
-        lanes!(|n| middle[n] + (beside[n] - middle[n]) * 0.25)
+fn widen(coarse: &[f32], wide: &mut [f32]) {
+    let threes = coarse.iter().zip(&coarse[1..]).zip(&coarse[2..]);
+    for (two, ((before, middle), after)) in wide.as_chunks_mut().0.iter_mut().zip(threes) {
+        *two = [middle + (before - middle) * 0.25, middle + (after - middle) * 0.25];
     }
-    for x in (0..side).step_by(LANES) {
-        let (mut before, mut middle) = (widened(coarse, x / 2), widened(coarse, x / 2 + stride));
-        for z in 0..side / 2 {
-            let after = widened(coarse, x / 2 + (z + 2) * stride);
-            set_strip(fine, 2 * z * side + x, lanes!(|n| middle[n] * 0.75 + before[n] * 0.25));
-            set_strip(fine, (2 * z + 1) * side + x, lanes!(|n| middle[n] * 0.75 + after[n] * 0.25));
-            (before, middle) = (middle, after);
+}
+
+/// Two rows of `side` for each row of `wide`, but for its first and its last.
+#[inline(always)]
+fn deepen(wide: &[f32], stride: usize, fine: &mut [f32], side: usize) {
+    let (wide, stride, side) = (wide.as_chunks::<LANES>().0, stride / LANES, side / LANES);
+    for (z, two) in fine.as_chunks_mut::<LANES>().0.chunks_exact_mut(2 * side).enumerate() {
+        let (near, far) = two.split_at_mut(side);
+        let row = |n: usize| &wide[(z + n) * stride..][..side];
+        let (befores, middles, afters, far) = (row(0), row(1), row(2), &mut far[..side]);
+        for x in 0..side {
+            one_at_a_time();
+            let (before, middle, after) = (befores[x], middles[x], afters[x]);
+            near[x] = lanes!(|n| middle[n] * 0.75 + before[n] * 0.25);
+            far[x] = lanes!(|n| middle[n] * 0.75 + after[n] * 0.25);
         }
     }
 }

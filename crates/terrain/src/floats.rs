@@ -7,45 +7,43 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::window::LANES;
 
-/// The buffers that a thread keeps, and the longest of them, in floats.
-const MOST_SPARE: usize = 48;
-const LONGEST_SPARE: usize = 2048;
+/// The buffers of one length that a thread keeps, and the longest that it keeps, in cache lines.
+const MOST_SPARE: usize = 32;
+const LONGEST_SPARE: usize = 128;
+/// The floats in a cache line.
+const LINE: usize = 16;
 
 /// Neighbouring values of a row.
 pub(crate) type Strip = [f32; LANES];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(32))]
-struct Aligned(Strip);
+#[repr(C, align(64))]
+struct Line([f32; LINE]);
 
-thread_local!(static SPARE: RefCell<Vec<Box<[Aligned]>>> = const { RefCell::new(Vec::new()) });
+/// By length. Windows have few sizes, so nearly all of these stay empty.
+type Spare = [Vec<Box<[Line]>>; LONGEST_SPARE + 1];
+
+thread_local!(static SPARE: RefCell<Spare> = const { RefCell::new([const { Vec::new() }; _]) });
 
 /// A node takes dozens of these. Reuse saves allocating and zeroing them, and keeps them in cache.
-pub(crate) struct Floats(Box<[Aligned]>);
+pub(crate) struct Floats(Box<[Line]>);
 
 impl Floats {
     /// At least `count` floats, which hold anything until they are written.
     pub(crate) fn unset(count: usize) -> Self {
-        let strips = count.div_ceil(LANES);
-        let spare = SPARE.with_borrow_mut(|spare| {
-            spare.iter().rposition(|buffer| buffer.len() == strips).map(|at| spare.swap_remove(at))
-        });
-        Self(spare.unwrap_or_else(|| vec![Aligned::zeroed(); strips].into()))
+        let lines = count.div_ceil(LINE);
+        let spare = SPARE.with_borrow_mut(|spare| spare.get_mut(lines)?.pop());
+        Self(spare.unwrap_or_else(|| vec![Line::zeroed(); lines].into()))
     }
 }
 
 impl Drop for Floats {
     fn drop(&mut self) {
-        if self.len() <= LONGEST_SPARE {
-            // A thread that is ending has no store any more, and the buffer is freed.
-            let _ = SPARE.try_with(|spare| {
-                let mut spare = spare.borrow_mut();
-                if spare.len() == MOST_SPARE {
-                    spare.swap_remove(0);
-                }
-                spare.push(std::mem::take(&mut self.0));
-            });
-        }
+        // A thread that is ending has no store any more, and the buffer is freed.
+        let _ = SPARE.try_with(|spare| match spare.borrow_mut().get_mut(self.0.len()) {
+            Some(spare) if spare.len() < MOST_SPARE => spare.push(std::mem::take(&mut self.0)),
+            _ => {}
+        });
     }
 }
 

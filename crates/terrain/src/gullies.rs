@@ -8,9 +8,9 @@
 use farfield_simd::vectorised;
 
 use crate::field::Field;
-use crate::floats::{Strip, lanes, ramp, round, set_strip, strip};
-use crate::noise::{CENTRES, FADES, Lattice, blend};
-use crate::window::{LANES, TILE, Window};
+use crate::floats::{ramp, round};
+use crate::noise::{Lattice, blend, centre, fade};
+use crate::window::{TILE, Window};
 
 /// Turns of the wave in one lattice spacing.
 const TURNS: f32 = 0.5;
@@ -32,33 +32,42 @@ impl Gullies {
         depth_blocks: f32,
     ) -> Self {
         let (window, side) = (slope_x.window, slope_x.window.side);
-        let (mut cos, mut sin) = (Field::unset(window), Field::unset(window));
-        // Each step is a short loop of its own: one long loop over the lanes stays scalar.
+        let [mut cos, mut sin, mut depths] = [(); 3].map(|()| Field::unset(window));
+        // Roots and quotients are slow to arrive. In passes of their own, nothing waits for them.
+        vectorised!({
+            let slopes = slope_x.values.iter().zip(&*slope_z.values).zip(&*ruggedness.values);
+            let made = cos.values.iter_mut().zip(&mut *sin.values).zip(&mut *depths.values);
+            for (((turns_x, turns_z), depth), ((gx, gz), rugged)) in made.zip(slopes) {
+                let steepness = (gx * gx + gz * gz).sqrt();
+                let scale = TURNS / (steepness + 0.002);
+                let steep = steepness * steepening + 0.5 * rugged * rugged;
+                (*turns_x, *turns_z) = (gz * scale, -gx * scale);
+                *depth = ramp(steep, 0.0, 0.65) * depth_blocks;
+            }
+        });
         vectorised!({
             let phases = Lattice::<1>::new(seed, window);
-            for z in 0..side {
-                for x in (0..side).step_by(LANES) {
-                    let (at, row) = (z * side + x, z % TILE);
-                    let (gx, gz) = (strip(&slope_x.values, at), strip(&slope_z.values, at));
-                    let steepness = lanes!(|n| (gx[n] * gx[n] + gz[n] * gz[n]).sqrt());
-                    let scale = lanes!(|n| TURNS / (steepness[n] + 0.002));
-                    let turns_x = lanes!(|n| gz[n] * scale[n]);
-                    let turns_z = lanes!(|n| -gx[n] * scale[n]);
-                    let near = lanes!(|n| turns_x[n] * CENTRES[n] + turns_z[n] * CENTRES[row]);
-                    let far = lanes!(|n| near[n] - turns_z[n]);
-                    let near = Wave::along(phases.around(0, x, z / TILE), near, turns_x);
-                    let far = Wave::along(phases.around(0, x, z / TILE + 1), far, turns_x);
-                    let wave = near.blend(far, [FADES[row]; LANES]);
-
-                    let rugged = strip(&ruggedness.values, at);
-                    let steep = lanes!(|n| steepness[n] * steepening + 0.5 * rugged[n] * rugged[n]);
-                    // Where the waves cancel, what is left is raised, so that a gully carries on.
-                    let power = lanes!(|n| wave.cos[n] * wave.cos[n] + wave.sin[n] * wave.sin[n]);
-                    let size = lanes!(|n| (power[n] + 0.15 / 256.0).sqrt());
-                    let gain = lanes!(|n| ramp(steep[n], 0.0, 0.65) * depth_blocks / size[n]);
-                    set_strip(&mut cos.values, at, lanes!(|n| wave.cos[n] * gain[n]));
-                    set_strip(&mut sin.values, at, lanes!(|n| wave.sin[n] * gain[n]));
+            let rows = cos.values.chunks_exact_mut(side).zip(sin.values.chunks_exact_mut(side));
+            for (z, (cos, sin)) in rows.enumerate() {
+                let [near, far] = [0, 1].map(|n| phases.row(0, z / TILE + n));
+                let [near_before, near_after] = [&near[..side], &near[TILE..][..side]];
+                let [far_before, far_after] = [&far[..side], &far[TILE..][..side]];
+                for x in 0..side {
+                    let (turns_x, turns_z, along) = (cos[x], sin[x], centre(x));
+                    let near = turns_x * along + turns_z * centre(z);
+                    let far = near - turns_z;
+                    let near = Wave::along([near_before[x], near_after[x]], near, turns_x, along);
+                    let far = Wave::along([far_before[x], far_after[x]], far, turns_x, along);
+                    Wave { cos: cos[x], sin: sin[x] } = near.blend(far, fade(centre(z)));
                 }
+            }
+        });
+        vectorised!({
+            let waves = cos.values.iter_mut().zip(&mut *sin.values);
+            for ((cos, sin), depth) in waves.zip(&*depths.values) {
+                // Where the waves cancel, what is left is raised, so that a gully carries on.
+                let gain = depth / (*cos * *cos + *sin * *sin + 0.15 / 256.0).sqrt();
+                (*cos, *sin) = (*cos * gain, *sin * gain);
             }
         });
         Self { cos, sin }
@@ -76,35 +85,29 @@ pub(crate) fn rise(cos: f32, sin: f32) -> f32 {
     sin.abs() - cos.abs()
 }
 
-/// A sixteenth of the cosines and sines of a strip of angles, roughly, from parabolas.
+/// A sixteenth of the cosine and the sine of an angle, roughly, from parabolas.
 struct Wave {
-    cos: Strip,
-    sin: Strip,
+    cos: f32,
+    sin: f32,
 }
 
 impl Wave {
     #[inline(always)]
-    fn at(turns: Strip) -> Self {
-        let angle = lanes!(|n| turns[n] - round(turns[n]));
-        let complement = lanes!(|n| 0.25 - angle[n].abs());
-        Self {
-            cos: lanes!(|n| complement[n] * (0.5 - complement[n].abs())),
-            sin: lanes!(|n| angle[n] * (0.5 - angle[n].abs())),
-        }
+    fn at(turns: f32) -> Self {
+        let angle = turns - round(turns);
+        let complement = 0.25 - angle.abs();
+        Self { cos: complement * (0.5 - complement.abs()), sin: angle * (0.5 - angle.abs()) }
     }
 
-    /// The blend of two points' waves: `turns` from the first, and `spacing` apart.
+    /// The blend of two points' waves at `centre`: `turns` from the first, and `spacing` apart.
     #[inline(always)]
-    fn along(phases: [Strip; 2], turns: Strip, spacing: Strip) -> Self {
-        let first = Self::at(lanes!(|n| turns[n] + 0.5 * phases[0][n]));
-        first.blend(Self::at(lanes!(|n| turns[n] - spacing[n] + 0.5 * phases[1][n])), FADES)
+    fn along(phases: [f32; 2], turns: f32, spacing: f32, centre: f32) -> Self {
+        let first = Self::at(turns + 0.5 * phases[0]);
+        first.blend(Self::at(turns - spacing + 0.5 * phases[1]), fade(centre))
     }
 
     #[inline(always)]
-    fn blend(self, other: Self, share: Strip) -> Self {
-        Self {
-            cos: lanes!(|n| blend(self.cos[n], other.cos[n], share[n])),
-            sin: lanes!(|n| blend(self.sin[n], other.sin[n], share[n])),
-        }
+    fn blend(self, other: Self, share: f32) -> Self {
+        Self { cos: blend(self.cos, other.cos, share), sin: blend(self.sin, other.sin, share) }
     }
 }

@@ -8,16 +8,9 @@ use farfield_simd::vectorised;
 
 use crate::field::Field;
 use crate::floats::{Floats, Strip, lanes, set_strip, strip};
-use crate::hash::hash;
+use crate::hash::{hash, mix, unmixed};
 use crate::recent::Recent;
 use crate::window::{LANES, TILE, Window};
-
-/// The centres of a strip's cells, as fractions of the lattice spacing.
-pub(crate) const CENTRES: Strip = [0.125, 0.375, 0.625, 0.875, 0.125, 0.375, 0.625, 0.875];
-/// The weight of the farther lattice point at each centre: 3t² − 2t³.
-pub(crate) const FADES: Strip = [
-    0.04296875, 0.31640625, 0.68359375, 0.95703125, 0.04296875, 0.31640625, 0.68359375, 0.95703125,
-];
 
 /// Perlin's noise is zero at every lattice point, which shows. A value at each point hides it.
 const MAX_VALUE: f32 = 0.5;
@@ -45,6 +38,18 @@ impl Stream {
     pub(crate) fn seed(self, world_seed: u64, level: u8) -> u64 {
         hash(world_seed, [self as i64, i64::from(level)])
     }
+}
+
+/// The centre of a window's `n`th cell within its tile, as a fraction of the lattice spacing.
+#[inline(always)]
+pub(crate) fn centre(n: usize) -> f32 {
+    (n as i32 & (TILE as i32 - 1)) as f32 * 0.25 + 0.125
+}
+
+/// The weight of the farther lattice point at a centre.
+#[inline(always)]
+pub(crate) fn fade(centre: f32) -> f32 {
+    centre * centre * (3.0 - 2.0 * centre)
 }
 
 /// The `n`th 16 bits of a hash, as a number from −1 to 1.
@@ -99,60 +104,70 @@ impl<const N: usize> Lattice<N> {
     pub(crate) fn new(seed: u64, window: Window) -> Self {
         let (first, points) = (window.first / TILE as i64, window.side / TILE + 1);
         let mut numbers = [(); N].map(|()| Floats::unset(points * points * TILE));
-        let mut tiles = numbers.each_mut().map(|numbers| numbers.as_chunks_mut::<TILE>().0);
-        for z in 0..points {
-            for x in 0..points {
-                let bits = hash(seed, [first.x + x as i64, first.y + z as i64]);
-                (0..N).for_each(|n| tiles[n][z * points + x] = [signed(bits, n as u32); TILE]);
+        let mut room = Floats::unset(2 * points * points);
+        let bits: &mut [u64] = bytemuck::cast_slice_mut(&mut room);
+        for (z, row) in (first.y..).zip(bits.chunks_exact_mut(points).take(points)) {
+            for (x, bits) in (first.x..).zip(row) {
+                *bits = unmixed(seed, [x, z]);
+            }
+        }
+        for bits in &mut *bits {
+            *bits = mix(*bits);
+        }
+        for (n, numbers) in (0..).zip(&mut numbers) {
+            for (tile, bits) in numbers.as_chunks_mut::<TILE>().0.iter_mut().zip(&*bits) {
+                *tile = [signed(*bits, n); TILE];
             }
         }
         Self { numbers, stride: points * TILE }
     }
 
-    /// The `n`th number before and after each cell of the strip at `x`, in row `z` of points.
+    /// The `n`th number before each cell, in row `z` of points. That after it is a tile farther on.
     #[inline(always)]
-    pub(crate) fn around(&self, n: usize, x: usize, z: usize) -> [Strip; 2] {
-        let (numbers, at) = (&self.numbers[n], z * self.stride + x);
-        [strip(numbers, at), strip(numbers, at + TILE)]
+    pub(crate) fn row(&self, n: usize, z: usize) -> &[f32] {
+        &self.numbers[n][z * self.stride..][..self.stride]
     }
 }
 
 /// Adds an octave of gradient noise. `amplitude` is asked for the strip at each place.
 pub(crate) fn add_octave(sum: &mut Field, seed: u64, amplitude: impl Fn(usize) -> Strip) {
-    let window = sum.window;
+    let (window, side) = (sum.window, sum.window.side);
+    let Lattice::<3> { numbers, stride } = vectorised!(Lattice::new(seed, window));
+    // The noise along each row of lattice points, and its gradient along z.
+    let [mut noise, mut gradients] = [(); 2].map(|()| Floats::unset(numbers[0].len()));
     vectorised!({
-        let (lattice, side, sum) = (Lattice::new(seed, window), window.side, &mut *sum.values);
-        for x in (0..side).step_by(LANES) {
-            let (mut near, mut near_gradient) = noise_along(&lattice, x, 0);
-            for z in 0..side / TILE {
-                let (far, far_gradient) = noise_along(&lattice, x, z + 1);
+        let cells = numbers[0].len() - TILE;
+        let around = |n: usize| [&numbers[n][..cells], &numbers[n][TILE..][..cells]];
+        let [value, along_x, along_z] = [around(0), around(1), around(2)];
+        let (noise, gradients) = (&mut noise[..cells], &mut gradients[..cells]);
+        for at in 0..cells {
+            let before = value[0][at] * MAX_VALUE + along_x[0][at] * MAX_GRADIENT * centre(at);
+            let after =
+                value[1][at] * MAX_VALUE + along_x[1][at] * MAX_GRADIENT * (centre(at) - 1.0);
+            noise[at] = blend(before, after, fade(centre(at)));
+            gradients[at] = blend(along_z[0][at], along_z[1][at], fade(centre(at))) * MAX_GRADIENT;
+        }
+    });
+    vectorised!({
+        let (sum, noise, gradients) = (&mut *sum.values, &*noise, &*gradients);
+        for z in 0..side / TILE {
+            for x in (0..side).step_by(LANES) {
+                let [near, far] = [z * stride + x, (z + 1) * stride + x];
+                let (near_gradient, far_gradient) = (strip(gradients, near), strip(gradients, far));
+                let (near, far) = (strip(noise, near), strip(noise, far));
                 for row in 0..TILE {
                     let at = (z * TILE + row) * side + x;
                     let (before, amplitude) = (strip(sum, at), amplitude(at));
                     let after = lanes!(|n| {
-                        let from_near = near[n] + near_gradient[n] * CENTRES[row];
-                        let from_far = far[n] + far_gradient[n] * (CENTRES[row] - 1.0);
-                        before[n] + blend(from_near, from_far, FADES[row]) * amplitude[n]
+                        let from_near = near[n] + near_gradient[n] * centre(row);
+                        let from_far = far[n] + far_gradient[n] * (centre(row) - 1.0);
+                        before[n] + blend(from_near, from_far, fade(centre(row))) * amplitude[n]
                     });
                     set_strip(sum, at, after);
                 }
-                (near, near_gradient) = (far, far_gradient);
             }
         }
     });
-}
-
-/// The noise along a row of lattice points, and its gradient along z.
-#[inline(always)]
-fn noise_along(lattice: &Lattice<3>, x: usize, z: usize) -> (Strip, Strip) {
-    let (value, along_x, along_z) =
-        (lattice.around(0, x, z), lattice.around(1, x, z), lattice.around(2, x, z));
-    let noise = lanes!(|n| {
-        let before = value[0][n] * MAX_VALUE + along_x[0][n] * MAX_GRADIENT * CENTRES[n];
-        let after = value[1][n] * MAX_VALUE + along_x[1][n] * MAX_GRADIENT * (CENTRES[n] - 1.0);
-        blend(before, after, FADES[n])
-    });
-    (noise, lanes!(|n| blend(along_z[0][n], along_z[1][n], FADES[n]) * MAX_GRADIENT))
 }
 
 #[inline(always)]

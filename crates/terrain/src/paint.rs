@@ -1,5 +1,7 @@
 //! Turning the ground of a column into the cells of one node and its apron.
 
+use std::ops::Range;
+
 use farfield_profile::zone;
 use farfield_simd::vectorised;
 use farfield_storage::{ColumnPainter, EDGE, MaterialId, MaterialTable, Node, NodeKey, Surface};
@@ -13,6 +15,16 @@ const SIDE: usize = ColumnPainter::SIDE;
 const HIDDEN_COVER_CELLS: i32 = 2;
 /// At full detail there is this much soil between the cover and the stone.
 const SOIL_BLOCKS: i32 = 3;
+
+/// The material of each [`Block`] as a cover, and of the soil under it.
+const COVERS_AND_SOILS: [[MaterialId; Block::ALL.len()]; 2] = {
+    let (mut both, mut n) = ([[MaterialId::AIR; _]; 2], 0);
+    while n < Block::ALL.len() {
+        (both[0][n], both[1][n]) = (Block::ALL[n].id(), soil_under(Block::ALL[n]).id());
+        n += 1;
+    }
+    both
+};
 
 /// The ground's heights and cover in the painter's order, `[x][z]`.
 pub(crate) struct Strata {
@@ -60,9 +72,6 @@ pub(crate) fn paint(seed: u64, ground: &Ground, key: NodeKey, materials: &Materi
         return Node::uniform(Block::Stone.id(), materials, key.level);
     }
     let Strata { tops, cover_starts, cover } = ground.strata();
-    // Water and leaves are never the cover.
-    let covers = Block::ALL.map(|block| if block.is_opaque() { block } else { Block::Stone }.id());
-    let soils = Block::ALL.map(|block| soil_under(block).id());
     // The stand-ins for the sea's surface follow the blocks in the table, unless water is solid.
     let last_block = Block::ALL.len() as u16;
     let surfaces: [_; Surface::DEPTHS.len()] =
@@ -75,19 +84,19 @@ pub(crate) fn paint(seed: u64, ground: &Ground, key: NodeKey, materials: &Materi
 
     // Any floor that is farther from the ground than this paints the same.
     let floor = (i64::from(key.index.y) * EDGE as i64).clamp(-1 << 20, 1 << 20) as i32;
-    let below = move |y: i32| ColumnPainter::below(y - floor);
+    let [covers, soils] = &COVERS_AND_SOILS;
     let soil_blocks = if key.level == 0 { SOIL_BLOCKS } else { 0 };
-    let under = move |x: usize, z: usize| below(tops[x][z].into());
-    let subsoil = move |x: usize, z: usize| below(cover_starts[x][z].into());
-    let bedrock = move |x: usize, z: usize| below(i32::from(cover_starts[x][z]) - soil_blocks);
-    let mut solid = [[!0; SIDE]; SIDE];
-    for (x, z, hollow) in ground.hollows() {
-        solid[x][z] = !below(hollow.end) | below(hollow.start);
-    }
+    let from_floor = |heights: Range<i32>| {
+        ColumnPainter::run(i64::from(heights.start - floor)..i64::from(heights.end - floor))
+    };
+    let toggle_tunnels = |painter: &mut ColumnPainter| {
+        ground.hollows().for_each(|(x, z, hollow)| painter.toggle_mask(x, z, from_floor(hollow)));
+    };
 
+    toggle_tunnels(&mut painter);
     if key.level == 0 {
         for (ore, x, z, bits) in veins(seed, key) {
-            let bits = bits & solid[x][z] & bedrock(x, z);
+            let bits = bits & from_floor(floor - 1..i32::from(cover_starts[x][z]) - soil_blocks);
             if bits != 0 {
                 let brush = brush(&mut painter, ore);
                 painter.paint(brush, x, z, bits);
@@ -95,20 +104,21 @@ pub(crate) fn paint(seed: u64, ground: &Ground, key: NodeKey, materials: &Materi
         }
     }
     let stone = brush(&mut painter, Block::Stone);
-    painter.paint_all(stone, |x, z| bedrock(x, z) & solid[x][z]);
+    painter.flood(stone, cover_starts, floor + soil_blocks);
     if key.level == 0 {
-        painter.coat(&soils, cover, |x, z| subsoil(x, z) & solid[x][z]);
+        painter.coat(soils, cover, cover_starts, floor);
     }
-    painter.coat(&covers, cover, |x, z| under(x, z) & solid[x][z]);
-    let sea = below(0);
-    if sea != 0 && ground.span_blocks[0] < 0.0 {
-        let surface = sea & !below(-1);
-        let shows_depth = surface != 0 && materials.iter().len() > Block::ALL.len();
-        if let Some(depths) = ground.sea_depths.as_ref().filter(|_| shows_depth) {
-            painter.coat(&surfaces, depths, |_, _| surface);
-        }
+    painter.coat(covers, cover, tops, floor);
+    toggle_tunnels(&mut painter);
+    if floor <= 0 && ground.span_blocks[0] < 0.0 {
+        const SEA_LEVEL: &[[i16; SIDE]; SIDE] = &[[0; SIDE]; SIDE];
+        let shows_depth = floor >= -(EDGE as i32) && materials.iter().len() > Block::ALL.len();
+        let depths = ground.sea_depths.as_ref().filter(|_| shows_depth);
         let water = brush(&mut painter, Block::Water);
-        painter.paint_all(water, |_, _| sea);
+        painter.flood(water, SEA_LEVEL, floor + i32::from(depths.is_some()));
+        if let Some(depths) = depths {
+            painter.coat(&surfaces, depths, SEA_LEVEL, floor);
+        }
     }
     for tree in &ground.trees {
         tree.paint(&mut painter, &mut brush, key.level, floor.into());
@@ -116,7 +126,7 @@ pub(crate) fn paint(seed: u64, ground: &Ground, key: NodeKey, materials: &Materi
     painter.finish()
 }
 
-fn soil_under(cover: Block) -> Block {
+const fn soil_under(cover: Block) -> Block {
     match cover {
         Block::Sand | Block::Silt => cover,
         Block::Granite | Block::Stone | Block::Crag | Block::Shale => cover,

@@ -21,14 +21,14 @@ mod isa;
 mod runs;
 
 use farfield_simd::{CpuPath, vectorised};
-use farfield_storage::{Axis, Class, EDGE, Facing, Node, Plane};
+use farfield_storage::{Axis, CellPos, Class, EDGE, Facing, MaterialId, Node, Plane};
 
 use self::ao::Fronts;
 use self::emit::{Emitter, Group};
 use self::frames::{Frames, MaterialEdges, Slices};
 use self::isa::{Isa, Portable};
 use self::runs::{Faces, Surface};
-use crate::{Layer, Mesh, MeshOptions};
+use crate::{Layer, Mesh, MeshOptions, Occlusion, Quad};
 
 /// The mesher's working memory.
 #[derive(Default)]
@@ -60,8 +60,12 @@ impl Greedy {
 
     fn mesh_with(&mut self, isa: impl Isa, node: &Node, options: MeshOptions, mesh: &mut Mesh) {
         let chunk = &node.chunk;
-        if !options.caps && is_buried(node) {
-            return;
+        if is_buried(node) {
+            match (options.caps, chunk.materials_of(Class::Opaque)) {
+                (false, _) | (_, []) => return,
+                (true, &[only]) => return cap_all_sides(only, mesh),
+                _ => {}
+            }
         }
         self.opaque.turn(isa, chunk.opaque());
         if Class::ALL.into_iter().any(|class| chunk.materials_of(class).len() > 1) {
@@ -141,6 +145,17 @@ impl Greedy {
                 vectorised!(isa, self.emitter.emit(isa, &group, mesh));
             }
         }
+    }
+}
+
+/// The mesh of a buried chunk of one material, which two in five of a view's nodes are.
+fn cap_all_sides(material: MaterialId, mesh: &mut Mesh) {
+    for facing in Facing::ALL {
+        let w = if facing.is_positive() { EDGE - 1 } else { 0 };
+        let [x, y, z] = facing.axis().to_xyz([0, 0, w]);
+        let quad = Quad::new(CellPos::new(x, y, z), [EDGE; 2], facing, material, Occlusion(0));
+        mesh.quads.push(Quad(quad.0 | Quad::CAP));
+        mesh.counts.0[Layer::Cap as usize][facing as usize] = 1;
     }
 }
 
