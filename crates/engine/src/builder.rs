@@ -92,12 +92,9 @@ impl Builder {
 
     /// Blocks until a fair part of the requests has come back, if any is on its way.
     pub(crate) fn wait(&mut self) -> Result<(), JobPanic> {
-        while 2 * self.arrived.len() < self.jobs.outstanding()
-            && let Some(report) = self.jobs.wait()?
-        {
-            self.accept(report);
-        }
-        Ok(())
+        let all = self.arrived.len() + self.jobs.outstanding();
+        self.jobs.wait_for(all.div_ceil(3).saturating_sub(self.arrived.len()));
+        self.collect()
     }
 
     fn accept(&mut self, report: Result<Build, Job>) {

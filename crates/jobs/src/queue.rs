@@ -1,8 +1,8 @@
 //! Submitting jobs, cancelling them and collecting their results.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
 use farfield_profile::zone;
@@ -35,6 +35,19 @@ struct Report<T> {
     outcome: Option<Result<T, JobPanic>>,
 }
 
+/// Wakes a thread once, when as many reports are there as it waits for.
+#[derive(Default)]
+struct Bell {
+    wanted: Mutex<Option<usize>>,
+    rung: Condvar,
+}
+
+impl Bell {
+    fn wanted(&self) -> MutexGuard<'_, Option<usize>> {
+        self.wanted.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 /// Jobs that return `T`, and their results. Dropping the queue cancels those not yet started.
 pub struct Queue<T> {
     pool: Pool,
@@ -42,13 +55,15 @@ pub struct Queue<T> {
     reports: Receiver<Report<T>>,
     outstanding: usize,
     all: Ticket,
+    bell: Arc<Bell>,
 }
 
 impl Pool {
     /// A queue for jobs that return `T`.
     pub fn queue<T: Send + 'static>(&self) -> Queue<T> {
         let (sender, reports) = unbounded();
-        Queue { pool: self.clone(), sender, reports, outstanding: 0, all: Ticket::default() }
+        let (all, bell) = Default::default();
+        Queue { pool: self.clone(), sender, reports, outstanding: 0, all, bell }
     }
 
     /// Runs `job` on every item, and gives each result to `collect` on the calling thread, in
@@ -95,11 +110,15 @@ impl<T: Send + 'static> Queue<T> {
     ) -> Ticket {
         let own = Ticket::default();
         let (ticket, all, sender) = (own.clone(), self.all.clone(), self.sender.clone());
+        let bell = Arc::clone(&self.bell);
         let work = move |scratch: &mut Scratch| {
             let wanted = !ticket.is_cancelled() && !all.is_cancelled();
             let outcome = wanted.then(|| run(job, scratch));
             // The queue may be gone, and then nobody wants the result.
             let _ = sender.send(Report { ticket, outcome });
+            if bell.wanted().take_if(|wanted| sender.len() >= *wanted).is_some() {
+                bell.rung.notify_one();
+            }
         };
         self.outstanding += 1;
         self.pool.push(priority, follows, Box::new(work));
@@ -119,6 +138,14 @@ impl<T: Send + 'static> Queue<T> {
     /// Waits for the next result. `None` once no job is outstanding.
     pub fn wait(&mut self) -> Result<Option<T>, JobPanic> {
         self.take(|reports| reports.recv().ok())
+    }
+
+    /// Sleeps until `count` jobs have ended, or all, whose reports have not been taken.
+    #[doc(hidden)]
+    pub fn wait_for(&mut self, count: usize) {
+        let mut wanted = self.bell.wanted();
+        *wanted = Some(count.min(self.outstanding)).filter(|count| self.reports.len() < *count);
+        drop(self.bell.rung.wait_while(wanted, |wanted| wanted.is_some()));
     }
 
     fn take(

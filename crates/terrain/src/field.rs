@@ -37,7 +37,22 @@ macro_rules! cellwise {
         made
     }};
 }
-pub(crate) use {cellwise, fill};
+
+/// Replaces each value of the first field, while it is still in the cache.
+macro_rules! update {
+    (|$own:ident $(, $field:ident)*| $value:expr) => {{
+        let out = &mut *$own.values;
+        farfield_simd::vectorised!({
+            $(let $field = &$field.values[..out.len()];)*
+            for at in 0..out.len() {
+                let $own = out[at];
+                $(let $field = $field[at];)*
+                out[at] = $value;
+            }
+        })
+    }};
+}
+pub(crate) use {cellwise, fill, update};
 
 impl Field {
     /// A field that holds anything until it is written.

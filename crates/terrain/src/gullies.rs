@@ -26,18 +26,19 @@ impl Gullies {
     /// `steepening` scales the slopes.
     pub(crate) fn cut(
         seed: u64,
-        [slope_x, slope_z]: &[Field; 2],
+        slopes: [Field; 2],
         ruggedness: &Field,
         steepening: f32,
         depth_blocks: f32,
     ) -> Self {
-        let (window, side) = (slope_x.window, slope_x.window.side);
-        let [mut cos, mut sin, mut depths] = [(); 3].map(|()| Field::unset(window));
+        // These hold the slopes at first, then the wave's turns along x and z, and then its parts.
+        let [mut cos, mut sin] = slopes;
+        let (window, side, mut depths) = (cos.window, cos.window.side, Field::unset(cos.window));
         // Roots and quotients are slow to arrive. In passes of their own, nothing waits for them.
         vectorised!({
-            let slopes = slope_x.values.iter().zip(&*slope_z.values).zip(&*ruggedness.values);
             let made = cos.values.iter_mut().zip(&mut *sin.values).zip(&mut *depths.values);
-            for (((turns_x, turns_z), depth), ((gx, gz), rugged)) in made.zip(slopes) {
+            for (((turns_x, turns_z), depth), rugged) in made.zip(&*ruggedness.values) {
+                let (gx, gz) = (*turns_x, *turns_z);
                 let steepness = (gx * gx + gz * gz).sqrt();
                 let scale = TURNS / (steepness + 0.002);
                 let steep = steepness * steepening + 0.5 * rugged * rugged;

@@ -3,7 +3,7 @@
 //! Gullies run down the slope of all that is coarser, so they branch like those that water cuts.
 
 use crate::continents::{self, Continents};
-use crate::field::{Field, cellwise};
+use crate::field::{Field, cellwise, update};
 use crate::floats::{lanes, max, min, ramp, strip};
 use crate::gullies::{Gullies, rise};
 use crate::noise::{OCTAVE_BOUND, Stream, add_octave, blend};
@@ -59,8 +59,16 @@ pub(crate) struct Relief {
     pub(crate) steepness: Field,
     /// Positive on ribs and negative in the beds of gullies, about ±0.3 in a range.
     pub(crate) ribs: Field,
-    slopes: [Field; 2],
     ruggedness: Field,
+    /// How far the beds and the ridges of gullies may stand out between the cells, at finer levels.
+    creases: [f32; 2],
+    /// Only a relief that will be refined keeps these. Without them, the next field of each is made
+    /// in memory that is still in the cache.
+    parts: Option<Parts>,
+}
+
+struct Parts {
+    slopes: [Field; 2],
     /// The elevation is this plus the gullies of `waves`, coarsest first.
     smooth: Field,
     waves: Vec<Gullies>,
@@ -68,15 +76,20 @@ pub(crate) struct Relief {
 
 impl Relief {
     pub(crate) fn sample(seed: u64, window: Window) -> Self {
+        Self::new(seed, window, false)
+    }
+
+    fn new(seed: u64, window: Window, keeps_parts: bool) -> Self {
         thread_local!(static ANCESTORS: Recent<Relief, 64> = const { Recent::new() });
         let parent = window.parent();
-        let coarser = || Self::sample(seed, parent);
+        let coarser = || Self::new(seed, parent, true);
         if window.level >= continents::LEVEL {
             Self::uneroded(seed, window)
         } else if window.shares_parent() {
-            ANCESTORS.with(|known| known.get(seed, parent, coarser)).refined(seed, window)
+            let coarser = ANCESTORS.with(|known| known.get(seed, parent, coarser));
+            coarser.refined(seed, window, keeps_parts)
         } else {
-            coarser().refined(seed, window)
+            coarser().refined(seed, window, keeps_parts)
         }
     }
 
@@ -84,57 +97,69 @@ impl Relief {
         let Continents { elevation, ruggedness } = Continents::sample(seed, window);
         let height = cellwise!(|elevation| height_at(elevation));
         let steepness = cellwise!(|ruggedness| 0.04 + 0.88 * ruggedness);
-        let slopes = height.slopes();
-        let ribs = Field::zero(window);
-        Self { height, steepness, ribs, slopes, ruggedness, smooth: elevation, waves: Vec::new() }
+        let parts = Some(Parts { slopes: height.slopes(), smooth: elevation, waves: Vec::new() });
+        Self { height, steepness, ribs: Field::zero(window), ruggedness, creases: [0.0; 2], parts }
     }
 
-    fn refined(&self, seed: u64, window: Window) -> Self {
+    fn refined(&self, seed: u64, window: Window, keeps_parts: bool) -> Self {
         let Octave { hills, crags, gullies, steepening } = OCTAVES[usize::from(window.level)];
-        let cell = window.cell_blocks();
-        let (blunt, sharp) = self.waves.split_at(usize::from(self.waves.len() == SHARP_OCTAVES));
-        let mut smooth = match blunt {
-            [wave] => with_gullies(&self.smooth, wave).refined(window),
-            _ => self.smooth.refined(window),
+        let (cell, coarse) = (window.cell_blocks(), self.parts.as_ref().expect("it is a parent"));
+        let (blunt, sharp) = coarse.waves.split_at(usize::from(coarse.waves.len() == SHARP_OCTAVES));
+        let mut height = match blunt {
+            [Gullies { cos, sin }] => {
+                let smooth = &coarse.smooth;
+                cellwise!(|smooth, cos, sin| smooth + rise(cos, sin)).refined(window)
+            }
+            _ => coarse.smooth.refined(window),
         };
-        let ruggedness = self.ruggedness.refined(window);
+        let mut ruggedness = self.ruggedness.refined(window);
         let rugged = &*ruggedness.values;
-        add_octave(&mut smooth, Stream::Hills.seed(seed, window.level), move |at| {
+        add_octave(&mut height, Stream::Hills.seed(seed, window.level), move |at| {
             let rugged = strip(rugged, at);
             lanes!(|n| (hills + crags * rugged[n]) * cell)
         });
+        let smooth = keeps_parts.then(|| cellwise!(|height| height));
 
-        let mut waves = Vec::with_capacity(SHARP_OCTAVES);
-        waves.extend(sharp.iter().map(|wave| wave.refined(window)));
-        if gullies > 0.0 {
+        let newest = (gullies > 0.0).then_some(()).into_iter().map(|()| {
             let seed = Stream::Gullies.seed(seed, window.level);
-            let slopes = self.slopes.each_ref().map(|slope| slope.refined(window));
-            waves.push(Gullies::cut(seed, &slopes, &ruggedness, steepening, gullies * cell));
+            let slopes = coarse.slopes.each_ref().map(|slope| slope.refined(window));
+            Gullies::cut(seed, slopes, &ruggedness, steepening, gullies * cell)
+        });
+        let count = sharp.len() + newest.len();
+        let (mut waves, mut creases) = (Vec::with_capacity(count), [0.0; 2]);
+        for (n, wave) in sharp.iter().map(|wave| wave.refined(window)).chain(newest).enumerate() {
+            let Gullies { cos, sin } = &wave;
+            update!(|height, cos, sin| height + rise(cos, sin));
+            if !keeps_parts && window.level > 0 {
+                // A crease between samples stands out from their average by at most half a step.
+                creases[0] += 0.5 * sin.largest_steps();
+                creases[1] += 0.5 * cos.largest_steps();
+            }
+            if keeps_parts || n + 1 == count {
+                waves.push(wave);
+            }
         }
-        let elevation = waves[1..]
-            .iter()
-            .fold(with_gullies(&smooth, &waves[0]), |sum, wave| with_gullies(&sum, wave));
-        let height = cellwise!(|elevation| height_at(elevation));
+        update!(|height| height_at(height));
         // Valley floors are smoother than the range around them.
-        let ruggedness =
-            cellwise!(|ruggedness, height| min(ruggedness, 0.1 + ramp(height, 0.0, 1300.0)));
+        update!(|ruggedness, height| min(ruggedness, 0.1 + ramp(height, 0.0, 1300.0)));
 
         let slopes = height.slopes();
-        let ([x, z], inherited) = (&slopes, self.steepness.refined(window));
+        let ([x, z], mut steepness) = (&slopes, self.steepness.refined(window));
         let Gullies { cos, sin } = &waves[waves.len() - 1];
         // Fine levels have little say, so that rock and snow lie in patches and not in specks.
         let say = if window.level < 2 { 0.15 } else { 0.35 };
         let rib_steepness = if gullies > 0.0 { RIB_STEEPNESS / cell } else { 0.0 };
-        let steepness = cellwise!(|inherited, x, z, cos, sin| {
-            blend(inherited, (x * x + z * z).sqrt() * steepening, say)
+        update!(|steepness, x, z, cos, sin| {
+            blend(steepness, (x * x + z * z).sqrt() * steepening, say)
                 + rise(cos, sin) * rib_steepness
         });
         let mut ribs = self.ribs.refined(window);
         if window.level >= 2 {
             let per_block = 1.0 / cell;
-            ribs = cellwise!(|ribs, cos, sin| ribs * 0.82 + rise(cos, sin) * per_block);
+            update!(|ribs, cos, sin| ribs * 0.82 + rise(cos, sin) * per_block);
         }
-        Self { height, steepness, ribs, slopes, ruggedness, smooth, waves }
+        let parts = smooth.map(|smooth| Parts { slopes, smooth, waves });
+        Self { height, steepness, ribs, ruggedness, creases, parts }
     }
 
     /// Widens a range of this level's heights to hold the heights that every finer level has
@@ -149,9 +174,7 @@ impl Relief {
         };
         // Rounding errors are far below the tenth of a block.
         let added = finer.iter().enumerate().map(reach).sum::<f32>() + 0.1;
-        // A crease between samples stands out from their average by at most half a step.
-        let ridges: f32 = self.waves.iter().map(|wave| 0.5 * wave.cos.largest_steps()).sum();
-        let beds: f32 = self.waves.iter().map(|wave| 0.5 * wave.sin.largest_steps()).sum();
+        let [beds, ridges] = self.creases;
         // `height_at` never stretches, so a bound on elevations holds for heights too.
         [(low - added - beds).max(LOWEST), (high + added + ridges).min(HIGHEST)]
     }
@@ -166,10 +189,6 @@ impl Relief {
         };
         finer.map(amplitude).map(|blocks| blocks * blocks).sum::<f32>().sqrt()
     }
-}
-
-fn with_gullies(elevation: &Field, Gullies { cos, sin }: &Gullies) -> Field {
-    cellwise!(|elevation, cos, sin| elevation + rise(cos, sin))
 }
 
 /// Flattens shores and valley floors, and eases the extremes into their limits.
