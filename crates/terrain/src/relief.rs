@@ -104,7 +104,8 @@ impl Relief {
     fn refined(&self, seed: u64, window: Window, keeps_parts: bool) -> Self {
         let Octave { hills, crags, gullies, steepening } = OCTAVES[usize::from(window.level)];
         let (cell, coarse) = (window.cell_blocks(), self.parts.as_ref().expect("it is a parent"));
-        let (blunt, sharp) = coarse.waves.split_at(usize::from(coarse.waves.len() == SHARP_OCTAVES));
+        let (blunt, sharp) =
+            coarse.waves.split_at(usize::from(coarse.waves.len() == SHARP_OCTAVES));
         let mut height = match blunt {
             [Gullies { cos, sin }] => {
                 let smooth = &coarse.smooth;

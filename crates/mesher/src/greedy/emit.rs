@@ -5,10 +5,11 @@
 //! would mispredict once a row. A round has no branch that depends on the cells, and takes sixteen
 //! rows at a time as well as one.
 
-use farfield_storage::{Axis, Chunk, EDGE, Facing, Plane};
+use farfield_storage::{Axis, Chunk, EDGE, Facing};
 
 use super::ao::Front;
 use super::frames::Slices;
+use super::indices::Indices;
 use super::isa::Isa;
 use super::runs::{Runs, Surface};
 use crate::{Layer, Mesh, Quad};
@@ -19,7 +20,7 @@ pub(super) const SLACK: usize = 16;
 
 /// All that the quads of one group are made from.
 pub(super) struct Group<'a> {
-    pub(super) chunk: &'a Chunk,
+    pub(super) indices: Indices<'a>,
     pub(super) layer: Layer,
     pub(super) facing: Facing,
     pub(super) surface: Surface<'a>,
@@ -54,8 +55,8 @@ pub(super) struct Looks<'a> {
     pub(super) axis: Axis,
     /// The facing and the cap bit.
     pub(super) flags: u32,
-    pub(super) planes: &'a [Plane],
-    /// Every index that `planes` can spell has an entry, and there are at least 32.
+    pub(super) indices: Indices<'a>,
+    /// Every index that their planes can spell has an entry, and there are at least 32.
     pub(super) palette: &'a [u32],
     pub(super) fronts: Option<&'a [Front; EDGE]>,
 }
@@ -65,7 +66,6 @@ pub(super) struct Emitter {
     waiting: [Waiting; 2],
     shapes: Box<Shapes>,
     palette: Vec<u32>,
-    plane_count: usize,
 }
 
 impl Default for Emitter {
@@ -73,13 +73,7 @@ impl Default for Emitter {
         let waiting =
             || Waiting { rows: [0; _], firsts: [0; _], joined: [0; _], repeats: [0; _], count: 0 };
         let shapes = Box::new(Shapes { words: [0; _], tall: [0; _], count: 0, tall_count: 0 });
-        Self {
-            runs: Runs::default(),
-            waiting: [waiting(), waiting()],
-            shapes,
-            palette: Vec::new(),
-            plane_count: 0,
-        }
+        Self { runs: Runs::default(), waiting: [waiting(), waiting()], shapes, palette: Vec::new() }
     }
 }
 
@@ -93,7 +87,6 @@ impl Emitter {
         self.palette.clear();
         self.palette.extend(palette.iter().map(|id| u32::from(id.0)));
         self.palette.resize((1 << plane_count).max(32), 0);
-        self.plane_count = plane_count;
     }
 
     #[inline(always)]
@@ -116,7 +109,7 @@ impl Emitter {
         let looks = Looks {
             axis: group.facing.axis(),
             flags: (group.facing as u32) << Quad::FACING_SHIFT | cap,
-            planes: &group.chunk.planes()[..self.plane_count],
+            indices: group.indices,
             palette: &self.palette,
             fronts: group.surface.fronts,
         };
@@ -168,8 +161,8 @@ pub(super) fn round(now: &Waiting, next: &mut Waiting, shapes: &mut Shapes) {
 pub(super) fn dress(shapes: &Shapes, looks: &Looks<'_>, quads: &mut Vec<Quad>) {
     quads.extend(shapes.words[..shapes.count].iter().map(|&word| {
         let [u, v, w] = [0, 5, 10].map(|shift| (word >> shift & 31) as usize);
-        let [x, y, z] = looks.axis.to_xyz([u, v, w]);
-        let index = looks.planes.iter().rfold(0, |index, plane| index << 1 | plane[y][z] >> x & 1);
+        let ([x, y, z], planes) = (looks.axis.to_xyz([u, v, w]), looks.indices.planes);
+        let index = planes.iter().rfold(0, |index, plane| index << 1 | plane[y][z] >> x & 1);
         let ao = looks.fronts.map_or(0, |fronts| fronts[w].ao(u, v).0);
         let material = u64::from(looks.palette[index as usize]) << Quad::MATERIAL_SHIFT;
         Quad(u64::from(word | looks.flags) | material | u64::from(ao) << Quad::AO_SHIFT)

@@ -9,6 +9,9 @@ use crate::Quad;
 
 /// The provided methods are the portable path, and define what the others must do.
 pub(super) trait Isa: Copy {
+    /// Whether [`Self::dress`] gathers, and so gains by [regrouped](super::indices) planes.
+    const GATHERS: bool = false;
+
     /// For [`farfield_simd::vectorised`].
     #[inline(always)]
     fn run<T>(self, step: impl FnOnce() -> T) -> T {

@@ -17,6 +17,7 @@ mod avx2;
 mod avx512;
 mod emit;
 mod frames;
+mod indices;
 mod isa;
 mod runs;
 
@@ -26,6 +27,7 @@ use farfield_storage::{Axis, CellPos, Class, EDGE, Facing, MaterialId, Node, Pla
 use self::ao::Fronts;
 use self::emit::{Emitter, Group};
 use self::frames::{Frames, MaterialEdges, Slices};
+use self::indices::{Indices, Regrouped};
 use self::isa::{Isa, Portable};
 use self::runs::{Faces, Surface};
 use crate::{Layer, Mesh, MeshOptions, Occlusion, Quad};
@@ -38,9 +40,10 @@ pub(crate) struct Greedy {
     clear: Frames,
     clear_mask: Plane,
     edges: MaterialEdges,
+    regrouped: Regrouped,
     fronts: Fronts,
-    /// The negative and the positive faces across the axis at hand.
-    faces: [Faces; 2],
+    /// What hides the faces of a class that hides itself, across the axis at hand.
+    hiding: Plane,
     emitter: Emitter,
     /// Caps are found with the opaque faces of each axis, but stored after them all.
     caps: Mesh,
@@ -58,7 +61,7 @@ impl Greedy {
         }
     }
 
-    fn mesh_with(&mut self, isa: impl Isa, node: &Node, options: MeshOptions, mesh: &mut Mesh) {
+    fn mesh_with<I: Isa>(&mut self, isa: I, node: &Node, options: MeshOptions, mesh: &mut Mesh) {
         let chunk = &node.chunk;
         if is_buried(node) {
             match (options.caps, chunk.materials_of(Class::Opaque)) {
@@ -70,6 +73,9 @@ impl Greedy {
         self.opaque.turn(isa, chunk.opaque());
         if Class::ALL.into_iter().any(|class| chunk.materials_of(class).len() > 1) {
             vectorised!(isa, self.edges.find(chunk.planes()));
+            if I::GATHERS {
+                vectorised!(isa, self.regrouped.set(chunk.planes()));
+            }
         }
         for layer in [Layer::Opaque, Layer::Cutout, Layer::Glass, Layer::Liquid] {
             if !chunk.has(layer.class()) {
@@ -91,9 +97,9 @@ impl Greedy {
         }
     }
 
-    fn mesh_axis(
+    fn mesh_axis<I: Isa>(
         &mut self,
-        isa: impl Isa,
+        isa: I,
         node: &Node,
         options: MeshOptions,
         layer: Layer,
@@ -104,25 +110,29 @@ impl Greedy {
         let opaque = self.opaque.get(axis, chunk.opaque());
         let own =
             if layer == Layer::Opaque { opaque } else { self.clear.get(axis, &self.clear_mask) };
-        let walls = vectorised!(isa, {
-            let [negative, positive] = axis.facings();
-            let walls = [node.apron.hiding(class, negative), node.apron.hiding(class, positive)];
-            // In the first arm the compiler sees that all three planes are one, and loads it once.
-            match class {
-                Class::Opaque => Faces::find_exposed(&mut self.faces, own, [own; 2], &walls),
-                Class::Cutout => Faces::find_exposed(&mut self.faces, own, [opaque; 2], &walls),
-                _ => Faces::find_exposed(&mut self.faces, own, [opaque, own], &walls),
+        let hiding = match class {
+            Class::Opaque | Class::Cutout => opaque,
+            _ => {
+                self.hiding.clone_from(opaque);
+                vectorised!(isa, self.hiding.combine(own, |a, b| a | b));
+                &self.hiding
             }
-            walls
-        });
+        };
+        let [negative, positive] = axis.facings();
+        let apron = &node.apron;
+        let walls =
+            vectorised!(isa, [apron.hiding(class, negative), apron.hiding(class, positive)]);
+        let exposed = vectorised!(isa, Faces::exposed(own, hiding, &walls));
 
         let capped = options.caps && layer == Layer::Opaque;
-        let [negative, positive] = [self.faces[0].slices, self.faces[1].slices];
+        let [negative, positive] = exposed.map(|faces| faces.slices);
         if (negative.0 | positive.0) == 0 && !capped {
             return;
         }
         let one_material = chunk.materials_of(class).len() == 1;
         let edges = if one_material { [&Plane::EMPTY; 2] } else { self.edges.across(isa, axis) };
+        let planes = if one_material { &[] } else { chunk.planes() };
+        let indices = if I::GATHERS { self.regrouped.of(planes) } else { Indices::plain(planes) };
         let shaded = options.ao && layer.takes_occlusion();
         if shaded {
             let wanted = Slices(negative.0 | positive.0 << 2);
@@ -131,17 +141,19 @@ impl Greedy {
         for (side, facing) in axis.facings().into_iter().enumerate() {
             // A second round finds the cap, which is one more slice of faces.
             for layer in [layer, Layer::Cap].into_iter().take(1 + usize::from(capped)) {
-                let (faces, mut mesh) = (&mut self.faces[side], &mut *mesh);
-                if layer == Layer::Cap {
-                    faces.find_cap(own, side * (EDGE - 1), &walls[side]);
-                    mesh = &mut self.caps;
-                }
+                let gaps;
+                let (faces, mesh) = if layer == Layer::Cap {
+                    gaps = walls[side].map(|row| !row);
+                    (Faces::cap(own, side * (EDGE - 1), &gaps), &mut self.caps)
+                } else {
+                    (exposed[side], &mut *mesh)
+                };
                 if faces.slices.0 == 0 {
                     continue;
                 }
                 let fronts = (shaded && layer != Layer::Cap).then(|| self.fronts.of(facing));
                 let group =
-                    Group { chunk, layer, facing, surface: Surface { faces, edges, fronts } };
+                    Group { indices, layer, facing, surface: Surface { faces, edges, fronts } };
                 vectorised!(isa, self.emitter.emit(isa, &group, mesh));
             }
         }

@@ -6,56 +6,62 @@ use farfield_storage::{EDGE, Plane, Slice};
 use super::ao::Front;
 use super::frames::Slices;
 
-/// The faces of one group. Only `slices` hold any, and only they are written.
-#[derive(Default)]
-pub(super) struct Faces {
-    pub(super) cells: Plane,
+/// The faces of one group: the cells of `own` that have none of `hiding` in front.
+#[derive(Clone, Copy)]
+pub(super) struct Faces<'a> {
+    own: &'a Plane,
+    /// What is in front of each slice, but for the one that looks at `wall`.
+    hiding: &'a [Slice],
+    first: usize,
+    wall: &'a Slice,
+    /// Those that hold any face.
     pub(super) slices: Slices,
 }
 
-impl Faces {
-    /// The cells of `own` with neither of `hiding` in front, for both facings of an axis.
-    /// `walls` are the hiding cells beyond the first and the last slice.
+impl<'a> Faces<'a> {
+    /// Both facings of an axis. `walls` are the hiding cells beyond the first and the last slice.
     #[inline(always)]
-    pub(super) fn find_exposed(
-        both: &mut [Self; 2],
-        own: &Plane,
-        hiding: [&Plane; 2],
-        walls: &[Slice; 2],
-    ) {
-        let [negative, positive] = both;
-        (negative.slices, positive.slices) = (Slices(0), Slices(0));
-        negative.keep(0, |v| own[0][v] & !walls[0][v]);
+    pub(super) fn exposed(own: &'a Plane, hiding: &'a Plane, walls: &'a [Slice; 2]) -> [Self; 2] {
+        let mut negative = u64::from(any_without(&own[0], &walls[0]));
+        let mut positive = u64::from(any_without(&own[EDGE - 1], &walls[1])) << (EDGE - 1);
         for w in 1..EDGE {
             one_at_a_time();
-            negative.keep(w, |v| own[w][v] & !(hiding[0][w - 1][v] | hiding[1][w - 1][v]));
-            positive.keep(w - 1, |v| own[w - 1][v] & !(hiding[0][w][v] | hiding[1][w][v]));
+            negative |= u64::from(any_without(&own[w], &hiding[w - 1])) << w;
+            positive |= u64::from(any_without(&own[w - 1], &hiding[w])) << (w - 1);
         }
-        positive.keep(EDGE - 1, |v| own[EDGE - 1][v] & !walls[1][v]);
+        let (before, after) = (&hiding.0[..EDGE - 1], &hiding.0[1..]);
+        [
+            Self { own, hiding: before, first: 1, wall: &walls[0], slices: Slices(negative) },
+            Self { own, hiding: after, first: 0, wall: &walls[1], slices: Slices(positive) },
+        ]
     }
 
-    /// The cells of the boundary slice `w` that `wall` hides.
+    /// The cells of the boundary slice `w` that are not before the `gaps` of its wall.
     #[inline(always)]
-    pub(super) fn find_cap(&mut self, own: &Plane, w: usize, wall: &Slice) {
-        self.slices = Slices(0);
-        self.keep(w, |v| own[w][v] & wall[v]);
+    pub(super) fn cap(own: &'a Plane, w: usize, gaps: &'a Slice) -> Self {
+        let slices = Slices(u64::from(any_without(&own[w], gaps)) << w);
+        Self { own, hiding: &[], first: 0, wall: gaps, slices }
     }
 
+    /// A slice's cells, and those that hide them.
     #[inline(always)]
-    fn keep(&mut self, w: usize, row: impl Fn(usize) -> u32) {
-        let (mut rows, mut any) = ([0; EDGE], 0);
-        for (v, slot) in rows.iter_mut().enumerate() {
-            *slot = row(v);
-            any |= *slot;
-        }
-        self.cells[w] = rows;
-        self.slices.0 |= u64::from(any != 0) << w;
+    pub(super) fn of(&self, w: usize) -> [&'a Slice; 2] {
+        [&self.own[w], self.hiding.get(w.wrapping_sub(self.first)).unwrap_or(self.wall)]
     }
+}
+
+#[inline(always)]
+fn any_without(own: &Slice, hiding: &Slice) -> bool {
+    let mut any = 0;
+    for v in 0..EDGE {
+        any |= own[v] & !hiding[v];
+    }
+    any != 0
 }
 
 /// All that the runs of a group depend on.
 pub(super) struct Surface<'a> {
-    pub(super) faces: &'a Faces,
+    pub(super) faces: Faces<'a>,
     /// The changes of material along `u` and `v`.
     pub(super) edges: [&'a Plane; 2],
     pub(super) fronts: Option<&'a [Front; EDGE]>,
@@ -102,11 +108,12 @@ impl Runs {
     pub(super) fn find(&mut self, &Surface { faces, edges, fronts }: &Surface<'_>) {
         for w in faces.slices.map(|w| w % EDGE) {
             let bends = fronts.map_or(&[[0; EDGE]; 2], |fronts| &fronts[w].bends);
-            let (mut joined, mut stackable) = ([0; EDGE], [0; EDGE]);
+            let (mut joined, mut stackable, [own, hiding]) = ([0; EDGE], [0; EDGE], faces.of(w));
             for v in 0..EDGE {
-                let flat = faces.cells[w][v] & !bends[0][v];
+                let cells = own[v] & !hiding[v];
+                let flat = cells & !bends[0][v];
                 joined[v] = flat & flat << 1 & !edges[0][w][v];
-                stackable[v] = faces.cells[w][v] & !bends[1][v];
+                stackable[v] = cells & !bends[1][v];
             }
             (*self.joined.slice_mut(w), *self.stackable.slice_mut(w)) = (joined, stackable);
         }
@@ -122,9 +129,9 @@ impl Runs {
             let [row, before] = [w * EDGE, (w * EDGE).wrapping_sub(1)];
             let joined: [&Slice; 2] = [self.joined.from(row), self.joined.from(before)];
             let stackable: [&Slice; 2] = [self.stackable.from(row), self.stackable.from(before)];
-            let (mut repeats, mut firsts) = ([0; EDGE], [0; EDGE]);
+            let (mut repeats, mut firsts, [own, hiding]) = ([0; EDGE], [0; EDGE], faces.of(w));
             for v in 0..EDGE {
-                let cells = faces.cells[w][v];
+                let cells = own[v] & !hiding[v];
                 let (starts, ends) = (cells & !joined[0][v], cells & !(joined[0][v] >> 1));
                 let cut_apart = joined[0][v] ^ joined[1][v];
                 let alike = stackable[0][v] & stackable[1][v] & has_row_before[v];

@@ -10,6 +10,7 @@ use crate::Quad;
 use crate::greedy::ao::Front;
 use crate::greedy::emit::{Looks, SLACK, Shapes, Waiting};
 use crate::greedy::frames::Slices;
+use crate::greedy::indices::Indices;
 use crate::greedy::runs::Runs;
 
 const ROWS: usize = EDGE * EDGE;
@@ -126,7 +127,7 @@ pub(super) fn round(now: &Waiting, next: &mut Waiting, shapes: &mut Shapes) {
 #[inline]
 #[target_feature(enable = "avx2")]
 pub(super) fn dress(shapes: &Shapes, looks: &Looks<'_>, quads: &mut Vec<Quad>) {
-    assert!(looks.palette.len() >> looks.planes.len() > 0);
+    assert!(looks.palette.len() >> looks.indices.planes.len() > 0);
     quads.reserve(shapes.count + SLACK);
     let (len, room) = (quads.len(), quads.spare_capacity_mut());
     for (n, room) in (0..shapes.count).step_by(8).zip(room.as_chunks_mut::<8>().0) {
@@ -163,14 +164,22 @@ fn first_cells(words: __m256i) -> [__m256i; 3] {
 #[target_feature(enable = "avx2")]
 fn materials(words: __m256i, looks: &Looks<'_>) -> __m256i {
     let [x, y, z] = Axis::to_xyz(looks.axis, first_cells(words));
-    let (row, mut index) = (_mm256_or_si256(_mm256_slli_epi32::<5>(y), z), _mm256_setzero_si256());
-    for plane in looks.planes.iter().rev() {
-        // SAFETY: `y` and `z` are under 32, so `row` is one of the plane's.
-        let rows = unsafe { _mm256_i32gather_epi32::<4>(plane.rows().as_ptr().cast(), row) };
-        let bit = _mm256_and_si256(_mm256_srlv_epi32(rows, x), _mm256_set1_epi32(1));
-        index = _mm256_or_si256(_mm256_add_epi32(index, index), bit);
+    let Indices { planes, width, .. } = looks.indices;
+    let within = _mm256_and_si256(x, _mm256_set1_epi32(width as i32 - 1));
+    let row = _mm256_or_si256(_mm256_slli_epi32::<10>(within), _mm256_slli_epi32::<5>(y));
+    let (row, shift) = (_mm256_or_si256(row, z), _mm256_sub_epi32(x, within));
+    let (mut index, mut rest) = (_mm256_setzero_si256(), planes);
+    while !rest.is_empty() {
+        let last;
+        (rest, last) = rest.split_at(rest.len() - width);
+        let first = last.as_ptr().cast();
+        // SAFETY: `within` is under `width`, and `y` and `z` are under 32, so `row` is in `last`.
+        let rows = unsafe { _mm256_i32gather_epi32::<4>(first, row) };
+        let bits =
+            _mm256_and_si256(_mm256_srlv_epi32(rows, shift), _mm256_set1_epi32((1 << width) - 1));
+        index = _mm256_or_si256(_mm256_sllv_epi32(index, _mm256_set1_epi32(width as i32)), bits);
     }
-    if looks.planes.len() <= 3 {
+    if looks.indices.bits <= 3 {
         return _mm256_permutevar8x32_epi32(read(looks.palette, 0), index);
     }
     // SAFETY: `dress` checked that the palette has every index that the planes can spell.

@@ -8,6 +8,7 @@ use farfield_storage::{Axis, EDGE};
 use crate::Quad;
 use crate::greedy::ao::Front;
 use crate::greedy::emit::{Looks, SLACK, Shapes, Waiting};
+use crate::greedy::indices::Indices;
 use crate::greedy::runs::{Runs, Surface};
 
 const ROWS: usize = EDGE * EDGE;
@@ -56,10 +57,11 @@ pub(super) fn list_rows(surface: &Surface<'_>, runs: &mut Runs, waiting: &mut Wa
     for w in surface.faces.slices {
         let w = w % EDGE;
         let bends = surface.fronts.map_or(&[[0; EDGE]; 2], |fronts| &fronts[w].bends);
+        let [own, hiding] = surface.faces.of(w);
         // Each has a half of zeros before it, or after it.
         let [mut joined, mut stackable, mut repeats, mut firsts] = [[zero; 3]; 4];
         for (half, v) in [(0, 0), (1, 16)] {
-            let cells = read(&surface.faces.cells[w], v);
+            let cells = without(read(own, v), read(hiding, v));
             let flat = without(cells, read(&bends[0], v));
             let own =
                 without(and(flat, _mm512_slli_epi32::<1>(flat)), read(&surface.edges[0][w], v));
@@ -144,7 +146,7 @@ pub(super) fn round(now: &Waiting, next: &mut Waiting, shapes: &mut Shapes) {
 #[inline]
 #[target_feature(enable = "avx512f,avx512bw")]
 pub(super) fn dress(shapes: &Shapes, looks: &Looks<'_>, quads: &mut Vec<Quad>) {
-    assert!(looks.palette.len() >> looks.planes.len() > 0);
+    assert!(looks.palette.len() >> looks.indices.planes.len() > 0);
     quads.reserve(shapes.count + SLACK);
     let (len, room) = (quads.len(), quads.spare_capacity_mut());
     for (n, room) in (0..shapes.count).step_by(16).zip(room.as_chunks_mut::<16>().0) {
@@ -183,14 +185,22 @@ fn first_cells(words: __m512i) -> [__m512i; 3] {
 #[target_feature(enable = "avx512f")]
 fn materials(words: __m512i, looks: &Looks<'_>) -> __m512i {
     let [x, y, z] = Axis::to_xyz(looks.axis, first_cells(words));
-    let (row, mut index) = (_mm512_or_si512(_mm512_slli_epi32::<5>(y), z), _mm512_setzero_si512());
-    for plane in looks.planes.iter().rev() {
-        // SAFETY: `y` and `z` are under 32, so `row` is one of the plane's.
-        let rows = unsafe { _mm512_i32gather_epi32::<4>(row, plane.rows().as_ptr().cast()) };
-        let bit = _mm512_and_si512(_mm512_srlv_epi32(rows, x), _mm512_set1_epi32(1));
-        index = _mm512_or_si512(_mm512_add_epi32(index, index), bit);
+    let Indices { planes, width, .. } = looks.indices;
+    let within = _mm512_and_si512(x, _mm512_set1_epi32(width as i32 - 1));
+    let row = _mm512_or_si512(_mm512_slli_epi32::<10>(within), _mm512_slli_epi32::<5>(y));
+    let (row, shift) = (_mm512_or_si512(row, z), _mm512_sub_epi32(x, within));
+    let (mut index, mut rest) = (_mm512_setzero_si512(), planes);
+    while !rest.is_empty() {
+        let last;
+        (rest, last) = rest.split_at(rest.len() - width);
+        let first = last.as_ptr().cast();
+        // SAFETY: `within` is under `width`, and `y` and `z` are under 32, so `row` is in `last`.
+        let rows = unsafe { _mm512_i32gather_epi32::<4>(row, first) };
+        let bits =
+            _mm512_and_si512(_mm512_srlv_epi32(rows, shift), _mm512_set1_epi32((1 << width) - 1));
+        index = _mm512_or_si512(_mm512_sllv_epi32(index, _mm512_set1_epi32(width as i32)), bits);
     }
-    if looks.planes.len() <= 5 {
+    if looks.indices.bits <= 5 {
         return _mm512_permutex2var_epi32(read(looks.palette, 0), index, read(looks.palette, 16));
     }
     // SAFETY: `dress` checked that the palette has every index that the planes can spell.

@@ -16,6 +16,8 @@ use super::runs::{Runs, Surface};
 use crate::Quad;
 
 impl Isa for Avx512 {
+    const GATHERS: bool = true;
+
     #[inline(always)]
     fn run<T>(self, step: impl FnOnce() -> T) -> T {
         Avx512::run(self, step)

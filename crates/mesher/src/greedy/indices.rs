@@ -1,0 +1,65 @@
+//! The palette index of each cell, in a form from which a quad's is read with few loads.
+
+use farfield_storage::{EDGE, Plane};
+
+/// Index planes, perhaps with their bits regrouped. Each `width` planes hold `width` bits of every
+/// index side by side: cell `x` of a row is in plane `x % width`, from bit `x - x % width`.
+#[derive(Clone, Copy)]
+pub(super) struct Indices<'a> {
+    pub(super) planes: &'a [Plane],
+    /// 1, 2 or 4. It divides the number of planes.
+    pub(super) width: usize,
+    /// The bits of an index that may be set.
+    pub(super) bits: usize,
+}
+
+impl<'a> Indices<'a> {
+    /// The planes as a chunk stores them.
+    #[inline(always)]
+    pub(super) fn plain(planes: &'a [Plane]) -> Self {
+        Self { planes, width: 1, bits: planes.len() }
+    }
+}
+
+/// Room to regroup two to four planes. More would cost more than their fewer loads save.
+#[derive(Default)]
+pub(super) struct Regrouped([Plane; 4]);
+
+impl Regrouped {
+    #[inline(always)]
+    pub(super) fn set(&mut self, planes: &[Plane]) {
+        const ODD_BITS: u32 = 0xaaaa_aaaa;
+        const ODD_PAIRS: u32 = 0xcccc_cccc;
+        let swap = |low: u32, high: u32, by: u32, odd: u32| {
+            (low & !odd | high << by & odd, low >> by & !odd | high & odd)
+        };
+        let [a, b, c, d] = &mut self.0;
+        let [a, b, c, d] = [a.rows_mut(), b.rows_mut(), c.rows_mut(), d.rows_mut()];
+        match planes {
+            [first, second] => {
+                for row in 0..EDGE * EDGE {
+                    (a[row], b[row]) = swap(first.rows()[row], second.rows()[row], 1, ODD_BITS);
+                }
+            }
+            [first, second, third] | [first, second, third, _] => {
+                let fourth = planes.get(3).unwrap_or(&Plane::EMPTY);
+                for row in 0..EDGE * EDGE {
+                    let low = swap(first.rows()[row], second.rows()[row], 1, ODD_BITS);
+                    let high = swap(third.rows()[row], fourth.rows()[row], 1, ODD_BITS);
+                    (a[row], c[row]) = swap(low.0, high.0, 2, ODD_PAIRS);
+                    (b[row], d[row]) = swap(low.1, high.1, 2, ODD_PAIRS);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The indices of the `planes` that were last set.
+    #[inline(always)]
+    pub(super) fn of<'a>(&'a self, planes: &'a [Plane]) -> Indices<'a> {
+        match planes.len().next_power_of_two() {
+            width @ (2 | 4) => Indices { planes: &self.0[..width], width, bits: planes.len() },
+            _ => Indices::plain(planes),
+        }
+    }
+}
