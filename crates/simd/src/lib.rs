@@ -151,6 +151,19 @@ pub fn one_at_a_time() {
     std::hint::black_box(());
 }
 
+/// Starts to bring `data` into the second-level cache, on a CPU where that is known to pay.
+#[inline(always)]
+pub fn prefetch<T: ?Sized>(data: &T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of_val(data)).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        let line = std::ptr::from_ref(data).cast::<i8>().wrapping_add(offset);
+        // SAFETY: every x86-64 has this instruction, and it faults on no address.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(line) }
+    }
+    let _ = data;
+}
+
 /// Evaluates an expression in a function of its own, compiled for the [`CpuPath::current`] path or
 /// for a given one. Only what is inlined gains, so what it calls should be `#[inline(always)]`.
 ///

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use farfield_profile::zone;
+use farfield_simd::prefetch;
 use glam::IVec3;
 use rustc_hash::FxHashMap;
 
@@ -176,8 +177,12 @@ impl VoxelSource for StoredWorld {
         if self.is_air(key) {
             return Node::AIR;
         }
-        let mut node = Node { chunk: self.chunk(key).clone(), apron: Apron::AIR };
+        // The planes are seldom in a cache. Each is fetched during the step before the one that reads it.
+        let chunk = self.chunk(key);
+        prefetch(chunk.opaque());
+        let mut node = Node { chunk: chunk.clone(), apron: Apron::AIR };
         node.apron.gather_in_place(|step| self.chunk(key.offset(step)));
+        prefetch(chunk.planes());
         node
     }
 
