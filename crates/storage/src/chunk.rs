@@ -6,7 +6,9 @@ use std::sync::Arc;
 use farfield_profile::zone;
 use farfield_simd::{one_at_a_time, vectorised};
 use glam::I64Vec3;
+use rustc_hash::FxHashMap;
 
+use crate::packing::{self, is_even};
 use crate::{
     BlockBox, BlockPos, CellPos, Class, EDGE, MaterialId, MaterialTable, NodeKey, Plane, Slice,
 };
@@ -155,36 +157,51 @@ impl Chunk {
 
     /// Packs the cells of a node of `level`.
     pub fn pack(cells: &Cells, materials: &MaterialTable, level: u8) -> Self {
+        let number = |id: MaterialId| usize::from(id.0);
+        let numbers = packing::used(&cells.0, number, materials.iter().len() + 1);
+        let used = Vec::from_iter(numbers.into_iter().map(|n| (n, MaterialId(n as u16))));
+        Self::pack_numbered(&cells.0, number, &used, materials, level)
+    }
+
+    /// The reverse of [`Self::places`], from numbers of any width. `None` if one is beyond `palette`.
+    #[doc(hidden)]
+    pub fn from_places<T: Copy + Ord + Into<usize>>(
+        places: &[[T; EDGE]; EDGE * EDGE],
+        palette: &[MaterialId],
+        materials: &MaterialTable,
+        level: u8,
+    ) -> Option<Self> {
+        let last = vectorised!(places.as_flattened().iter().copied().fold(places[0][0], T::max));
+        palette.get(last.into())?;
+        let numbers = packing::used(places, T::into, palette.len());
+        let used = Vec::from_iter(numbers.into_iter().map(|n| (n, palette[n])));
+        Some(Self::pack_numbered(places, T::into, &used, materials, level))
+    }
+
+    /// `used` has each `number` that the rows have, in order, with its material.
+    fn pack_numbered<T: Copy + PartialEq>(
+        rows: &[[T; EDGE]],
+        number: impl Fn(T) -> usize,
+        used: &[(usize, MaterialId)],
+        materials: &MaterialTable,
+        level: u8,
+    ) -> Self {
         let _zone = zone!("pack chunk");
-        const OPAQUE: u32 = 1 << 16;
-        const UNUSED: u32 = !0;
-        let mut codes = vec![UNUSED; materials.iter().len() + 1];
-        vectorised!(for ids in &cells.0 {
-            let ids = if is_even(ids) { &ids[..1] } else { ids };
-            ids.iter().for_each(|id| codes[usize::from(id.0)] = 0);
-        });
-        let used = codes.iter().enumerate().filter(|(_, code)| **code != UNUSED);
-        let used: Vec<_> = used.map(|(id, _)| MaterialId(id as u16)).collect();
-        if let [only] = used[..] {
+        let mut ids = Vec::from_iter(used.iter().map(|(_, id)| *id));
+        ids.sort_unstable();
+        ids.dedup();
+        if let [only] = ids[..] {
             return Self::uniform(only, materials, level);
         }
-        let palette = Palette::new(used, materials, level);
-        for (id, opaque, index) in palette.entries() {
-            codes[usize::from(id.0)] = index as u32 | if opaque { OPAQUE } else { 0 };
-        }
+        let palette = Palette::new(ids, materials, level);
+        let code = |(id, is_opaque, index)| (id, (index as u16) << 1 | u16::from(is_opaque));
+        let by_id = FxHashMap::from_iter(palette.entries().map(code));
+        let mut codes = vec![0; used[used.len() - 1].0 + 1];
+        used.iter().for_each(|(number, id)| codes[*number] = by_id[id]);
         let mut opaque = Box::new(Plane::EMPTY);
         let mut planes = vec![Plane::EMPTY; palette.plane_count()];
-        vectorised!(for (row, ids) in cells.0.iter().enumerate() {
-            let mut own = [codes[usize::from(ids[0].0)]; EDGE];
-            if !is_even(ids) {
-                own.iter_mut().zip(ids).for_each(|(code, id)| *code = codes[usize::from(id.0)]);
-            }
-            opaque.rows_mut()[row] = bits_where(&own, OPAQUE);
-            for (k, plane) in planes.iter_mut().enumerate() {
-                one_at_a_time();
-                plane.rows_mut()[row] = bits_where(&own, 1 << k);
-            }
-        });
+        let all = std::iter::once(&mut *opaque).chain(&mut planes);
+        packing::split(rows, |cell| codes[number(cell)], all);
         Self::from_planes(palette, planes, opaque)
     }
 
@@ -398,22 +415,6 @@ impl Chunk {
                 .unwrap_or(NONE),
         }
     }
-}
-
-/// Whether a row is all one value, as most are.
-#[inline(always)]
-fn is_even<T: PartialEq>(row: &[T; EDGE]) -> bool {
-    row.iter().fold(true, |all, one| all & (*one == row[0]))
-}
-
-/// A bit for each code that has `flag`.
-#[inline(always)]
-fn bits_where(codes: &[u32; EDGE], flag: u32) -> u32 {
-    let mut bits = 0;
-    for (x, code) in codes.iter().enumerate() {
-        bits |= if code & flag != 0 { 1 << x } else { 0 };
-    }
-    bits
 }
 
 impl Packed {

@@ -13,6 +13,7 @@ mod cropped;
 mod downsample;
 mod facing;
 mod material;
+mod packing;
 mod plane;
 mod registry;
 mod rim;

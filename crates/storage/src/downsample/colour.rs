@@ -4,7 +4,7 @@
 use glam::{IVec3, Vec3};
 
 use super::grid::{Grid, HEADROOM, Rows, SIDE};
-use crate::{Class, Facing, MaterialId};
+use crate::{Class, EDGE, Facing, MaterialId};
 
 /// How much of a view a face takes, beside a top: about its area as seen from 35° above the horizon.
 const SIDE_WEIGHT: f32 = 0.45;
@@ -42,8 +42,27 @@ impl<'a> Painter<'a> {
         row(0, 0) << 1 & row(0, 0) >> 1 & row(-1, 0) & row(1, 0) & row(0, -1) & row(0, 1)
     }
 
+    /// [`Self::inner`] for some cells of a row. Nearly always the first child that it tries will do.
+    pub(super) fn fill_inner(
+        &self,
+        cells: impl Iterator<Item = IVec3>,
+        row: &mut [MaterialId; EDGE],
+    ) {
+        let (mut firsts, mut opaque) = (None, None);
+        for cell in cells {
+            let firsts =
+                firsts.get_or_insert_with(|| self.grid.every_other(2 * cell.y + 1, 2 * cell.z));
+            let first = firsts[cell.x as usize];
+            if opaque == Some(first) || self.grid.class(first) == Some(Class::Opaque) {
+                (row[cell.x as usize], opaque) = (first, Some(first));
+            } else {
+                row[cell.x as usize] = self.inner(cell);
+            }
+        }
+    }
+
     /// For a cell that does not show: its first solid child from the top, opaque if any is.
-    pub(super) fn inner(&self, cell: IVec3) -> MaterialId {
+    fn inner(&self, cell: IVec3) -> MaterialId {
         let mut found = MaterialId::AIR;
         for n in [2, 3, 6, 7, 0, 1, 4, 5] {
             let material = self.grid.material(2 * cell + IVec3::new(n & 1, n >> 1 & 1, n >> 2));

@@ -24,7 +24,7 @@ pub(super) fn cells(family: &Family<'_>) -> Cells {
             rest.take_while(|bits| *bits != 0)
                 .map(move |bits| IVec3::new(bits.trailing_zeros() as i32, y, z))
         };
-        each(filled.at(y, z) & buried).for_each(|cell| row[cell.x as usize] = painter.inner(cell));
+        painter.fill_inner(each(filled.at(y, z) & buried), row);
         each(filled.at(y, z) & !buried).for_each(|cell| row[cell.x as usize] = painter.outer(cell));
         each(flooded.at(y, z)).for_each(|cell| row[cell.x as usize] = water::material(&grid, cell));
     }

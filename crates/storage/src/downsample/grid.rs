@@ -84,7 +84,7 @@ pub(super) struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     pub(super) fn new(family: &'a Family<'a>) -> Self {
-        let [mut solid, mut liquid] = [(); 2].map(|()| Rows::from_fn(|_, _| Children::default()));
+        let [mut solid, mut liquid] = [(); 2].map(|()| Rows(vec![[0; _]; YS.len() * ZS.len()]));
         let mut wet = Plane::EMPTY;
         for member in Family::members(family.key) {
             let step = member.index - 2 * family.key.index;
@@ -121,6 +121,21 @@ impl<'a> Grid<'a> {
             Some(cells) => cells[cell],
             None => self.family.chunk(step).map_or(MaterialId::AIR, |chunk| chunk.material(cell)),
         }
+    }
+
+    /// The fine cells at even x in one of the node's own fine rows.
+    pub(super) fn every_other(&self, y: i32, z: i32) -> [MaterialId; EDGE] {
+        let mut row = [MaterialId::AIR; EDGE];
+        for (x, half) in (0..).zip(row.as_chunks_mut::<{ EDGE / 2 }>().0) {
+            match &self.cells[(x + y / SIDE * 2 + z / SIDE * 4) as usize] {
+                Some(cells) => {
+                    let fine = cells.row((y % SIDE) as usize, (z % SIDE) as usize);
+                    *half = std::array::from_fn(|n| fine[2 * n]);
+                }
+                None => half.fill(self.material(IVec3::new(x * SIDE, y, z))),
+            }
+        }
+        row
     }
 
     /// The class of a material as a block.

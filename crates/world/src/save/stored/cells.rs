@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 
 use farfield_profile::zone;
-use farfield_storage::{Cells, Chunk, EDGE, MaterialId, MaterialTable, NodeKey};
+use farfield_storage::{Chunk, EDGE, MaterialId, MaterialTable, NodeKey};
 use flate2::Compression;
 use flate2::bufread::DeflateDecoder;
 use flate2::write::DeflateEncoder;
@@ -56,37 +56,24 @@ pub(super) fn decode(
     if palette.iter().any(|id| usize::from(id.0) > materials.iter().len()) {
         return Err(damaged("has an unknown material"));
     }
-    let cells = match width(length) {
-        0 => return Ok(Chunk::uniform(palette[0], materials, key.level)),
-        1 => look_up(places, &palette, |place| usize::from(*place)),
-        _ => look_up(places.as_chunks().0, &palette, |place| u16::from_le_bytes(*place).into()),
+    let chunk = match width(length) {
+        0 => Some(Chunk::uniform(palette[0], materials, key.level)),
+        1 => Chunk::from_places(in_rows(places), &palette, materials, key.level),
+        _ => {
+            let places = places.as_chunks().0.iter().map(|place| u16::from_le_bytes(*place));
+            Chunk::from_places(in_rows(&Vec::from_iter(places)), &palette, materials, key.level)
+        }
     };
-    let cells = cells.ok_or_else(|| damaged("has a cell beyond its palette"))?;
-    Ok(Chunk::pack(&cells, materials, key.level))
+    chunk.ok_or_else(|| damaged("has a cell beyond its palette"))
 }
 
-fn look_up<T: Copy + PartialEq>(
-    places: &[T],
-    palette: &[MaterialId],
-    place: impl Fn(&T) -> usize,
-) -> Option<Cells> {
-    let mut cells = Cells::default();
-    for (n, row) in places.as_chunks::<EDGE>().0.iter().enumerate() {
-        let cells = cells.row_mut(n / EDGE, n % EDGE);
-        if *row == [row[0]; EDGE] {
-            cells.fill(*palette.get(place(&row[0]))?);
-            continue;
-        }
-        for (cell, own) in cells.iter_mut().zip(row) {
-            *cell = *palette.get(place(own))?;
-        }
-    }
-    Some(cells)
+fn in_rows<T>(places: &[T]) -> &[[T; EDGE]; EDGE * EDGE] {
+    places.as_chunks().0.try_into().expect("the length was checked")
 }
 
 #[cfg(test)]
 mod tests {
-    use farfield_storage::{CellPos, Class, Material, Srgb};
+    use farfield_storage::{CellPos, Cells, Class, Material, Srgb};
 
     use super::*;
 
