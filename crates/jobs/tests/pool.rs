@@ -38,6 +38,31 @@ fn urgent_jobs_run_first_and_equals_in_order() {
 }
 
 #[test]
+fn one_worker_takes_a_job_with_those_that_follow_it() {
+    let mut queue = pool(2).queue();
+    let [(_, first), (_, second)] = [hold(&mut queue), hold(&mut queue)];
+    let ((release, released), (start, started)) = (mpsc::channel::<()>(), mpsc::channel());
+    queue.submit(Priority(1.0), move |_| {
+        start.send(()).unwrap();
+        released.recv().unwrap_err();
+        0
+    });
+    queue.submit_following(true, Priority(1.0), |_| 1);
+    queue.submit(Priority(1.0), |_| 2);
+    drop(first);
+    started.recv().unwrap();
+    // The other worker finds only the job that follows none.
+    drop(second);
+    queue.wait_for(3);
+    let ended = Vec::from_iter(std::iter::from_fn(|| queue.poll().unwrap()));
+    assert_eq!(ended, [-1, -1, 2]);
+    drop(release);
+    queue.wait_for(usize::MAX);
+    assert_eq!([queue.poll().unwrap(), queue.poll().unwrap()], [Some(0), Some(1)]);
+    queue.wait_for(1);
+}
+
+#[test]
 fn cancelled_jobs_neither_start_nor_deliver() {
     let mut queue = pool(1).queue();
     let (running, release) = hold(&mut queue);

@@ -111,6 +111,42 @@ fn gathered_and_painted_nodes_match_the_cells() {
 }
 
 #[test]
+fn floods_coats_and_masks_paint_what_single_columns_do() {
+    let (mut rng, table, floor) = (Rng::with_seed(3), materials(9), -64);
+    let [low, high, sea] =
+        [(); 3].map(|()| [(); 34].map(|()| [(); 34].map(|()| rng.i16(-70..-25))));
+    let choices = [(); 32].map(|()| [(); 32].map(|()| rng.u32(0..2)));
+    let hollows = [(); 34].map(|()| [(); 34].map(|()| rng.u64(..) & rng.u64(..)));
+    let (coats, columns) = ([GRASS, MaterialId(9)], (0..34 * 34).map(|n| (n / 34, n % 34)));
+
+    let mut single = ColumnPainter::new(&table, 0);
+    for (x, z) in columns.clone() {
+        let below = |tops: &[[i16; 34]; 34]| ColumnPainter::run(-1..i64::from(tops[x][z]) - floor);
+        let coat = coats[choices[x.clamp(1, 32) - 1][z.clamp(1, 32) - 1] as usize];
+        let ground =
+            [(ROCK, &low), (coat, &high)].map(|(id, tops)| (id, below(tops) & !hollows[x][z]));
+        for (material, bits) in ground.into_iter().chain([(WATER, below(&sea))]) {
+            let brush = single.brush(material);
+            single.paint(brush, x, z, bits);
+        }
+    }
+    let expected = single.finish();
+    for path in farfield_simd::CpuPath::all() {
+        let mut painter = ColumnPainter::new(&table, 0);
+        let [rock, water] = [ROCK, WATER].map(|material| painter.brush(material));
+        let node = path.scope(|| {
+            columns.clone().for_each(|(x, z)| painter.toggle_mask(x, z, hollows[x][z]));
+            painter.flood(rock, &low, floor as i32);
+            painter.coat(&coats, &choices, &high, floor as i32);
+            columns.clone().for_each(|(x, z)| painter.toggle_mask(x, z, hollows[x][z]));
+            painter.flood(water, &sea, floor as i32);
+            painter.finish()
+        });
+        assert!(node == expected, "{path}");
+    }
+}
+
+#[test]
 fn coarse_levels_keep_the_surface_and_the_shallows() {
     // The last height leaves the grass alone in a chunk above, too thin to keep.
     for top in [-7, 0, 13, 32] {

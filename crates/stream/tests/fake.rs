@@ -24,6 +24,8 @@ struct Fake {
     refusal_odds: f64,
     /// A request that is refused however much room there is.
     too_large: Option<Request>,
+    /// How far under the ground there are faces.
+    caves_blocks: i64,
     /// The deviation of every node, as a share of its cell.
     roughness: f64,
     next_slot: u32,
@@ -86,7 +88,7 @@ impl Fake {
         self.next_slot += 1;
         let slot = MeshSlot(self.next_slot);
         self.meshes.insert(slot, key);
-        if blocks.max.0.y <= GROUND_Y {
+        if blocks.max.0.y <= GROUND_Y - self.caves_blocks {
             Content::Solid(Some(slot))
         } else {
             Content::Mixed(Some(slot))
@@ -111,6 +113,7 @@ impl Rig {
             requests: REQUESTS,
             refusal_odds: 0.0,
             too_large: None,
+            caves_blocks: 0,
             roughness: 1.0,
             next_slot: 0,
             asked: vec![],
@@ -222,6 +225,24 @@ fn a_settled_view_meets_its_target_and_then_costs_nothing() {
     };
     let once = shuffle(&mut rig);
     assert!(once >= asked && shuffle(&mut rig) == once);
+}
+
+#[test]
+fn the_splits_of_a_column_are_asked_for_together_and_change_no_result() {
+    let settle = |requests| {
+        let mut rig = Rig::new(0, usize::MAX);
+        (rig.fake.caves_blocks, rig.fake.requests) = (150, requests);
+        rig.settle();
+        let stacked =
+            rig.fake.asked.array_windows().filter(|[a, b]| b.0.is_stacked_on(a.0)).count();
+        let splits = rig.fake.asked.iter().filter(|(one, _)| matches!(one, Request::Children(_)));
+        let keys = Vec::from_iter(splits.map(|(request, _)| request.key()));
+        let columns = keys.iter().map(|key| (key.level, key.index.x, key.index.z));
+        let above_others = keys.len() - columns.collect::<HashSet<_>>().len();
+        (stacked as f64 / above_others as f64, rig.drawn())
+    };
+    let ((share, drawn), (_, drawn_singly)) = (settle(REQUESTS), settle(1));
+    assert!(share > 0.7 && drawn == drawn_singly, "{share}");
 }
 
 #[test]
