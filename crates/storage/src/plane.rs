@@ -11,7 +11,7 @@ pub type Slice = [u32; EDGE];
 
 /// 32 slices. Stored planes are in the frame of Y: bit x of `plane[y][z]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[repr(C, align(64))]
+#[repr(C, align(32))]
 pub struct Plane(pub [Slice; EDGE]);
 
 impl Plane {

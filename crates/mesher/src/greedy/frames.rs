@@ -7,6 +7,7 @@ use super::isa::Isa;
 
 /// A stored plane in the frames of X and Z. That of Y is the stored one.
 #[derive(Default)]
+#[repr(C, align(64))]
 pub(super) struct Frames {
     x: Plane,
     z: Plane,
@@ -32,6 +33,7 @@ impl Frames {
 /// The cells whose palette index differs from that of the cell before, along each axis.
 /// The first cell of each line has no meaning.
 #[derive(Default)]
+#[repr(C, align(64))]
 pub(super) struct MaterialEdges {
     along: [Plane; 3],
     turned: [Plane; 2],

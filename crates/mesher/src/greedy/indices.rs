@@ -23,6 +23,7 @@ impl<'a> Indices<'a> {
 
 /// Room to regroup two to four planes. More would cost more than their fewer loads save.
 #[derive(Default)]
+#[repr(C, align(64))]
 pub(super) struct Regrouped([Plane; 4]);
 
 impl Regrouped {

@@ -32,8 +32,9 @@ use self::isa::{Isa, Portable};
 use self::runs::{Faces, Surface};
 use crate::{Layer, Mesh, MeshOptions, Occlusion, Quad};
 
-/// The mesher's working memory.
+/// The mesher's working memory. Each of its planes starts on a cache line.
 #[derive(Default)]
+#[repr(C, align(64))]
 pub(crate) struct Greedy {
     opaque: Frames,
     /// The cells of the class at hand, when that is not opaque.

@@ -92,6 +92,7 @@ impl Rows {
 
 /// The runs of one group. A run is known by its last cell.
 #[derive(Default)]
+#[repr(C, align(64))]
 pub(super) struct Runs {
     /// Faces that merge with the one before them in their row.
     pub(super) joined: Rows,
