@@ -15,6 +15,13 @@ const SMALL: &str = "--size 320x200 --distance 200 --lod-pixels 8 --off shadows 
 /// A process that does not outlive its test.
 struct Process(Child);
 
+impl Process {
+    fn signal(&self, name: &str) {
+        let kill = format!("kill -s {name} {}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+}
+
 impl Drop for Process {
     fn drop(&mut self) {
         let _ = self.0.kill();
@@ -23,7 +30,9 @@ impl Drop for Process {
 }
 
 fn farfield(folder: &Path, arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_farfield"));
+    // The game would go on ignoring hangups if the tests run under `nohup`.
+    let mut command = Command::new("env");
+    command.args(["--default-signal=HUP", env!("CARGO_BIN_EXE_farfield")]);
     command.args(arguments.split(' ')).arg("--json").current_dir(folder);
     command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
     command
@@ -232,8 +241,7 @@ fn an_allocation_that_a_frame_needs_ends_the_game_with_a_clear_error_and_the_edi
 fn ctrl_c_sigterm_and_a_hangup_save_and_quit() {
     for signal in ["INT", "TERM", "HUP"] {
         build_and(|desk| {
-            let kill = format!("kill -s {signal} {}", desk.game.0.id());
-            assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+            desk.game.signal(signal);
             desk.until_exit(0);
             assert_eq!(serde_json::from_str::<Value>(&desk.read("stdout")).unwrap()["edits"], 2);
         });
@@ -467,19 +475,15 @@ fn on_a_wayland_socket_the_game_draws_and_still_quits_when_the_compositor_stops_
     desk.until("some frames", |desk| {
         (desk.read("stderr").matches(".frame(").count() > 12).then_some(())
     });
-    let send = |signal: &str, to: &Process| {
-        let sent = Command::new("kill").args([signal, &to.0.id().to_string()]).status();
-        assert!(sent.unwrap().success());
-    };
-    send("-STOP", &desk.server);
+    desk.server.signal("STOP");
     std::thread::sleep(Duration::from_millis(500));
     let before = desk.read("stderr").len();
-    send("-TERM", &desk.game);
+    desk.game.signal("TERM");
     // Closing the window needs the compositor's answer, but leaving the loop must not.
     desk.until("the window to be taken down", |desk| {
         desk.read("stderr")[before..].contains(".destroy()").then_some(())
     });
-    send("-CONT", &desk.server);
+    desk.server.signal("CONT");
     desk.until_exit(0);
     assert!(
         serde_json::from_str::<Value>(&desk.read("stdout")).unwrap()["frames"].as_u64() > Some(2)
