@@ -5,6 +5,7 @@ use farfield_storage::{EDGE, Plane};
 /// Index planes, perhaps with their bits regrouped. Each `width` planes hold `width` bits of every
 /// index side by side: cell `x` of a row is in plane `x % width`, from bit `x - x % width`.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "only x86 gathers"))]
 pub(super) struct Indices<'a> {
     pub(super) planes: &'a [Plane],
     /// 1, 2 or 4. It divides the number of planes.
