@@ -89,7 +89,10 @@ impl<'a> ColumnPainter<'a> {
     }
 
     /// Paints those of the cells in `bits` that are still air.
-    #[inline]
+    // Inlined in a loop over columns, this loses the brush's plane on ARM, to a fault in the loop
+    // strength reduction of Rust 1.95's LLVM. `tools/cross` shows it on `flat`.
+    #[cfg_attr(target_arch = "x86_64", inline)]
+    #[cfg_attr(not(target_arch = "x86_64"), inline(never))]
     pub fn paint(&mut self, brush: Brush, x: usize, z: usize, bits: u64) {
         let (taken, shell) = (self.taken.1.words(), self.shells[brush.class as usize].words());
         Shell::for_words(x, z, bits & WHOLE_COLUMN, |at, bits| {
