@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use farfield_benches::write_results;
 use farfield_gpu::{Arena, ArenaRange, Budget, Frames, Gpu, GpuOptions, Staging};
-use farfield_jobs::{JobPanic, Pool, Priority, Queue, Scratch};
+use farfield_jobs::{Affinity, JobPanic, Pool, Priority, Queue, Scratch};
 use farfield_mesher::{Mesh, MeshOptions, Mesher, Quad};
 use farfield_mesher_compute::{ComputeMesher, KERNEL_PASSES, PackedNode};
 use farfield_storage::{BlockBox, BlockPos, Fill, Node, NodeKey, occupied_nodes};
@@ -19,7 +19,7 @@ use serde_json::json;
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
 const BATCHES: [usize; 7] = [1, 4, 16, 64, 256, 1024, 4096];
-/// What either path may upload in one submission.
+/// The most bytes that either path uploads in one submission.
 const UPLOAD_BYTES: u64 = 32 << 20;
 const MOST_NODES_PER_JOB: usize = 16;
 
@@ -54,16 +54,16 @@ fn surface_nodes(pool: &Pool, count: usize) -> Outcome<Arc<[Node]>> {
         nodes.extend(found);
         Ok::<(), JobPanic>(())
     })?;
-    // Every batch is a prefix, so each should be a fair sample of the whole square.
+    // Shuffle the nodes, so that every batch, which is a prefix, samples the whole square.
     nodes.sort_by_key(|(n, _)| n.reverse_bits() as u64);
     assert!(nodes.len() >= count, "a column has no surface");
     Ok(nodes.into_iter().take(count).map(|(_, node)| node).collect())
 }
 
-/// One batch on its way to the arena.
+/// The measurements of one batch.
 #[derive(Clone, Copy, Default)]
 struct Timing {
-    /// From the request until the GPU has finished the last write.
+    /// The time from the request until the GPU has finished the last write.
     drawable_ms: f64,
     /// The GPU time of the count and the emit passes.
     kernels_ms: [f64; 2],
@@ -91,14 +91,14 @@ impl Bench {
         let mut queue = self.pool.queue();
         for first in (0..batch).step_by(per_job) {
             let (nodes, own) = (Arc::clone(&self.nodes), first..batch.min(first + per_job));
-            queue.submit(Priority::default(), move |scratch| {
+            queue.submit(Priority::default(), Affinity::Any, move |scratch| {
                 nodes[own].iter().map(|node| work(node, scratch)).collect()
             });
         }
         queue
     }
 
-    /// Workers mesh, and this thread stages each mesh as it comes.
+    /// Times the CPU path: workers mesh, and this thread uploads each mesh as it arrives.
     fn on_cpu(&mut self, batch: usize) -> Outcome<Timing> {
         let (start, mut timing, mut ranges) = (Instant::now(), Timing::default(), Vec::new());
         let mut queue = self.request(batch, |node, scratch| {
@@ -117,7 +117,7 @@ impl Bench {
                 self.arena.write(&mut self.staging, &range, 0, mesh.quads());
                 ranges.push(range);
             }
-            recorder.transfer(c"upload", [&[]; 2], |pass| self.arena.flush(&self.staging, pass));
+            recorder.transfer(c"upload", |pass| self.arena.flush(&self.staging, pass));
             timing.upload_bytes += self.staging.used_bytes();
             slot = recorder.submit()?;
         }
@@ -125,7 +125,8 @@ impl Bench {
         Ok(self.end(timing, start, ranges))
     }
 
-    /// Workers pack. Each submission emits what the one before it counted, and counts more.
+    /// Times the compute path: workers pack the nodes. Each submission emits the quads that the
+    /// previous one counted, and counts more.
     fn in_compute(&mut self, batch: usize) -> Outcome<Timing> {
         let (start, mut timing, mut ranges) = (Instant::now(), Timing::default(), Vec::new());
         let mut queue = self.request(batch, |node, _| PackedNode::new(node, options()));
@@ -136,7 +137,7 @@ impl Bench {
             for job in jobs.drain(..) {
                 let quads = self.mesher.counts(&job).ok_or("the counts are late")?.total();
                 let range = allocate(&mut self.arena, quads)?;
-                self.mesher.emit(job, range.address(), quads);
+                self.mesher.emit(job, range.writes(), quads);
                 ranges.push(range);
             }
             while let Some(node) =
@@ -154,7 +155,8 @@ impl Bench {
             }
         }
         let timing = self.end(timing, start, ranges);
-        // The last emits are checked outside the timing, since drawing does not wait for that.
+        // Check the last emit passes outside the timing, since drawing does not wait for that
+        // check.
         let recorder = self.frames.begin()?;
         self.mesher.begin(&recorder)?;
         let slot = recorder.submit()?;
@@ -169,7 +171,7 @@ impl Bench {
         Timing { drawable_ms, quads, ..timing }
     }
 
-    /// The median run of the CPU path and of the compute path. They take turns, after a warm-up.
+    /// The median runs of the CPU path and of the compute path, which alternate after a warm-up.
     fn measure(&mut self, batch: usize) -> Outcome<[Timing; 2]> {
         let rounds = (1024 / batch).clamp(5, 31) | 1;
         let mut runs = [Vec::new(), Vec::new()];
@@ -221,7 +223,8 @@ fn main() -> Outcome<()> {
         staging: Staging::new(&gpu, &budget, UPLOAD_BYTES)?,
         mesher: ComputeMesher::new(&gpu, &budget, 2 * UPLOAD_BYTES)?,
     };
-    // A range that stays keeps the first page, so that small batches do not time an allocation.
+    // This allocation keeps the arena's first page alive, so that small batches do not time its
+    // creation.
     let _resident = allocate(&mut bench.arena, 1)?;
 
     println!("\nsurface chunks of terrain, with AO and caps; the median run");

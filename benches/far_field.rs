@@ -1,14 +1,12 @@
-//! What a million blocks at 1080p cost: memory, quads, and what is saved by keeping shadows and by
-//! fine culling. Each ratio is taken within one run.
+//! Measures a view of a million blocks at 1080p: memory, quads, and the savings from the shadow
+//! cache and from fine culling. Each ratio is taken within one run.
 //!
 //! `cargo bench -p farfield-benches --bench far_field`
 
 use std::error::Error;
 
 use farfield_benches::write_results;
-use farfield_engine::{
-    Engine, FrameStats, Gpu, GpuOptions, Pool, ViewOptions, World, WorldOptions,
-};
+use farfield_engine::{FrameStats, Viewport, ViewportOptions};
 use farfield_lab::{Existing, Experiment};
 use serde_json::{Value, json};
 
@@ -17,7 +15,7 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 const VIEW: &str = "size=1920x1080 distance=1048576 lod-pixels=2";
 const SUMMIT: &str = "camera=15533,3950,4461 look-at=25000,2400,-6000 sun=-0.75,0.33,-0.55";
 const PATH: &str = "frames=20 warmup=1";
-/// Three degrees a frame, over the frames of [`PATH`].
+/// A scenario that turns by three degrees a frame.
 const TURN: &str = "description = 'A fast turn'\nworld = 'terrain'\nmode = 'steady'\nframes = 20\n\
     [path]\nkind = 'orbit'\nturns = 0.1667\nradius-blocks = 48.0";
 
@@ -26,19 +24,17 @@ fn pairs(options: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 fn still(seed: u64, options: &str) -> Outcome<FrameStats> {
-    let (gpu, pool) = (Gpu::new(&GpuOptions::default())?, Pool::new(Pool::default_threads())?);
-    let (mut world, mut view) = (WorldOptions::default(), ViewOptions::default());
-    world.seed = seed;
-    pairs(VIEW).chain(pairs(options)).try_for_each(|(name, text)| view.set(name, text))?;
-    let terrain = World::open("terrain".as_ref(), &world, &pool, &mut |_, _| {})?.source;
-    let (camera, settings) = view.resolve(&*terrain, gpu.adapter())?;
-    let mut engine = Engine::new(&gpu, &pool, terrain, settings)?;
+    let mut all = ViewportOptions::default();
+    all.world.seed = seed;
+    pairs(VIEW).chain(pairs(options)).try_for_each(|(name, text)| all.view.set(name, text))?;
+    let Viewport { mut engine, camera, .. } = Viewport::open("terrain", &all)?;
     engine.settle(&camera, |_| {})?;
     engine.draw(&camera)?;
     Ok(engine.snapshot(&camera)?.1)
 }
 
-/// The most of the default views of four seeds. It does not depend on the picture's width.
+/// The highest peak memory among the default views of four seeds. Memory does not depend on the
+/// picture's width, so the picture is narrow.
 fn most_megabytes(lod_pixels: u32) -> Outcome<f64> {
     (0..4).try_fold(0.0, |most, seed| {
         let held = still(seed, &format!("size=8x1080 lod-pixels={lod_pixels}"))?.residency;
@@ -58,7 +54,7 @@ fn path(scenario: &str, off: &str) -> Outcome<[f64; 3]> {
     let rows: Vec<Row> =
         csv::Reader::from_path(folder.path().join(csv))?.deserialize().collect::<Result<_, _>>()?;
     let mean = |of: fn(&Row) -> f64| rows.iter().map(of).sum::<f64>() / rows.len() as f64;
-    // Of so few frames, that percentile is the greatest.
+    // With so few frames, the 99th percentile is the maximum.
     let p99 = rows.iter().map(|row| row.shadow_quads).fold(0.0, f64::max);
     Ok([mean(|row| row.shadow_quads), p99, mean(|row| row.gpu_ms)])
 }
@@ -70,7 +66,8 @@ struct Row {
 }
 
 fn savings(scenario: &str) -> Outcome<Value> {
-    let (kept, anew) = (path(scenario, "none")?, path(scenario, "shadow-cache,fine-culling")?);
+    let (kept, anew) =
+        (path(scenario, "visibility")?, path(scenario, "visibility,shadow-cache,fine-culling")?);
     Ok(json!({
         "shadow_quads_mean_share": kept[0] / anew[0],
         "shadow_quads_p99_share": kept[1] / anew[1],
@@ -79,7 +76,7 @@ fn savings(scenario: &str) -> Outcome<Value> {
 }
 
 fn main() -> Outcome<()> {
-    let (summit, folder) = (still(0, SUMMIT)?.funnel, tempfile::tempdir()?);
+    let (summit, folder) = (still(0, SUMMIT)?.culling, tempfile::tempdir()?);
     let turn = folder.path().join("turn.toml");
     std::fs::write(&turn, TURN)?;
     let results = json!({

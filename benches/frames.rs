@@ -9,7 +9,7 @@ use std::error::Error;
 use std::hint::black_box;
 
 use farfield_benches::{interleaved_best, write_results};
-use farfield_engine::{Camera, Engine, Gpu, GpuOptions, Pool, ViewOptions, World, WorldOptions};
+use farfield_engine::{Camera, Engine, Viewport, ViewportOptions};
 use farfield_lab::{Existing, Experiment};
 use serde_json::json;
 
@@ -17,18 +17,14 @@ const VIEW: [(&str, &str); 2] = [("size", "8x1080"), ("lod-pixels", "2")];
 const FAR: &str = "1048576";
 const STILL_FRAMES: usize = 101;
 
-/// The median milliseconds of a still frame at 1,024 blocks and at 1,048,576, taking turns.
+/// The main thread's median milliseconds for a still frame, at 1,024 blocks and at 1,048,576. The
+/// two are measured alternately.
 fn still_frames() -> Result<[f64; 2], Box<dyn Error>> {
-    let pool = Pool::new(Pool::default_threads())?;
-    let terrain =
-        World::open("terrain".as_ref(), &WorldOptions::default(), &pool, &mut |_, _| {})?.source;
     let settled = |distance| -> Result<(Engine, Camera, Vec<f64>), Box<dyn Error>> {
-        let (gpu, mut options) = (Gpu::new(&GpuOptions::default())?, ViewOptions::default());
-        VIEW.into_iter()
-            .chain([("distance", distance)])
-            .try_for_each(|(name, text)| options.set(name, text))?;
-        let (camera, settings) = options.resolve(&*terrain, gpu.adapter())?;
-        let mut engine = Engine::new(&gpu, &pool, terrain.clone(), settings)?;
+        let mut options = ViewportOptions::default();
+        VIEW.into_iter().try_for_each(|(name, text)| options.view.set(name, text))?;
+        options.view.set("distance", distance)?;
+        let Viewport { mut engine, camera, gpu, .. } = Viewport::open("terrain", &options)?;
         println!(
             "{distance} blocks on {}: {} nodes",
             gpu.adapter().name,
@@ -48,7 +44,7 @@ fn still_frames() -> Result<[f64; 2], Box<dyn Error>> {
         .map(|(_, _, mut times)| *times.select_nth_unstable_by(STILL_FRAMES / 2, f64::total_cmp).1))
 }
 
-/// The 99th percentile in milliseconds, over the whole of the scenario `flight`.
+/// The 99th percentile of the main thread's milliseconds a frame, in the scenario `flight`.
 fn flight() -> Result<f64, Box<dyn Error>> {
     let (mut experiment, folder) = (Experiment::open(&["flight"])?, tempfile::tempdir()?);
     for (name, text) in VIEW.into_iter().chain([("distance", FAR), ("frames", "600")]) {

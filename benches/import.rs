@@ -9,7 +9,8 @@ use std::path::Path;
 use std::time::Instant;
 
 use farfield_benches::{peak_bytes, run_apart, write_results, write_world};
-use farfield_engine::{Import, Pool};
+use farfield_content::Import;
+use farfield_engine::Pool;
 use serde_json::{Value, json};
 
 const WORLD_VARIABLE: &str = "FARFIELD_BENCH_IMPORT";

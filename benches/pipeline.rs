@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 type Outcome = Result<Value, Box<dyn Error>>;
 
-/// Columns of nodes along each side of a patch: far more in all than the generator remembers.
+/// Columns of nodes along each side of a patch. A patch is far larger than the generator's cache.
 const PATCH: i32 = 24;
 
 /// The nodes that may have faces in a patch around the default view, a column at a time.
@@ -31,7 +31,8 @@ fn patch(terrain: &dyn VoxelSource, level: u8) -> Vec<Vec<NodeKey>> {
     (0..PATCH * PATCH).map(column).collect()
 }
 
-/// One surface node from each column, so that no node is helped by another above or below it.
+/// Times generation. Only one surface node is taken from each column, so that none reuses the
+/// cached ground of another.
 fn generation(terrain: &dyn VoxelSource) -> Value {
     let mut noise = FastNoiseLite::new();
     noise.set_noise_type(Some(NoiseType::Perlin));

@@ -4,6 +4,9 @@
 mod compiler;
 #[path = "src/constants.rs"]
 mod constants;
+#[allow(unused, unreachable_pub, reason = "the build needs only the layouts")]
+#[path = "src/shared/mod.rs"]
+mod shared;
 
 use std::error::Error;
 use std::fs;

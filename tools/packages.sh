@@ -4,7 +4,7 @@
 BUILD_PACKAGES=(g++)
 RUN_PACKAGES=(libvulkan1 mesa-vulkan-drivers)
 WINDOW_PACKAGES=(libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0)
-TEST_PACKAGES=(vulkan-validationlayers spirv-tools xvfb xdotool weston "${WINDOW_PACKAGES[@]}")
+TEST_PACKAGES=(vulkan-validationlayers spirv-tools spirv-cross xvfb xdotool weston "${WINDOW_PACKAGES[@]}")
 
 need_packages() {
     if ! command -v cargo >/dev/null; then

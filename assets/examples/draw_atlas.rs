@@ -75,14 +75,15 @@ fn mottle(x: i32, y: i32, salt: u32) -> i32 {
     (2 * blobs(x, y, [2, 2], salt) + 2 * white(x, y, salt + 100)) / 3
 }
 
-/// The colour `0xRRGGBB` in one of a few tones, `step_percent` apart, which `noise` picks.
+/// The colour `0xRRGGBB`, brightened or darkened by `noise` in steps of `step_percent`.
 fn shade(rgb: u32, noise: i32, step_percent: i32) -> Texel {
     let percent = 100 + (noise + 24).div_euclid(48) * step_percent;
     let [_, r, g, b] = rgb.to_be_bytes().map(|c| (i32::from(c) * percent / 100).min(255) as u8);
     [r, g, b, 255]
 }
 
-/// Stones about `size` texels wide: the tone of the one at a texel, and how far inside it is.
+/// A Voronoi pattern of stones about `size` texels wide. Returns the tone of the stone at a texel,
+/// and the texel's distance from that stone's edge.
 fn stones(x: i32, y: i32, size: i32, salt: u32) -> (i32, i32) {
     let mut near = [0, 1, 2, 3, 4, 5, 6, 7, 8].map(|n| {
         let [left, top] = [x / size + n % 3 - 1, y / size + n / 3 - 1].map(|cell| cell * size);
@@ -166,7 +167,7 @@ fn cobble(x: i32, y: i32) -> Texel {
 
 fn leaves(x: i32, y: i32) -> Texel {
     let [r, g, b, _] = shade(0x467034, mottle(x, y, 27), 8);
-    // One hole in each square of four texels keeps the cover even at every distance.
+    // One hole in each 2 × 2 texels keeps the alpha coverage the same at every mip level.
     let is_hole = white(x / 2, y / 2, 28) & 3 == x % 2 + y % 2 * 2;
     [r, g, b, if is_hole { 0 } else { 255 }]
 }

@@ -1,14 +1,16 @@
-//! Tiles, and which of them a material shows.
+//! The texture atlas: its tiles, and which tiles each material shows.
 
 use std::path::{Path, PathBuf};
+
+use farfield_storage::{Material, MaterialTable};
 
 use crate::blocks::{self, Blocks};
 use crate::tiles::{self, Tile};
 
-/// Larger files than this are no atlas and no list of blocks.
+/// The largest atlas picture or block list that is read.
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
-/// A user's file cannot be used.
+/// A user's atlas picture or block list is invalid or unreadable.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
 pub struct AtlasError {
@@ -19,19 +21,20 @@ pub struct AtlasError {
 /// How a material is textured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Look {
-    /// The numbers of its top, side and bottom tiles.
+    /// The indices of the top, side and bottom tiles.
     pub tiles: [u16; 3],
-    /// The tiles are tinted by what would turn this one's average into the material's colour.
-    /// `None` shows them as they are.
+    /// The tiles are tinted so that this tile's average colour becomes the material's colour.
+    /// `None` means no tint.
     pub tinted_from: Option<u16>,
 }
 
-/// The built-in tiles, then a user's, and the names that choose among them.
+/// The built-in tiles, followed by a user's, and the tables that map names to tiles.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Atlas {
     tiles: Vec<Tile>,
     textures: Blocks,
-    /// Added to the tiles of `textures`, when a user's atlas stands in for the built-in one.
+    /// The offset of the tile indices in `textures`, when a user's picture replaces the built-in
+    /// one.
     texture_offset: u16,
     own_blocks: Blocks,
     files: [Option<PathBuf>; 2],
@@ -77,7 +80,7 @@ impl Atlas {
         Ok(atlas)
     }
 
-    /// The user's picture and list of blocks.
+    /// The paths of the user's picture and block list, if they were given.
     pub fn files(&self) -> &[Option<PathBuf>; 2] {
         &self.files
     }
@@ -92,12 +95,12 @@ impl Atlas {
         self.textures.get(name).copied()
     }
 
-    /// The look of a material with this name and texture, or `None` for flat colour.
-    pub fn look(&self, material: &str, texture: Option<&str>) -> Option<Look> {
-        if let Some(&tiles) = names(material, texture).find_map(|name| self.own_blocks.get(name)) {
+    /// How `material` is textured, or `None` for flat colour.
+    pub fn look(&self, material: &Material) -> Option<Look> {
+        if let Some(&tiles) = material.lookup_names().find_map(|name| self.own_blocks.get(name)) {
             return Some(Look { tiles, tinted_from: None });
         }
-        let tiles = self.texture(texture?)?;
+        let tiles = self.texture(material.texture.as_deref()?)?;
         Some(Look {
             tiles: tiles.map(|tile| tile + self.texture_offset),
             tinted_from: Some(tiles[0]),
@@ -105,19 +108,10 @@ impl Atlas {
     }
 
     /// The names in the user's list that match none of these materials or their textures.
-    pub fn unused_names<'a>(
-        &self,
-        materials: impl Iterator<Item = (&'a str, Option<&'a str>)>,
-    ) -> Vec<&str> {
-        let used: Vec<_> =
-            materials.flat_map(|(material, texture)| names(material, texture)).collect();
+    pub fn unused_names(&self, materials: &MaterialTable) -> Vec<&str> {
+        let used = Vec::from_iter(materials.iter().flat_map(|(_, one)| one.lookup_names()));
         self.own_blocks.keys().map(String::as_str).filter(|name| !used.contains(name)).collect()
     }
-}
-
-/// What a user may call a material, from the most particular.
-fn names<'a>(material: &'a str, texture: Option<&'a str>) -> impl Iterator<Item = &'a str> {
-    [Some(material), material.strip_prefix("minecraft:"), texture].into_iter().flatten()
 }
 
 fn read<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T, String>) -> Result<T, AtlasError> {
@@ -158,13 +152,21 @@ mod tests {
             Atlas::load(None, Some(&path)).map_err(|error| error.to_string())
         };
         let atlas = load("\u{feff}oak = { all = 3, top = 4 }\r\n[log]\r\nall = 5\r\n").unwrap();
-        let look =
-            |name, texture| atlas.look(name, texture).map(|look| (look.tiles, look.tinted_from));
+        let material = |name: &str, texture: Option<&'static str>| {
+            let mut material = Material::new(name, farfield_storage::Class::Opaque, <_>::default());
+            (material.texture, material.is_minecraft) = (texture.map(Into::into), true);
+            material
+        };
+        let look = |name, texture| {
+            atlas.look(&material(name, texture)).map(|look| (look.tiles, look.tinted_from))
+        };
         assert_eq!(look("minecraft:oak", Some("log")), Some(([4, 3, 3], None)));
         assert_eq!(look("birch", Some("log")), Some(([5; 3], None)));
         assert_eq!(look("mud", Some("dirt")), Some(([2; 3], Some(2))));
         assert_eq!(look("colour 7", None), None);
-        assert_eq!(atlas.unused_names([("birch", Some("log"))].into_iter()), ["oak"]);
+        let mut table = MaterialTable::default();
+        table.add(material("birch", Some("log"))).unwrap();
+        assert_eq!(atlas.unused_names(&table), ["oak"]);
 
         for (text, complaint) in [
             ("a = { all = 99 }", "beyond"),

@@ -1,4 +1,4 @@
-//! The TOML that gives tiles to names.
+//! Parses the TOML file that maps names to tiles.
 
 use std::collections::BTreeMap;
 
@@ -19,7 +19,7 @@ struct Faces {
 /// The top, side and bottom tile of each name.
 pub(crate) type Blocks = BTreeMap<String, [u16; 3]>;
 
-/// Reads a file whose tiles must be below `tile_count`, or says what is wrong with it.
+/// Parses a block list, in which every tile index must be below `tile_count`.
 pub(crate) fn parse(file: &[u8], tile_count: usize) -> Result<Blocks, String> {
     let text = std::str::from_utf8(file).or(Err("it is not UTF-8 text"))?;
     let entries: BTreeMap<String, Faces> =

@@ -1,7 +1,5 @@
 //! The block textures: the built-in `atlas.png` and `blocks.toml`, and a user's own.
 //!
-//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
-//!
 //! The built-in files are embedded, so the program needs no folder beside it.
 #![forbid(unsafe_code)]
 

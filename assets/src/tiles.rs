@@ -4,13 +4,14 @@ use std::io::Cursor;
 
 /// Texels along each side of a tile.
 pub const TILE_TEXELS: usize = 16;
-/// The most tiles in one picture: 512 × 448 texels, which leaves numbers for the built-in ones.
+/// The most tiles in one picture (512 × 448 texels). The remaining indices are for the built-in
+/// tiles.
 const MAX_TILES: usize = 896;
 
 /// One face's picture in sRGB with alpha, top row first.
 pub type Tile = [[u8; 4]; TILE_TEXELS * TILE_TEXELS];
 
-/// The tiles of a PNG of any colour type, row by row, or what is wrong with it.
+/// Decodes a PNG of any colour type, and cuts it into tiles, row by row.
 pub(crate) fn cut(file: &[u8]) -> Result<Vec<Tile>, String> {
     let broken = |error| format!("not a PNG that can be read ({error})");
     let mut decoder = png::Decoder::new(Cursor::new(file));

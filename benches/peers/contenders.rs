@@ -1,4 +1,4 @@
-//! Each mesher with its input made ready, cut into its own chunk size.
+//! The meshers under comparison, each with the scene prepared in its own input format.
 
 use std::collections::{BTreeSet, HashMap};
 use std::hint::black_box;
@@ -11,36 +11,36 @@ use farfield_storage::{BlockPos, NodeKey, VoxelSource, occupied_nodes};
 
 /// The size of a whole scene's mesh.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Tally {
+pub(crate) struct MeshSize {
     pub(crate) quads: u64,
     pub(crate) area: u64,
 }
 
-impl Tally {
+impl MeshSize {
     fn add(&mut self, areas: impl Iterator<Item = u64>) {
         areas.for_each(|area| (self.quads, self.area) = (self.quads + 1, self.area + area));
     }
 }
 
-/// Meshes a whole scene, and measures the quads only if given a tally.
-pub(crate) type Contender<'a> = Box<dyn FnMut(Option<&mut Tally>) + 'a>;
+/// Meshes a whole scene. If given a [`MeshSize`], it also adds up the quads, which timed runs skip.
+pub(crate) type Contender<'a> = Box<dyn FnMut(Option<&mut MeshSize>) + 'a>;
 
 fn keys(scene: &dyn VoxelSource) -> Vec<NodeKey> {
     occupied_nodes(scene, scene.bounds().expect("scenes are bounded")).collect()
 }
 
-/// From stored chunks to finished quads, with the gathering of each apron.
+/// farfield's mesher, from packed chunks to finished quads, including the gathering of each apron.
 pub(crate) fn farfield(scene: &dyn VoxelSource, path: CpuPath, ao: bool) -> Contender<'_> {
     let (keys, mut mesher, mut mesh) = (keys(scene), Mesher::default(), Mesh::default());
     let mut options = MeshOptions::default();
     options.ao = ao;
-    Box::new(move |mut tally| {
+    Box::new(move |mut mesh_size| {
         path.scope(|| {
             for &key in &keys {
                 mesher.mesh(&scene.node(key), options, &mut mesh);
                 let quads = black_box(mesh.quads());
-                if let Some(tally) = &mut tally {
-                    tally.add(quads.iter().map(|quad| quad.area() as u64));
+                if let Some(mesh_size) = &mut mesh_size {
+                    mesh_size.add(quads.iter().map(|quad| quad.area() as u64));
                 }
             }
         });
@@ -74,7 +74,7 @@ pub(crate) fn padded_chunks(scene: &dyn VoxelSource) -> Vec<Vec<u16>> {
 pub(crate) fn fast_mesh(chunks: &[Vec<u16>]) -> Contender<'static> {
     let none = BTreeSet::new();
     let prepare = |cells: &Vec<u16>| {
-        // It wants z fastest, then x, then y.
+        // `fast_mesh` orders cells with z fastest, then x, then y.
         let from = |n: u32| Shape::linearize([n >> 6 & 63, n >> 12, n & 63]) as usize;
         let voxels: Vec<_> = (0..Shape::SIZE).map(|n| cells[from(n)]).collect();
         let opaque = bgm::compute_opaque_mask::<62>(&voxels, &none);
@@ -82,13 +82,13 @@ pub(crate) fn fast_mesh(chunks: &[Vec<u16>]) -> Contender<'static> {
     };
     let (inputs, mut mesher) =
         (Vec::from_iter(chunks.iter().map(prepare)), bgm::Mesher::<62>::new());
-    Box::new(move |mut tally| {
+    Box::new(move |mut mesh_size| {
         for (transparent, opaque, voxels) in &inputs {
             mesher.clear();
             mesher.fast_mesh(voxels, opaque, transparent);
             let quads = black_box(&mesher.quads);
-            if let Some(tally) = &mut tally {
-                tally.add(quads.iter().flatten().map(|quad| quad.width() * quad.height()));
+            if let Some(mesh_size) = &mut mesh_size {
+                mesh_size.add(quads.iter().flatten().map(|quad| quad.width() * quad.height()));
             }
         }
     })
@@ -119,11 +119,11 @@ fn block_mesher<B: 'static>(
 ) -> Contender<'static> {
     let inputs: Vec<Vec<_>> =
         chunks.iter().map(|c| c.iter().map(|&id| Block(id)).collect()).collect();
-    Box::new(move |mut tally| {
+    Box::new(move |mut mesh_size| {
         for voxels in &inputs {
             let quads = black_box(mesh(voxels, &mut buffer));
-            if let Some(tally) = &mut tally {
-                tally.add(quads.groups.iter().flatten().map(|q| u64::from(q.width * q.height)));
+            if let Some(mesh_size) = &mut mesh_size {
+                mesh_size.add(quads.groups.iter().flatten().map(|q| u64::from(q.width * q.height)));
             }
         }
     })

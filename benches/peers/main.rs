@@ -8,13 +8,13 @@ use std::error::Error;
 use std::sync::Arc;
 
 use farfield_benches::{geometric_mean, interleaved_best, sample, write_results};
-use farfield_import::ImportOptions;
+use farfield_import::WorldOptions;
 use farfield_jobs::Pool;
 use farfield_mesher::CpuPath;
 use farfield_storage::VoxelSource;
 use serde_json::{Map, Value, json};
 
-use self::contenders::Tally;
+use self::contenders::MeshSize;
 
 const ROUNDS: usize = 25;
 /// The scenes that the headline figures average.
@@ -28,7 +28,7 @@ fn scenes() -> Result<Vec<Scene>, Box<dyn Error>> {
         scenes.push((name, farfield_terrain::builtin(name, 0, true).ok_or("no such world")?));
     }
     if let Some(path) = sample("anvil/mc1.21/r.0.0.mca") {
-        let mut options = ImportOptions::default();
+        let mut options = WorldOptions::default();
         options.solid = true;
         let pool = Pool::new(Pool::default_threads())?;
         scenes.push((
@@ -44,7 +44,7 @@ fn scenes() -> Result<Vec<Scene>, Box<dyn Error>> {
 /// Times every mesher on one scene, and prints its table.
 fn measure(name: &str, scene: &dyn VoxelSource) -> Value {
     let chunks = contenders::padded_chunks(scene);
-    // The portable path stands in on a CPU without it.
+    // On a CPU without AVX2, the portable path is measured instead.
     let avx2 = CpuPath::all().find(|path| path.avx2().is_some()).unwrap_or(CpuPath::PORTABLE);
     let mut entries = [
         ("fast_mesh", contenders::fast_mesh(&chunks)),
@@ -55,27 +55,27 @@ fn measure(name: &str, scene: &dyn VoxelSource) -> Value {
         ("farfield-avx2", contenders::farfield(scene, avx2, false)),
         ("farfield-portable", contenders::farfield(scene, CpuPath::PORTABLE, false)),
     ];
-    let tallies = entries.each_mut().map(|(_, mesh)| {
-        let mut tally = Tally::default();
-        mesh(Some(&mut tally));
-        tally
+    let mesh_sizes = entries.each_mut().map(|(_, mesh)| {
+        let mut mesh_size = MeshSize::default();
+        mesh(Some(&mut mesh_size));
+        mesh_size
     });
     let times = {
         let mut tasks = entries.each_mut().map(|(_, mesh)| move || mesh(None));
         interleaved_best(ROUNDS, &mut tasks.each_mut().map(|task| task as &mut dyn FnMut()))
     };
 
-    println!("\n{name}: {} faces", tallies[0].area);
+    println!("\n{name}: {} faces", mesh_sizes[0].area);
     println!("  {:<18} {:>10} {:>10} {:>8}", "mesher", "µs", "quads", "speedup");
     let mut rows = Map::new();
-    for (((mesher, _), tally), time) in entries.iter().zip(tallies).zip(&times) {
-        assert_eq!(tally.area, tallies[0].area, "{mesher} covers another area in {name}");
+    for (((mesher, _), mesh_size), time) in entries.iter().zip(mesh_sizes).zip(&times) {
+        assert_eq!(mesh_size.area, mesh_sizes[0].area, "{mesher} covers another area in {name}");
         let (time_us, speedup) = (time.as_secs_f64() * 1e6, times[0].div_duration_f64(*time));
-        println!("  {mesher:<18} {time_us:>10.0} {:>10} {speedup:>8.2}", tally.quads);
-        let row = json!({ "time_us": time_us, "quads": tally.quads, "speedup": speedup });
+        println!("  {mesher:<18} {time_us:>10.0} {:>10} {speedup:>8.2}", mesh_size.quads);
+        let row = json!({ "time_us": time_us, "quads": mesh_size.quads, "speedup": speedup });
         rows.insert((*mesher).to_owned(), row);
     }
-    json!({ "faces": tallies[0].area, "meshers": rows })
+    json!({ "faces": mesh_sizes[0].area, "meshers": rows })
 }
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 pub use regions::write_world;
 
-/// The best time of each task, taking turns for `rounds` rounds so that noise from the machine
-/// falls on all alike. Each timed run follows an untimed one of the same task, to warm the caches.
+/// The best time of each task over `rounds` rounds. The tasks are interleaved, so that noise
+/// affects all alike. Each timed run follows an untimed one, which warms the caches.
 pub fn interleaved_best(rounds: usize, tasks: &mut [&mut dyn FnMut()]) -> Vec<Duration> {
     let mut best = vec![Duration::MAX; tasks.len()];
     for _ in 0..rounds {
@@ -29,7 +29,7 @@ pub fn geometric_mean(values: &[f64]) -> f64 {
     values.iter().product::<f64>().powf(1.0 / values.len() as f64)
 }
 
-/// The most memory that this process has had, which Linux reports.
+/// The peak resident memory of this process. Linux only.
 pub fn peak_bytes() -> Result<u64, Box<dyn Error>> {
     let status = std::fs::read_to_string("/proc/self/status")?;
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
@@ -48,7 +48,7 @@ pub fn sample(path: &str) -> Option<PathBuf> {
     Some(workspace().join(std::env::var_os("FARFIELD_SAMPLES")?).join(path))
 }
 
-/// Writes `target/NAME.json` in the workspace, and says so.
+/// Writes `target/NAME.json` in the workspace, and prints its path.
 pub fn write_results(name: &str, results: &serde_json::Value) -> std::io::Result<()> {
     let folder = workspace().join("target");
     std::fs::create_dir_all(&folder)?;

@@ -26,7 +26,7 @@ const BLOCKS: [&str; 12] = [
     "example:tin_ore",
 ];
 
-/// Writes `folder/region/`, with this many chunks along X and Z. Each is 128 blocks high.
+/// Writes `folder/region/`, with this many Minecraft chunks along X and Z. Each is 128 blocks high.
 pub fn write_world(folder: &Path, [width, depth]: [i32; 2]) -> io::Result<()> {
     std::fs::create_dir_all(folder.join("region"))?;
     for (x, z) in (0..width).step_by(32).flat_map(|x| (0..depth).step_by(32).map(move |z| (x, z))) {
@@ -71,7 +71,7 @@ fn chunk(x: i32, z: i32) -> Value {
 struct Column {
     ground: i32,
     cave: std::ops::Range<i32>,
-    /// The same for four neighbours, so that ores come in lumps.
+    /// Shared by 2 × 2 columns, so that ores come in lumps.
     seed: u32,
 }
 
@@ -84,7 +84,7 @@ impl Column {
         Self { ground, cave: floor as i32..(floor + height) as i32, seed }
     }
 
-    /// An index into [`BLOCKS`].
+    /// The block at height `y`, as an index into [`BLOCKS`].
     fn block(&self, y: i32) -> i64 {
         let mixed = self.seed.wrapping_add((y >> 1) as u32).wrapping_mul(0x85eb_ca6b);
         let roll = i64::from((mixed ^ mixed >> 15).wrapping_mul(0xc2b2_ae35) >> 26);

@@ -10,7 +10,7 @@ fn git(args: &[&str]) -> Option<String> {
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    // A packaged crate may lie inside somebody else's repository, which does not track it.
+    // Use no commit if this crate is vendored into another repository that does not track it.
     if git(&["ls-files", "--error-unmatch", "Cargo.toml"]).is_none() {
         return;
     }

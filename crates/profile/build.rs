@@ -1,6 +1,6 @@
 //! Finds the Tracy release from the version of `tracy-client-sys` that the manifest pins.
 
-/// Each version, with its release and its protocol.
+/// Each version of `tracy-client-sys`, with its Tracy release and protocol number.
 const RELEASES: [(&str, &str, u32); 4] = [
     ("0.28.0", "0.13.1", 76),
     ("0.29.0", "0.14.0", 82),

@@ -26,4 +26,13 @@ fn a_registered_world_and_metric_are_swept_in_their_own_processes_verified_and_s
 
     run(format!("verify dunes --lod-metric foveated --camera 0,420,0 --look-at 90,300,9 {view}"));
     run("import dunes --region 0,0,0,32,400,32 -o a.farfield".into());
+
+    let sweep = "--frames 1 --warmup 0 --lod-metric foveated --sweep param.focus=0,8";
+    run(format!("bench vista --world dunes --param crest=900 {view} --view lod {sweep} -o params"));
+    let results = Results::open(&folder.path().join("params")).unwrap();
+    let cases = results.cases();
+    let nodes = [0, 1].map(|n| cases[n].mean(Figure::NodesResident).unwrap().value);
+    assert!(nodes[0] > nodes[1], "{nodes:?}");
+    let eye_y = cases[1].option("camera").unwrap().split(',').nth(1).unwrap();
+    assert!(cases[1].option("param.crest") == Some("900") && eye_y.parse::<f64>().unwrap() > 800.0);
 }

@@ -22,7 +22,7 @@ const UNSCALED: u8 = 100;
 pub fn run(input: &[u8]) {
     let [across, up, rest @ ..] = input else { return };
     let scale = |byte: u8| 10_f64.powf(f64::from(byte) / 25.0 - 4.0).clamp(1e-4, 1e6);
-    let options = options(|o| (o.cell_size, o.height_scale) = (scale(*across), scale(*up)));
+    let options = options(|o| (o.cell_size, o.height_scale) = (Some(scale(*across)), scale(*up)));
     let file = if rest.starts_with(b"\x89") { Some(rest.to_vec()) } else { encode(rest) };
     if let Some(file) = file {
         crate::import("a.png", &file, &options);

@@ -1,5 +1,5 @@
 //! What the fuzz targets share. Each goes through the public way to open a world, and then reads
-//! that world as the engine would. `docs/verify.md` says how to run them.
+//! that world as the engine would. `CONTRIBUTING.md` says how to run them.
 
 #[path = "../../crates/import/tests/common/mod.rs"]
 mod fixtures;
@@ -9,13 +9,15 @@ pub mod elevation;
 pub mod heightmap;
 mod probe;
 pub mod save;
+pub mod scene;
 pub mod stored;
+pub mod text_grid;
 pub mod vox;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use farfield_import::{ImportError, ImportOptions};
+use farfield_import::{ImportError, WorldOptions};
 use farfield_jobs::Pool;
 
 /// Adds a target's seeds to its corpus, which `cargo fuzz` has made by now.
@@ -35,7 +37,7 @@ fn write(name: &str, bytes: &[u8]) -> PathBuf {
 }
 
 /// A file must give a world that can be read, or an error that names it.
-fn import(name: &str, bytes: &[u8], options: &ImportOptions) {
+fn import(name: &str, bytes: &[u8], options: &WorldOptions) {
     static POOL: LazyLock<Pool> = LazyLock::new(|| fixtures::pool(1));
     let mut progress = |done, total| assert!(done <= total);
     match farfield_import::open(&write(name, bytes), options, &POOL, &mut progress) {

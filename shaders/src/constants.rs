@@ -7,28 +7,29 @@ farfield_layout::constants! {
     SOFTWARE_MASK_ID = 100;
     /// The specialization constant that holds a `VIEW_` constant.
     VIEW_ID = 0;
-    /// The one that says whether texels without coverage are dropped.
+    /// The specialization constant that turns on the alpha test.
     CUTOUT_ID = 1;
-    /// The one that says whether quads grow.
+    /// The specialization constant that makes quads grow, to hide cracks.
     GROW_ID = 2;
-    /// The one that says whether quads are of liquid.
+    /// The specialization constant that says that quads are liquid.
     LIQUID_ID = 3;
-    /// The one that says whether fragments of fading nodes are dropped.
+    /// The specialization constant that turns on the dithered cross-fade.
     FADE_ID = 4;
-    /// The one that holds the number of the batch that is drawn.
+    /// The specialization constant that holds the number of the batch being drawn.
     BATCH_ID = 5;
-    /// The one that a way to draw has for itself.
-    WAY_ID = 6;
-    /// The one that says whether the frames before are blended in.
+    /// The specialization constant that each draw path uses for its own ends.
+    PATH_ID = 6;
+    /// The specialization constant that blends in the history of temporal antialiasing (TAA).
     ANTIALIAS_ID = 2;
-    /// The one that holds the first `PIXELS_` class that a pass over the picture shades.
+    /// The specialization constant that holds the first `PIXELS_` class that a full-screen pass
+    /// shades.
     PIXELS_ID = 1;
 
     /// The class of a pixel that shows nothing but the sky. Each class has a shader of its own.
     PIXELS_SKY = 0;
-    /// The class of one that shows a liquid.
+    /// The class of a pixel that shows a liquid.
     PIXELS_WET = 1;
-    /// The class of one that shows a solid surface and no liquid.
+    /// The class of a pixel that shows a solid surface and no liquid.
     PIXELS_DRY = 2;
 
     /// The `Frame`.
@@ -37,71 +38,74 @@ farfield_layout::constants! {
     BINDING_TILES = 1;
     /// The depth of the nearest solid surface.
     BINDING_SOLID_DEPTH = 2;
-    /// Its colour and AO.
+    /// The colour and ambient occlusion of the nearest solid surface.
     BINDING_SOLID_ALBEDO = 3;
-    /// Its facing and level.
+    /// The facing and level of the nearest solid surface.
     BINDING_SOLID_SHAPE = 4;
     /// The depth of the nearest liquid surface.
     BINDING_LIQUID_DEPTH = 5;
-    /// Its colour.
+    /// The colour of the nearest liquid surface.
     BINDING_LIQUID_ALBEDO = 6;
-    /// Its facing and level.
+    /// The facing and level of the nearest liquid surface.
     BINDING_LIQUID_SHAPE = 7;
-    /// What the panes of glass let through.
+    /// The transmittance of the glass in each pixel.
     BINDING_GLASS = 8;
     /// The light that leaves the solid surfaces.
     BINDING_LIT = 9;
-    /// All shadow cascades.
-    BINDING_SHADOW_MAP = 10;
-    /// The table of the sky's light.
+    /// The image from which the light shader finds shadows: the shadow cascades.
+    BINDING_SHADOWS = 10;
+    /// The sky's lookup table.
     BINDING_SKY = 11;
     /// This frame's colours before antialiasing.
     BINDING_COMPOSED = 12;
-    /// The last frame's after it.
+    /// The previous frame's colours after TAA.
     BINDING_HISTORY = 13;
+    /// How many bindings there are.
+    BINDINGS = 14;
 
-    /// Light above this many hundredths is bent towards white.
+    /// The tone curve compresses light above this many hundredths.
     KNEE_PERCENT = 60;
-    /// The side of the sky's table.
+    /// The width and height of the sky's lookup table.
     SKY_TEXELS = 64;
     /// The clouds' pattern repeats after this many blocks.
     CLOUD_PERIOD_BLOCKS = 1 << 21;
 
-    /// The levels of detail that are drawn.
+    /// The number of levels of detail.
     LEVELS = 21;
 
     /// The most workgroups along one axis of a dispatch: the least that Vulkan promises.
     MAX_WORKGROUPS = 65_535;
     /// Nodes or clusters that one workgroup culls.
     CULL_GROUP = 128;
-    /// Culling without occlusion.
+    /// The only phase of a frame without occlusion culling.
     PHASE_ONLY = 0;
-    /// The occluders that were visible in the last frame.
+    /// The phase that draws the occluders that were visible in the previous frame.
     PHASE_EARLY = 1;
-    /// All else that the depth pyramid does not hide.
+    /// The phase that draws everything else that the Hi-Z pyramid does not hide.
     PHASE_LATE = 2;
-    /// All that was visible when culling was frozen.
+    /// The phase that draws what was visible when culling was frozen.
     PHASE_FROZEN = 3;
-    /// The casters that the shadow maps lack.
+    /// The phase that draws the casters that the shadow maps lack.
     PHASE_SHADOWS = 4;
     /// How many kinds of phase there are.
     PHASES = 5;
 
-    /// `NodeRecord::visible`: nothing of the node showed.
+    /// `NodeRecord::visible`: nothing of the node was visible.
     NODE_HIDDEN = 0;
-    /// `NodeRecord::visible`: any of it may show.
+    /// `NodeRecord::visible`: any part of the node may be visible.
     NODE_WHOLE = 1;
-    /// `NodeRecord::visible`: its clusters' bits say which quads showed.
+    /// `NodeRecord::visible`: the bits in the node's clusters say which quads were visible.
     NODE_BY_QUAD = 2;
     /// Set in `NodeRecord::bounds` until the shadow cache has seen the record.
     NODE_IS_NEW = 1 << 31;
     /// The instance of a command that draws from the quad list, and not from a node.
     LISTED_INSTANCE = 1 << 30;
-    /// The first instance of the command that draws what a multi-draw has no slots for.
+    /// The first instance of the command that draws the spilled commands, which found no draw slot.
     SPILLED_INSTANCE = (1 << 30) + 1;
-    /// The quads of one such instance, and of one workgroup of a mesh shader.
-    CHUNK_QUADS = 32;
-    /// The slots of a batch that is drawn in chunks alone.
+    /// The quads of a meshlet, which is an instance of a spilled command or a mesh shader's
+    /// workgroup.
+    MESHLET_QUADS = 32;
+    /// The draw slots of a batch that has no multi-draw, because mesh shaders draw it.
     NO_SLOTS = 0xffff_ffff;
     /// The workgroups of a mesh shader lie in rows of this many.
     MESH_ROW = 1024;
@@ -111,18 +115,18 @@ farfield_layout::constants! {
 
     /// The most shadow cascades.
     MAX_CASCADES = 14;
-    /// How far from the eye the first serves.
+    /// How far from the eye the first cascade reaches.
     FIRST_CASCADE_BLOCKS = 16;
-    /// Each serves this many times as far as the one before.
+    /// Each cascade reaches this many times as far as the one before.
     CASCADE_RATIO = 3;
 
     /// Tiles along each side of a cascade.
     SHADOW_TILES = 64;
-    /// The instances that a caster has room for: four parts of each cascade's window.
+    /// The instances that a caster has room for: at least four parts of each cascade's window.
     MAX_SHADOW_PARTS = 64;
     /// One invocation finds the receivers in a square of pixels this wide.
     RECEIVER_BLOCK = 4;
-    /// A lookup reads texels up to this far from its receiver.
+    /// A shadow lookup reads texels up to this far from its receiver.
     LOOKUP_TEXELS = 5;
 
     /// Quads grow by a pixel divided by this, to hide the cracks at T-junctions: a little more than
@@ -136,37 +140,29 @@ farfield_layout::constants! {
     /// A broken block falls into this many pieces along each side.
     DEBRIS_PER_SIDE = 4;
 
-    /// What debris writes as its level, which is 0, so that antialiasing knows that it moves.
+    /// The level that debris writes to the G-buffer, so that TAA knows that it moves. It is read as
+    /// level 0.
     DEBRIS_LEVEL = 31;
 
-    /// Levels in the depth pyramid.
+    /// The levels of the Hi-Z pyramid.
     PYRAMID_LEVELS = 4;
-    /// A texel of the pyramid spans this many of the level below, each way.
+    /// A texel of the Hi-Z pyramid spans this many texels of the level below, along each axis.
     PYRAMID_STEP = 4;
     /// The side of a workgroup that works on pixels.
     PIXEL_GROUP = 8;
+    /// The side of a tile of the depth picture that streaming reads back.
+    DEPTH_TILE_PIXELS = 8;
+    /// The odd multiplier in the hash of a node's key.
+    NODE_HASH_FACTOR = 0x9e37_79b1;
 
-    /// `Frame::flags`: cull by the frustum.
-    FLAG_FRUSTUM = 1 << 0;
-    /// `Frame::flags`: cull groups that face away.
-    FLAG_FACING = 1 << 1;
-    /// `Frame::flags`: draw fog.
-    FLAG_FOG = 1 << 2;
-    /// `Frame::flags`: the liquid targets were drawn.
-    FLAG_LIQUID = 1 << 3;
-    /// `Frame::flags`: the glass target was drawn.
-    FLAG_GLASS = 1 << 4;
-    /// `Frame::flags`: bend what is seen through a liquid.
-    FLAG_REFRACTION = 1 << 5;
-    /// `Frame::flags`: mirror the land in a liquid, as well as the sky.
-    FLAG_REFLECTION = 1 << 6;
-    /// `Frame::flags`: average the light of far faces.
-    FLAG_SMOOTHING = 1 << 7;
-    /// `Frame::flags`: nodes keep to their windows of fading.
-    FLAG_FADE = 1 << 9;
-    /// `Frame::flags`: cull shadow casters that shade nothing visible.
-    FLAG_OCCLUSION = 1 << 8;
-
+    /// `Frame::flags`: the liquid layer of the G-buffer was drawn.
+    FLAG_LIQUID = 1 << 0;
+    /// `Frame::flags`: the glass image of the G-buffer was drawn.
+    FLAG_GLASS = 1 << 1;
+    /// `Frame::flags`: nodes show only within their fade windows.
+    FLAG_FADE = 1 << 2;
+    /// `Frame::flags`: blocks were edited since the previous frame, and `Frame::edit_tree` is set.
+    FLAG_EDITS = 1 << 3;
     /// Lit surfaces.
     VIEW_SHADED = 0;
     /// Unlit colour.
@@ -180,6 +176,8 @@ farfield_layout::constants! {
     /// Fragments shaded in each pixel.
     VIEW_OVERDRAW = 5;
 
+    /// The bits of each tile number in `MaterialRecord::tiles`.
+    TILE_BITS = 10;
     /// `MaterialRecord::tiles` of a material of flat colour.
     NO_TILES = 0xffff_ffff;
 

@@ -1,7 +1,5 @@
 //! The GLSL in `glsl/` as SPIR-V, and the constants and structs that it shares with Rust.
 //!
-//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
-//!
 //! The build gives each shader its `#version`, its extensions and every one of [`constants`].
 #![forbid(unsafe_code)]
 

@@ -61,6 +61,7 @@ fn shared_structs_have_the_same_members_at_the_same_offsets() {
     let load = |shader: &Shader| rspirv::dr::load_words(shader.words).unwrap();
     let modules: Vec<_> = farfield_shaders::ALL.iter().map(load).collect();
     for (name, size, members) in farfield_shaders::shared::layouts() {
+        let members = Vec::from_iter(members.iter().map(|&(name, offset, _)| (name, offset)));
         let found: Vec<_> = modules.iter().flat_map(|module| reflect(module, name)).collect();
         assert!(!found.is_empty(), "no shader has {name}");
         for (reflected, strides) in found {

@@ -1,6 +1,4 @@
 //! The built-in benchmark scenarios, embedded as the TOML that users may copy and change.
-//!
-//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
 #![forbid(unsafe_code)]
 
 /// Each scenario's name and text.
@@ -14,4 +12,9 @@ pub const ALL: &[(&str, &str)] = &[
     ("worst-case", include_str!("../worst-case.toml")),
     ("vista", include_str!("../vista.toml")),
     ("cruise", include_str!("../cruise.toml")),
+    ("turn", include_str!("../turn.toml")),
+    ("about-face", include_str!("../about-face.toml")),
 ];
+
+/// The cases of `farfield bench suite`.
+pub const SUITE: &str = include_str!("../suite/suite.toml");

@@ -1,4 +1,4 @@
-//! The flags of declared options, and the groups of them that commands share.
+//! Turns declared options into clap flags, and groups the flags that commands share.
 
 use std::ops::Deref;
 use std::path::Path;
@@ -6,15 +6,20 @@ use std::sync::Arc;
 
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use farfield_engine::{DeviceOptions, Error, Gpu, Pool, WorkerOptions, World, WorldOptions};
-use farfield_options::{OptionHelp, OptionSet};
+use farfield_engine::{
+    DeviceOptions, Gpu, Pool, ShaderOptions, ViewOptions, ViewportOptions, WorkerOptions, World,
+    WorldOptions,
+};
+use farfield_options::{OptionHelp, OptionSet, Params};
 
+use crate::Error;
 use crate::terminal::{progress_bar, warn};
 
-/// The help of every `WORLD`.
-pub(crate) const WORLD_HELP: &str = "terrain, flat, caves, sphere, random or checker; a .vox scene; \
+/// The help text of every command's `WORLD` argument.
+pub(crate) const WORLD_HELP: &str = "terrain, city, islands, sponge, flat, caves, sphere, random or checker; a .vox scene; \
     a Minecraft .mca file, world folder or zip; a .png heightmap; an .hgt or GeoTIFF elevation \
-    model, or a folder of them; or a .farfield save";
+    model, or a folder of them; a glTF, OBJ, PLY or STL mesh; LAS, LAZ, PLY or text points; a .npy \
+    or .npz array; or a .farfield save";
 
 const RARE_HEADING: &str = "Rarely needed";
 
@@ -26,18 +31,23 @@ pub(crate) fn with_rare_last(command: Command) -> Command {
 }
 
 /// A flag for each option of `T` that has all of `TAGS`.
-pub(crate) struct Flags<T, const TAGS: u8 = 0> {
+pub(crate) struct Flags<T, const TAGS: u16 = 0> {
     options: T,
-    /// The names and values of those that were given.
+    /// The name and value of each option that was typed on the command line.
     pub(crate) typed: Vec<(&'static str, String)>,
 }
 
-impl<T, const TAGS: u8> Deref for Flags<T, TAGS> {
+impl<T, const TAGS: u16> Deref for Flags<T, TAGS> {
     type Target = T;
 
     fn deref(&self) -> &T {
         &self.options
     }
+}
+
+/// What joins the values of a flag that may be repeated, from the form of its value.
+fn separator(form: &str) -> Option<&'static str> {
+    if form == Params::FORM { Some("\n") } else { form.ends_with('…').then_some(",") }
 }
 
 fn flag<T: OptionSet + Default>(option: &'static OptionHelp) -> Arg {
@@ -52,13 +62,13 @@ fn flag<T: OptionSet + Default>(option: &'static OptionHelp) -> Arg {
     arg.help(default.map_or(help.into(), |default| format!("{help} (default: {default})")))
         .value_name(value)
         .aliases(name.contains("colour").then(|| name.replace("colour", "color")))
-        .action(if value.ends_with('…') { ArgAction::Append } else { ArgAction::Set })
+        .action(if separator(value).is_some() { ArgAction::Append } else { ArgAction::Set })
         // A leading minus starts a number, never a name.
         .allow_hyphen_values(!option.is(farfield_options::tags::TEXT))
         .value_parser(move |text: &str| T::default().set(name, text).map(|()| text.to_owned()))
 }
 
-impl<T: OptionSet + Default, const TAGS: u8> Args for Flags<T, TAGS> {
+impl<T: OptionSet + Default, const TAGS: u16> Args for Flags<T, TAGS> {
     fn augment_args(command: Command) -> Command {
         command.args(T::default().help().iter().filter(|option| option.is(TAGS)).map(flag::<T>))
     }
@@ -68,16 +78,18 @@ impl<T: OptionSet + Default, const TAGS: u8> Args for Flags<T, TAGS> {
     }
 }
 
-impl<T: OptionSet + Default, const TAGS: u8> FromArgMatches for Flags<T, TAGS> {
+impl<T: OptionSet + Default, const TAGS: u16> FromArgMatches for Flags<T, TAGS> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let mut flags = Self { options: T::default(), typed: Vec::new() };
         flags.update_from_arg_matches(matches).map(|()| flags)
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        for OptionHelp { name, .. } in self.options.help().iter().filter(|option| option.is(TAGS)) {
+        for OptionHelp { name, value, .. } in
+            self.options.help().iter().filter(|option| option.is(TAGS))
+        {
             let Some(values) = matches.get_many::<String>(&format!("--{name}")) else { continue };
-            let text = Vec::from_iter(values.cloned()).join(",");
+            let text = Vec::from_iter(values.cloned()).join(separator(value).unwrap_or_default());
             let invalid = |why| clap::Error::raw(ErrorKind::InvalidValue, why);
             self.options.set(name, &text).map_err(invalid)?;
             self.typed.push((name, text));
@@ -86,7 +98,7 @@ impl<T: OptionSet + Default, const TAGS: u8> FromArgMatches for Flags<T, TAGS> {
     }
 }
 
-/// What every command that opens a world on a device takes.
+/// The flags of every command that opens a world on a GPU.
 #[derive(Args)]
 pub(crate) struct Shared {
     #[command(flatten, next_help_heading = "World")]
@@ -95,6 +107,8 @@ pub(crate) struct Shared {
     pub(crate) workers: Flags<WorkerOptions>,
     #[command(flatten)]
     pub(crate) device: Flags<DeviceOptions>,
+    #[command(flatten)]
+    pub(crate) shaders: Flags<ShaderOptions>,
 }
 
 impl Shared {
@@ -106,7 +120,47 @@ impl Shared {
         Ok((world, pool))
     }
 
+    pub(crate) fn with_view(&self, view: &ViewOptions) -> ViewportOptions {
+        let mut options = ViewportOptions::default();
+        (options.world, options.view) = (self.world.clone(), view.clone());
+        (options.device, options.workers) = (self.device.clone(), self.workers.clone());
+        options.shaders = self.shaders.clone();
+        options
+    }
+
     pub(crate) fn open_gpu(&self) -> Result<Arc<Gpu>, Error> {
-        Ok(Gpu::new(&(&*self.device).into())?)
+        let gpu = Gpu::new(&(&*self.device).into())?;
+        self.shaders.load(&gpu)?;
+        Ok(gpu)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+    use clap::error::ErrorKind;
+
+    use crate::Cli;
+
+    /// Arguments are parsed in order, so a wrong one fails before the final `--help` is reached.
+    /// That spares each line the command's required arguments.
+    fn is_accepted(args: &str) -> bool {
+        let parsed = Cli::try_parse_from(format!("farfield {args} --help").split_whitespace());
+        parsed.is_err_and(|error| error.kind() == ErrorKind::DisplayHelp)
+    }
+
+    #[test]
+    fn every_released_flag_and_named_value_is_accepted() {
+        for wrong in ["render --no-such-flag", "render --view no-such-view", "no-such-command"] {
+            assert!(!is_accepted(wrong), "{wrong}");
+        }
+        let list = include_str!("../tests/fixtures/fdd6234/flags.txt");
+        let lines = Vec::from_iter(list.lines().filter(|line| !line.starts_with('#')));
+        assert!(lines.len() > 50);
+        for (commands, flag) in lines.iter().map(|line| line.split_once(": ").unwrap()) {
+            for command in commands.split(' ') {
+                assert!(is_accepted(&format!("{command} {flag}")), "{command} {flag}");
+            }
+        }
     }
 }

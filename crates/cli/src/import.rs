@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use farfield_engine::{Error, ImportStage, WorkerOptions, WorldOptions};
+use farfield_content::ImportStage;
+use farfield_engine::{WorkerOptions, WorldOptions};
 use serde_json::json;
 
+use crate::Error;
 use crate::args::{Flags, WORLD_HELP};
 use crate::terminal::{Progress, Report, progress_bar, say, warn};
 
@@ -15,10 +17,10 @@ use crate::terminal::{Progress, Report, progress_bar, say, warn};
 pub(crate) struct Import {
     #[arg(help = WORLD_HELP)]
     world: PathBuf,
-    /// The save to make. An interrupted import to it is resumed
+    /// The save to write. An interrupted import to the same file is resumed
     #[arg(short, long, value_name = "FILE.farfield")]
     output: PathBuf,
-    /// Replace the save if it exists, edits and all, or an import that cannot be resumed
+    /// Replace an existing save, including its edits, or a partial import that cannot be resumed
     #[arg(long)]
     overwrite: bool,
     #[command(flatten)]
@@ -30,7 +32,7 @@ pub(crate) struct Import {
 impl Import {
     pub(crate) fn run(self) -> Result<Report, Error> {
         let pool = self.workers.pool()?;
-        let mut import = farfield_engine::Import::new(self.world, &self.output);
+        let mut import = farfield_content::Import::new(self.world, &self.output);
         (import.options, import.overwrite) = (self.options.clone(), self.overwrite);
 
         let (mut meter, start) = (None, Instant::now());
@@ -57,7 +59,8 @@ impl Import {
     }
 }
 
-/// The progress of one stage. An import may run for hours, so a log gets a line for each tenth.
+/// Shows the progress of one import stage. Imports can take hours, so when standard error is not a
+/// terminal, a line is logged at every 10%.
 struct Meter {
     stage: ImportStage,
     label: &'static str,

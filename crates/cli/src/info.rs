@@ -3,18 +3,19 @@
 use std::fmt::Write;
 
 use clap::Args;
-use farfield_engine::{Adapter, DeviceOptions, DrawMode, Error, Feature, GpuOptions};
+use farfield_engine::{Adapter, DeviceOptions, DrawMode, Feature, GpuOptions};
 use farfield_mesher::CpuPath;
 use farfield_options::Named;
 use farfield_profile::TRACY_RELEASE;
 use serde_json::{Value, json};
 
+use crate::Error;
 use crate::args::Flags;
 use crate::terminal::{Report, warn};
 
 #[derive(Args)]
 pub(crate) struct Info {
-    /// Instead, compile every shader and list what the driver says of it, such as its registers
+    /// Compile every shader, and list the driver's statistics for it, such as register counts
     #[arg(long)]
     shaders: bool,
     #[command(flatten)]
@@ -28,7 +29,7 @@ impl Info {
     }
 }
 
-/// What a device will do, in words and as JSON.
+/// The draw paths and optional features that a device will use, as text and as JSON.
 fn paths(adapter: &Adapter) -> (String, Value) {
     let ways = DrawMode::ALL.iter().filter(|(_, mode)| mode.check(adapter).is_ok());
     let ways = Vec::from_iter(ways.map(|(name, _)| *name));
@@ -53,7 +54,7 @@ fn paths(adapter: &Adapter) -> (String, Value) {
 }
 
 fn list(options: &GpuOptions) -> Report {
-    // Without a driver the rest still holds, and `inspect` still works.
+    // A missing driver is only a warning: the rest of the report is still useful.
     let found = farfield_gpu::adapters().inspect_err(|error| warn(error));
     let adapters =
         Vec::from_iter(found.iter().flatten().map(|one| one.clone().without(&options.without)));

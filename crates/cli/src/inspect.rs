@@ -4,16 +4,17 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use farfield_engine::{Error, MesherChoice, ViewOptions};
+use farfield_engine::{MesherChoice, ViewOptions};
 use farfield_mesher::Survey;
 use farfield_options::tags::MESHING;
 use farfield_storage::occupied_nodes;
 use serde_json::json;
 
+use crate::Error;
 use crate::args::{Flags, Shared, WORLD_HELP};
 use crate::terminal::{Report, progress_bar, warn};
 
-/// Half a million million cells, and an hour or so of work.
+/// The most chunks that `inspect` will mesh: 5 × 10¹¹ cells, or about an hour of work.
 const MAX_CHUNKS: usize = 1 << 24;
 
 #[derive(Args)]

@@ -1,4 +1,5 @@
-//! The `farfield` command, as a library. A program registers its own parts and then calls [`main`]:
+//! The `farfield` command, as a library. A program registers its own meshers, worlds or metrics,
+//! and then calls [`main`]:
 //!
 //! ```no_run
 //! # fn register_my_parts() {}
@@ -11,7 +12,9 @@
 mod args;
 mod bench;
 mod compare;
+mod error;
 mod export;
+mod extension;
 mod import;
 mod info;
 mod inspect;
@@ -19,16 +22,17 @@ mod play;
 mod render;
 mod shader_table;
 mod signals;
+mod suite;
 mod terminal;
 mod verify;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 pub use farfield_engine as engine;
-use farfield_engine::Error;
 pub use farfield_lab as lab;
-use farfield_profile::{Session, TRACY_RELEASE};
+use farfield_profile::{Session, TRACY_RELEASE, app_info};
 pub use farfield_storage as storage;
 
+use crate::error::Error;
 use crate::terminal::{Report, say};
 
 /// A data-oriented voxel engine for very large render distances.
@@ -37,7 +41,7 @@ use crate::terminal::{Report, say};
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Print one JSON object on standard output, and nothing else there
+    /// Print one JSON object, and nothing else, on standard output
     #[arg(long, global = true, help_heading = "Output")]
     json: bool,
     /// Start Tracy on loopback, and wait for a viewer to connect
@@ -59,27 +63,35 @@ enum Command {
     Compare(compare::Compare),
     /// Run the engine's cross-checks on this GPU and this world
     Verify(verify::Verify),
-    /// Convert a world once into a save, which opens at any size
+    /// Convert a world of any size into a save, which streams from disk
     Import(import::Import),
     /// Write the mesh of a bounded world as glTF
     Export(export::Export),
-    /// List the GPUs and the paths that each will use, the CPU path, and the Tracy release
+    /// List the GPUs with their draw paths, the CPU's SIMD path, and the Tracy release
     Info(info::Info),
 }
 
-/// Runs the command that the process's arguments name, and exits with its status. `bench` starts
-/// this program again for each run, so all that comes before this call must be safe to repeat.
+/// Runs the command given by the process's arguments, and exits with its status. `bench` starts
+/// this program again for each run, so everything before this call must be safe to repeat.
 pub fn main() -> ! {
     let mut command = Cli::command().mut_subcommands(args::with_rare_last);
     let cli = Cli::from_arg_matches(&command.get_matches_mut())
         .unwrap_or_else(|error| error.format(&mut command).exit());
-    signals::watch();
-    let session = cli.tracy.then(|| {
-        say(format_args!(
-            "waiting for a Tracy {TRACY_RELEASE} viewer or capture tool on this machine"
-        ));
-        Session::start_and_wait()
+    let session = cli.tracy.then(Session::start).transpose().unwrap_or_else(|why| {
+        say(format_args!("error: cannot start Tracy: {why}"));
+        std::process::exit(1)
     });
+    signals::watch();
+    if let Some(session @ Session { port, .. }) = &session {
+        let arguments =
+            Vec::from_iter(std::env::args_os().map(|one| one.to_string_lossy().into_owned()));
+        app_info(concat!("farfield ", env!("CARGO_PKG_VERSION")));
+        app_info(&arguments.join(" "));
+        say(format_args!(
+            "waiting for a Tracy {TRACY_RELEASE} viewer or capture tool on this machine, at port {port}"
+        ));
+        session.wait_for_viewer();
+    }
     // A command that finds a fault still prints its report.
     let mut failed = false;
     let judge = |(report, passed): (Report, bool)| {
@@ -100,8 +112,9 @@ pub fn main() -> ! {
     let code = match outcome.and_then(|report| report.print(cli.json)) {
         Ok(()) => i32::from(failed),
         Err(error) => {
+            farfield_profile::message(&format!("error: {error}"));
             say(format_args!("error: {error}"));
-            if matches!(error, Error::Usage(_)) { 2 } else { 1 }
+            error.exit_status()
         }
     };
     match session {

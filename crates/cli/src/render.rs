@@ -4,12 +4,14 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::{Args, value_parser};
-use farfield_engine::guard::{Guard, Kind};
 use farfield_engine::output::{write_npy, write_png};
-use farfield_engine::{COUNTERS, Engine, Error, RayCaster, Unit, View, ViewOptions};
+use farfield_engine::{COUNTERS, Unit, View, ViewOptions, Viewport, World};
+use farfield_files::{Guard, Kind};
 use serde_json::json;
 
+use crate::Error;
 use crate::args::{Flags, Shared, WORLD_HELP};
+use crate::extension::warn_if_misnamed;
 use crate::terminal::{Report, progress_bar, warn, warn_if_coarsened};
 
 #[derive(Args)]
@@ -35,19 +37,23 @@ impl Render {
     pub(crate) fn run(self) -> Result<Report, Error> {
         self.view.check()?;
         let mut guard = Guard::default();
-        guard.world(&self.world).inputs(self.view.files().chain(&self.shared.world.colour_map));
+        guard.world(World::files(&self.world, &self.shared.world)).inputs(self.view.files());
         guard.output(&self.output, Kind::PNG)?;
         self.depth.iter().try_for_each(|path| guard.output(path, Kind::NPY).map(drop))?;
-        let (world, pool) = self.shared.open_world(&self.world)?;
-        let gpu = self.shared.open_gpu()?;
-        let (camera, settings) = self.view.resolve(&*world.source, gpu.adapter())?;
-        settings.warnings(world.source.materials()).iter().for_each(warn);
-        RayCaster::new(&*world.source).burial_warning(camera.eye).iter().for_each(warn);
+        warn_if_misnamed(&self.output, "a PNG", "png");
+        self.depth.iter().for_each(|path| warn_if_misnamed(path, "a NumPy array", "npy"));
+        let (options, bar) = (self.shared.with_view(&self.view), progress_bar("reading"));
+        let Viewport { mut engine, camera, gpu, warnings, .. } =
+            Viewport::open_with_progress(&self.world, &options, &mut |done, all| {
+                bar.show(done, all)
+            })?;
+        drop(bar);
+        warnings.iter().for_each(warn);
+        let settings = engine.settings().clone();
         let samples = if settings.view == View::Shaded { self.samples } else { 1 };
         if samples < self.samples {
             warn("--samples is for the shaded view: the others are one ray through each pixel");
         }
-        let mut engine = Engine::new(&gpu, &pool, world.source, settings.clone())?;
 
         let (bar, start) = (progress_bar("settling"), Instant::now());
         engine.settle(&camera, |now| {
@@ -58,9 +64,9 @@ impl Render {
         drop((bar, engine));
         gpu.check_validation()?;
 
-        let (residency, funnel) = (stats.residency, stats.funnel);
+        let (residency, culling) = (stats.residency, stats.culling);
         warn_if_coarsened(&settings, &residency);
-        if funnel.quads_drawn == 0 {
+        if culling.quads_drawn == 0 {
             warn("nothing is in view: check --camera, --look-at and --distance");
         }
         write_png(&self.output, &picture)?;
@@ -79,14 +85,15 @@ impl Render {
         });
         for counter in COUNTERS {
             json[counter.name] = match (counter.unit, counter.of(&stats)) {
-                (Unit::Pixels, pixels) => pixels.into(),
+                (Unit::Pixels | Unit::Share, number) => number.into(),
                 (Unit::Flag, flag) => (flag != 0.0).into(),
                 (_, whole) => (whole as u64).into(),
             };
         }
-        // Of the whole command, and not of its last frame.
+        // These two are the peaks of the whole command, and not the values of its last frame.
         json["cpu_bytes"] = residency.peak_cpu_bytes.into();
         json["gpu_bytes"] = residency.peak_gpu_bytes.into();
+        json["peak_resident_bytes"] = farfield_profile::peak_resident_bytes().into();
         let mut report = Report::listing(json);
         report.text += &format!("\n\n{}", farfield_lab::level_table(&stats.levels).trim_end());
         report.json["levels"] = json!(stats.levels);

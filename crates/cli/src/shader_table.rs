@@ -2,26 +2,28 @@
 
 use std::fmt::Write;
 
-use farfield_engine::{DrawMode, Error, Gpu, GpuOptions, View};
+use farfield_engine::{DrawMode, Gpu, GpuOptions, View};
 use farfield_gpu::{Layout, Pipeline};
 use farfield_options::Named;
-use farfield_renderer::{Renderer, Style};
+use farfield_renderer::{PipelineKey, Renderer};
 use farfield_shaders::{MESH_COUNT_COMP, MESH_EMIT_COMP};
 use serde_json::{Map, json};
 
+use crate::Error;
 use crate::terminal::Report;
 
-/// The text has the figures whose names contain these. The JSON has all.
+/// The text report shows the statistics whose names contain one of these words. The JSON has all.
 const SHOWN: [&str; 6] = ["gpr", "register", "spill", "scratch", "instruction", "per simd"];
 
-/// It submits nothing, so it works on a driver that has no GPU.
+/// Compiles every pipeline and lists its statistics. Nothing is submitted, so this also works with
+/// a driver whose GPU is absent.
 pub(crate) fn run(mut options: GpuOptions) -> Result<Report, Error> {
     options.keeps_statistics = true;
     let gpu = Gpu::new(&options)?;
     let modes = DrawMode::ALL.iter().filter(|(_, mode)| mode.check(gpu.adapter()).is_ok());
     let views = View::ALL.iter().map(|&(_, view)| (view, DrawMode::Indirect));
     for (view, mode) in modes.map(|&(_, mode)| (View::Shaded, mode)).chain(views) {
-        Renderer::compile(&gpu, Style { view, mode, hybrid_pixels: 64 })?;
+        Renderer::compile(&gpu, PipelineKey { view, mode, hybrid_pixels: 64 })?;
     }
     let layout = Layout::new(&gpu, 0, 0)?;
     for shader in [MESH_COUNT_COMP, MESH_EMIT_COMP] {
@@ -29,7 +31,7 @@ pub(crate) fn run(mut options: GpuOptions) -> Result<Report, Error> {
     }
     crate::play::Painter::new(&gpu)?;
 
-    // Of each shader, the greatest of each figure over its variants.
+    // Keep the worst value of each statistic over a shader's variants.
     let mut shaders = Vec::<(&str, Vec<(String, f64)>)>::new();
     for variant in gpu.shader_statistics() {
         match shaders.iter_mut().find(|(file, _)| *file == variant.file) {

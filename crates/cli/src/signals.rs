@@ -1,5 +1,5 @@
-//! Ctrl+C, `kill` and a closed terminal. They end a command without leaving a temporary file, and
-//! ask a game to save and quit.
+//! Handles SIGINT, SIGTERM and SIGHUP. A command removes its temporary files before it dies, and a
+//! game saves and quits.
 
 use std::ffi::c_int;
 use std::sync::Arc;
@@ -25,7 +25,7 @@ fn is_ignored(signal: c_int) -> bool {
     }
 }
 
-/// The signal of a closed terminal, if there is one to heed.
+/// SIGHUP, unless the system lacks it or the process ignores it.
 fn hangup() -> Option<c_int> {
     #[cfg(unix)]
     if !is_ignored(libc::SIGHUP) {
@@ -34,7 +34,7 @@ fn hangup() -> Option<c_int> {
     None
 }
 
-/// Has each signal that would end the process remove its temporary files first.
+/// Starts a thread that removes the temporary files before a signal ends the process.
 pub(crate) fn watch() {
     #[cfg(unix)]
     {
@@ -43,7 +43,7 @@ pub(crate) fn watch() {
             std::thread::Builder::new().name("signals".into()).spawn(move || {
                 for signal in signals.forever().filter(|_| !IS_PLAYING.load(Ordering::SeqCst)) {
                     let die = || signal_hook::low_level::emulate_default_handler(signal);
-                    farfield_world::Temporary::remove_all_and(die).unwrap_or_else(warn);
+                    farfield_files::remove_temporaries_and(die).unwrap_or_else(warn);
                 }
             })
         });
@@ -55,7 +55,8 @@ pub(crate) fn watch() {
 pub(crate) struct QuitRequest(Arc<AtomicBool>);
 
 impl QuitRequest {
-    /// From now on a signal is only noted. A second Ctrl+C still ends a process that is stuck.
+    /// Makes signals set the quit flag instead of ending the process. A second Ctrl+C still ends a
+    /// process that is stuck.
     pub(crate) fn catch() -> Self {
         let (asked, mut signals) = (Arc::<AtomicBool>::default(), vec![SIGINT, SIGTERM]);
         signals.extend(hangup());

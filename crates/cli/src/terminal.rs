@@ -3,18 +3,20 @@
 use std::fmt::Display;
 use std::io::Write;
 
-use farfield_engine::{Error, Residency, Settings};
+use farfield_engine::{Residency, Settings};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::Value;
 
-/// What a command has to say, for programs and for people.
+use crate::Error;
+
+/// A command's output, as JSON and as text.
 pub(crate) struct Report {
     pub(crate) json: Value,
     pub(crate) text: String,
 }
 
 impl Report {
-    /// A report whose text is its JSON, a line for each value.
+    /// A report whose text lists the JSON's values, one to a line.
     pub(crate) fn listing(json: Value) -> Self {
         fn list(prefix: &str, value: &Value, lines: &mut Vec<String>) {
             let text = match value {
@@ -39,25 +41,28 @@ impl Report {
     pub(crate) fn print(self, as_json: bool) -> Result<(), Error> {
         let text = if as_json { format!("{:#}", self.json) } else { self.text };
         match writeln!(std::io::stdout(), "{text}") {
-            // A reader that has seen enough, such as `head`, is no failure.
+            // A pipe that its reader closed early, as `head` does, is not a failure.
             Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
-                Err(Error::Write { path: "standard output".into(), cause })
+                Err(farfield_files::OutputError::at("standard output".as_ref())(cause).into())
             }
             _ => Ok(()),
         }
     }
 }
 
-/// Writes a line to standard error. A log that is closed or full is no reason to stop the work.
+/// Writes a line to standard error. Errors are ignored, so a closed or full log never stops the
+/// work.
 pub(crate) fn say(message: impl Display) {
     let _ = writeln!(std::io::stderr(), "{message}");
 }
 
 pub(crate) fn warn(message: impl Display) {
-    say(format_args!("warning: {message}"));
+    let line = format!("warning: {message}");
+    farfield_profile::message(&line);
+    say(line);
 }
 
-/// Says so if memory kept the view from the detail that was asked for.
+/// Warns if the memory budget forced coarser detail than was asked for.
 pub(crate) fn warn_if_coarsened(settings: &Settings, residency: &Residency) {
     if residency.lod_pixels_achieved > settings.lod_pixels {
         warn(format_args!(

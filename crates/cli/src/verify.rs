@@ -1,12 +1,14 @@
 //! `farfield verify`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
-use farfield_engine::{Error, ViewOptions};
-use farfield_verify::{Verdict, Verifier};
+use farfield_engine::{Gpu, Pool, ViewOptions, World};
+use farfield_verify::{Finding, Verdict, Verifier};
 use serde_json::json;
 
+use crate::Error;
 use crate::args::{Flags, Shared, WORLD_HELP};
 use crate::terminal::{Report, progress_bar, warn};
 
@@ -21,20 +23,12 @@ pub(crate) struct Verify {
 }
 
 impl Verify {
-    /// The report, and whether the run passed.
+    /// Returns the report, and whether the run passed.
     pub(crate) fn run(self) -> Result<(Report, bool), Error> {
         self.view.check()?;
         let (world, pool) = self.shared.open_world(&self.world)?;
         let gpu = self.shared.open_gpu()?;
-        let verifier = Verifier::new(&gpu, &pool, world.source, &self.view)?;
-
-        let (bar, mut findings) = (progress_bar("checking"), Vec::new());
-        let checks = verifier.checks();
-        for (done, &check) in (0..).zip(&checks) {
-            bar.show(done, checks.len() as u64);
-            findings.push(verifier.check(check)?);
-        }
-        drop(bar);
+        let findings = run_checks(&gpu, &pool, world, &self.view)?;
         for finding in findings.iter().filter(|finding| finding.compared == 0) {
             let name = finding.check.name();
             let reason = finding.reason.as_deref().unwrap_or_default();
@@ -65,4 +59,20 @@ impl Verify {
         lines.push(if passed { verdict.to_string() } else { format!("FAILED: {verdict}") });
         Ok((Report { json, text: format!("{}\n{}", adapter.name, lines.join("\n")) }, passed))
     }
+}
+
+/// Runs every check that applies, with a progress bar.
+pub(crate) fn run_checks(
+    gpu: &Arc<Gpu>,
+    pool: &Pool,
+    world: World,
+    view: &ViewOptions,
+) -> Result<Vec<Finding>, Error> {
+    let verifier = Verifier::new(gpu, pool, world.source, view)?;
+    let (bar, checks) = (progress_bar("checking"), verifier.checks());
+    let run = |(done, &check)| {
+        bar.show(done, checks.len() as u64);
+        Ok(verifier.check(check)?)
+    };
+    (0..).zip(&checks).map(run).collect()
 }

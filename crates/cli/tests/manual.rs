@@ -30,3 +30,13 @@ fn every_option_and_scenario_is_named() {
         assert!(pages.contains(&format!("| `{name}` |")), "{name}");
     }
 }
+
+#[test]
+fn every_page_with_a_rust_snippet_is_compiled() {
+    let compiled = page("../examples/manual.rs");
+    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs")).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        let has_snippet = name.ends_with(".md") && page(&name).contains("```rust");
+        assert_eq!(compiled.contains(&format!("/{name}\"")), has_snippet, "{name}");
+    }
+}

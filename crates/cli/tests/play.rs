@@ -68,9 +68,18 @@ struct Desk {
 
 impl Desk {
     fn new(folder: tempfile::TempDir, arguments: &str) -> Self {
+        Self::with_environment(folder, arguments, &[])
+    }
+
+    fn with_environment(
+        folder: tempfile::TempDir,
+        arguments: &str,
+        variables: &[(&str, &str)],
+    ) -> Self {
         let (server, display) = x_server();
         let mut game = farfield(folder.path(), &format!("play {arguments} {SMALL} --validate"));
         let file = |name| std::fs::File::create(folder.path().join(name)).unwrap();
+        game.envs(variables.iter().copied());
         game.env("DISPLAY", &display).stdout(file("stdout")).stderr(file("stderr"));
         let game = Process(game.spawn().unwrap());
         let mut desk = Self { game, server, display, window: String::new(), folder };
@@ -122,7 +131,7 @@ impl Desk {
         self.until(&format!("{wanted} in the save"), is_saved);
     }
 
-    /// Presses F2, which also shows that every key before it has arrived.
+    /// Takes a screenshot with F2. Its file also proves that every earlier key has arrived.
     fn screenshot(&mut self, number: u32) -> ([u32; 2], Vec<u8>) {
         self.xdotool("key F2");
         let path = self.folder.path().join(format!("farfield-{number:04}.png"));
@@ -312,7 +321,24 @@ fn without_a_display_the_error_points_to_render_and_bench() {
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }
 
-/// X11 has no windows without area, so this tells a swapchain of one, as Windows would.
+/// RADV can pose as a discrete GPU, which has no way to present to Xvfb.
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_better_gpu_that_cannot_present_is_passed_over() {
+    let drivers =
+        ["radeon", "lvp"].map(|it| format!("/usr/share/vulkan/icd.d/{it}_icd.x86_64.json"));
+    let variables = [("VK_DRIVER_FILES", &*drivers.join(":")), ("RADV_FORCE_FAMILY", "navi21")];
+    let desk =
+        Desk::with_environment(tempfile::tempdir().unwrap(), "flat --view albedo", &variables);
+    let mut named = farfield(desk.folder.path(), "play flat --gpu radv");
+    let errors = named.envs(variables).env("DISPLAY", &desk.display).output().unwrap().stderr;
+    let errors = String::from_utf8_lossy(&errors);
+    assert!(errors.contains("lacks a way to show pictures on this display"), "{errors}");
+    assert!(desk.quit().0["frames"].as_u64() > Some(0));
+}
+
+/// X11 has no zero-sized windows, so this passes a zero size straight to the swapchain, as happens
+/// on Windows.
 #[test]
 fn a_swapchain_survives_zero_sizes() {
     use farfield_gpu::*;
@@ -332,8 +358,8 @@ fn a_swapchain_survives_zero_sizes() {
     #[expect(deprecated, reason = "the test has no use for a running event loop")]
     let window = std::sync::Arc::new(events.create_window(Default::default()).unwrap());
     let mut options = GpuOptions::default();
-    (options.validate, options.windowed) = (true, true);
-    let gpu = Gpu::new(&options).unwrap();
+    options.validate = true;
+    let gpu = Gpu::for_window(&options, &window).unwrap();
     let mut swapchain = Swapchain::new(&gpu, &window, PresentMode::Fifo).unwrap();
     let spec = ImageSpec::target("picture", vk::Format::R8G8B8A8_UNORM, [8, 8]);
     let (picture, mut frames) = (Image::new(&gpu, spec).unwrap(), Frames::new(&gpu).unwrap());
@@ -341,12 +367,18 @@ fn a_swapchain_survives_zero_sizes() {
     for size in [[0, 0], whole, whole, [0, 9], [0, 0], whole, [9, 0], whole] {
         swapchain.fit(size).unwrap();
         assert_eq!(swapchain.size(), (size == whole).then_some(whole));
+        assert_eq!(swapchain.acquire().unwrap(), size == whole);
+        if size != whole {
+            continue;
+        }
         let mut recorder = frames.begin().unwrap();
         recorder.draw(c"clear", &[Attachment { image: &picture, clear: Some(0.5) }], &[], |_| {});
         swapchain.record(&mut recorder, &picture).unwrap();
         recorder.submit().unwrap();
-        swapchain.present().unwrap();
+        assert!(swapchain.present().unwrap());
     }
+    // A game may end between an acquire and its frame.
+    assert!(swapchain.acquire().unwrap());
     drop((swapchain, frames));
     gpu.check_validation().unwrap();
 }
@@ -449,9 +481,8 @@ fn an_edit_of_an_elevation_model_is_saved_and_needs_the_same_heights() {
     assert_eq!(inspect(folder.path(), "0,49,0,99,50,99"), None);
 }
 
-#[test]
-fn on_a_wayland_socket_the_game_draws_and_still_quits_when_the_compositor_stops_asking_for_frames()
-{
+/// Starts a game on its own Wayland compositor. Its standard error logs every Wayland request.
+fn on_weston(arguments: &str) -> Desk {
     let folder = tempfile::tempdir().unwrap();
     let mut weston = Command::new("weston");
     weston
@@ -466,15 +497,47 @@ fn on_a_wayland_socket_the_game_draws_and_still_quits_when_the_compositor_stops_
         }
         std::thread::sleep(Duration::from_millis(20));
     };
-    let mut game =
-        farfield(folder.path(), &format!("play flat --save a.farfield --view albedo {SMALL}"));
+    let mut game = farfield(folder.path(), &format!("play flat {arguments} --view albedo {SMALL}"));
     let file = |name| std::fs::File::create(folder.path().join(name)).unwrap();
     game.env("WAYLAND_SOCKET", "0").env("WAYLAND_DEBUG", "client").stdin(socket);
     let game = Process(game.stdout(file("stdout")).stderr(file("stderr")).spawn().unwrap());
-    let mut desk = Desk { game, server, display: String::new(), window: String::new(), folder };
-    desk.until("some frames", |desk| {
-        (desk.read("stderr").matches(".frame(").count() > 12).then_some(())
-    });
+    Desk { game, server, display: String::new(), window: String::new(), folder }
+}
+
+/// Waits until a game on Wayland has made `request` another dozen times.
+fn until_a_dozen_more(desk: &mut Desk, request: &str, what: &str) {
+    let count = |desk: &Desk| desk.read("stderr").matches(request).count();
+    let before = count(desk);
+    desk.until(what, |desk| (count(desk) > before + 12).then_some(()));
+}
+
+#[test]
+fn on_wayland_the_window_goes_on_presenting_after_an_acquire_or_a_present_fails() {
+    let mut desk = on_weston("--validate");
+    until_a_dozen_more(&mut desk, ".frame(", "first frames");
+    for fault in ["acquire-timeout", "acquire-out-of-date", "present-out-of-date"] {
+        let file = desk.folder.path().join(format!("fault-{fault}"));
+        std::fs::write(&file, "").unwrap();
+        desk.until(fault, |_| (!file.exists()).then_some(()));
+        until_a_dozen_more(&mut desk, ".attach(", &format!("frames after the {fault}"));
+    }
+    desk.game.signal("TERM");
+    desk.until_exit(0);
+}
+
+#[test]
+fn on_wayland_mailbox_frames_do_not_wait_for_the_compositor_to_ask() {
+    let mut desk = on_weston("--present-mode mailbox");
+    until_a_dozen_more(&mut desk, ".attach(", "first frames");
+    until_a_dozen_more(&mut desk, ".attach(", "more frames");
+    assert_eq!(desk.read("stderr").matches(".frame(").count(), 0);
+}
+
+#[test]
+fn on_a_wayland_socket_the_game_draws_and_still_quits_when_the_compositor_stops_asking_for_frames()
+{
+    let mut desk = on_weston("--save a.farfield");
+    until_a_dozen_more(&mut desk, ".frame(", "some frames");
     desk.server.signal("STOP");
     std::thread::sleep(Duration::from_millis(500));
     let before = desk.read("stderr").len();

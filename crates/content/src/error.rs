@@ -1,16 +1,16 @@
-//! Why a run can fail.
+//! Why a world cannot be opened, imported or exported.
 
 use std::path::PathBuf;
 
-use farfield_assets::AtlasError;
+use farfield_files::OutputError;
 use farfield_import::ImportError;
 use farfield_jobs::JobPanic;
 
-/// A failure, in words that name the cause and what to do.
+/// An error in opening, importing or exporting a world. Its message names the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The options make no sense, whatever the world and the machine.
+    /// The options are invalid.
     #[error("{0}")]
     Usage(String),
     /// A world could not be read.
@@ -22,64 +22,26 @@ pub enum Error {
     /// A world failed while it was being read.
     #[error(transparent)]
     Source(#[from] farfield_storage::SourceError),
-    /// A world has no room for the blocks that players build with.
+    /// A world has too many materials to add the player's building blocks.
     #[error(transparent)]
     Materials(#[from] farfield_storage::TooManyMaterials),
-    /// The window could not be opened or kept.
-    #[error("{0}")]
-    Window(String),
     /// The world is neither built in nor a file.
     #[error("{}: no such file or folder. The built-in worlds are {}", .0.display(), crate::generators::names().join(", "))]
     NoSuchWorld(PathBuf),
-    /// A user's textures could not be read.
-    #[error(transparent)]
-    Atlas(#[from] AtlasError),
+    /// A registered world refused its parameters.
+    #[error("{0}")]
+    Refused(String),
     /// There is nothing to draw.
     #[error(
         "the world is empty, so there is nothing to draw. Check the file, --region and --dimension"
     )]
     EmptyWorld,
-    /// The budget cannot hold even a coarse picture.
-    #[error(
-        "a memory budget of {given_bytes} bytes is too small for this world. The least that would \
-         do is --memory-budget {}MiB", least_bytes.div_ceil(1 << 20)
-    )]
-    BudgetTooSmall {
-        /// The budget.
-        given_bytes: u64,
-        /// The least that would be accepted.
-        least_bytes: u64,
-    },
-    /// Part of the view has no mesh at any level.
-    #[error(
-        "memory ran out before the view was covered. Raise --memory-budget, or free memory on the GPU"
-    )]
-    Uncovered,
-    /// Vulkan failed.
-    #[cfg(feature = "vulkan")]
-    #[error(transparent)]
-    Gpu(#[from] farfield_gpu::GpuError),
-    /// The compute mesher failed.
-    #[cfg(feature = "vulkan")]
-    #[error(transparent)]
-    Compute(#[from] farfield_mesher_compute::ComputeError),
-    /// The workers could not be started.
-    #[error("cannot start the worker threads: {0}. Try fewer with --threads")]
-    Threads(std::io::Error),
-    /// A worker hit a bug.
+    /// A job panicked.
     #[error(transparent)]
     Job(#[from] JobPanic),
-    /// A tool that is built on the engine failed, such as the lab.
-    #[error(transparent)]
-    Tool(Box<dyn std::error::Error + Send + Sync>),
     /// A file could not be written.
-    #[error("cannot write {}: {cause}. Check that its folder exists, is writable and has room", path.display())]
-    Write {
-        /// The file.
-        path: PathBuf,
-        /// What the system said.
-        cause: std::io::Error,
-    },
+    #[error(transparent)]
+    Output(#[from] OutputError),
 }
 
 impl From<ImportError> for Error {
@@ -88,5 +50,12 @@ impl From<ImportError> for Error {
             ImportError::InvalidOption { .. } => Self::Usage(error.to_string()),
             error => Self::Import(error),
         }
+    }
+}
+
+impl Error {
+    /// Whether the user's request was invalid, as opposed to a valid request that failed.
+    pub fn is_usage(&self) -> bool {
+        matches!(self, Self::Usage(_) | Self::Output(OutputError::Refused { .. }))
     }
 }

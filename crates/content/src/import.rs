@@ -1,17 +1,18 @@
-//! Converting a world into a save that holds it, at every level.
+//! Imports a world into a save that stores its nodes at every level.
 //!
-//! Scenes and Minecraft worlds are read in parts, and downsampled within the save. So are the blocks
-//! of another save. Generators and heightmaps already answer at any level, and are copied.
+//! Scenes, Minecraft worlds and other saves are read in parts, and downsampled inside the new save.
+//! Generators, heightmaps and meshes can already make nodes at any level, so their nodes are copied.
 
 use std::path::PathBuf;
 
-use farfield_import::{ImportError, landscape_files, open_in_parts};
+use farfield_files::{Guard, Kind};
+use farfield_import::{ImportError, landscape_files, open_in_parts, scene_files, side_files};
 use farfield_jobs::Pool;
 use farfield_profile::zone;
 use farfield_storage::{BlockBox, Downsample};
-use farfield_world::{Draft, Figures, Origin, SaveFault, Saved};
+use farfield_world::{Draft, ImportTotals, SaveFault, Saved};
 
-use crate::guard::{Guard, Kind};
+use crate::arrangement::{Arrangement, Tiling};
 use crate::{Error, World, WorldOptions, recipe, stamp};
 
 /// A conversion of a world into a save, which then opens at any size and without the original.
@@ -20,7 +21,7 @@ use crate::{Error, World, WorldOptions, recipe, stamp};
 pub struct Import {
     /// A built-in name, a file or a folder. It is only read.
     pub world: PathBuf,
-    /// The save to make, which appears whole or not at all.
+    /// The save to write. It is created atomically.
     pub output: PathBuf,
     /// How to read the world.
     pub options: WorldOptions,
@@ -34,31 +35,32 @@ pub struct Import {
 pub enum ImportStage {
     /// Reading the world's files.
     Reading,
-    /// Making coarse levels from what was read.
+    /// Downsampling level 0 into the coarse levels.
     Coarsening,
     /// Storing the nodes of a world that has coarse levels of its own.
     Storing,
 }
 
-/// What an import made.
+/// The totals of a finished import.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ImportReport {
     /// A box outside which all is air.
     pub bounds: BlockBox,
-    /// The nodes of full detail.
+    /// The number of nodes at level 0.
     pub chunks: u64,
-    /// The nodes of all levels.
+    /// The number of nodes at all levels.
     pub nodes: u64,
-    /// How many of those an interrupted run had made.
+    /// How many of the nodes an earlier, interrupted run had stored.
     pub resumed_nodes: u64,
     /// The size of the save.
     pub bytes: u64,
-    /// What was left out or guessed, in this run or before it.
+    /// What was left out or guessed, in this run or an interrupted one.
     pub warnings: Vec<String>,
 }
 
-/// A wider landscape has more nodes than an import takes, and counting them would take minutes.
+/// A landscape with more columns than this is refused at once. It has too many nodes to import, and
+/// counting them would take minutes.
 const MAX_LANDSCAPE_COLUMNS: i64 = 1 << 32;
 
 type Progress<'a> = &'a mut dyn FnMut(ImportStage, u64, u64);
@@ -70,25 +72,30 @@ impl Import {
         Self { world, output, options: WorldOptions::default(), overwrite: false }
     }
 
-    /// The file that holds the work until it is whole.
+    /// The file that holds the unfinished import.
     pub fn partial(&self) -> PathBuf {
         Draft::path_for(&self.output)
     }
 
-    /// Runs it, or goes on from where an earlier run stopped. `progress` is given the stage, and the
-    /// work done and the total.
+    /// Runs the import, or resumes an interrupted one. `progress` receives the stage, the work done
+    /// and the total.
     pub fn run(&self, pool: &Pool, progress: Progress) -> Result<ImportReport, Error> {
         let _zone = zone!("import world");
         let generator = crate::generators::version(&self.world);
         self.check()?;
+        let unknown_params = self.options.params.apply();
         let is_read = generator.is_none() && !recipe::is_save(&self.world);
         let streamed = if is_read { self.stream(pool, progress)? } else { None };
-        let (figures, mut warnings) = match streamed {
+        let (totals, mut warnings) = match streamed {
             Some(done) => done,
             None => self.copy(generator, pool, progress)?,
         };
-        let Figures { bounds, chunks, nodes, resumed_nodes, bytes, .. } = figures;
-        let bounds = self.options.region.map_or(bounds, |region| bounds.intersection(region));
+        warnings.retain(|warning| !unknown_params.contains(warning));
+        warnings.extend(unknown_params);
+        let ImportTotals { bounds, chunks, nodes, resumed_nodes, bytes, .. } = totals;
+        // Tiling and cropping are applied when the save is opened, so open it to learn its bounds.
+        let opened = World::open(&self.output, &WorldOptions::default(), pool, &mut |_, _| {})?;
+        let bounds = opened.source.bounds().unwrap_or(bounds);
         let is_empty = chunks == 0 || bounds.is_empty();
         if is_empty {
             warnings.push(format!("{} is empty", self.output.display()));
@@ -97,22 +104,20 @@ impl Import {
         Ok(ImportReport { bounds, chunks, nodes, resumed_nodes, bytes, warnings })
     }
 
-    /// Finds what can be refused before anything is read.
+    /// Checks the paths and options before anything is read.
     fn check(&self) -> Result<(), Error> {
         if !recipe::is_save(&self.output) {
             let name = self.output.display();
             return Err(Error::Usage(format!("{name}: a save's name ends in .farfield")));
         }
         recipe::check_exists(&self.world)?;
+        Tiling::of(&self.options)?;
         if self.output.exists() && !self.output.is_file() {
             let name = self.output.display();
             return Err(Error::Usage(format!("{name} is not a file: write to another")));
         }
         let mut guard = Guard::default();
-        guard
-            .world(&self.world)
-            .inputs(&self.options.colour_map)
-            .output(&self.output, Kind::SAVE)?;
+        guard.world(World::files(&self.world, &self.options)).output(&self.output, Kind::SAVE)?;
         guard.output(&self.partial(), Kind::SAVE)?;
         if self.output.exists() && !self.overwrite {
             return Err(SaveFault::Exists.at(&self.output).into());
@@ -120,7 +125,7 @@ impl Import {
         Ok(())
     }
 
-    /// Opens the draft of a world with this stamp, and has `fill` work on it.
+    /// Opens the draft save, and calls `fill` to write to it. `world` is the source's stamp.
     fn draft(
         &self,
         world: &str,
@@ -138,16 +143,16 @@ impl Import {
         }
     }
 
-    /// Imports a world that can be read in parts, if this is one.
+    /// Imports the world part by part. Returns `None` if its format cannot be read that way.
     fn stream(
         &self,
         pool: &Pool,
         progress: Progress,
-    ) -> Result<Option<(Figures, Vec<String>)>, Error> {
-        let (options, progress) = (self.options.for_import(), std::cell::RefCell::new(progress));
+    ) -> Result<Option<(ImportTotals, Vec<String>)>, Error> {
+        let progress = std::cell::RefCell::new(progress);
         let show = |stage, done, total| progress.borrow_mut()(stage, done, total);
         let reading = &mut |done, total| show(ImportStage::Reading, done, total);
-        let Some(mut parts) = open_in_parts(&self.world, &options, pool, reading)? else {
+        let Some(mut parts) = open_in_parts(&self.world, &self.options, pool, reading)? else {
             return Ok(None);
         };
         let world = stamp::of_files(&parts.files()?);
@@ -158,12 +163,15 @@ impl Import {
             }
             if stamp::of_files(&parts.files()?) != world {
                 return Err(ImportError::Changed(self.world.clone()).into());
+            } else if self.options.tile && draft.is_empty() {
+                return Err(Error::EmptyWorld);
             }
             let coarsening = &mut |done, total| show(ImportStage::Coarsening, done, total);
             Ok(draft.downsample(parts.materials(), parts.bookmark(), pool, coarsening)?)
         })?;
-        // Whole chunks were read. They are cropped on opening, as the original's would be.
-        let recipe = recipe::recipe_of(Origin::Stored, &self.options);
+        // Whole chunks were stored. `--region` crops them when the save is opened.
+        let tiling = Tiling::of(&self.options)?;
+        let recipe = recipe::of_stored(self.options.solid, tiling, self.options.region);
         Ok(Some((draft.finish(parts.materials(), &recipe, None)?, parts.warnings())))
     }
 
@@ -172,23 +180,33 @@ impl Import {
         generator: Option<u32>,
         pool: &Pool,
         progress: Progress,
-    ) -> Result<(Figures, Vec<String>), Error> {
-        let heights = landscape_files(&self.world, &self.options.for_import());
+    ) -> Result<(ImportTotals, Vec<String>), Error> {
+        let heights = landscape_files(&self.world, &self.options);
         let world = match (generator, &heights) {
             (Some(version), _) => format!("{} {version}", self.world.display()),
-            (_, Some(files)) => {
-                stamp::of_files(&[files, self.options.colour_map.as_slice()].concat())
+            // Nodes that were made of heights by other rules must not be resumed.
+            (_, heights) => {
+                let mut files = heights.clone().unwrap_or_else(|| vec![self.world.clone()]);
+                files.extend(heights.iter().flatten().flat_map(|file| side_files(file)));
+                files.extend(self.options.colour_map.clone());
+                let is_read = !recipe::is_save(&self.world);
+                files.extend(
+                    is_read.then(|| scene_files(&self.world)).into_iter().flatten().flatten(),
+                );
+                format!("{} {}", stamp::of_files(&files), crate::landscape::VERSION)
             }
-            _ => stamp::of_files(std::slice::from_ref(&self.world)),
         };
         let is_save = recipe::is_save(&self.world);
         let saved = is_save.then(|| Saved::read(&self.world)).transpose()?;
         let (was_solid, player) = saved.map_or((false, None), |it| (it.recipe.solid, it.player));
         let reading = &mut |done, total| progress(ImportStage::Reading, done, total);
-        // One copy is stored, and the save repeats it. A save's own levels are not read.
+        // The source save's coarse levels are not read, so `--downsample` applies only to the new
+        // save.
         let downsample = if is_save { Downsample::default() } else { self.options.downsample };
-        let once = WorldOptions { tile: false, downsample, ..self.options.clone() };
-        let World { source, warnings } = World::open(&self.world, &once, pool, reading)?;
+        let mut options = self.options.clone();
+        options.downsample = downsample;
+        let Arrangement { unit: World { source, warnings, .. }, tiling, window } =
+            Arrangement::open(&self.world, &options, pool, reading)?;
         let name = self.world.display();
         let Some(bounds) = source.bounds() else {
             return Err(Error::Usage(format!(
@@ -211,12 +229,7 @@ impl Import {
             let coarsening = &mut |done, total| progress(ImportStage::Coarsening, done, total);
             Ok(draft.downsample(source.materials(), (), pool, coarsening)?)
         })?;
-        let whole = WorldOptions {
-            solid: self.options.solid || was_solid,
-            region: None,
-            ..self.options.clone()
-        };
-        let recipe = recipe::recipe_of(Origin::Stored, &whole);
+        let recipe = recipe::of_stored(self.options.solid || was_solid, tiling, window);
         Ok((draft.finish(source.materials(), &recipe, player)?, warnings))
     }
 }

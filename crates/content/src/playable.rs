@@ -2,17 +2,21 @@
 
 use std::path::Path;
 
+use farfield_import::Reading;
 use farfield_jobs::Pool;
-use farfield_world::{Draft, Edited, Origin, SaveFile, SavedPlayer};
+use farfield_storage::VoxelSource;
+use farfield_world::{Draft, Edited, SaveFile, Saved, SavedPlayer};
 
-use crate::{Error, World, WorldOptions, recipe};
+use crate::arrangement::{Arrangement, Tiling};
+use crate::restore::Restored;
+use crate::{Error, World, WorldOptions, landscape, recipe, restore};
 
 /// A world that can be edited.
 #[non_exhaustive]
 pub struct Playable {
-    /// Its blocks.
+    /// The world, with its edits.
     pub world: Edited,
-    /// Where edits go, held against other writers.
+    /// The save that edits are written to. It is locked against other writers.
     pub save: Option<SaveFile>,
     /// Where the save left the player.
     pub player: Option<SavedPlayer>,
@@ -23,8 +27,8 @@ pub struct Playable {
 impl Playable {
     /// Opens `name`, or else the world of `save`, or else `terrain`.
     ///
-    /// A `save` that exists is resumed if it holds the same world, and refused if not: it is never
-    /// replaced. A `name` that is a save is written back to, unless `save` names a new copy.
+    /// An existing `save` is resumed if it holds the same world, and refused otherwise. It is never
+    /// replaced. If `name` is a save, edits are written back to it, unless `save` names a new copy.
     pub fn open(
         name: Option<&Path>,
         save: Option<&Path>,
@@ -39,7 +43,7 @@ impl Playable {
             )));
         }
         let from = name.filter(|name| recipe::is_save(name));
-        // A new save must not take the name that an import is about to give.
+        // Refuse a new save whose name an unfinished import is about to take.
         let awaited = save.filter(|save| Draft::path_for(save).exists());
         from.into_iter().chain(awaited).try_for_each(recipe::check_exists)?;
         let mut opening = Opening { options, pool, progress };
@@ -58,11 +62,31 @@ struct Opening<'a> {
 }
 
 impl Opening<'_> {
+    fn restore(&mut self, save: &Path, saved: &Saved) -> Result<Restored, Error> {
+        let unknown_params = self.options.params.apply();
+        let mut restored = restore::restore(
+            save,
+            saved,
+            false,
+            self.options.downsample,
+            self.pool,
+            self.progress,
+        )?;
+        restored.warnings.extend(unknown_params);
+        Ok(restored)
+    }
+
     fn start(&mut self, name: &Path, save: Option<&Path>) -> Result<Playable, Error> {
-        let World { source, warnings } = World::open(name, self.options, self.pool, self.progress)?;
+        let arrangement = Arrangement::open(name, self.options, self.pool, self.progress)?;
+        let (tiling, World { source, warnings, placement }) =
+            (arrangement.tiling, arrangement.finish());
         let world = Edited::new(source, self.options.solid)?;
+        let reading = placement.as_ref().map_or(Reading::Fresh, Reading::Recorded);
         let create = |save| -> Result<_, Error> {
-            Ok(SaveFile::create(save, &recipe::describe(save, name, self.options)?)?)
+            Ok(SaveFile::create(
+                save,
+                &recipe::describe(save, name, self.options, reading, tiling)?,
+            )?)
         };
         Ok(Playable { save: save.map(create).transpose()?, world, player: None, warnings })
     }
@@ -74,7 +98,10 @@ impl Opening<'_> {
                 name.canonicalize().ok() == save.canonicalize().ok()
             }
             Some(name) => {
-                recipe::is_same_world([&recipe::describe(save, name, self.options)?, &saved.recipe])
+                let reading = landscape::reading(saved.recipe.origin.untiled(), None);
+                let asked =
+                    recipe::describe(save, name, self.options, reading, Tiling::of(self.options)?)?;
+                recipe::is_same_world([&asked, &saved.recipe])
             }
             None => true,
         };
@@ -85,38 +112,32 @@ impl Opening<'_> {
                 save.display()
             )));
         }
-        let (world, mut warnings) = recipe::restore(
-            save,
-            &saved,
-            false,
-            self.options.downsample,
-            self.pool,
-            self.progress,
-        )?;
+        let Restored { world, mut warnings, .. } = self.restore(save, &saved)?;
         if name.is_none_or(recipe::is_save) {
-            warnings.extend(recipe::idle_options(save, self.options));
+            warnings.extend(recipe::idle_options(save, self.options, &[]));
         }
         Ok(Playable { save: Some(file.holding(&world)), world, player: saved.player, warnings })
     }
 
     fn copy(&mut self, from: &Path, save: &Path) -> Result<Playable, Error> {
-        let mut saved = farfield_world::Saved::read(from)?;
-        let origin = &mut saved.recipe.origin;
-        if self.options.tile {
-            *origin = Origin::Tiled { of: origin.untiled().clone().into() };
+        let mut saved = Saved::read(from)?;
+        // A world that is tiled already keeps its tiling, on which its edits lie.
+        let was_tiled = saved.recipe.origin.is_tiled();
+        let asked = Tiling::of(self.options)?.filter(|_| !was_tiled);
+        saved.recipe.origin = recipe::tiled(saved.recipe.origin, asked);
+        let Restored { world, mut warnings, tiling } = self.restore(from, &saved)?;
+        // A recipe always tiles a bounded world before cropping it, so it cannot tile a cropped
+        // one.
+        if self.options.tile && world.bounds().is_some() {
+            return Err(Error::Usage(format!(
+                "{0} is a region of a larger world, which a copy cannot repeat. Make a save that \
+                 can with `farfield import {0} --tile`",
+                from.display()
+            )));
         }
-        let (world, mut warnings) = recipe::restore(
-            from,
-            &saved,
-            false,
-            self.options.downsample,
-            self.pool,
-            self.progress,
-        )?;
-        warnings.extend(recipe::idle_options(
-            from,
-            &WorldOptions { tile: false, ..self.options.clone() },
-        ));
+        saved.recipe.origin = recipe::tiled(saved.recipe.origin.untiled().clone(), tiling);
+        let applied = if was_tiled { &["tile"][..] } else { &["tile", "seamless"] };
+        warnings.extend(recipe::idle_options(from, self.options, applied));
         let mut file = SaveFile::create_like(save, &saved, self.progress)?;
         file.save(&world, saved.player)?;
         Ok(Playable { save: Some(file), world, player: saved.player, warnings })

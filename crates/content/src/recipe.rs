@@ -1,20 +1,26 @@
-//! From a world to the recipe that a save keeps of it, and back.
+//! Writes the recipe, which is a save's record of how to rebuild its world. `restore` reads it.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::Path;
 
-use farfield_jobs::Pool;
-use farfield_options::OptionSet;
-use farfield_storage::{BlockBox, BlockPos, Downsample};
-use farfield_world::{Draft, Edited, Origin, Recipe, SaveFault, Saved, fingerprint};
+use farfield_import::{Reading, scene_files};
+use farfield_options::{OptionHelp, OptionSet, Params, tags};
+use farfield_storage::{BlockBox, BlockPos};
+use farfield_world::{Draft, Members, Origin, Recipe, SaveFault};
+use serde_json::Value;
 
-use crate::{Error, World, WorldOptions, generators, landscape};
+use crate::arrangement::Tiling;
+use crate::{Error, WorldOptions, generators, landscape, scene};
 
-/// Whether `path` is named as a save is.
+/// The member of a generated world's options that holds the fingerprint of its parameters' files.
+pub(crate) const PARAM_FILES: &str = "param_files";
+
+/// Whether `path` has the extension of a save.
 pub fn is_save(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("farfield"))
 }
 
-/// Fails unless `name` is a world. An import that is under way is not one yet.
+/// Fails unless `name` is an existing world. An unfinished import does not count.
 pub(crate) fn check_exists(name: &Path) -> Result<(), Error> {
     let save = name.with_extension("");
     let is_draft = is_save(&save) && Draft::path_for(&save) == name && name.exists();
@@ -28,194 +34,150 @@ pub(crate) fn check_exists(name: &Path) -> Result<(), Error> {
     }
 }
 
-/// The files or folders that the world called `name` may be read from.
-pub(crate) fn files_of(name: &Path) -> Vec<PathBuf> {
-    if generators::version(name).is_some() {
-        return Vec::new();
-    }
-    // A save that cannot be read is reported when it is opened.
-    match is_save(name)
-        .then(|| Saved::read(name).map(|saved| saved.recipe.origin.untiled().clone()))
-    {
-        Some(Ok(Origin::Imported { path, .. })) => vec![name.into(), beside(name, &path), path],
-        Some(Ok(Origin::Landscape { path, options, .. })) => {
-            let colour_map = options.get(landscape::COLOUR_MAP).map(PathBuf::from);
-            [name.into(), beside(name, &path), path].into_iter().chain(colour_map).collect()
-        }
-        _ => vec![name.into()],
-    }
-}
-
-/// Where the original of a save is looked for if it has moved.
-fn beside(save: &Path, original: &Path) -> PathBuf {
-    Path::new(".").join(save).with_file_name(original.file_name().unwrap_or_default())
-}
-
-/// A warning, if options were given that the save overrules.
-pub(crate) fn idle_options(save: &Path, options: &WorldOptions) -> Option<String> {
-    let WorldOptions { downsample, given_unit_cell, .. } = *options;
-    let usual = WorldOptions { downsample, given_unit_cell, ..WorldOptions::default() };
-    (*options != usual).then(|| {
+/// Warns if world options were given that the save overrides. Those named in `applied` still take
+/// effect, and get no warning.
+pub(crate) fn idle_options(
+    save: &Path,
+    options: &WorldOptions,
+    applied: &[&str],
+) -> Option<String> {
+    let is_idle = options.chosen(tags::SCENE).iter().any(|name| !applied.contains(name));
+    (is_idle || options.params.of_world() != Params::default()).then(|| {
         format!("{} has its own world options, so those given have no effect", save.display())
     })
 }
 
 /// The recipe of the world that `name` and `options` open, for the save at `save`.
-pub(crate) fn describe(save: &Path, name: &Path, options: &WorldOptions) -> Result<Recipe, Error> {
+pub(crate) fn describe(
+    save: &Path,
+    name: &Path,
+    options: &WorldOptions,
+    reading: Reading<'_>,
+    tiling: Option<Tiling>,
+) -> Result<Recipe, Error> {
     let text = name.to_string_lossy();
     let origin = if let Some(version) = generators::version(name) {
-        Origin::Generated { name: text.into(), version, seed: options.seed }
+        let mut members = members(options, |one| one.is(tags::GENERATED));
+        let params = farfield_options::Value::text(&options.params.of_world());
+        members.extend(params.map(|text| ("param".into(), text.into())));
+        let files = generators::fingerprint_of_files(&options.params);
+        members.extend(files.map(|hash| (PARAM_FILES.into(), hash.into())));
+        Origin::Generated { name: text.into(), version, options: members }
     } else if matches!(name.try_exists(), Ok(false)) {
         return Err(Error::NoSuchWorld(name.into()));
     } else {
         let unreadable = |cause| SaveFault::Source(format!("cannot read {text}: {cause}")).at(save);
-        match landscape::origin(name, options).map_err(unreadable)? {
+        let is_scene = scene_files(name).is_some();
+        match landscape::origin(name, options, reading).map_err(unreadable)? {
             Some(origin) => origin,
             None => Origin::Imported {
                 path: std::path::absolute(name).map_err(unreadable)?,
-                fingerprint: fingerprint(name).map_err(unreadable)?,
-                dimension: options.mod_dimension.clone().unwrap_or(options.dimension.to_string()),
-                finished_only: options.finished_only,
-                skip_damaged: options.skip_damaged,
-                height_scale: options.height_scale,
-                cell_size: options.cell_size,
+                fingerprint: scene::fingerprint(name).map_err(unreadable)?,
+                options: members(options, |one| {
+                    one.is(tags::MINECRAFT)
+                        || one.is(tags::HEIGHTS) && !one.is(tags::LANDSCAPE)
+                        || is_scene && (one.is(tags::FITTED) || one.is(tags::ARRAY))
+                }),
             },
         }
     };
-    Ok(recipe_of(origin, options))
+    let origin = tiled(origin, tiling);
+    Ok(Recipe { origin, solid: options.solid, region: options.region.map(corners) })
 }
 
-pub(crate) fn recipe_of(origin: Origin, options: &WorldOptions) -> Recipe {
-    let region = options.region.map(|region| [region.min.0.into(), region.max.0.into()]);
-    let origin = if options.tile { Origin::Tiled { of: origin.into() } } else { origin };
-    Recipe { origin, solid: options.solid, region }
+/// The recipe of a save that holds its own world, which is then tiled and cropped as given.
+pub(crate) fn of_stored(solid: bool, tiling: Option<Tiling>, region: Option<BlockBox>) -> Recipe {
+    Recipe { origin: tiled(Origin::Stored, tiling), solid, region: region.map(corners) }
 }
 
-/// Whether two recipes make the same blocks, wherever their files lie.
+pub(crate) fn tiled(origin: Origin, tiling: Option<Tiling>) -> Origin {
+    match tiling {
+        None => origin,
+        Some(Tiling::Padded) => Origin::Tiled { of: origin.into() },
+        Some(Tiling::Mirrored(part)) => {
+            Origin::Mirrored { of: origin.into(), part: part.map(corners) }
+        }
+    }
+}
+
+/// The tiling that a recipe records.
+pub(crate) fn tiling_of(recipe: &Recipe) -> Result<Option<Tiling>, String> {
+    let Origin::Mirrored { part, .. } = recipe.origin else {
+        return Ok(recipe.origin.is_tiled().then_some(Tiling::Padded));
+    };
+    match part.map(box_of).map(BlockBox::size) {
+        Some(size) if size.x.count_ones() != 1 || size.z.count_ones() != 1 => {
+            Err("the sides of the part that it repeats are not powers of two".into())
+        }
+        _ => Ok(Some(Tiling::Mirrored(part.map(box_of)))),
+    }
+}
+
+fn box_of(corners: [[i64; 3]; 2]) -> BlockBox {
+    let [min, max] = corners.map(|xyz| BlockPos(xyz.map(|c| c.clamp(-1 << 31, 1 << 31)).into()));
+    BlockBox::new(min, max)
+}
+
+fn corners(region: BlockBox) -> [[i64; 3]; 2] {
+    [region.min.0.into(), region.max.0.into()]
+}
+
+/// The options that `is_chosen` selects, with defaults filled in, in the form that a save records.
+fn members(options: &WorldOptions, is_chosen: impl Fn(&OptionHelp) -> bool) -> Members {
+    let given = BTreeMap::from_iter(options.entries());
+    let member = |one: &OptionHelp| {
+        let text = given.get(one.name).cloned().or_else(one.default)?;
+        Some((one.name.replace('-', "_"), text.parse().unwrap_or(Value::String(text))))
+    };
+    WorldOptions::HELP.iter().filter(|one| is_chosen(one)).filter_map(member).collect()
+}
+
+/// The options that a recipe records.
+pub(crate) fn options_of(recipe: &Recipe) -> Result<WorldOptions, String> {
+    let mut options = WorldOptions::default();
+    options.solid = recipe.solid;
+    options.region = recipe.region.map(box_of);
+    options.tile = recipe.origin.is_tiled();
+    options.seamless = matches!(recipe.origin, Origin::Mirrored { .. });
+    // A save that does not record this option was built on plain blocks, and stays on them.
+    options.plain_blocks = is_from_before_tints(recipe);
+    match recipe.origin.untiled() {
+        Origin::Generated { options: members, .. } | Origin::Imported { options: members, .. } => {
+            for (key, value) in members.iter().filter(|(key, _)| *key != PARAM_FILES) {
+                let text = value.as_str().map_or_else(|| value.to_string(), Into::into);
+                options.set(&key.replace('_', "-"), &text)?;
+            }
+        }
+        Origin::Landscape { options: given, .. } => {
+            given.iter().try_for_each(|(name, text)| options.set(name, text))?;
+        }
+        _ => {}
+    }
+    Ok(options)
+}
+
+/// Whether a recipe names a file, and was written before Minecraft worlds had tints and supports.
+fn is_from_before_tints(recipe: &Recipe) -> bool {
+    let origin = recipe.origin.untiled();
+    matches!(origin, Origin::Imported { options, .. } if !options.contains_key("plain_blocks"))
+}
+
+/// Whether two recipes name the same world, wherever their files lie.
 pub(crate) fn is_same_world(recipes: [&Recipe; 2]) -> bool {
     let [a, b] = recipes.map(|recipe| {
-        let (is_tiled, mut origin) =
-            (recipe.origin.untiled() != &recipe.origin, recipe.origin.untiled().clone());
-        if let Origin::Imported { path, .. } | Origin::Landscape { path, .. } = &mut origin {
-            path.clear();
-        }
-        (is_tiled, Recipe { origin, ..*recipe })
-    });
-    a == b
-}
-
-/// The world of a save, and the warnings of its source.
-pub(crate) fn restore(
-    save: &Path,
-    saved: &Saved,
-    solid: bool,
-    downsample: Downsample,
-    pool: &Pool,
-    progress: &mut dyn FnMut(u64, u64),
-) -> Result<(Edited, Vec<String>), Error> {
-    let Recipe { origin, region, .. } = &saved.recipe;
-    let corner = |xyz: [i64; 3]| BlockPos(xyz.map(|c| c.clamp(-1 << 31, 1 << 31)).into());
-    let mut options = WorldOptions {
-        solid: solid || saved.recipe.solid,
-        region: region.map(|[min, max]| BlockBox::new(corner(min), corner(max))),
-        tile: matches!(origin, Origin::Tiled { .. }),
-        downsample,
-        ..WorldOptions::default()
-    };
-    let origin = origin.untiled();
-    let source = if *origin == Origin::Stored {
-        stored(save, saved, &options)?
-    } else {
-        let name = locate(save, origin, &mut options);
-        let name = name.map_err(|why| SaveFault::Source(why).at(save))?;
-        World::original(&name, &options, pool, progress)?
-    };
-    Ok((saved.restore(source.source, options.solid)?, source.warnings))
-}
-
-/// The world that a save holds itself.
-fn stored(save: &Path, saved: &Saved, options: &WorldOptions) -> Result<World, Error> {
-    let (source, mut warnings) = (saved.stored(options.solid)?, Vec::new());
-    let is_minecraft = source.materials().iter().any(|(_, one)| one.name.starts_with("minecraft:"));
-    if is_minecraft && options.solid && !saved.recipe.solid {
-        warnings.push(format!(
-            "{} was imported without --solid, so it has no plants or other small things",
-            save.display()
-        ));
-    }
-    if options.downsample != Downsample::default() {
-        warnings.push(format!(
-            "{} holds its own coarse levels, so --downsample has no effect: import it again with that",
-            save.display()
-        ));
-    }
-    World::arranged(source, warnings, options)
-}
-
-/// The name that opens `origin`, whose options it sets. Fails unless that gives the same blocks.
-fn locate(save: &Path, origin: &Origin, options: &mut WorldOptions) -> Result<PathBuf, String> {
-    match origin {
-        Origin::Generated { name, version, seed }
-            if generators::version(name) == Some(*version) =>
-        {
-            options.seed = *seed;
-            Ok(name.into())
-        }
-        Origin::Generated { name, version, .. } => Err(format!(
-            "it was made on version {version} of the generator \"{name}\", which this farfield \
-             lacks. Open it with the release that made it"
-        )),
-        Origin::Imported {
-            path,
-            fingerprint: wanted,
-            dimension,
-            finished_only,
-            skip_damaged,
-            height_scale,
-            cell_size,
-        } => {
-            options.set("dimension", dimension)?;
-            (options.finished_only, options.skip_damaged) = (*finished_only, *skip_damaged);
-            (options.height_scale, options.cell_size) = (*height_scale, *cell_size);
-            find_original(save, path, |place| {
-                fingerprint(place).is_ok_and(|found| found == *wanted)
-            })
-        }
-        Origin::Landscape {
-            path,
-            fingerprint: wanted,
-            version: landscape::VERSION,
-            options: given,
-        } => {
-            given.iter().try_for_each(|(name, text)| options.set(name, text))?;
-            if let Some(map) = options.colour_map.as_mut().filter(|map| !map.exists()) {
-                *map = find_original(save, map, |_| true)?;
+        let mut options = options_of(recipe).ok()?;
+        options.plain_blocks |= recipes.into_iter().any(is_from_before_tints);
+        options.colour_map = options.colour_map.and_then(|map| map.file_name().map(Into::into));
+        match recipe.origin.untiled() {
+            Origin::Generated { name, version, .. }
+            | Origin::Landscape { fingerprint: name, version, .. } => {
+                Some((name, *version, options))
             }
-            let is_same = |origin| matches!(origin, Origin::Landscape { fingerprint, .. } if fingerprint == *wanted);
-            find_original(save, path, |place| {
-                landscape::origin(place, options).ok().flatten().is_some_and(is_same)
-            })
+            Origin::Imported { fingerprint, .. } => Some((fingerprint, 0, options)),
+            _ => None,
         }
-        _ => Err("it was made on a kind of world that this farfield lacks. Update farfield".into()),
-    }
-}
-
-/// The place of a file or folder that was at `path`, and that `is_same` knows.
-fn find_original(
-    save: &Path,
-    path: &Path,
-    is_same: impl Fn(&Path) -> bool,
-) -> Result<PathBuf, String> {
-    let is_original =
-        |place: &PathBuf| (place.is_file() || place.is_dir()) && !is_save(place) && is_same(place);
-    [path.into(), beside(save, path)].into_iter().find(is_original).ok_or_else(|| {
-        let fate = if path.exists() { "has changed since" } else { "is no longer there" };
-        format!(
-            "it was made on {}, which {fate}. Put the original back, or beside the save \
-             under the same name",
-            path.display()
-        )
-    })
+    });
+    a.is_some() && a == b
 }
 
 #[cfg(test)]
@@ -224,7 +186,7 @@ mod tests {
 
     use super::*;
 
-    /// Sixteen full-detail chunks with faces, by the names of their materials.
+    /// Hashes the material names of sixteen full-detail chunks that have faces.
     fn digest(name: &str) -> u64 {
         let world = farfield_terrain::builtin(name, 7, false).unwrap();
         let corner = world.bounds().map_or([-2000, -6000, 900].into(), |b| b.centre().as_i64vec3());
@@ -256,6 +218,9 @@ mod tests {
             "sphere 1 9aa16d21b8b465e7",
             "random 1 3ec6b5ee2e4f4575",
             "checker 1 0067c8ec8693af25",
+            "city 1 e4ce244670f72b58",
+            "islands 1 1996695ff7720fce",
+            "sponge 1 97a966f0c9d68c65",
         ];
         assert_eq!(found, pinned);
     }

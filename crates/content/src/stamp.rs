@@ -1,4 +1,4 @@
-//! Telling whether an import is still of the same world, with the same options.
+//! Stamps, by which a resumed import checks that its source files and options have not changed.
 
 use std::fs::File;
 use std::hash::Hasher;
@@ -6,19 +6,20 @@ use std::io::Read;
 use std::path::PathBuf;
 use std::time::UNIX_EPOCH;
 
+use farfield_options::OptionSet;
 use siphasher::sip::SipHasher13;
 
 use crate::{WorldOptions, recipe};
 
-/// A text that changes when any of these files does, and not when they are moved. It covers their
-/// names, sizes and times, and their first 8 KiB, where a region lists its chunks.
+/// A stamp that changes when any of these files does, but not when they are moved. It covers their
+/// names, sizes and times, and their first 8 KiB, where a region file lists its Minecraft chunks.
 ///
-/// An unfinished import keeps it on disk, so the hash and its bytes are fixed here, and a test pins
-/// them. A number is little-endian, and 8 bytes of 0 or 1 say whether an optional part follows.
+/// Unfinished imports keep the stamp on disk, so its encoding is fixed, and a test pins it. Numbers
+/// are little-endian, and an 8-byte 0 or 1 says whether an optional part follows.
 pub(crate) fn of_files(files: &[PathBuf]) -> String {
     let mut hash = SipHasher13::new();
     for path in files {
-        // What cannot be read is for the reader to report.
+        // Errors are ignored here, because the format's reader reports them.
         let facts = path.metadata().ok().filter(|facts| facts.is_file());
         let mut start = Vec::new();
         // Closing a save would drop the locks that this process has on it.
@@ -42,24 +43,23 @@ pub(crate) fn of_files(files: &[PathBuf]) -> String {
     format!("{:016x}", hash.finish())
 }
 
-/// The options as a user would type them. `--skip-damaged` is left out: an import that stopped at
-/// a damaged chunk may go on with it.
+/// The options as a user would type them. `--skip-damaged` is left out, so that an import which
+/// stopped at a damaged Minecraft chunk can be resumed with that flag.
 pub(crate) fn of_options(options: &WorldOptions) -> String {
-    let given = WorldOptions { skip_damaged: false, ..options.clone() }.given();
+    let given = options.given(0).into_iter().filter(|(name, _)| *name != "skip-damaged");
     let flag = |(name, text)| format!("--{name} {text}").trim_end_matches(" true").to_owned();
-    let given = Vec::from_iter(given.into_iter().map(flag));
+    let given = Vec::from_iter(given.map(flag));
     if given.is_empty() { "the defaults".into() } else { given.join(" ") }
 }
 
 #[cfg(test)]
 mod tests {
-    use farfield_options::OptionSet;
-
     use super::*;
 
     #[test]
     fn the_stamp_of_options_is_as_unfinished_imports_hold_it() {
-        let mut options = WorldOptions { skip_damaged: true, ..WorldOptions::default() };
+        let mut options = WorldOptions::default();
+        options.skip_damaged = true;
         assert_eq!(of_options(&options), "the defaults");
         for (name, text) in [("cell-size", "2.5"), ("solid", "true"), ("region", "-1,0,0,1,2,3")] {
             options.set(name, text).unwrap();

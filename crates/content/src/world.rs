@@ -1,24 +1,28 @@
 //! A world that is generated, or read from the files of another program.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use farfield_import::{Location, Placement, landscape_files};
 use farfield_jobs::Pool;
-use farfield_storage::{Cropped, Tiled, VoxelSource};
+use farfield_storage::VoxelSource;
 
-use crate::{CustomWorld, Error, WorldOptions, generators};
+use crate::{CustomWorld, Error, WorldOptions, generators, restore};
 
 /// An open world.
 #[non_exhaustive]
 pub struct World {
-    /// Its cells.
+    /// The source of the world's nodes.
     pub source: Arc<dyn VoxelSource>,
     /// What was left out or guessed.
     pub warnings: Vec<String>,
+    /// Where its heights lie, if it was just read from files of heights.
+    pub(crate) placement: Option<Placement>,
 }
 
 impl World {
-    /// Adds a world to those that this process opens by name. Panics if its name is taken.
+    /// Registers a generated world, which this process can then open by name. Panics if the name is
+    /// taken.
     pub fn register(world: &'static dyn CustomWorld) {
         generators::CUSTOM.add(world.name(), world, farfield_terrain::NAMES);
     }
@@ -28,16 +32,34 @@ impl World {
         generators::names()
     }
 
-    /// Opens any world but a save.
+    /// Every file or folder that the world called `name` may be read from.
+    pub fn files(name: &Path, options: &WorldOptions) -> Vec<PathBuf> {
+        restore::files_of(name)
+            .into_iter()
+            .chain(options.colour_map.clone())
+            .chain(options.params.files())
+            .collect()
+    }
+
+    /// Whether the world called `name` is an elevation model, whose files give the size of its cells.
+    pub fn is_landscape(name: &Path, options: &WorldOptions) -> bool {
+        landscape_files(name, options).is_some()
+    }
+
+    /// Opens any world but a save, without tiling or cropping it.
     pub(crate) fn original(
-        name: &Path,
+        location @ Location { path: name, .. }: Location<'_>,
         options: &WorldOptions,
         pool: &Pool,
         progress: &mut dyn FnMut(u64, u64),
     ) -> Result<Self, Error> {
-        let Some(source) = name.to_str().and_then(|name| generators::open(name, options)) else {
-            let imported = farfield_import::open(name, &options.for_import(), pool, progress)?;
-            return Self::arranged(imported.source, imported.warnings, options);
+        let Some(source) = generators::open(&name.to_string_lossy(), options)? else {
+            let imported = farfield_import::open(location, options, pool, progress)?;
+            return Ok(Self {
+                source: imported.source,
+                warnings: imported.warnings,
+                placement: imported.placement,
+            });
         };
         let is_idle = source.downsample() != options.downsample;
         let idle = is_idle.then(|| {
@@ -46,28 +68,6 @@ impl World {
                 name.display()
             )
         });
-        Self::arranged(source, Vec::from_iter(idle), options)
-    }
-
-    /// Tiles and crops a source. A bounded one is tiled first. An endless one has to be cropped
-    /// before it can be.
-    pub(crate) fn arranged(
-        mut source: Arc<dyn VoxelSource>,
-        warnings: Vec<String>,
-        options: &WorldOptions,
-    ) -> Result<Self, Error> {
-        let mut crop = options.region;
-        if options.tile {
-            if source.bounds().is_none() {
-                let why = "--tile repeats a bounded world: choose a part of this one with --region";
-                source =
-                    Arc::new(Cropped::new(source, crop.take().ok_or(Error::Usage(why.into()))?));
-            }
-            source = Arc::new(Tiled::new(source).ok_or(Error::EmptyWorld)?);
-        }
-        if let Some(region) = crop {
-            source = Arc::new(Cropped::new(source, region));
-        }
-        Ok(Self { source, warnings })
+        Ok(Self { source, warnings: Vec::from_iter(idle), placement: None })
     }
 }

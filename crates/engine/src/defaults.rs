@@ -1,32 +1,29 @@
-//! From options to settings, with defaults that suit the world and the device.
+//! Resolves options into settings, with defaults that suit the world and the device.
 
 use farfield_assets::Atlas;
 use farfield_gpu::{Adapter, DeviceKind};
+use farfield_options::OptionSet;
 use farfield_options::text::MAX_DISTANCE_BLOCKS;
-use farfield_renderer::Camera;
-use farfield_storage::{BlockBox, Bulk, VoxelSource};
+use farfield_storage::{BlockBox, VoxelSource};
+use farfield_view::{Bulk, Camera};
 use glam::DVec3;
 
 use crate::options::FOV_DEGREES;
+use crate::overview::{OVERVIEW, overview};
 use crate::{Error, Settings, ViewOptions};
 
 const GIB: u64 = 1 << 30;
-/// From where a bounded world is seen.
-const OVERVIEW: DVec3 = DVec3::new(0.55, 0.62, 0.75);
 
 impl ViewOptions {
-    /// Finds what is wrong whatever the world and the device.
+    /// Rejects options that are wrong for any world and any device.
     pub fn check(&self) -> Result<(), Error> {
-        // The parsers hold the limits.
-        for (name, text) in self.entries() {
-            let invalid = |why| Error::Usage(format!("invalid {name} {text:?}: {why}"));
-            Self::default().set(name, &text).map_err(invalid)?;
-        }
+        self.check_limits().map_err(Error::Usage)?;
         let is_on_target = self.camera.is_some() && self.camera == self.look_at;
         if is_on_target { Err(eye_on_target()) } else { Ok(()) }
     }
 
-    /// The camera and the settings: a long, fine view on a GPU, and a quick one in software.
+    /// Chooses the camera and the settings. By default the view is long and fine on a GPU, and quick
+    /// to draw on a software driver.
     pub fn resolve(
         &self,
         source: &dyn VoxelSource,
@@ -36,7 +33,7 @@ impl ViewOptions {
         self.draw.unwrap_or_default().check(adapter)?;
         let bounds = source.bounds();
         if bounds.is_some_and(BlockBox::is_empty) {
-            return Err(Error::EmptyWorld);
+            return Err(farfield_content::Error::EmptyWorld.into());
         }
         let mut view = self.clone();
         view.suit_device(adapter.kind, adapter.usable_bytes, source);
@@ -64,7 +61,7 @@ impl ViewOptions {
         Ok((camera, settings))
     }
 
-    /// Sets what is not given and depends on the kind of device, and on the memory that it has.
+    /// Fills in the defaults that depend on the kind of device and on its memory.
     fn suit_device(&mut self, kind: DeviceKind, usable_bytes: u64, source: &dyn VoxelSource) {
         let is_endless = source.bounds().is_none();
         if kind == DeviceKind::Software {
@@ -74,7 +71,8 @@ impl ViewOptions {
         if is_endless && matches!(kind, DeviceKind::Integrated | DeviceKind::Software) {
             self.lod_pixels.get_or_insert(4.0);
         }
-        // The system needs shared memory too. Whole steps keep the default from run to run.
+        // An integrated GPU shares its memory with the system. Free memory varies a little from run
+        // to run, so the budget is rounded down to a quarter of a GiB.
         let share = match kind {
             DeviceKind::Discrete => (usable_bytes / 2).min(8 * GIB),
             DeviceKind::Integrated => (usable_bytes / 4).min(2 * GIB),
@@ -85,7 +83,6 @@ impl ViewOptions {
     }
 
     /// A sun that lights a view from the side, which shows its relief best.
-    #[doc(hidden)]
     pub fn side_light(forward: DVec3) -> DVec3 {
         let ahead = forward.with_y(0.0).normalize_or(DVec3::X);
         0.78 * ahead.cross(DVec3::Y) - 0.2 * ahead + 0.62 * DVec3::Y
@@ -97,7 +94,7 @@ impl ViewOptions {
         source.viewpoint().filter(|_| is_free)
     }
 
-    /// `subject` is what to frame, in a bounded world.
+    /// `subject` is the part of a bounded world that the camera should frame.
     fn camera(
         &self,
         source: &dyn VoxelSource,
@@ -108,10 +105,11 @@ impl ViewOptions {
         let [eye, target] = match (self.camera, self.look_at, subject) {
             _ if let Some(own) = self.own_view(source) => own,
             (Some(eye), Some(target), _) => [eye, target],
-            (eye, target, Some(bounds)) => {
+            (Some(eye), None, Some(bounds)) => [eye, bounds.centre()],
+            (None, target, Some(bounds)) => {
                 let reach = self.distance_blocks.unwrap_or(f64::INFINITY);
-                let whole = || overview(bounds, size, fov_degrees, reach);
-                [eye.unwrap_or_else(whole), target.unwrap_or(bounds.centre())]
+                let whole = overview(source, bounds, size, fov_degrees, reach);
+                [whole.eye, target.unwrap_or(whole.eye + whole.forward)]
             }
             (eye, target, None) => {
                 let [from, to] =
@@ -122,20 +120,6 @@ impl ViewOptions {
         };
         Camera::look_at(eye, target, fov_degrees).ok_or_else(eye_on_target)
     }
-}
-
-/// An eye that has all of `bounds` in its picture. It stands higher, and so nearer to the far
-/// corner, if that is what keeps the corner clear of the fade at the edge of the view.
-fn overview(bounds: BlockBox, size: [u32; 2], fov_degrees: f64, distance_blocks: f64) -> DVec3 {
-    let offsets = (0..=8).map(|step| {
-        let back = OVERVIEW.lerp(DVec3::new(0.0, 1.0, 0.25), f64::from(step) / 8.0).normalize();
-        back * Camera { eye: DVec3::ZERO, forward: -back, fov_degrees }
-            .distance_to_fit(size, bounds)
-    });
-    let reach = |offset: &DVec3| {
-        (offset.abs() + bounds.size().as_dvec3() / 2.0).length().max(0.8 * distance_blocks)
-    };
-    bounds.centre() + offsets.min_by(|a, b| reach(a).total_cmp(&reach(b))).unwrap_or_default()
 }
 
 fn framing_warning(Bulk { bounds, outlier, .. }: Bulk) -> Option<String> {

@@ -1,8 +1,8 @@
 //! Bringing edits into the picture, ahead of streaming.
 //!
 //! The nodes that a small edit touches are meshed on the main thread, so busy workers cannot
-//! delay them. They have the first call on the frame's uploads, and are swapped in together. In
-//! the rare case that they exceed those, streaming pauses until all have been uploaded.
+//! delay them. They are uploaded before anything else, and are swapped in together. In the rare
+//! case that they exceed the frame's upload cap, streaming pauses until all have been uploaded.
 
 use std::sync::Arc;
 
@@ -12,14 +12,15 @@ use farfield_profile::zone;
 use farfield_storage::{BlockBox, Fill, NodeKey, VoxelSource};
 use farfield_stream::{Content, Streamer};
 
-use crate::build::Build;
-use crate::loader::Loader;
+use crate::loader::{Build, Loader};
 
-/// The most nodes that one frame's edits make at once. Beyond it they are left to the workers.
+/// The most nodes that the main thread builds for one frame's edits. Larger edits are left to the
+/// workers.
 const NODES_AT_ONCE: usize = 256;
-/// Edits of this few blocks are a player's, and get enough to refine eight nodes from the coarsest
-/// level down: they must show even where streaming has barely begun.
+/// An edit of up to this many blocks is taken to be a player's.
 const BY_HAND_BLOCKS: f64 = 16.0;
+/// A player's edit must show even where streaming has barely begun, so it may build enough nodes to
+/// refine eight from the coarsest level down to level 0.
 const NODES_BY_HAND: usize = 8 + 8 * 7 * NodeKey::MAX_LEVEL as usize;
 
 /// Nodes that are to be swapped in together.
@@ -32,14 +33,14 @@ struct Batch {
 }
 
 pub(crate) struct Edits {
-    /// What the streamer has not been told yet.
+    /// The edited boxes that the streamer has not been told of yet.
     changed: Vec<BlockBox>,
     remeshing: bool,
     restarting: bool,
     batch: Option<Batch>,
     scratch: Scratch,
     first_source_bytes: usize,
-    /// What the source has grown by since then.
+    /// The budget's charge for what edits have added to `first_source_bytes`.
     growth: Option<Charge>,
 }
 
@@ -76,7 +77,7 @@ impl Edits {
         self.batch.is_none() && self.changed.is_empty() && !self.remeshing && !self.restarting
     }
 
-    /// Does as much as this submission has room for.
+    /// Applies as many of the changes as this submission can upload.
     pub(crate) fn apply(&mut self, streamer: &mut Streamer, loader: &mut Loader) {
         while !self.is_idle() {
             let _zone = zone!("apply edits");
@@ -115,14 +116,14 @@ impl Batch {
         while let Some(&key) = self.keys.get(self.placed.len()) {
             let make = || loader.make_now(key, &*self.source, scratch);
             let mut build = self.build.take().unwrap_or_else(make);
-            let Some(delivery) = build.place(&mut loader.scene, None, 0) else {
+            let Some(delivery) = build.place(&mut loader.store, 0) else {
                 return Some(Self { build: Some(build), ..self });
             };
-            build.dispose(&mut loader.scene, None);
+            build.dispose(&mut loader.store);
             let Some(contents) = delivery.contents else {
-                // There is no room. The leaves are stale, so streaming will make some.
+                // The arena is full. The leaves stay stale, so streaming frees memory and renews them.
                 let slots = self.placed.iter().filter_map(|(_, content)| content.slot());
-                slots.for_each(|slot| loader.scene.release(slot));
+                slots.for_each(|slot| loader.store.meshes.release(slot));
                 return None;
             };
             self.placed.push((key, contents[0]));

@@ -1,57 +1,32 @@
-//! One frame: take in finished meshes, stream, upload, draw.
+//! The engine. Each frame has three steps: stream, draw, and, once the GPU has finished, collect.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use farfield_gpu::{Account, FRAMES_IN_FLIGHT, Frames, Gpu, GpuError, Image, Recorder};
+use farfield_gpu::{FRAMES_IN_FLIGHT, Frames, Gpu, GpuError, Image, Recorder};
 use farfield_jobs::Pool;
-use farfield_profile::{frame_mark, plot, zone};
-use farfield_renderer::{Calls, Camera, Capture, Counts, DrawSettings, Picture, Purpose, Renderer};
+use farfield_profile::{frame_mark, zone};
+use farfield_renderer::Renderer;
 use farfield_storage::{BlockBox, BlockPos, MaterialId, VoxelSource};
-use farfield_stream::{LodMetric, Streamer};
+use farfield_view::Camera;
 
-use crate::counters::CULLING;
-use crate::edits::Edits;
-use crate::immersion::Immersion;
-use crate::loader::Loader;
-use crate::stage::Stage;
-use crate::{COUNTERS, Error, FrameStats, Residency, Settings, Technique, ViewOptions};
-
-/// The cap on the streamer's work in one frame.
-const FAMILIES_PER_FRAME: usize = 256;
-/// The most finished frames that wait to be taken.
-const MAX_FINISHED: usize = 1024;
-
-/// What a submission does besides streaming.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Work {
-    /// Nothing. Changes of level are left to fade in the frames that follow, or are made at once.
-    Stream { fades: bool },
-    /// The next frame of a moving picture.
-    Draw,
-    /// One between its frames, in which fades do not move on.
-    DrawAgain,
-    /// A frame in which nothing fades.
-    Still { purpose: Purpose, has_shadows: bool, is_captured: bool },
-}
+use crate::collector::Collector;
+use crate::drawing::{Drawing, Fading, Shot};
+use crate::loader::Pacing;
+use crate::streaming::Streaming;
+use crate::thumbnails::Thumbnails;
+use crate::{Error, FrameStats, Residency, Settings, ViewOptions};
 
 /// Streams and draws one world.
 pub struct Engine {
-    gpu: Arc<Gpu>,
-    settings: Settings,
-    frames: Frames,
-    pub(crate) renderer: Renderer,
-    streamer: Streamer,
-    loader: Loader,
-    edits: Edits,
-    holds_nodes: bool,
-    stage: Stage,
-    /// The camera of the picture in the targets.
-    last_camera: Option<Camera>,
-    /// The frame in each slot, as far as the CPU knows it.
-    in_flight: [Option<FrameStats>; FRAMES_IN_FLIGHT],
-    finished: VecDeque<FrameStats>,
+    pub(crate) gpu: Arc<Gpu>,
+    pub(crate) settings: Settings,
+    pub(crate) frames: Frames,
+    pub(crate) drawing: Drawing,
+    pub(crate) streaming: Streaming,
+    pub(crate) collector: Collector,
+    pub(crate) next_pacing: Pacing,
+    thumbnails: Thumbnails,
 }
 
 impl Engine {
@@ -62,43 +37,35 @@ impl Engine {
         source: Arc<dyn VoxelSource>,
         settings: Settings,
     ) -> Result<Self, Error> {
+        let _zone = zone!("make engine");
         ViewOptions::of(&settings).check()?;
-        let loader = Loader::new(gpu, pool, Arc::clone(&source), &settings)?;
+        let streaming = Streaming::new(gpu, pool, Arc::clone(&source), &settings)?;
         let mut frames = Frames::new(gpu)?;
         let mut recorder = frames.begin()?;
-        let renderer = Renderer::new(
-            gpu,
-            &mut recorder,
-            source.materials(),
-            &settings.atlas,
-            settings.size,
-            settings.style(),
-        )?;
+        let drawing = Drawing::new(gpu, &mut recorder, &*source, &settings)?;
         recorder.submit()?;
+        let (gpu, collector) = (Arc::clone(gpu), Collector::default());
         Ok(Self {
-            gpu: Arc::clone(gpu),
+            gpu,
             settings,
             frames,
-            renderer,
-            streamer: Streamer::new(FAMILIES_PER_FRAME),
-            edits: Edits::new(&loader),
-            loader,
-            holds_nodes: false,
-            stage: Stage::new(&*source),
-            last_camera: None,
-            in_flight: Default::default(),
-            finished: VecDeque::new(),
+            drawing,
+            streaming,
+            collector,
+            next_pacing: Pacing::Free,
+            thumbnails: Thumbnails::default(),
         })
     }
 
-    /// Its settings.
+    /// The settings in force.
     pub fn settings(&self) -> &Settings {
         &self.settings
     }
 
     /// Changes any setting but the memory budget and the upload cap, from the next frame on. After a
-    /// change of mesher or of AO, each mesh is drawn until its successor has arrived. After leaving
-    /// the `width` metric, the view streams in afresh. A failure changes nothing.
+    /// change of mesher or of AO, each old mesh is drawn until its replacement has arrived. After a
+    /// change from the `width` metric to another, the view streams in afresh. If this fails, nothing
+    /// changes.
     pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
         let fixed = |settings: &Settings| (settings.memory_budget_bytes, settings.upload_cap_bytes);
         if fixed(&settings) != fixed(&self.settings) {
@@ -106,26 +73,9 @@ impl Engine {
             return Err(Error::Usage(why.into()));
         }
         ViewOptions::of(&settings).check()?;
-        self.loader.set_settings(&self.gpu, &settings)?;
-        let atlas = (settings.atlas != self.settings.atlas)
-            .then(|| (self.loader.source.materials(), &*settings.atlas));
-        if let Err(error) = self.renderer.configure(settings.size, settings.style(), atlas) {
-            self.loader.set_settings(&self.gpu, &self.settings)?;
-            return Err(error.into());
-        }
-        let meshing =
-            |settings: &Settings| (settings.mesher, settings.mesh_options(0).ao, settings.ao_level);
-        if meshing(&settings) != meshing(&self.settings) {
-            self.edits.note_remeshing();
-        }
-        // That metric leaves the nodes' deviations unmeasured.
-        if self.settings.lod_metric == LodMetric::Width && settings.lod_metric != LodMetric::Width {
-            self.edits.note_restart();
-        }
-        self.last_camera.take_if(|_| settings.size != self.settings.size);
-        if settings != self.settings {
-            self.renderer.forget_history();
-        }
+        self.streaming.loader.prepare_for(&settings)?;
+        self.drawing.configure(&self.settings, &settings, &*self.streaming.loader.source)?;
+        self.streaming.configure(&settings);
         self.settings = settings;
         Ok(())
     }
@@ -134,278 +84,131 @@ impl Engine {
     /// only within `changed`. A small edit shows in the next frame, whatever the workers are
     /// doing. A large one streams in.
     pub fn set_source(&mut self, source: Arc<dyn VoxelSource>, changed: BlockBox) {
-        assert_eq!(source.materials().iter().len(), self.loader.source.materials().iter().len());
-        self.edits.note(&*source, changed);
-        if !changed.is_empty() {
-            self.renderer.note_edit(changed);
-        }
-        (self.loader.source, self.stage.immersion) = (source, Immersion::default());
+        self.drawing.note_edit(changed);
+        self.streaming.set_source(source, changed);
     }
 
-    /// Makes its pipelines again, from the shaders that the device now has.
-    #[doc(hidden)]
+    /// The parts of an edit's `blocks` that the last frame did not yet show, because their nodes were
+    /// still to be meshed again or to be split.
+    pub fn unshown_parts(&self, blocks: BlockBox) -> Vec<BlockBox> {
+        self.streaming.unshown_parts(blocks)
+    }
+
+    /// Rebuilds the pipelines from the shaders that the device now has.
     pub fn reload_shaders(&mut self) -> Result<(), Error> {
         self.flush()?;
-        if let Some(compute) = &mut self.loader.compute {
-            compute.reload_shaders()?;
-            self.edits.note_remeshing();
-        }
-        Ok(self.renderer.reload_shaders()?)
+        self.streaming.reload_shaders()?;
+        Ok(self.drawing.renderer.reload_shaders()?)
     }
 
-    /// Keeps culling and streaming to `camera`, wherever frames are drawn from. `None` thaws them.
+    /// Makes culling and streaming use `camera`, wherever frames are drawn from. `None` undoes that.
     pub fn freeze(&mut self, camera: Option<Camera>) {
-        self.stage.frozen = camera;
+        self.drawing.frozen = camera;
     }
 
-    /// While this holds, streaming stops, so that frames from any camera have the same nodes.
-    #[doc(hidden)]
+    /// Stops or resumes streaming. While it is stopped, frames from any camera have the same nodes.
     pub fn hold_nodes(&mut self, holds: bool) {
-        self.holds_nodes = holds;
+        self.streaming.holds_nodes = holds;
     }
 
-    /// Gives the quad list less room than it has, to test its overflow.
-    #[doc(hidden)]
+    /// Shortens the list of quads that fine culling writes, so that a test can make it overflow.
     pub fn limit_quad_list(&mut self, quads: std::num::NonZeroU32) {
-        self.stage.most_listed_quads = quads.get();
+        self.drawing.most_listed_quads = quads.get();
     }
 
-    /// Sets the time that moving things, such as waves, are drawn at. It starts at 0 and stands still.
+    /// Sets the time at which waves, clouds and debris are drawn. The clock starts at 0, and does not
+    /// run by itself.
     pub fn set_clock(&mut self, seconds: f64) {
-        self.stage.clock_seconds = seconds;
+        self.drawing.clock_seconds = seconds;
     }
 
-    /// Says whether every frame should count its pixels by level, which takes a pass.
+    /// Sets whether every frame counts its pixels by level, which takes one more pass.
     pub fn count_pixels(&mut self, is_wanted: bool) {
-        self.stage.counts_pixels = is_wanted;
+        self.drawing.counts_pixels = is_wanted;
     }
 
-    /// Bursts a block of `material` into debris, which flies for a second of that clock.
+    /// Bursts a block of `material` into debris, which flies for a second of [the clock](Self::set_clock).
     pub fn shatter(&mut self, block: BlockPos, material: MaterialId) {
-        self.renderer.shatter(block, material, self.stage.clock_seconds);
+        self.drawing.renderer.shatter(block, material, self.drawing.clock_seconds);
     }
 
-    /// The memory of the shadow maps, which follows the picture and is outside the budget.
-    pub fn shadow_bytes(&self) -> u64 {
-        self.renderer.shadow_bytes()
-    }
-
-    /// What is loaded now.
+    /// What is resident now, and what it costs.
     pub fn residency(&self) -> Residency {
-        let (status, scene, budget) =
-            (self.streamer.status(), &self.loader.scene, &self.loader.memory.budget);
+        let shadow_bytes = self.drawing.renderer.shadow_bytes();
         Residency {
-            settled: status.settled && self.loader.is_idle() && self.edits.is_idle(),
-            covered: status.covered,
-            lod_pixels_achieved: status.lod_pixels_achieved,
-            widest_cell_pixels: status.widest_cell_pixels,
-            pending_nodes: status.pending_nodes,
-            outstanding_jobs: self.loader.outstanding_jobs(),
-            shadow_bytes: self.shadow_bytes(),
-            nodes_resident: scene.meshes(),
-            quads_resident: scene.quads(),
-            arena_bytes: scene.arena_bytes(),
-            cpu_bytes: budget.used_bytes(Account::Cpu),
-            gpu_bytes: budget.used_bytes(Account::Gpu),
-            peak_cpu_bytes: budget.peak_bytes(Account::Cpu),
-            peak_gpu_bytes: budget.peak_bytes(Account::Gpu),
+            shadow_bytes,
+            device_bytes: self.gpu.allocated_bytes(),
+            ..self.streaming.residency()
         }
     }
 
-    /// Whether [`Self::settle`] would have nothing to do.
-    pub fn is_settled_for(&self, camera: &Camera) -> bool {
-        let viewer = self.settings.viewer(self.stage.frozen.as_ref().unwrap_or(camera));
-        self.residency().settled && self.streamer.is_settled_for(&viewer)
-    }
-
-    /// Streams, without drawing, until the view from `camera` is as complete as memory allows.
-    pub fn settle(
-        &mut self,
-        camera: &Camera,
-        progress: impl FnMut(&Residency),
-    ) -> Result<Residency, Error> {
-        self.settle_by(camera, Work::Stream { fades: false }, progress)
-    }
-
-    /// The same between two frames of a moving picture, in which the changes then fade.
-    #[doc(hidden)]
-    pub fn settle_between_frames(&mut self, camera: &Camera) -> Result<Residency, Error> {
-        self.settle_by(camera, Work::Stream { fades: true }, |_| {})
-    }
-
-    fn settle_by(
-        &mut self,
-        camera: &Camera,
-        work: Work,
-        mut progress: impl FnMut(&Residency),
-    ) -> Result<Residency, Error> {
-        let _zone = zone!("settle");
-        loop {
-            self.submit(camera, work, |_, _| Ok(()))?;
-            let residency = self.residency();
-            progress(&residency);
-            if residency.settled {
-                self.flush()?;
-                return if residency.covered { Ok(residency) } else { Err(Error::Uncovered) };
-            }
-            self.loader.wait_for_workers()?;
-        }
-    }
-
-    /// Streams, without drawing, until the view is complete or about `limit` has passed.
-    pub fn preload(&mut self, camera: &Camera, limit: Duration) -> Result<(), Error> {
-        let start = Instant::now();
-        while start.elapsed() < limit {
-            self.submit(camera, Work::Stream { fades: false }, |_, _| Ok(()))?;
-            if self.residency().settled {
-                break;
-            }
-            self.loader.wait_for_workers()?;
-        }
-        Ok(())
-    }
-
-    /// Submits a frame of whatever has been streamed. It waits for the GPU only when that is
-    /// more than a frame behind, and never for the workers.
+    /// Submits a frame of whatever has been streamed so far. This waits for the GPU only when the
+    /// GPU is more than a frame behind, and it never waits for the workers.
     pub fn draw(&mut self, camera: &Camera) -> Result<(), Error> {
         self.draw_then(camera, |_, _| Ok(()))
     }
 
-    /// The same for a frame that only keeps the GPU busy. Fades do not move on.
-    #[doc(hidden)]
+    /// Submits an extra frame that keeps the GPU busy. Cross-fades do not advance.
     pub fn draw_again(&mut self, camera: &Camera) -> Result<(), Error> {
-        self.submit(camera, Work::DrawAgain, |_, _| Ok(())).map(drop)
+        self.frame(camera, Shot::moving(Fading::Paused), |_, _| Ok(()))
     }
 
-    /// [`Self::draw`] with more passes: `then` gets the finished picture, to draw over or to show.
-    #[doc(hidden)]
+    /// Like [`Self::draw`], and lets `then` record passes that draw over the picture or present it.
     pub fn draw_then(
         &mut self,
         camera: &Camera,
         then: impl FnOnce(&mut Recorder<'_>, &Image) -> Result<(), GpuError>,
     ) -> Result<(), Error> {
-        self.submit(camera, Work::Draw, then).map(drop)
+        let shot = Shot::moving(Fading::Advances);
+        self.frame(camera, shot, |recorder, renderer| then(recorder, renderer.picture()))
     }
 
     /// The oldest frame that has finished and has not been taken yet. The last 1,024 are kept.
     pub fn take_finished(&mut self) -> Option<FrameStats> {
-        self.finished.pop_front()
+        self.collector.finished.pop_front()
     }
 
     /// Waits for every frame in flight.
     pub fn flush(&mut self) -> Result<(), Error> {
-        let oldest = self.frames.next_slot();
-        (0..FRAMES_IN_FLIGHT).try_for_each(|n| self.finish((oldest + n) % FRAMES_IN_FLIGHT))?;
-        self.loader.source.check()?;
+        let oldest = self.frames.next_frame_index();
+        (0..FRAMES_IN_FLIGHT).try_for_each(|n| self.collect((oldest + n) % FRAMES_IN_FLIGHT))?;
+        self.streaming.loader.source.check()?;
         Ok(self.gpu.check_validation()?)
     }
 
-    /// Draws a frame in which nothing fades, and reads it back. Frames not yet taken are dropped.
-    pub(crate) fn capture(
+    /// Streams, draws and submits one frame. `then` records whatever follows the picture.
+    pub(crate) fn frame<T>(
         &mut self,
         camera: &Camera,
-        purpose: Purpose,
-    ) -> Result<(Picture, FrameStats), Error> {
-        let work = Work::Still { purpose, has_shadows: true, is_captured: true };
-        let capture = self.submit(camera, work, |_, _| Ok(()))?.expect("a capture was asked for");
-        self.flush()?;
-        let stats = self.finished.drain(..).next_back().expect("a frame was just drawn");
-        Ok((capture.picture(), stats))
-    }
-
-    /// Reads back the last frame as it was drawn, if there is one. Its distances are those of the
-    /// pixels' centres, with nothing fading.
-    pub fn last_picture(&mut self) -> Result<Option<Picture>, Error> {
-        let Some(camera) = self.last_camera else { return Ok(None) };
-        self.flush()?;
-        let mut recorder = self.frames.begin()?;
-        if [Technique::Antialiasing, Technique::Fade]
-            .iter()
-            .any(|&one| self.settings.shades_with(one))
-        {
-            let settings =
-                self.stage.settings(&self.settings, &camera, &self.streamer, &*self.loader.source);
-            let (settings, scene) =
-                (DrawSettings { purpose: Purpose::Depths, ..settings }, &mut self.loader.scene);
-            let leaves = self.streamer.listed_leaves();
-            let (items, version) = self.streamer.draw_list();
-            scene.prepare_to_draw()?;
-            scene.set_windows(&recorder, &[]);
-            scene.set_list(&recorder, items, leaves, version);
-            self.renderer.draw(&mut recorder, scene, &items[..leaves], &camera, &settings)?;
-        }
-        let capture = self.renderer.capture(&mut recorder, camera);
-        recorder.submit()?;
-        self.flush()?;
-        Ok(Some(capture?.picture()))
-    }
-
-    fn finish(&mut self, slot: usize) -> Result<(), Error> {
-        let passes = self.frames.finish(slot)?;
-        if let Some(stats) = self.in_flight[slot].take() {
-            let Counts { funnel, spilled_commands, quads, pixels } = self.renderer.finish(slot);
-            let mut stats = FrameStats { passes: passes.into(), funnel, spilled_commands, ..stats };
-            for (n, level) in stats.levels.iter_mut().enumerate() {
-                (level.quads_drawn, level.pixels) = (quads[n].into(), pixels[n].into());
-            }
-            plot_counters(&stats, |group| group == CULLING);
-            if self.finished.len() == MAX_FINISHED {
-                self.finished.pop_front();
-            }
-            self.finished.push_back(stats);
-        }
-        Ok(())
-    }
-
-    pub(crate) fn submit(
-        &mut self,
-        camera: &Camera,
-        work: Work,
-        then: impl FnOnce(&mut Recorder<'_>, &Image) -> Result<(), GpuError>,
-    ) -> Result<Option<Capture>, Error> {
-        let is_drawn = !matches!(work, Work::Stream { .. });
-        let _zone = if !is_drawn { zone!("stream step") } else { zone!("frame") };
-        let is_sound = camera.eye.is_finite() && camera.forward.try_normalize().is_some();
-        if !(is_sound && 0.0 < camera.fov_degrees && camera.fov_degrees < 180.0) {
-            let why = "a camera needs a finite eye, a direction and a field of view under 180";
-            return Err(Error::Usage(format!("{why}: {camera:?}")));
-        }
-        self.finish(self.frames.next_slot())?;
+        shot: Shot,
+        then: impl FnOnce(&mut Recorder<'_>, &mut Renderer) -> Result<T, GpuError>,
+    ) -> Result<T, Error> {
+        let _zone = zone!("frame");
+        let streamed_from = self.streaming_camera(camera)?;
+        self.collect(self.frames.next_frame_index())?;
         let start = Instant::now();
+        let takes_depths = self.takes_depths();
         let mut recorder = self.frames.begin()?;
-        self.loader.begin(&recorder)?;
-        let may_fade = matches!(work, Work::Draw | Work::DrawAgain | Work::Stream { fades: true });
-        self.streamer
-            .set_fading(may_fade && self.settings.shades_with(Technique::Fade), &mut self.loader);
-        self.edits.apply(&mut self.streamer, &mut self.loader);
-        if self.edits.is_idle() && !self.holds_nodes {
-            self.loader.upload()?;
-            let viewer = self.settings.viewer(self.stage.frozen.as_ref().unwrap_or(camera));
-            self.streamer.update(&viewer, &mut self.loader);
+        let (settings, fades) = (&self.settings, shot.fading != Fading::Ended);
+        let pacing = std::mem::replace(&mut self.next_pacing, Pacing::Free);
+        if shot.fading == Fading::Advances {
+            self.streaming.feedback.follow(&streamed_from);
         }
-        self.loader.source.check()?;
-        let upload_bytes = self.loader.record(&mut recorder);
-
-        let (mut calls, mut capture) = (Calls::default(), None);
-        if is_drawn {
-            let mut settings =
-                self.stage.settings(&self.settings, camera, &self.streamer, &*self.loader.source);
-            if let Work::Still { purpose, has_shadows, is_captured } = work {
-                (settings.purpose, settings.census) = (purpose, settings.census || is_captured);
-                settings.shadow_blocks *= f64::from(has_shadows);
-            }
-            let scene = &mut self.loader.scene;
-            scene.prepare_to_draw()?;
-            scene.set_windows(&recorder, self.streamer.fade_windows(work != Work::DrawAgain));
-            let (items, version) = self.streamer.draw_list();
-            scene.set_list(&recorder, items, items.len(), version);
-            calls = self.renderer.draw(&mut recorder, scene, items, camera, &settings)?;
+        let upload_bytes =
+            self.streaming.step(&mut recorder, settings, &streamed_from, fades, pacing)?;
+        let reads_depths = takes_depths && !self.streaming.has_pictured(settings, camera);
+        if reads_depths {
+            self.streaming.note_pictured(settings, camera);
+            self.streaming.feedback.awaited[recorder.frame_index()] = true;
         }
-        if let Work::Still { is_captured: true, .. } = work {
-            capture = Some(self.renderer.capture(&mut recorder, *camera)?);
-        }
+        let shot = Shot { reads_depths, ..shot };
+        let calls =
+            self.drawing.draw(&mut recorder, &mut self.streaming, settings, camera, shot)?;
         let cpu_ms = start.elapsed().as_secs_f64() * 1e3;
-        then(&mut recorder, self.renderer.picture())?;
+        // A readback that `then` records is no part of what the engine holds.
+        let (residency, device_bytes) = (self.streaming.residency(), self.gpu.allocated_bytes());
+        let result = then(&mut recorder, &mut self.drawing.renderer)?;
+        self.thumbnails.record(&self.gpu, &mut recorder, self.drawing.renderer.picture())?;
         let recorded = Instant::now();
         let slot = recorder.submit()?;
 
@@ -415,21 +218,42 @@ impl Engine {
             terrain_draw_calls: calls.terrain,
             draw_slots: calls.slots,
             upload_bytes,
-            residency: self.residency(),
+            residency: Residency {
+                shadow_bytes: self.drawing.renderer.shadow_bytes(),
+                device_bytes,
+                ..residency
+            },
+            levels: self.streaming.loader.levels(),
             ..FrameStats::default()
         };
-        plot_counters(&stats, |group| group != CULLING);
-        if is_drawn {
-            let levels = self.loader.times.levels(&self.loader.scene);
-            self.in_flight[slot] = Some(FrameStats { levels, ..stats });
-            self.last_camera = Some(*camera);
-            frame_mark();
-        }
-        Ok(capture)
+        self.collector.note_submitted(slot, stats);
+        self.thumbnails.note_submitted(slot, frame_mark());
+        Ok(result)
     }
-}
 
-fn plot_counters(stats: &FrameStats, is_known: impl Fn(&str) -> bool) {
-    let known = COUNTERS.iter().filter(|counter| is_known(counter.group));
-    known.for_each(|counter| plot(counter.name, counter.of(stats)));
+    /// Waits for the submission in `slot`, and completes its statistics with the GPU's.
+    pub(crate) fn collect(&mut self, slot: usize) -> Result<(), Error> {
+        let passes = self.frames.finish(slot)?;
+        self.collector.collect(slot, passes, &mut self.drawing.renderer);
+        self.streaming.take_depths(slot, self.drawing.renderer.take_depths(slot));
+        self.thumbnails.send(slot);
+        Ok(())
+    }
+
+    /// Whether streaming learns from the depths of what is drawn.
+    pub(crate) fn takes_depths(&self) -> bool {
+        self.settings.follows_visibility()
+            && self.drawing.frozen.is_none()
+            && !self.streaming.holds_nodes
+    }
+
+    /// Checks `camera`, and returns the camera that streaming follows.
+    pub(crate) fn streaming_camera(&self, camera: &Camera) -> Result<Camera, Error> {
+        let is_sound = camera.eye.is_finite() && camera.forward.try_normalize().is_some();
+        if !(is_sound && 0.0 < camera.fov_degrees && camera.fov_degrees < 180.0) {
+            let why = "a camera needs a finite eye, a direction and a field of view under 180";
+            return Err(Error::Usage(format!("{why}: {camera:?}")));
+        }
+        Ok(self.drawing.frozen.unwrap_or(*camera))
+    }
 }

@@ -1,4 +1,4 @@
-//! Whether the eye is in a liquid.
+//! Finds out whether the eye is in a liquid.
 
 use farfield_storage::{BlockPos, Chunk, Class, Fill, NodeKey, Srgb, VoxelSource};
 use glam::DVec3;

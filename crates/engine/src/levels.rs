@@ -1,9 +1,9 @@
-//! Where the cost goes, level by level.
+//! A frame's costs, broken down by level of detail.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use farfield_renderer::{ByLevel, Scene};
+use farfield_renderer::{ByLevel, MeshStore};
 use farfield_storage::Srgb;
 use serde::{Deserialize, Serialize};
 
@@ -11,22 +11,22 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LevelStats {
-    /// Its cells are 2 to this power blocks wide.
+    /// The level. Its cells are 2 to this power blocks wide.
     pub level: u8,
-    /// Its nodes with a mesh on the GPU.
+    /// The level's nodes with a mesh on the GPU.
     pub nodes: usize,
-    /// Their quads, seam caps included.
+    /// The quads of those meshes, seam caps included.
     pub quads_resident: u64,
-    /// Its quads that were drawn in the main view.
+    /// The level's quads that were drawn in the main view.
     pub quads_drawn: u64,
-    /// Its part of the arena.
+    /// The level's part of the arena.
     pub bytes: u64,
     /// The pixels whose nearest solid surface is of this level. They are counted in a frame that
     /// is read back, or after [`Engine::count_pixels`](crate::Engine::count_pixels), and else are 0.
     pub pixels: u64,
-    /// The time that all threads have spent fetching or generating its cells, since the engine began.
+    /// The time that all threads have spent fetching or generating the level's cells, since the engine began.
     pub generate_ms: f64,
-    /// The time that they have spent meshing them, or packing them for the compute mesher.
+    /// The time that all threads have spent meshing those cells, or packing them for the compute mesher.
     pub mesh_ms: f64,
 }
 
@@ -38,7 +38,7 @@ impl LevelStats {
     }
 }
 
-/// The nanoseconds of generating and of meshing, which the workers add to.
+/// The nanoseconds that the workers have spent generating and meshing, by level.
 #[derive(Default)]
 pub(crate) struct BuildTimes(ByLevel<[AtomicU64; 2]>);
 
@@ -49,10 +49,10 @@ impl BuildTimes {
         }
     }
 
-    /// All that the CPU knows of each level.
-    pub(crate) fn levels(&self, scene: &Scene) -> Vec<LevelStats> {
+    /// Each level's statistics, without those that the GPU counts.
+    pub(crate) fn levels(&self, meshes: &MeshStore) -> Vec<LevelStats> {
         let level = |level: usize| {
-            let held = scene.held()[level];
+            let held = meshes.usage()[level];
             let [generate_ms, mesh_ms] =
                 self.0[level].each_ref().map(|sum| sum.load(Ordering::Relaxed) as f64 / 1e6);
             let (level, nodes, quads_resident, bytes) =

@@ -2,14 +2,12 @@
 
 use std::path::Path;
 
-pub use farfield_content::write_whole;
+use farfield_files::{OutputError, write_whole};
 use farfield_profile::zone;
 use farfield_renderer::Picture;
 
-use crate::Error;
-
 /// Writes a picture's colours as an 8-bit sRGB PNG.
-pub fn write_png(path: &Path, picture: &Picture) -> Result<(), Error> {
+pub fn write_png(path: &Path, picture: &Picture) -> Result<(), OutputError> {
     let _zone = zone!("write PNG");
     write_whole(path, |file| {
         let mut encoder = png::Encoder::new(file, picture.size[0], picture.size[1]);
@@ -22,7 +20,7 @@ pub fn write_png(path: &Path, picture: &Picture) -> Result<(), Error> {
 }
 
 /// Writes a picture's distances as a NumPy array of `float32`, height × width.
-pub fn write_npy(path: &Path, picture: &Picture) -> Result<(), Error> {
+pub fn write_npy(path: &Path, picture: &Picture) -> Result<(), OutputError> {
     let [width, height] = picture.size;
     let header =
         format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({height}, {width}), }}");

@@ -1,20 +1,17 @@
-//! What an engine's settings mean to the mesher, the streamer and the renderer.
+//! Translates an engine's settings for the streamer and the renderer.
 
-use farfield_mesher::MeshOptions;
-use farfield_renderer::{Camera, DrawSettings, Purpose, Style, View, Weather};
+use farfield_renderer::{PipelineKey, View};
 use farfield_storage::MaterialTable;
-use farfield_stream::{LodMetric, Viewer};
+use farfield_stream::{LodMetric, Motion, Outlook, Viewer};
+use farfield_view::Camera;
 use glam::DVec3;
 
 use crate::{Settings, Technique, ViewOptions};
 
 impl Settings {
-    /// What the user should know of how these settings meet a world.
+    /// Warnings about these settings, for a world with these materials.
     pub fn warnings(&self, materials: &MaterialTable) -> Vec<String> {
-        let names = materials
-            .iter()
-            .map(|(_, material)| (material.name.as_str(), material.texture.as_deref()));
-        let unused = self.atlas.unused_names(names);
+        let unused = self.atlas.unused_names(materials);
         let unused = (!unused.is_empty()).then(|| {
             format!("--blocks names what this world does not have: {}", unused.join(", "))
         });
@@ -31,8 +28,8 @@ impl Settings {
         }
     }
 
-    pub(crate) fn style(&self) -> Style {
-        Style { view: self.view, mode: self.draw, hybrid_pixels: self.hybrid_pixels }
+    pub(crate) fn pipeline_key(&self) -> PipelineKey {
+        PipelineKey { view: self.view, mode: self.draw, hybrid_pixels: self.hybrid_pixels }
     }
 
     pub(crate) fn uses(&self, technique: Technique) -> bool {
@@ -44,72 +41,29 @@ impl Settings {
         self.view == View::Shaded && self.uses(technique)
     }
 
-    pub(crate) fn mesh_options(&self, level: u8) -> MeshOptions {
-        let mut options = self.mesher.options(self.off);
-        options.ao &= u32::from(level) <= self.ao_level;
-        options.caps = true;
-        options
+    /// Whether detail follows what shows. At a pixel target of 0 even the unseen has full detail.
+    pub(crate) fn follows_visibility(&self) -> bool {
+        self.uses(Technique::Visibility) && self.lod_pixels > 0.0
     }
 
-    pub(crate) fn viewer(&self, camera: &Camera) -> Viewer {
-        let sees_direction = matches!(self.lod_metric, LodMetric::Custom(_));
+    pub(crate) fn viewer(&self, camera: &Camera, motion: Motion) -> Viewer {
+        let outlook = self.follows_visibility().then(|| Outlook {
+            size: self.size,
+            margin_degrees: self.view_margin_degrees,
+            unseen_scale: self.unseen_scale,
+            sun: self.sun.normalize(),
+        });
+        let sees_direction = outlook.is_some() || matches!(self.lod_metric, LodMetric::Custom(_));
         Viewer {
             eye: camera.eye,
             forward: if sees_direction { camera.forward } else { DVec3::ZERO },
+            motion: if sees_direction { motion } else { Motion::default() },
+            outlook,
             metric: self.lod_metric,
             hysteresis: self.hysteresis,
             focal_pixels: camera.focal_pixels(self.size),
             lod_pixels: self.lod_pixels,
             distance_blocks: self.distance_blocks,
-        }
-    }
-
-    /// `lod_pixels` is the target in force, which memory may have raised.
-    pub(crate) fn draw_settings(
-        &self,
-        camera: &Camera,
-        lod_pixels: f64,
-        weather: Weather,
-    ) -> DrawSettings {
-        let detail_blocks = 2.0 * camera.focal_pixels(self.size) / lod_pixels;
-        DrawSettings {
-            distance_blocks: self.distance_blocks,
-            detail_blocks,
-            ao_levels: self.uses(Technique::Ao).then_some(self.ao_level + 1),
-            purpose: if self.shades_with(Technique::Antialiasing) {
-                Purpose::Antialiased
-            } else {
-                Purpose::Single([0.0; 2])
-            },
-            weather: Weather {
-                cloud_cover: if self.uses(Technique::Clouds) { self.cloud_cover } else { 0.0 },
-                ..weather
-            },
-            census: false,
-            sun: self.sun,
-            cull_camera: None,
-            seconds: 0.0,
-            immersion: None,
-            ao_strength: self.ao_strength,
-            shadow_blocks: if self.uses(Technique::Shadows) {
-                self.shadow_blocks.min(1.25 * self.distance_blocks)
-            } else {
-                0.0
-            },
-            fog_blocks: self.fog_blocks,
-            fog_colour: self.fog_colour,
-            frustum: self.uses(Technique::Frustum),
-            facing: self.uses(Technique::Facing),
-            occlusion: self.uses(Technique::Occlusion),
-            fine_culling: self.uses(Technique::FineCulling),
-            most_listed_quads: u32::MAX,
-            shadow_cache: self.uses(Technique::ShadowCache),
-            fog: self.uses(Technique::Fog),
-            refraction: self.uses(Technique::Refraction),
-            reflection: self.uses(Technique::Reflection),
-            smoothing: self.uses(Technique::Smoothing),
-            glass: self.uses(Technique::Glass),
-            debris: self.uses(Technique::Fragments),
         }
     }
 }

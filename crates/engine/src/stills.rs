@@ -1,47 +1,64 @@
-//! Pictures from a camera that holds still: one frame, an antialiased one, or the mean of many.
+//! Pictures that are read back: one frame, an antialiased still, or the mean of many samples.
 
 use farfield_profile::zone;
-use farfield_renderer::{Camera, Picture, Purpose, STILL_FRAMES};
+use farfield_renderer::{Picture, STILL_FRAMES, Sampling};
 use farfield_storage::Srgb;
+use farfield_view::Camera;
 use glam::Vec3;
 
-use crate::engine::Work;
+use crate::drawing::Shot;
 use crate::{Engine, Error, FrameStats, Technique};
 
-const CENTRES: Purpose = Purpose::Single([0.0; 2]);
+const CENTRES: Sampling = Sampling::Single([0.0; 2]);
 
 impl Engine {
     /// Draws one frame through the pixels' centres, with no antialiasing and no fade, and reads it
-    /// back. Frames not yet taken are dropped.
+    /// back. The statistics of earlier frames that have not been taken are dropped.
     pub fn snapshot(&mut self, camera: &Camera) -> Result<(Picture, FrameStats), Error> {
         self.capture(camera, CENTRES)
     }
 
-    /// What a camera that holds still shows, antialiased unless that is off. Its distances and its
-    /// counts are those of a frame through the pixels' centres.
+    /// A [`Self::snapshot`] through the points that lie `offset_pixels` from the pixels' centres.
+    pub fn offset_snapshot(
+        &mut self,
+        camera: &Camera,
+        offset_pixels: [f64; 2],
+    ) -> Result<Picture, Error> {
+        Ok(self.capture(camera, Sampling::Single(offset_pixels))?.0)
+    }
+
+    /// The picture from a still camera, antialiased unless that is off. The counts are those of
+    /// its last frame. The distances, and the pixels of each level, are those of the pixels' centres.
     pub fn picture(&mut self, camera: &Camera) -> Result<(Picture, FrameStats), Error> {
         self.prime(camera)?;
         if !self.settings().shades_with(Technique::Antialiasing) {
             return self.snapshot(camera);
         }
-        self.renderer.forget_history();
-        let (mut picture, stats) = self.capture(camera, Purpose::Antialiased)?;
+        self.drawing.renderer.forget_history();
+        let (centres, first) = self.capture(camera, Sampling::Temporal)?;
         for _ in 2..STILL_FRAMES {
-            self.draw_still(camera, Purpose::Antialiased, true)?;
+            self.draw_still(camera, Sampling::Temporal, true)?;
         }
-        picture.colours = self.capture(camera, Purpose::Antialiased)?.0.colours;
+        let (mut picture, mut stats) = self.capture(camera, Sampling::Temporal)?;
+        picture.distances = centres.distances;
+        stats
+            .levels
+            .iter_mut()
+            .zip(first.levels)
+            .for_each(|(last, first)| last.pixels = first.pixels);
         Ok((picture, stats))
     }
 
-    /// Draws what antialiasing needs to have seen, if it is on, for the next frame to be whole.
-    #[doc(hidden)]
+    /// Fills the history of temporal antialiasing afresh, if that is on. The next frame is then
+    /// converged, and its jitter does not depend on how many frames came before.
     pub fn fill_history(&mut self, camera: &Camera) -> Result<(), Error> {
+        self.drawing.renderer.forget_history();
         let frames =
             if self.settings().shades_with(Technique::Antialiasing) { STILL_FRAMES } else { 0 };
-        (0..frames).try_for_each(|_| self.draw_still(camera, Purpose::Antialiased, true))
+        (0..frames).try_for_each(|_| self.draw_still(camera, Sampling::Temporal, true))
     }
 
-    /// Occlusion culling and kept shadows start from the frame before, so this draws one.
+    /// Draws one frame, because occlusion culling and the shadow cache start from the previous one.
     fn prime(&mut self, camera: &Camera) -> Result<(), Error> {
         let settings = self.settings();
         let keeps_shadows =
@@ -55,15 +72,50 @@ impl Engine {
     fn draw_still(
         &mut self,
         camera: &Camera,
-        purpose: Purpose,
+        sampling: Sampling,
         has_shadows: bool,
     ) -> Result<(), Error> {
-        let work = Work::Still { purpose, has_shadows, is_captured: false };
-        self.submit(camera, work, |_, _| Ok(())).map(drop)
+        self.frame(camera, Shot { has_shadows, ..Shot::still(sampling) }, |_, _| Ok(()))
     }
 
-    /// A [`Self::picture`] whose colours are the mean, in linear light, of `samples` pictures. Its
-    /// distances and its counts stay those of each pixel's centre.
+    fn capture(
+        &mut self,
+        camera: &Camera,
+        sampling: Sampling,
+    ) -> Result<(Picture, FrameStats), Error> {
+        let shot = Shot { counts_pixels: true, ..Shot::still(sampling) };
+        let capture =
+            self.frame(camera, shot, |recorder, renderer| renderer.capture(recorder, *camera))?;
+        self.flush()?;
+        let stats = self.collector.finished.drain(..).next_back().expect("a frame was just drawn");
+        let _zone = zone!("unpack picture");
+        Ok((capture.picture(), stats))
+    }
+
+    /// Reads back the last frame as it was drawn, if there is one. The distances are those of the
+    /// pixels' centres, with nothing fading.
+    pub fn last_picture(&mut self) -> Result<Option<Picture>, Error> {
+        let Some(camera) = self.drawing.last_camera else { return Ok(None) };
+        self.flush()?;
+        let mut recorder = self.frames.begin()?;
+        let settings = &self.settings;
+        if settings.shades_with(Technique::Antialiasing) || settings.shades_with(Technique::Fade) {
+            self.drawing.draw(
+                &mut recorder,
+                &mut self.streaming,
+                settings,
+                &camera,
+                Shot::depths(),
+            )?;
+        }
+        let capture = self.drawing.renderer.capture(&mut recorder, camera);
+        recorder.submit()?;
+        self.flush()?;
+        Ok(Some(capture?.picture()))
+    }
+
+    /// A [`Self::picture`] whose colours are the mean, in linear light, of `samples` pictures. The
+    /// distances and the counts stay those of each pixel's centre.
     pub fn sampled_picture(
         &mut self,
         camera: &Camera,
@@ -77,7 +129,7 @@ impl Engine {
         let (mut picture, stats) = self.snapshot(camera)?;
         let mut sums = vec![Vec3::ZERO; picture.colours.len()];
         for offset in offsets(samples) {
-            let sample = self.capture(camera, Purpose::Single(offset))?.0;
+            let sample = self.capture(camera, Sampling::Single(offset))?.0;
             for (sum, colour) in sums.iter_mut().zip(sample.colours) {
                 *sum += Vec3::from(Srgb(colour).to_linear());
             }
@@ -90,8 +142,8 @@ impl Engine {
     }
 }
 
-/// Points from a pixel's centre: a lattice with one in each of `count` columns and rows, so that
-/// their mean is the centre, and an upright or a level edge is resolved in `count` steps.
+/// Sample offsets from a pixel's centre, in an N-rooks lattice: one sample in each of `count` columns
+/// and rows. Their mean is the centre, and a vertical or horizontal edge is resolved in `count` steps.
 fn offsets(count: u32) -> impl Iterator<Item = [f64; 2]> {
     let nearest_pair = |step: u32| {
         let wrapped = |n: u32| n.min(count - n).pow(2);

@@ -70,15 +70,18 @@ fn edits_at_faces_edges_and_corners_show_whole_in_the_next_frame_with_jobs_in_fl
         // The only worker is held up, behind requests to remesh the chunks that the edit touches.
         let (release, held) = std::sync::mpsc::channel::<()>();
         let mut queue = rig.pool.queue();
-        let _ticket =
-            queue.submit(farfield_jobs::Priority(f32::INFINITY), move |_| _ = held.recv());
+        let _ticket = queue.submit(
+            farfield_jobs::Priority(f32::INFINITY),
+            farfield_jobs::Affinity::Any,
+            move |_| _ = held.recv(),
+        );
         rig.settings.mesher = [MesherChoice::Compute, MesherChoice::Greedy][n % 2];
         engine.set_settings(rig.settings.clone()).unwrap();
         engine.draw(&rig.camera).unwrap();
         // Half of the time it has finished them, from the old blocks, when the edit comes.
         let release = Some(release).filter(|_| n % 4 < 2);
         if release.is_none() {
-            queue.submit(farfield_jobs::Priority(0.0), |_| {});
+            queue.submit(farfield_jobs::Priority(0.0), farfield_jobs::Affinity::Any, |_| {});
             while queue.wait().unwrap().is_some() {}
         }
 
@@ -172,8 +175,8 @@ fn frozen_culling_and_streaming_keep_to_their_camera() {
     engine.settle(&away, |_| {}).unwrap();
     let frozen = engine.snapshot(&away).unwrap().1;
     assert_eq!(
-        (frozen.funnel, frozen.residency.nodes_resident),
-        (before.funnel, before.residency.nodes_resident)
+        (frozen.culling, frozen.residency.nodes_resident),
+        (before.culling, before.residency.nodes_resident)
     );
     engine.freeze(None);
     assert_ne!(

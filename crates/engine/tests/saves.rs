@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use farfield_content::Playable;
 use farfield_engine::*;
 use farfield_storage::BlockPos;
 use farfield_world::{Origin, Recipe, SaveFile};
@@ -72,7 +73,7 @@ fn a_save_of_an_import_needs_its_original_in_place_or_beside_it() {
 fn a_save_of_another_generator_version_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let (save, name) = (folder.path().join("a.farfield"), "terrain".into());
-    let origin = Origin::Generated { name, version: 999, seed: 0 };
+    let origin = Origin::Generated { name, version: 999, options: <_>::default() };
     drop(SaveFile::create(&save, &Recipe { origin, solid: false, region: None }).unwrap());
     assert!(refusal(&save).contains("version 999 of the generator \"terrain\""));
 }

@@ -4,9 +4,9 @@ use farfield_mesher::Quad;
 use farfield_storage::{Axis, EDGE, Facing};
 use glam::{I64Vec3, IVec3};
 
-/// Position, normal, texture coordinates and, last, colour.
+/// The sizes of a vertex's position, normal, texture coordinates and colour.
 pub(crate) const ATTRIBUTE_BYTES: [usize; 4] = [12, 12, 8, 4];
-/// How much light a closed corner loses, as the renderer does by default.
+/// The share of light that a fully occluded corner loses. It matches the renderer's default.
 const AO_STRENGTH: f32 = 0.65;
 
 /// The corners in the order of [`Occlusion`](farfield_mesher::Occlusion): `u` first, then `v`.
@@ -27,7 +27,8 @@ pub(crate) fn vertices(
     out: &mut Vec<u8>,
 ) {
     for (n, corner) in (0..).zip(corners(node, quad)) {
-        // A tile for each block, upright on the sides and unmirrored from outside.
+        // The texture repeats once a block. On side faces it is upright, and unmirrored from
+        // outside.
         let [x, y, z] = (corner - node.as_i64vec3() * EDGE as i64).as_vec3().to_array();
         let texture = match quad.facing() {
             Facing::NegX => [z, -y],
@@ -48,13 +49,13 @@ pub(crate) fn vertices(
     }
 }
 
-/// Anticlockwise from outside. The diagonal joins the darker pair of corners, so that shading does
-/// not depend on which way a quad is turned.
+/// A quad's six indices, anticlockwise from outside. The diagonal joins the darker pair of corners,
+/// so that AO does not depend on the quad's orientation.
 pub(crate) fn triangles(quad: Quad) -> [u32; 6] {
     let dark = |u, v| quad.occlusion().corner(u, v);
     let rising = dark(0, 0) + dark(1, 1) >= dark(1, 0) + dark(0, 1);
     let mut indices = if rising { [0, 1, 3, 0, 3, 2] } else { [0, 1, 2, 1, 3, 2] };
-    // u × v points along X and Z, and against Y.
+    // u × v points along +X and +Z but along −Y, so the winding depends on the axis.
     if quad.facing().is_positive() == (quad.facing().axis() == Axis::Y) {
         indices.reverse();
     }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
 
-use farfield_content::{Error, write_whole};
+use farfield_content::Error;
+use farfield_files::write_whole;
 use farfield_mesher::Quad;
 use farfield_profile::zone;
 use farfield_storage::{BlockBox, NodeKey};
@@ -15,7 +16,7 @@ use crate::Model;
 use crate::geometry::{self, ATTRIBUTE_BYTES};
 
 impl Model {
-    /// Writes the file, and gives its size.
+    /// Writes the model as a .glb file, and returns the file's size.
     pub fn write_glb(&self, path: &Path) -> Result<u64, Error> {
         let (_zone, mut bytes) = (zone!("write glTF"), 0);
         write_whole(path, |file| write(self, file).map(|n| bytes = n))?;
@@ -41,7 +42,7 @@ struct Tables {
 }
 
 impl Tables {
-    /// Adds a view of the next bytes of the buffer.
+    /// Adds a buffer view of the next `bytes` of the buffer, and returns its index.
     fn view(&mut self, bytes: usize, mut view: Value) -> usize {
         view["buffer"] = 0.into();
         (view["byteOffset"], view["byteLength"]) = (self.buffer_bytes.into(), bytes.into());
@@ -56,8 +57,9 @@ impl Tables {
     }
 }
 
-/// The point that a chunk's vertices are measured from. They are in world coordinates while floats
-/// can hold them. A world further out moves as a whole, and one that is too wide for that in tiles.
+/// The origin of a chunk's vertex positions. It is zero while `f32` can hold the world's
+/// coordinates exactly. A world further out gets one shifted origin, and a world too wide for that
+/// gets an origin for each tile of 2²⁴ blocks.
 fn origin(bounds: BlockBox, chunk: IVec3) -> I64Vec3 {
     let holds = |origin: &I64Vec3| {
         (bounds.min.0 - origin).abs().max((bounds.max.0 - origin).abs()).max_element()
@@ -65,7 +67,8 @@ fn origin(bounds: BlockBox, chunk: IVec3) -> I64Vec3 {
     };
     [I64Vec3::ZERO, bounds.min.0 / 1024 * 1024].into_iter().find(holds).unwrap_or_else(|| {
         let tile = NodeKey::new(0, chunk).origin().0.div_euclid(I64Vec3::splat(EXACT_BLOCKS));
-        // The corner that is nearest to zero, so the eight tiles around zero stay where they are.
+        // Use the tile's corner nearest to zero, so that the eight tiles around zero are not
+        // shifted.
         tile.map(|index| index + i64::from(index < 0)) * EXACT_BLOCKS
     })
 }
@@ -79,7 +82,7 @@ fn runs(
     runs.map(move |run| (origin(bounds, run[0].0), run))
 }
 
-/// Gives the size of what it wrote.
+/// Writes the file's contents, and returns their size.
 fn write(model: &Model, file: &mut dyn Write) -> io::Result<u64> {
     let bounds = model.source.bounds().unwrap_or_default();
     let (json, pictures, buffer_bytes) = describe(model, bounds)?;
@@ -111,7 +114,8 @@ fn write(model: &Model, file: &mut dyn Write) -> io::Result<u64> {
     Ok(total as u64)
 }
 
-/// The JSON, each part's PNG or nothing, and the size of the buffer.
+/// Builds the glTF JSON. Also returns each part's PNG (empty if it has none), and the buffer's
+/// size.
 fn describe(model: &Model, bounds: BlockBox) -> io::Result<(Value, Vec<Vec<u8>>, usize)> {
     let attributes = [
         ("POSITION", "VEC3", FLOAT),

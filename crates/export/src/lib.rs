@@ -6,6 +6,8 @@ mod glb;
 mod materials;
 mod model;
 
-pub use farfield_content::{Error, MesherChoice, Techniques, World, WorldOptions};
+pub use farfield_content::{Error, World, WorldOptions};
 pub use farfield_jobs::Pool;
+pub use farfield_mesher::MesherChoice;
+pub use farfield_view::Techniques;
 pub use model::Model;

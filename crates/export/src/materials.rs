@@ -1,4 +1,4 @@
-//! glTF's materials: one for each of the world's, and for each tile that it shows.
+//! The glTF materials: one for each pair of a world's material and a tile that it shows.
 
 use std::io;
 
@@ -8,7 +8,7 @@ use farfield_storage::{Class, Facing, Material, MaterialId, MaterialTable};
 use glam::Vec3;
 use serde_json::{Value, json};
 
-/// What a primitive is drawn with.
+/// The key of a glTF material.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Surface {
     material: MaterialId,
@@ -29,7 +29,7 @@ impl Surface {
         Self { material: quad.material(), tiles }
     }
 
-    /// Its material, and the PNG that is to be texture number `texture` if it has one.
+    /// The glTF material, and its PNG if it is textured. `texture` is the index for that PNG.
     pub(crate) fn describe(
         self,
         materials: &MaterialTable,
@@ -70,7 +70,7 @@ fn linear(srgb: [u8; 3]) -> Vec3 {
     Vec3::from(srgb.map(|c| decode(f32::from(c) / 255.0).min(1.0)))
 }
 
-/// Holes add nothing to it.
+/// A tile's mean linear colour, weighted by alpha.
 fn average(tile: &Tile) -> Vec3 {
     let weighted =
         tile.iter().map(|&[r, g, b, a]| linear([r, g, b]).extend(1.0) * f32::from(a.max(1)));
@@ -78,7 +78,7 @@ fn average(tile: &Tile) -> Vec3 {
     (sum.truncate() / sum.w).max(Vec3::splat(1e-3))
 }
 
-/// A tint may brighten, which a factor in glTF may not, so it goes into the picture.
+/// Bakes the tint into a PNG, because a tint may exceed 1 and a glTF colour factor may not.
 fn tinted(tile: &Tile, tint: Vec3) -> io::Result<Vec<u8>> {
     let encode =
         |c: f32| if c <= 0.003_130_8 { c * 12.92 } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 };

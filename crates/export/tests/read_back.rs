@@ -29,9 +29,7 @@ fn export(corner: I64Vec3, mesher: MesherChoice) -> Vec<u8> {
 fn export_world(world: Arc<dyn VoxelSource>, mesher: MesherChoice) -> Vec<u8> {
     let (pool, folder) =
         (Pool::new(Pool::default_threads()).unwrap(), tempfile::tempdir().unwrap());
-    let gpu = (mesher == MesherChoice::Compute).then(|| Gpu::new(&GpuOptions::default()).unwrap());
-    let how = (mesher, Techniques::default());
-    let model = Model::mesh(world, how, gpu.as_ref(), &pool, |_, _| {}).unwrap();
+    let model = Model::mesh_on_cpu(world, mesher, Techniques::default(), &pool, |_, _| {}).unwrap();
     let file = folder.path().join("stairs.glb");
     assert_eq!(model.write_glb(&file).unwrap(), file.metadata().unwrap().len());
     std::fs::read(file).unwrap()
@@ -111,13 +109,6 @@ fn materials_have_their_tiles_or_their_linear_colour() {
     assert!(colour.abs_diff_eq([1.0, 0.2159, 0.0, 1.0].into(), 1e-4), "{colour}");
 }
 
-#[test]
-fn compute_writes_the_same_file() {
-    let [cpu, gpu] =
-        [MesherChoice::Greedy, MesherChoice::Compute].map(|m| export(I64Vec3::ZERO, m));
-    assert!(cpu == gpu);
-}
-
 /// Each exposed face as a quad of its own. It passes its options on, as a wrapper would.
 struct Unmerged;
 
@@ -137,8 +128,9 @@ impl CustomMesher for Unmerged {
 
 #[test]
 fn surveys_and_exports_use_the_mesher_that_they_are_given_with_or_without_a_gpu() {
-    let (pool, gpu) =
-        (Pool::new(Pool::default_threads()).unwrap(), Gpu::new(&GpuOptions::default()).unwrap());
+    let (pool, mut device) = (Pool::new(Pool::default_threads()).unwrap(), GpuOptions::default());
+    device.validate = true;
+    let gpu = Gpu::new(&device).unwrap();
     let (world, off) = (staircase(I64Vec3::ZERO), Techniques::default());
     let keys = Vec::from_iter(occupied_nodes(&*world, world.bounds().unwrap()));
     let greedy = Survey::run(&world, &keys, MeshOptions::default(), &pool, |_| {}).unwrap();
@@ -150,9 +142,10 @@ fn surveys_and_exports_use_the_mesher_that_they_are_given_with_or_without_a_gpu(
             farfield_mesher_compute::survey(&gpu, &world, &keys, options, &pool, |_| {})
                 .unwrap()
                 .quads,
-            Model::mesh(world.clone(), (mesher, off), Some(&gpu), &pool, |_, _| {}).unwrap().quads()
+            Model::mesh_on_cpu(world.clone(), mesher, off, &pool, |_, _| {}).unwrap().quads()
                 as u64,
         ];
         assert_eq!(quads, [greedy.faces; 3], "{mesher:?}");
     }
+    gpu.check_validation().unwrap();
 }

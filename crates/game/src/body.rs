@@ -6,12 +6,12 @@
 use farfield_storage::{BlockBox, BlockPos, Class};
 use glam::{BVec3, DVec3, I64Vec3};
 
-/// Units in a block.
+/// Fixed-point units in one block.
 const BLOCK: i64 = 1_000_000;
-/// The box's corners, from the middle of its soles.
+/// The corners of the player's box, relative to the centre of its base.
 const LOW: I64Vec3 = I64Vec3::new(-300_000, 0, -300_000);
 const HIGH: I64Vec3 = I64Vec3::new(300_000, 1_800_000, 300_000);
-/// The longest move on one axis before the others have their turn.
+/// The longest sub-step along one axis. A longer move is split, and alternates among the axes.
 const STRIDE: i64 = 200_000;
 /// How far from the origin the box may go.
 const LIMIT: i64 = (BlockPos::LIMIT + (1 << 24)) * BLOCK;
@@ -52,7 +52,7 @@ impl Body {
         self.0.as_dvec3() / BLOCK as f64
     }
 
-    /// The blocks that it overlaps. Those that it only touches are not among them.
+    /// The blocks that the box overlaps, not counting those that it only touches.
     pub(crate) fn blocks(self) -> BlockBox {
         let block = |point: I64Vec3| point.div_euclid(I64Vec3::splat(BLOCK));
         BlockBox::new(BlockPos(block(self.0 + LOW)), BlockPos(block(self.0 + HIGH - 1) + 1))
@@ -62,12 +62,12 @@ impl Body {
         any_solid(self.blocks(), blocks)
     }
 
-    /// The same body, standing on the next whole height.
+    /// The body, raised to the next whole-block height.
     pub(crate) fn lifted(self) -> Self {
         Self(self.0.with_y((self.0.y.div_euclid(BLOCK) + 1) * BLOCK))
     }
 
-    /// Moves as far as the blocks allow, and returns the axes on which it was stopped.
+    /// Moves with sliding collision, and returns the axes on which a block stopped the move.
     pub(crate) fn slide(&mut self, by_blocks: DVec3, blocks: &mut impl Blocks) -> BVec3 {
         let (total, mut stopped) = (units(by_blocks), [false; 3]);
         let strides = (total.abs().max_element() + STRIDE - 1) / STRIDE;
@@ -80,11 +80,11 @@ impl Body {
         stopped.into()
     }
 
-    /// Moves less than a block along one axis, or else up to what is in the way.
+    /// Moves less than a block along one axis, stopping flush against any solid block.
     fn shift(&mut self, axis: usize, by: i64, blocks: &mut impl Blocks) -> bool {
         let (before, mut moved) = (self.blocks(), *self);
         moved.0[axis] = (self.0[axis] + by).clamp(-LIMIT, LIMIT);
-        // The layer of blocks that the move enters, which is mostly none.
+        // Only the layer of blocks that the move newly enters needs testing. It is usually empty.
         let mut entered = moved.blocks();
         let flush = if by > 0 {
             entered.min.0[axis] = before.max.0[axis];

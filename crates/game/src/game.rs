@@ -1,4 +1,4 @@
-//! Input and real time in, a pose and edit requests out.
+//! Turns input and elapsed time into the camera's pose and requests for edits.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -12,11 +12,11 @@ use crate::body::is_solid;
 use crate::keys::{Binding, Keys};
 use crate::{Blocks, Command, EYE_BLOCKS, Pick, Player, STEP_SECONDS, pick};
 
-/// The turn for one count of the mouse.
+/// Mouse sensitivity.
 const RADIANS_PER_COUNT: f64 = 0.0025;
-/// Just short of straight up or down, where the heading would be lost.
+/// The pitch limit, just short of vertical, where the yaw would be undefined.
 const STEEPEST_RADIANS: f64 = FRAC_PI_2 - 1e-4;
-/// The factor on the speed of flight for one notch of the wheel.
+/// The factor by which one notch of the wheel changes the flight speed.
 const NOTCH: f64 = std::f64::consts::SQRT_2;
 /// Time beyond this in one frame is skipped, so that a stall does not cause another.
 const LONGEST_FRAME_SECONDS: f64 = 2.0;
@@ -25,9 +25,9 @@ const LONGEST_FRAME_SECONDS: f64 = 2.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pose {
-    /// In blocks.
+    /// The eye's position, in blocks.
     pub eye: DVec3,
-    /// A unit vector.
+    /// The unit direction of view.
     pub forward: DVec3,
 }
 
@@ -36,27 +36,27 @@ pub struct Pose {
 pub enum EditRequest {
     /// Turn this block into air.
     Break(BlockPos),
-    /// Put the block of the chosen slot here.
+    /// Put the block in the selected hotbar slot here.
     Place(BlockPos),
 }
 
-/// One player at the controls.
+/// A player, with the state of the controls and the fixed-timestep clock.
 #[derive(Debug)]
 pub struct Game {
-    /// The body.
+    /// The player's physical state.
     pub player: Player,
-    /// The chosen building block, 0 to 8.
-    pub slot: usize,
+    /// The selected hotbar slot, 0 to 8.
+    pub hotbar_slot: usize,
     keys: Keys,
-    /// From north, to the east.
+    /// The yaw, from north towards east.
     yaw_radians: f64,
     pitch_radians: f64,
     /// Where the feet were one step ago.
     previous_feet: DVec3,
-    /// Time that has passed and has not been stepped yet.
-    owed_seconds: f64,
-    /// Where a player is put back who falls below a height.
-    rescue: Option<(DVec3, f64)>,
+    /// The fixed-timestep accumulator: time that has passed but has not been simulated.
+    accumulator_seconds: f64,
+    /// The respawn point, and the height below which a falling player respawns.
+    respawn: Option<(DVec3, f64)>,
 }
 
 impl Game {
@@ -65,7 +65,7 @@ impl Game {
         let forward = forward.normalize_or(DVec3::NEG_Z);
         Self {
             player,
-            slot: 0,
+            hotbar_slot: 0,
             keys: Keys::default(),
             yaw_radians: forward.x.atan2(0.0 - forward.z),
             pitch_radians: forward
@@ -74,27 +74,27 @@ impl Game {
                 .asin()
                 .clamp(-STEEPEST_RADIANS, STEEPEST_RADIANS),
             previous_feet: player.feet(),
-            owed_seconds: 0.0,
-            rescue: None,
+            accumulator_seconds: 0.0,
+            respawn: None,
         }
     }
 
     /// From now on, a player who falls below `lowest_y` is put back at `feet`.
-    pub fn set_rescue(&mut self, feet: DVec3, lowest_y: f64) {
-        self.rescue = Some((feet, lowest_y));
+    pub fn set_respawn(&mut self, feet: DVec3, lowest_y: f64) {
+        self.respawn = Some((feet, lowest_y));
     }
 
-    /// Takes a key's press or release, and passes on what it asks of the window.
+    /// Handles a key's press or release. Returns the command for the window, if the key has one.
     pub fn key(&mut self, key: KeyCode, pressed: bool) -> Option<Command> {
         match self.keys.set(key, pressed)? {
             Binding::Window(command) => return Some(command),
             Binding::ToggleFlight => self.player.flying ^= true,
-            Binding::Slot(slot) => self.slot = slot,
+            Binding::HotbarSlot(slot) => self.hotbar_slot = slot,
         }
         None
     }
 
-    /// Lets go of every key, as when the window loses focus.
+    /// Releases every key, as when the window loses focus.
     pub fn release_keys(&mut self) {
         self.keys = Keys::default();
     }
@@ -111,7 +111,7 @@ impl Game {
         self.player.set_flight_speed(self.player.flight_speed() * NOTCH.powf(notches));
     }
 
-    /// What a click asks of the world.
+    /// The edit that a click requests, if any.
     pub fn click(&self, button: MouseButton, blocks: &mut impl Blocks) -> Option<EditRequest> {
         let Pick { block, facing, .. } = self.target(blocks)?;
         let beside = BlockPos(block.0 + facing.normal().as_i64vec3());
@@ -133,12 +133,12 @@ impl Game {
     /// Runs the steps of physics that fall within the next `seconds`.
     pub fn advance(&mut self, seconds: f64, blocks: &mut impl Blocks) {
         let _zone = zone!("physics");
-        self.owed_seconds += seconds.clamp(0.0, LONGEST_FRAME_SECONDS);
-        while self.owed_seconds >= STEP_SECONDS {
-            self.owed_seconds -= STEP_SECONDS;
+        self.accumulator_seconds += seconds.clamp(0.0, LONGEST_FRAME_SECONDS);
+        while self.accumulator_seconds >= STEP_SECONDS {
+            self.accumulator_seconds -= STEP_SECONDS;
             self.previous_feet = self.player.feet();
             self.player.step(self.keys.take_intent(), self.forward(), blocks);
-            if let Some((feet, lowest_y)) = self.rescue
+            if let Some((feet, lowest_y)) = self.respawn
                 && !self.player.flying
                 && self.player.feet().y < lowest_y
                 && let Some(mut rescued) = Player::new(feet, blocks)
@@ -149,9 +149,10 @@ impl Game {
         }
     }
 
-    /// The view, between the last two steps.
+    /// The camera's pose, interpolated between the last two physics steps.
     pub fn pose(&self) -> Pose {
-        let moved = (self.player.feet() - self.previous_feet) * (self.owed_seconds / STEP_SECONDS);
+        let moved =
+            (self.player.feet() - self.previous_feet) * (self.accumulator_seconds / STEP_SECONDS);
         Pose { eye: self.previous_feet + moved + DVec3::Y * EYE_BLOCKS, forward: self.forward() }
     }
 

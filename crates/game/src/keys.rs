@@ -20,13 +20,13 @@ pub struct Intent {
 pub enum Command {
     /// Save and leave.
     Quit,
-    /// Let go of the mouse.
+    /// Release the mouse.
     FreeMouse,
     /// Write the picture to a file.
     Screenshot,
     /// Show or hide the overlay.
     ToggleOverlay,
-    /// Freeze or thaw culling and streaming.
+    /// Freeze or unfreeze culling and streaming.
     ToggleFreeze,
 }
 
@@ -34,10 +34,10 @@ pub enum Command {
 pub(crate) enum Binding {
     Window(Command),
     ToggleFlight,
-    Slot(usize),
+    HotbarSlot(usize),
 }
 
-const SLOT_KEYS: [KeyCode; 9] = {
+const HOTBAR_KEYS: [KeyCode; 9] = {
     use KeyCode::*;
     [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9]
 };
@@ -46,12 +46,13 @@ const SLOT_KEYS: [KeyCode; 9] = {
 #[derive(Debug, Default)]
 pub(crate) struct Keys {
     held: Vec<KeyCode>,
-    /// Pressed since the last step, so that a tap between two steps still counts for one.
+    /// The keys pressed since the last step, so that a tap between two steps is not lost.
     tapped: Vec<KeyCode>,
 }
 
 impl Keys {
-    /// Notes a key. The repeats of one that is held do nothing.
+    /// Records a key's press or release, and returns the binding of a new press. Auto-repeats are
+    /// ignored.
     pub(crate) fn set(&mut self, key: KeyCode, pressed: bool) -> Option<Binding> {
         if !pressed {
             self.held.retain(|other| *other != key);
@@ -71,7 +72,7 @@ impl Keys {
             KeyCode::F3 => Binding::Window(Command::ToggleOverlay),
             KeyCode::F4 => Binding::Window(Command::ToggleFreeze),
             KeyCode::KeyF => Binding::ToggleFlight,
-            _ => Binding::Slot(SLOT_KEYS.iter().position(|slot| *slot == key)?),
+            _ => Binding::HotbarSlot(HOTBAR_KEYS.iter().position(|slot| *slot == key)?),
         })
     }
 

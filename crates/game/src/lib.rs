@@ -1,7 +1,5 @@
 //! The player: keys and a block query in, a pose and edit requests out.
 //!
-//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
-//!
 //! It knows nothing of Vulkan, threads or what is drawn. Wherever it needs the world, it takes a
 //! [`Blocks`] query, which must answer at full detail.
 #![forbid(unsafe_code)]

@@ -17,14 +17,14 @@ pub struct Pick {
     pub block: BlockPos,
     /// The face that the ray came through.
     pub facing: Facing,
-    /// How far along the ray.
+    /// The distance along the ray.
     pub distance_blocks: f64,
 }
 
 /// The first solid block within reach that the ray passes through. Liquid, the block that holds
 /// the eye, and blocks that the ray only touches do not count.
 pub fn pick(eye: DVec3, direction: DVec3, blocks: &mut impl Blocks) -> Option<Pick> {
-    // Relative to the eye's block, so that precision does not depend on the place.
+    // Work relative to the eye's block, so that precision is the same anywhere in the world.
     let base = BlockPos::containing(eye).0;
     let (from, direction) = (eye - base.as_dvec3(), direction.try_normalize()?);
     let exits = |cell: I64Vec3| {

@@ -8,7 +8,7 @@ use crate::{Blocks, Intent};
 
 /// The length of one step of physics.
 pub const STEP_SECONDS: f64 = 1.0 / 60.0;
-/// The height of the eye above the soles.
+/// The height of the eye above the feet.
 pub const EYE_BLOCKS: f64 = 1.62;
 
 const GRAVITY: f64 = 30.0;
@@ -17,21 +17,21 @@ const FASTEST_FALL: f64 = 80.0;
 const WALK_SPEED: f64 = 4.3;
 const SPRINT_SPEED: f64 = 7.0;
 const SWIM_SPEED: f64 = 3.0;
-/// The push that takes a swimmer onto a bank one block above the water.
+/// The upward speed that lifts a swimmer onto a bank one block above the water.
 const CLIMB_OUT_SPEED: f64 = 10.0;
 const SINK_SPEED: f64 = 1.0;
-/// The part of the gap to the wanted vertical speed that water closes in a step.
+/// In water, each step closes this share of the gap to the target vertical speed.
 const WATER_DRAG: f64 = 0.15;
-/// Water this far above the soles carries the player.
+/// The player swims when there is water this far above the feet.
 const WADING_BLOCKS: f64 = 0.4;
 const FLIGHT_SPEEDS: [f64; 2] = [2.0, 8192.0];
-/// How far up a player inside the ground looks for room.
+/// How far upwards a player who starts inside the ground searches for free space.
 const LIFT_BLOCKS: usize = 8192;
 
 /// A box of 0.6 × 1.8 × 0.6 blocks that never enters a solid block.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Player {
-    /// Whether gravity is off. Blocks still stop a player who flies.
+    /// Whether gravity is off. A flying player still collides with blocks.
     pub flying: bool,
     body: Body,
     rise_speed: f64,
@@ -42,7 +42,8 @@ pub struct Player {
 }
 
 impl Player {
-    /// A player at rest, at `feet` or in the first room above. `None` if there is none near.
+    /// A player at rest at `feet`, or in the first free space above it. `None` if there is none
+    /// within 8,192 blocks.
     pub fn new(feet: DVec3, blocks: &mut impl Blocks) -> Option<Self> {
         let places = std::iter::successors(Some(Body::at(feet)), |body| Some(body.lifted()));
         let body = places.take(LIFT_BLOCKS).find(|body| !body.is_stuck(blocks))?;
@@ -57,7 +58,7 @@ impl Player {
         })
     }
 
-    /// The middle of the soles.
+    /// The centre of the base of the player's box.
     pub fn feet(&self) -> DVec3 {
         self.body.feet()
     }
@@ -67,7 +68,7 @@ impl Player {
         self.on_ground
     }
 
-    /// Whether the box and the block share any volume.
+    /// Whether the player's box overlaps `block`.
     pub fn overlaps(&self, block: BlockPos) -> bool {
         self.body.blocks().contains(block)
     }
@@ -104,7 +105,7 @@ impl Player {
         } else {
             let before = if intent.jump && self.on_ground { JUMP_SPEED } else { self.rise_speed };
             self.rise_speed = (before - GRAVITY * STEP_SECONDS).max(-FASTEST_FALL);
-            // The mean speed over the step follows the parabola exactly.
+            // Using the step's mean speed integrates gravity exactly.
             heading * if intent.shift { SPRINT_SPEED } else { WALK_SPEED }
                 + DVec3::Y * (before + self.rise_speed) / 2.0
         };

@@ -156,7 +156,7 @@ fn a_swimmer_sinks_slowly_rises_and_climbs_out() {
 fn a_player_who_falls_out_of_the_world_is_put_back() {
     let blocks = &mut solid_where(|at| at == I64Vec3::ZERO);
     let mut game = game_at([9.0, 0.0, 9.0], DVec3::X, blocks);
-    game.set_rescue(DVec3::new(0.5, 0.25, 0.5), -64.0);
+    game.set_respawn(DVec3::new(0.5, 0.25, 0.5), -64.0);
     assert_eq!(run(&mut game, &[], 4, 60, blocks), DVec3::new(0.5, 1.0, 0.5));
 }
 

@@ -2,13 +2,15 @@
 
 use std::ffi::{CStr, CString};
 
-use ash::vk;
+use ash::{khr, vk};
+use farfield_options::Named;
 
 use crate::instance::Instance;
 use crate::properties::{Heap, MeshLimits, Properties};
-use crate::{Feature, GpuError};
+use crate::surface::{PRESENTATION, Surface};
+use crate::{Feature, GpuError, Result};
 
-/// What sort of device it is, from the most preferred.
+/// The kind of a device. The variants are in order of preference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DeviceKind {
     /// A GPU with its own memory.
@@ -31,16 +33,15 @@ pub struct Adapter {
     pub driver: String,
     /// The Vulkan version, as `1.3.230`.
     pub vulkan: String,
-    /// What sort of device it is.
+    /// The kind of device.
     pub kind: DeviceKind,
-    /// The size of its largest heap of device memory.
+    /// The size of the largest heap of device memory.
     pub memory_bytes: u64,
     /// What farfield needs and the device lacks. Empty if it can be used.
     pub missing: Vec<&'static str>,
-    /// What the world's data may take of the heap that it goes to.
-    #[doc(hidden)]
+    /// How much this process may use of the heap that holds the world's data.
     pub usable_bytes: u64,
-    #[doc(hidden)]
+    /// The limits of the device's mesh shaders.
     pub mesh_limits: MeshLimits,
     pub(crate) features: Vec<Feature>,
     /// The memory types of the shared heap, if buffers go there and not to device memory.
@@ -53,24 +54,33 @@ pub struct Adapter {
 }
 
 /// Every Vulkan device of this machine, in the order of the indices that choose them.
-pub fn adapters() -> Result<Vec<Adapter>, GpuError> {
-    Adapter::all(&Instance::new(&crate::GpuOptions::default())?)
+pub fn adapters() -> Result<Vec<Adapter>> {
+    Adapter::all(&Instance::new(&crate::GpuOptions::default(), false)?, None)
 }
 
 impl Adapter {
-    pub(crate) fn all(instance: &Instance) -> Result<Vec<Self>, GpuError> {
+    /// Every device. If a `surface` is given, a device that cannot present to it is marked as
+    /// unusable.
+    pub(crate) fn all(instance: &Instance, surface: Option<&Surface>) -> Result<Vec<Self>> {
+        let describe = |physical| {
+            let device = Properties::query(&instance.raw, physical);
+            let has_swapchains =
+                device.extensions.iter().any(|name| **name == *khr::swapchain::NAME);
+            Self::of(device, |family| {
+                surface.is_none_or(|it| has_swapchains && it.format_for(physical, family).is_some())
+            })
+        };
         // SAFETY: the instance is alive.
         match unsafe { instance.raw.enumerate_physical_devices() } {
             Ok(devices) if devices.is_empty() => Err(GpuError::NoDriver("no device".into())),
-            Ok(devices) => Ok(devices
-                .into_iter()
-                .map(|d| Self::of(Properties::query(&instance.raw, d)))
-                .collect()),
+            Ok(devices) => Ok(devices.into_iter().map(describe).collect()),
             Err(error) => Err(GpuError::NoDriver(format!("{error:?}"))),
         }
     }
 
-    fn of(mut device: Properties) -> Self {
+    /// `can_present` says whether a queue family can present to the window. Without a window it is
+    /// always true.
+    fn of(mut device: Properties, can_present: impl Fn(u32) -> bool) -> Self {
         let mut missing = Vec::new();
         if device.version < vk::API_VERSION_1_3 {
             missing.push("Vulkan 1.3");
@@ -79,12 +89,11 @@ impl Adapter {
                 .extend(device.features.needed().iter().filter(|f| *f.1 == vk::FALSE).map(|f| f.0));
         }
         let families = (0..).zip(&device.queue_families);
-        let family = families
-            .filter(|(_, one)| {
-                one.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
-            })
-            .min_by_key(|(_, one)| one.timestamp_valid_bits == 0);
+        let needed = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
+        let able = families.filter(|(_, one)| one.queue_flags.contains(needed));
+        let family = able.min_by_key(|(n, one)| (!can_present(*n), one.timestamp_valid_bits == 0));
         missing.extend(family.is_none().then_some("a queue with graphics and compute"));
+        missing.extend(family.is_some_and(|(n, _)| !can_present(n)).then_some(PRESENTATION));
         let (queue_family, timestamp_bits) =
             family.map_or((0, 0), |(n, one)| (n, one.timestamp_valid_bits));
         let has = |feature: &Feature| match feature {
@@ -98,14 +107,12 @@ impl Adapter {
             _ => DeviceKind::Other,
         };
         let [local, shared] = [true, false].map(|is_local| {
-            device
-                .heaps
-                .iter()
-                .filter(|heap| heap.is_device_local == is_local)
-                .max_by_key(|heap| heap.bytes)
+            let heaps = device.heaps.iter().filter(|heap| heap.is_device_local == is_local);
+            heaps.max_by_key(|heap| heap.bytes)
         });
         let memory_bytes = local.map_or(0, |heap| heap.bytes);
-        // Some integrated GPUs call a small part of the one memory their own. Images have that.
+        // Some integrated GPUs report only a small part of the shared memory as device-local. That
+        // part is left to images.
         let shared =
             shared.filter(|heap| kind == DeviceKind::Integrated && heap.bytes > memory_bytes);
         let usable = |heap: &Heap| heap.budget_bytes.unwrap_or(heap.bytes).min(heap.bytes);
@@ -130,25 +137,23 @@ impl Adapter {
     }
 
     /// The device as it would be without these features.
-    #[doc(hidden)]
     pub fn without(mut self, features: &[Feature]) -> Self {
         self.features.retain(|feature| !features.contains(feature));
         self
     }
 
-    /// Whether it has an optional feature.
+    /// Whether the device has an optional feature.
     pub fn has(&self, feature: Feature) -> bool {
         self.features.contains(&feature)
     }
 
     /// The most commands that one multi-draw may have.
-    #[doc(hidden)]
     pub fn most_draws(&self) -> u32 {
         self.limits.max_draw_indirect_count.max(1)
     }
 
-    /// Whether the world's data goes to memory that is shared with the CPU, beside a smaller heap.
-    #[doc(hidden)]
+    /// Whether the world's data goes to the heap that is shared with the CPU, because the
+    /// device-local heap is smaller.
     pub fn uses_shared_heap(&self) -> bool {
         self.shared_types.is_some()
     }
@@ -157,13 +162,14 @@ impl Adapter {
         self.extensions.iter().any(|own| **own == *name)
     }
 
-    /// Whether it runs on the CPU.
+    /// Whether the driver runs on the CPU.
     pub fn is_software(&self) -> bool {
         self.kind == DeviceKind::Software
     }
 
-    /// The best of `adapters` that `wanted` allows: an index, or part of a name in any case.
-    pub fn choose<'a>(adapters: &'a [Self], wanted: Option<&str>) -> Result<&'a Self, GpuError> {
+    /// The best of `adapters` that matches `wanted`: an index, or part of a name in upper or lower
+    /// case.
+    pub fn choose<'a>(adapters: &'a [Self], wanted: Option<&str>) -> Result<&'a Self> {
         let index = wanted.and_then(|wanted| wanted.parse::<usize>().ok()).filter(|n| *n < 100);
         let part = wanted.unwrap_or_default().to_lowercase();
         let allowed = adapters.iter().enumerate().filter(|(n, adapter)| match index {
@@ -182,7 +188,6 @@ impl Adapter {
     }
 
     /// The error for something that this device cannot do.
-    #[doc(hidden)]
     pub fn lacks(&self, missing: impl Into<String>) -> GpuError {
         GpuError::Unsupported { device: self.name.clone(), missing: missing.into() }
     }
@@ -194,7 +199,7 @@ mod tests {
 
     const GIB: u64 = 1 << 30;
 
-    /// A device with all that is needed, and with these of the rest.
+    /// A device with every required feature, and with the `optional` ones.
     fn device(minor_version: u32, optional: &[Feature]) -> Properties {
         let mut device = Properties {
             version: vk::make_api_version(0, 1, minor_version, 0),
@@ -217,7 +222,7 @@ mod tests {
             name: name.into(),
             kind,
             missing: missing.to_vec(),
-            ..Adapter::of(device(3, &[]))
+            ..Adapter::of(device(3, &[]), |_| true)
         }
     }
 
@@ -236,7 +241,7 @@ mod tests {
             let mut device =
                 Properties { name: name.into(), ..device(minor.parse().unwrap(), &optional) };
             device.limits.max_draw_indirect_count = most_draws.parse().unwrap();
-            match Adapter::choose(&[Adapter::of(device)], None) {
+            match Adapter::choose(&[Adapter::of(device, |_| true)], None) {
                 Ok(adapter) => assert_eq!(
                     (&adapter.features, adapter.most_draws().to_string()),
                     (&optional, most_draws.into())
@@ -259,7 +264,8 @@ mod tests {
             types,
         };
         let choice = |kind, heaps: &[Heap]| {
-            let adapter = Adapter::of(Properties { kind, heaps: heaps.into(), ..device(3, &[]) });
+            let adapter =
+                Adapter::of(Properties { kind, heaps: heaps.into(), ..device(3, &[]) }, |_| true);
             (adapter.usable_bytes, adapter.shared_types)
         };
         let (discrete, integrated) =
@@ -272,6 +278,23 @@ mod tests {
         );
         assert_eq!(choice(integrated, &[heap(1, GIB / 2, true), shared]), (16 * GIB, Some(6)));
         assert_eq!(choice(integrated, &[local]), (8 * GIB, None));
+    }
+
+    #[test]
+    fn a_window_gets_a_device_and_a_queue_that_can_present_to_it() {
+        let adapter = |name: &str, kind, presenting_family| {
+            let mut device = Properties { name: name.into(), kind, ..device(3, &[]) };
+            device.queue_families.push(device.queue_families[0]);
+            Adapter::of(device, |family| Some(family) == presenting_family)
+        };
+        let all = [
+            adapter("Headless", vk::PhysicalDeviceType::DISCRETE_GPU, None),
+            adapter("Iris", vk::PhysicalDeviceType::INTEGRATED_GPU, Some(1)),
+        ];
+        let chosen = Adapter::choose(&all, None).unwrap();
+        assert_eq!((&*chosen.name, chosen.queue_family), ("Iris", 1));
+        let refusal = Adapter::choose(&all, Some("headless")).unwrap_err().to_string();
+        assert!(refusal.contains("Headless lacks a way to show pictures"), "{refusal}");
     }
 
     #[test]

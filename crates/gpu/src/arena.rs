@@ -9,12 +9,13 @@ use bytemuck::Pod;
 use farfield_profile::{MemoryPool, TrackedBlock};
 use offset_allocator::{Allocation, Allocator};
 
-use crate::{Account, Budget, Buffer, Charge, Gpu, Memory, Staging, Transfer};
+use crate::address::Access;
+use crate::{Account, Address, Budget, Buffer, Charge, Gpu, Memory, Staging, Transfer};
 
 /// Ranges start at multiples of this.
 const UNIT_BYTES: u64 = 8;
-/// A new page is the arena so far divided by this, which bounds both the unused room and the time
-/// that the driver takes to make one.
+/// A new page is the arena's size divided by this. That bounds both the unused room and the time
+/// that the driver takes to allocate a page.
 const PAGE_DIVISOR: u64 = 64;
 /// The least and the greatest size of a page.
 const PAGE_BYTES: [u64; 2] = [1 << 20, 32 << 20];
@@ -29,18 +30,19 @@ static TRACY_POOL: MemoryPool = MemoryPool(c"quad arena");
 pub struct ArenaRange {
     page: u32,
     allocation: Allocation,
-    address: u64,
+    page_address: u64,
     bytes: u32,
     _tracked: TrackedBlock,
 }
 
 impl ArenaRange {
-    /// Where shaders find it.
-    pub fn address(&self) -> u64 {
-        self.address
+    /// The range's address, for a shader that writes the range and may also read it.
+    pub fn writes(&self) -> Address {
+        let offset_bytes = u64::from(self.allocation.offset) * UNIT_BYTES;
+        Address { buffer: self.page_address, offset_bytes, access: Access::Write }
     }
 
-    /// Its size.
+    /// The range's size.
     pub fn bytes(&self) -> u64 {
         self.bytes.into()
     }
@@ -54,16 +56,17 @@ struct Page {
     _tracking: Charge,
 }
 
-/// The arena.
+/// A sub-allocator of device memory for meshes.
 pub struct Arena {
     gpu: Arc<Gpu>,
     budget: Budget,
     pages: Vec<Option<Page>>,
-    /// The page of the last range. The next is sought there first, so that uploads join up.
+    /// The page of the last allocation. The next one tries this page first, so that uploads can
+    /// merge.
     last_page: usize,
     page_bytes: u64,
     used_bytes: u64,
-    /// What the pages should stay within, once the device has refused one.
+    /// A limit on the total size of the pages, which is set once the device has refused one.
     ceiling_bytes: u64,
 }
 
@@ -86,8 +89,8 @@ impl Arena {
         self.used_bytes
     }
 
-    /// What is unused in the pages, and what the budget has left for more. Gaps may be too
-    /// small to use.
+    /// The unused bytes in the pages, plus what the budget has left for new pages. Some gaps may be
+    /// too small to use.
     pub fn room_bytes(&self) -> u64 {
         (self.page_bytes - self.used_bytes).saturating_add(self.growth_bytes())
     }
@@ -113,9 +116,9 @@ impl Arena {
         let allocation = page.allocator.allocate(size / UNIT_BYTES as u32)?;
         page.ranges += 1;
         (self.last_page, self.used_bytes) = (index, self.used_bytes + bytes);
-        let address = page.buffer.address() + u64::from(allocation.offset) * UNIT_BYTES;
-        let _tracked = TRACY_POOL.track(address, bytes);
-        Some(ArenaRange { page: index as u32, allocation, address, bytes: size, _tracked })
+        let (page_address, offset) = (page.buffer.reads().number(), u64::from(allocation.offset));
+        let _tracked = TRACY_POOL.track(page_address + offset * UNIT_BYTES, bytes);
+        Some(ArenaRange { page: index as u32, allocation, page_address, bytes: size, _tracked })
     }
 
     fn add_page(&mut self, range_bytes: u64) -> Option<usize> {
@@ -134,7 +137,7 @@ impl Arena {
             let buffer =
                 Buffer::charged(&self.gpu, &self.budget, "quads", bytes, Memory::Device).ok();
             if affordable && buffer.is_none() {
-                // Some of what it may still have is left for targets and other programs.
+                // Leave some of the device's remaining memory for images and for other programs.
                 self.ceiling_bytes = self.page_bytes + bytes / 4;
             }
             let buffer = buffer?;
@@ -161,7 +164,7 @@ impl Arena {
         self.used_bytes -= range.bytes();
     }
 
-    /// Stages `data` for the place `offset_bytes` into `range`.
+    /// Stages `data`, to be copied to `offset_bytes` within `range`.
     pub fn write<T: Pod>(
         &mut self,
         staging: &mut Staging,
@@ -171,7 +174,7 @@ impl Arena {
     ) {
         assert!(offset_bytes + size_of_val(data) as u64 <= range.bytes());
         let start = u64::from(range.allocation.offset) * UNIT_BYTES + offset_bytes;
-        staging.stage_among(&mut self.page(range).uploads, data, start);
+        staging.stage(&mut self.page(range).uploads, data, start);
     }
 
     /// Records the copies of all that was written in this submission.

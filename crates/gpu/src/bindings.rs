@@ -6,7 +6,7 @@ use ash::vk;
 use farfield_shaders::constants::PUSH_BYTES;
 
 use crate::owned::Owned;
-use crate::{Buffer, Gpu, GpuError, Image};
+use crate::{Buffer, Gpu, Image, Result};
 
 pub(crate) const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::ALL;
 
@@ -15,12 +15,12 @@ pub struct Sampler(Owned<vk::Sampler>);
 
 impl Sampler {
     /// For fetches and gathers: no filtering, which depth and integer formats may lack. It repeats.
-    pub fn exact(gpu: &Arc<Gpu>) -> Result<Self, GpuError> {
+    pub fn exact(gpu: &Arc<Gpu>) -> Result<Self> {
         Self::new(gpu, vk::SamplerCreateInfo::default())
     }
 
-    /// For tables: bilinear, and clamped to the edges.
-    pub fn smooth(gpu: &Arc<Gpu>) -> Result<Self, GpuError> {
+    /// For lookup tables: bilinear, and clamped to the edges.
+    pub fn smooth(gpu: &Arc<Gpu>) -> Result<Self> {
         let info = vk::SamplerCreateInfo::default()
             .min_filter(vk::Filter::LINEAR)
             .mag_filter(vk::Filter::LINEAR)
@@ -30,7 +30,7 @@ impl Sampler {
     }
 
     /// For repeating pixel art: sharp when magnified, and trilinear when minified.
-    pub fn tiling(gpu: &Arc<Gpu>) -> Result<Self, GpuError> {
+    pub fn tiling(gpu: &Arc<Gpu>) -> Result<Self> {
         let info = vk::SamplerCreateInfo::default()
             .min_filter(vk::Filter::LINEAR)
             .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
@@ -38,14 +38,15 @@ impl Sampler {
         Self::new(gpu, info)
     }
 
-    fn new(gpu: &Arc<Gpu>, info: vk::SamplerCreateInfo<'_>) -> Result<Self, GpuError> {
+    fn new(gpu: &Arc<Gpu>, info: vk::SamplerCreateInfo<'_>) -> Result<Self> {
         // SAFETY: all kinds use core features only.
         let raw = unsafe { gpu.device.create_sampler(&info, None) }?;
         Ok(Self(Owned::new(gpu, raw, ash::Device::destroy_sampler)))
     }
 }
 
-/// What pipelines expect: uniform buffers at the first bindings, then sampled images.
+/// A pipeline layout of one descriptor set: uniform buffers at the first bindings, then sampled
+/// images.
 pub struct Layout {
     pub(crate) pipeline: Owned<vk::PipelineLayout>,
     set: Owned<vk::DescriptorSetLayout>,
@@ -54,7 +55,7 @@ pub struct Layout {
 
 impl Layout {
     /// A layout with this many bindings of each kind.
-    pub fn new(gpu: &Arc<Gpu>, uniforms: usize, images: usize) -> Result<Self, GpuError> {
+    pub fn new(gpu: &Arc<Gpu>, uniforms: usize, images: usize) -> Result<Self> {
         let mut kinds = vec![vk::DescriptorType::UNIFORM_BUFFER; uniforms];
         kinds.resize(uniforms + images, vk::DescriptorType::COMBINED_IMAGE_SAMPLER);
         let binding = |(number, &kind)| {
@@ -72,12 +73,14 @@ impl Layout {
                 .set_layouts(&sets)
                 .push_constant_ranges(&push);
             let raw = gpu.device.create_pipeline_layout(&info, None)?;
-            Ok(Self {
-                pipeline: Owned::new(gpu, raw, ash::Device::destroy_pipeline_layout),
-                set,
-                kinds,
-            })
+            let pipeline = Owned::new(gpu, raw, ash::Device::destroy_pipeline_layout);
+            Ok(Self { pipeline, set, kinds })
         }
+    }
+
+    /// The device that the layout was made on.
+    pub fn gpu(&self) -> &Arc<Gpu> {
+        &self.set.gpu
     }
 }
 
@@ -86,11 +89,11 @@ impl Layout {
 pub enum Binding<'a> {
     /// A whole buffer.
     Uniform(&'a Buffer),
-    /// An image, which a pass that samples it must list among those that it reads.
+    /// A sampled image. A pass that samples it must list it among the images that it reads.
     Image(&'a Image, &'a Sampler),
 }
 
-/// A descriptor set that never changes. To point it elsewhere, make another.
+/// An immutable descriptor set.
 pub struct Bindings {
     pub(crate) set: vk::DescriptorSet,
     pub(crate) layout: vk::PipelineLayout,
@@ -99,7 +102,7 @@ pub struct Bindings {
 
 impl Bindings {
     /// Fills each binding of `layout`. The layout and the resources must outlive every use.
-    pub fn new(layout: &Layout, bindings: &[Binding<'_>]) -> Result<Self, GpuError> {
+    pub fn new(layout: &Layout, bindings: &[Binding<'_>]) -> Result<Self> {
         assert_eq!(bindings.len(), layout.kinds.len());
         let (gpu, layouts) = (&layout.set.gpu, [layout.set.raw]);
         let size = |&ty| vk::DescriptorPoolSize { ty, descriptor_count: 1 };

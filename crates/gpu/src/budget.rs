@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-/// Where memory is.
+/// Which memory a charge is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Account {
     /// On the heap.
@@ -23,7 +23,8 @@ struct Ledger {
     cap: u64,
     used: [u64; 2],
     peak: [u64; 2],
-    /// What the GPU's account must leave to the CPU's, used or not.
+    /// The bytes that the GPU's account must leave to the CPU's account, whether or not that uses
+    /// them.
     kept_for_cpu: u64,
 }
 
@@ -48,7 +49,8 @@ impl Budget {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Keeps `bytes` of the cap from the GPU's account, so that it cannot starve the workers.
+    /// Reserves `bytes` of the cap for the CPU's account, so that the GPU's account cannot starve
+    /// the workers.
     pub fn keep_for_cpu(&self, bytes: u64) {
         self.ledger().kept_for_cpu = bytes;
     }
@@ -84,7 +86,8 @@ pub struct Charge {
 }
 
 impl Charge {
-    /// Changes the charge to `bytes`. If they do not fit, it stays as it was.
+    /// Changes the charge to `bytes`, and returns whether they fit. If not, the charge stays as it
+    /// was.
     #[must_use]
     pub fn resize(&mut self, bytes: u64) -> bool {
         let (mut ledger, n) = (self.budget.ledger(), self.account as usize);

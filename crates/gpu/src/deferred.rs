@@ -1,30 +1,31 @@
-//! A buffer that is charged to a budget now, and made when it is first needed.
+//! A buffer that is charged to a budget at once, but allocated only when it is first needed.
 //!
-//! While a view streams in and nothing is drawn, its tables grow many times. Made at once, each
-//! would be held beside the one before, until the GPU was known to be done with that.
+//! While a view streams in and nothing is drawn, the renderer's tables grow many times. If each
+//! size were allocated, the old buffers would pile up until the GPU was known to be done with them.
 
 use std::sync::Arc;
 
-use crate::{Account, Budget, Buffer, Charge, Gpu, GpuError, Memory};
+use crate::{Account, Budget, Buffer, Charge, Gpu, GpuError, Memory, Result};
 
-/// A buffer whose contents need not outlive its growth.
+/// A lazily allocated buffer. Growing it discards its contents.
 pub struct DeferredBuffer {
     name: &'static str,
     memory: Memory,
     bytes: u64,
-    /// It has the one or the other, unless it is empty.
+    /// The charge for a buffer that has not been allocated yet. Once allocated, the buffer holds
+    /// the charge.
     charge: Option<Charge>,
     buffer: Option<Buffer>,
 }
 
 impl DeferredBuffer {
-    /// One of no bytes.
+    /// An empty buffer.
     pub fn new(name: &'static str, memory: Memory) -> Self {
         Self { name, memory, bytes: 0, charge: None, buffer: None }
     }
 
-    /// Charges `bytes` for it in all, if that is more than it has. A failure changes nothing.
-    pub fn grow(&mut self, budget: &Budget, bytes: u64) -> Result<(), GpuError> {
+    /// Raises the buffer's size and charge to `bytes`, if they are less. A failure changes nothing.
+    pub fn grow(&mut self, budget: &Budget, bytes: u64) -> Result<()> {
         let refusal = GpuError::OutOfMemory(self.name);
         match &mut self.charge {
             _ if bytes <= self.bytes => return Ok(()),
@@ -35,8 +36,9 @@ impl DeferredBuffer {
         Ok(())
     }
 
-    /// Makes the buffer if it has grown since it was last made, and says whether it had.
-    pub fn make(&mut self, gpu: &Arc<Gpu>) -> Result<bool, GpuError> {
+    /// Allocates the buffer if it has grown since it was last allocated, and returns whether it
+    /// did.
+    pub fn make(&mut self, gpu: &Arc<Gpu>) -> Result<bool> {
         let is_new = self.buffer.is_none();
         if is_new {
             let mut buffer = Buffer::new(gpu, self.name, self.bytes, self.memory)?;

@@ -1,4 +1,5 @@
-//! The logical device, its queue, and the timeline against which everything retires.
+//! The logical device, its queue, and the timeline semaphore that says when retired objects can be
+//! destroyed.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::mem::ManuallyDrop;
@@ -9,32 +10,30 @@ use ash::{ext, khr, vk};
 use farfield_profile::zone;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationSizes, AllocatorDebugSettings, MemoryLocation};
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle};
 
 use crate::faults::Faults;
 use crate::features::Features;
 use crate::instance::Instance;
-use crate::{Adapter, Feature, GpuError, ShaderStatistics};
+use crate::surface::Surface;
+use crate::{Adapter, Feature, GpuError, Result, ShaderStatistics};
 
 /// Which device to open, and how.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct GpuOptions {
-    /// An index or part of a name. By default, the best that has every feature.
+    /// The device's index, or part of its name. The default is the best usable device.
     pub device: Option<String>,
     /// Runs the validation layer, with its synchronization checks.
     pub validate: bool,
     /// Enables what a [`Swapchain`](crate::Swapchain) needs.
     pub windowed: bool,
-    /// Treats the device as lacking these.
+    /// Optional features to treat the device as lacking.
     pub without: Vec<Feature>,
-    /// Whether the window will be on Wayland, which the environment does not always say.
-    #[doc(hidden)]
-    pub on_wayland: bool,
     /// For tests: lowers the device's limit on the commands of one multi-draw.
-    #[doc(hidden)]
     pub most_draws: Option<u32>,
-    /// Keeps what the driver's compiler says of each shader. Nothing can then be submitted.
-    #[doc(hidden)]
+    /// Keeps the statistics that the driver's compiler reports for each shader. Nothing can then be
+    /// submitted.
     pub keeps_statistics: bool,
 }
 
@@ -46,19 +45,19 @@ pub(crate) struct Handover {
 }
 
 impl Handover {
-    /// The stage that waits for the image. The chain of barriers may hold the rest of the frame
-    /// behind it too, so under vsync that wait can show in the time of an earlier pass.
+    /// The stage that waits for the swapchain's image. The chain of barriers may hold the rest of
+    /// the frame behind it too, so under vsync that wait can show in the time of an earlier pass.
     pub(crate) const STAGE: vk::PipelineStageFlags2 = vk::PipelineStageFlags2::BLIT;
 }
 
-/// What is left to do for an object once the GPU is done with it.
+/// Destroys an object once the GPU is done with it.
 type Destructor = Box<dyn FnOnce(&Gpu) + Send>;
 
 /// An open device. One submission is recorded at a time.
 pub struct Gpu {
     pub(crate) device: ash::Device,
     pub(crate) labels: Option<ext::debug_utils::Device>,
-    /// Set if Tracy runs and the device can tell its time at any moment.
+    /// Set if Tracy is running and the device has calibrated timestamps.
     clock: Option<ext::calibrated_timestamps::Device>,
     pub(crate) mesh_shaders: Option<ext::mesh_shader::Device>,
     pub(crate) statistics: Option<Mutex<Vec<ShaderStatistics>>>,
@@ -68,6 +67,7 @@ pub struct Gpu {
     /// Counts finished submissions.
     timeline: vk::Semaphore,
     submitted: AtomicU64,
+    pub(crate) used_pipelines: AtomicU64,
     faults: Faults,
     pub(crate) reloaded: Mutex<BTreeMap<&'static str, Vec<u32>>>,
     retired: Mutex<VecDeque<(u64, Destructor)>>,
@@ -75,26 +75,51 @@ pub struct Gpu {
     pub(crate) instance: Instance,
 }
 
+/// Held while an instance or a device is created or destroyed. Debian 12's validation layer keeps
+/// them in a table that two threads must not change at once.
+pub(crate) static LIFETIMES: Mutex<()> = Mutex::new(());
+
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Gpu {
     /// Opens a device.
-    pub fn new(options: &GpuOptions) -> Result<Arc<Self>, GpuError> {
+    pub fn new(options: &GpuOptions) -> Result<Arc<Self>> {
         let _zone = zone!("open device");
-        let instance = Instance::new(options)?;
-        let adapter =
-            Adapter::choose(&Adapter::all(&instance)?, options.device.as_deref())?.clone();
+        let instance = Instance::new(options, false)?;
+        let adapters = Adapter::all(&instance, None)?;
+        Self::open(instance, &adapters, options)
+    }
+
+    /// Opens the best device that can present to `window`.
+    pub fn for_window(
+        options: &GpuOptions,
+        window: &(impl HasDisplayHandle + HasWindowHandle),
+    ) -> Result<Arc<Self>> {
+        let _zone = zone!("open device");
+        let options = GpuOptions { windowed: true, ..options.clone() };
+        let display = window.display_handle().map(|display| display.as_raw());
+        let instance =
+            Instance::new(&options, matches!(display, Ok(RawDisplayHandle::Wayland(_))))?;
+        let adapters = {
+            // SAFETY: the surface is dropped at the end of this block.
+            let surface = unsafe { Surface::new(&instance, window) }?;
+            let no_surface = || GpuError::NoDriver("none can show pictures on this display".into());
+            Adapter::all(&instance, Some(&surface.ok_or_else(no_surface)?))?
+        };
+        Self::open(instance, &adapters, &options)
+    }
+
+    fn open(instance: Instance, adapters: &[Adapter], options: &GpuOptions) -> Result<Arc<Self>> {
+        let adapter = Adapter::choose(adapters, options.device.as_deref())?.clone();
         let mut adapter = adapter.without(&options.without);
         adapter.limits.max_draw_indirect_count =
             adapter.most_draws().min(options.most_draws.unwrap_or(u32::MAX));
-        if options.keeps_statistics
-            && !adapter.has_extension(khr::pipeline_executable_properties::NAME)
-        {
-            return Err(
-                adapter.lacks("statistics of shaders (VK_KHR_pipeline_executable_properties)")
-            );
+        let has_statistics = adapter.has_extension(khr::pipeline_executable_properties::NAME);
+        if options.keeps_statistics && !has_statistics {
+            let missing = "statistics of shaders (VK_KHR_pipeline_executable_properties)";
+            return Err(adapter.lacks(missing));
         }
 
         let mut features = Features::default();
@@ -113,7 +138,8 @@ impl Gpu {
             (ext::calibrated_timestamps::NAME, has_clock),
             (ext::mesh_shader::NAME, has_mesh),
             (khr::pipeline_executable_properties::NAME, options.keeps_statistics),
-            // A device that has it must be told that its user knows. Nothing that it leaves out is used.
+            // A portability driver requires this extension to be enabled. farfield uses no feature
+            // that such a driver omits.
             (khr::portability_subset::NAME, adapter.has_extension(khr::portability_subset::NAME)),
         ];
         let extensions =
@@ -127,6 +153,7 @@ impl Gpu {
                 .push_next(features);
             let info =
                 if options.keeps_statistics { info.push_next(&mut statistics) } else { info };
+            let _alone = lock(&LIFETIMES);
             // SAFETY: the adapter has this queue family and every feature asked for.
             unsafe { instance.raw.create_device(adapter.physical, &info, None) }
         });
@@ -137,17 +164,14 @@ impl Gpu {
         let mut kind =
             vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
         let timeline = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
-        // SAFETY: the device was made with this queue and with timeline semaphores.
-        let (queue, timeline) = unsafe {
-            (
-                device.get_device_queue(adapter.queue_family, 0),
-                match options.keeps_statistics {
-                    // A driver without a GPU has no semaphores.
-                    true => vk::Semaphore::null(),
-                    false => device.create_semaphore(&timeline, None)?,
-                },
-            )
+        let timeline = match options.keeps_statistics {
+            // A driver without a GPU has no semaphores.
+            true => vk::Semaphore::null(),
+            // SAFETY: the device was made with timeline semaphores.
+            false => unsafe { device.create_semaphore(&timeline, None) }?,
         };
+        // SAFETY: the device was made with this queue.
+        let queue = unsafe { device.get_device_queue(adapter.queue_family, 0) };
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: instance.raw.clone(),
             device: device.clone(),
@@ -158,14 +182,12 @@ impl Gpu {
             allocation_sizes: AllocationSizes::new(4 << 20, 4 << 20),
         });
         let allocator = allocator.or(Err(GpuError::OutOfMemory("the allocator")))?;
+        let raw = &instance.raw;
+        farfield_profile::app_info(&format!("{}, {}", adapter.name, adapter.driver));
         Ok(Arc::new(Self {
-            labels: instance
-                .debug
-                .as_ref()
-                .map(|_| ext::debug_utils::Device::new(&instance.raw, &device)),
-            clock: has_clock
-                .then(|| ext::calibrated_timestamps::Device::new(&instance.raw, &device)),
-            mesh_shaders: has_mesh.then(|| ext::mesh_shader::Device::new(&instance.raw, &device)),
+            labels: instance.debug.as_ref().map(|_| ext::debug_utils::Device::new(raw, &device)),
+            clock: has_clock.then(|| ext::calibrated_timestamps::Device::new(raw, &device)),
+            mesh_shaders: has_mesh.then(|| ext::mesh_shader::Device::new(raw, &device)),
             statistics: options.keeps_statistics.then(Mutex::default),
             device,
             adapter,
@@ -173,6 +195,7 @@ impl Gpu {
             windowed: options.windowed,
             timeline,
             submitted: AtomicU64::new(0),
+            used_pipelines: AtomicU64::new(0),
             faults: Faults::none(),
             retired: Mutex::default(),
             reloaded: Mutex::default(),
@@ -187,45 +210,49 @@ impl Gpu {
     }
 
     /// The device's limits.
-    #[doc(hidden)]
     pub fn limits(&self) -> &vk::PhysicalDeviceLimits {
         &self.adapter.limits
     }
 
+    /// All the memory that has been allocated from the driver, including the unused parts of blocks.
+    pub fn allocated_bytes(&self) -> u64 {
+        lock(&self.allocator).capacity()
+    }
+
+    /// How many pipelines have been bound at least once. Some drivers compile a pipeline then.
+    pub fn used_pipelines(&self) -> u64 {
+        self.used_pipelines.load(Ordering::Relaxed)
+    }
+
     /// For tests: behaves from now on as a device with only `bytes` free.
-    #[doc(hidden)]
     pub fn refuse_memory_after(&self, bytes: u64) {
         self.faults.refuse_memory_after(bytes);
     }
 
     /// For tests: behaves from now on as a device that was lost.
-    #[doc(hidden)]
     pub fn lose_device(&self) {
         self.faults.lose_device();
     }
 
-    /// Fails if the validation layer has said anything so far.
-    pub fn check_validation(&self) -> Result<(), GpuError> {
+    /// Fails if the validation layer has reported anything so far.
+    pub fn check_validation(&self) -> Result<()> {
         self.instance.check_validation()
     }
 
     /// The number of the submission being recorded, or else of the next one.
-    #[doc(hidden)]
     pub fn next_submission(&self) -> u64 {
         self.submitted.load(Ordering::Relaxed) + 1
     }
 
     /// The number of the last submission that the GPU has finished.
-    #[doc(hidden)]
-    pub fn finished_submission(&self) -> Result<u64, GpuError> {
+    pub fn finished_submission(&self) -> Result<u64> {
         self.faults.check_device()?;
         // SAFETY: the semaphore lives as long as the device.
         Ok(unsafe { self.device.get_semaphore_counter_value(self.timeline) }?)
     }
 
     /// Blocks until the GPU has finished `submission`, which must have been submitted.
-    #[doc(hidden)]
-    pub fn wait_for(&self, submission: u64) -> Result<(), GpuError> {
+    pub fn wait_for(&self, submission: u64) -> Result<()> {
         let _zone = zone!("wait for GPU");
         assert!(submission < self.next_submission(), "waiting for what was never submitted");
         let (semaphores, values) = ([self.timeline], [submission]);
@@ -236,7 +263,7 @@ impl Gpu {
     }
 
     /// Blocks until the GPU has finished all that was submitted.
-    pub fn wait_idle(&self) -> Result<(), GpuError> {
+    pub fn wait_idle(&self) -> Result<()> {
         self.wait_for(self.next_submission() - 1)
     }
 
@@ -256,7 +283,7 @@ impl Gpu {
         &self,
         commands: vk::CommandBuffer,
         handover: Option<Handover>,
-    ) -> Result<u64, GpuError> {
+    ) -> Result<u64> {
         let _zone = zone!("submit");
         #[cfg(feature = "_fault-files")]
         self.faults.inject_from_files();
@@ -286,42 +313,29 @@ impl Gpu {
     }
 
     pub(crate) fn destroy_retired(&self, finished: u64) {
-        while let Some((_, destroy)) = {
-            let mut retired = lock(&self.retired);
-            retired.pop_front_if(|(after, _)| *after <= finished)
-        } {
+        // The lock is released before each destructor, which may retire more objects.
+        let next = || lock(&self.retired).pop_front_if(|(after, _)| *after <= finished);
+        while let Some((_, destroy)) = next() {
             destroy(self);
         }
     }
 
-    pub(crate) fn allocate(
-        &self,
-        what: &AllocationCreateDesc<'static>,
-    ) -> Result<Allocation, GpuError> {
+    pub(crate) fn allocate(&self, what: &AllocationCreateDesc<'static>) -> Result<Allocation> {
         if !self.faults.spend(what.requirements.size) {
             return Err(GpuError::OutOfMemory(what.name));
         }
-        // With a small heap of its own, a device has buffers in the shared one, and images once it is full.
-        let shared =
-            self.adapter.shared_types.map(|types| types & what.requirements.memory_type_bits);
-        let shared = shared
-            .filter(|types| *types != 0 && what.location == MemoryLocation::GpuOnly)
-            .map(|types| {
-                let requirements = what.requirements.memory_type_bits(types);
-                AllocationCreateDesc {
-                    requirements,
-                    location: MemoryLocation::Unknown,
-                    ..what.clone()
-                }
-            });
+        // On a device with a small device-local heap, buffers go to the shared heap first. Images
+        // go there only once the local heap is full.
+        let shared = self.adapter.shared_types.unwrap_or(0) & what.requirements.memory_type_bits;
+        let shared = (shared != 0 && what.location == MemoryLocation::GpuOnly).then(|| {
+            let requirements = what.requirements.memory_type_bits(shared);
+            AllocationCreateDesc { requirements, location: MemoryLocation::Unknown, ..what.clone() }
+        });
         let mut places = [Some(what), shared.as_ref()];
         places.rotate_left(what.linear.into());
         let mut allocator = lock(&self.allocator);
-        places
-            .into_iter()
-            .flatten()
-            .find_map(|what| allocator.allocate(what).ok())
-            .ok_or(GpuError::OutOfMemory(what.name))
+        let found = places.into_iter().flatten().find_map(|what| allocator.allocate(what).ok());
+        found.ok_or(GpuError::OutOfMemory(what.name))
     }
 
     pub(crate) fn free(&self, allocation: Allocation) {
@@ -340,6 +354,7 @@ impl Drop for Gpu {
             self.destroy_retired(u64::MAX);
             ManuallyDrop::drop(&mut self.allocator);
             self.device.destroy_semaphore(self.timeline, None);
+            let _alone = lock(&LIFETIMES);
             self.device.destroy_device(None);
         }
     }

@@ -1,24 +1,30 @@
-//! Passes of draws, and the commands that they can record.
+//! Render passes, and the commands that they can record.
 
 use std::ffi::CStr;
 use std::ops::Range;
 
 use ash::vk::{self, ImageLayout as Layout, PipelineStageFlags2 as Stages};
-use bytemuck::Pod;
+use farfield_shaders::shared::Shared;
 
+use crate::address::Access;
 use crate::pass::{Commands, in_layout};
-use crate::{Bindings, Buffer, Feature, Gpu, Image, Pipeline, Recorder};
+use crate::{Address, Bindings, Buffer, Feature, Gpu, Image, Pipeline, Recorder};
 
-/// An image to draw to, and what it starts as.
+/// An image to draw to, and its load operation.
 #[derive(Clone, Copy)]
 pub struct Attachment<'a> {
     /// A colour image, or a depth one.
     pub image: &'a Image,
-    /// The value of every channel, or `None` to keep what it holds.
+    /// The value to clear every channel to, or `None` to keep the image's contents.
     pub clear: Option<f32>,
 }
 
-impl Attachment<'_> {
+impl<'a> Attachment<'a> {
+    /// An attachment that starts as zeros.
+    pub fn cleared(image: &'a Image) -> Self {
+        Self { image, clear: Some(0.0) }
+    }
+
     fn is_depth(&self) -> bool {
         self.image.range.aspect_mask == vk::ImageAspectFlags::DEPTH
     }
@@ -33,10 +39,9 @@ impl Attachment<'_> {
 
     fn info(&self) -> vk::RenderingAttachmentInfo<'static> {
         let value = self.clear.unwrap_or(0.0);
+        let depth_stencil = vk::ClearDepthStencilValue { depth: value, stencil: 0 };
         let value = match self.is_depth() {
-            true => vk::ClearValue {
-                depth_stencil: vk::ClearDepthStencilValue { depth: value, stencil: 0 },
-            },
+            true => vk::ClearValue { depth_stencil },
             false => vk::ClearValue { color: vk::ClearColorValue { float32: [value; 4] } },
         };
         vk::RenderingAttachmentInfo::default()
@@ -49,7 +54,7 @@ impl Attachment<'_> {
 }
 
 impl Recorder<'_> {
-    /// A pass of draws over the whole of `attachments`, which may sample the images `reads`.
+    /// Records a render pass over the whole of `attachments`, which may sample the images `reads`.
     pub fn draw(
         &mut self,
         name: &'static CStr,
@@ -64,6 +69,7 @@ impl Recorder<'_> {
         let depth = attachments.iter().find(|a| a.is_depth()).map(Attachment::info);
         let [width, height] = attachments[0].image.size();
         let area = vk::Extent2D { width, height }.into();
+        let viewport = vk::Viewport::default().width(width as f32).height(height as f32);
         let mut info = vk::RenderingInfo::default()
             .render_area(area)
             .layer_count(attachments[0].image.layers())
@@ -76,9 +82,9 @@ impl Recorder<'_> {
         // SAFETY: the command buffer is recording, and the barrier gave each image its layout.
         self.pass(name, Stages::ALL_GRAPHICS, &images, |device, commands| unsafe {
             device.cmd_begin_rendering(commands, &info);
-            let pass = Draw(Commands { device, commands }, gpu);
-            pass.cover(area);
-            record(&pass);
+            device.cmd_set_viewport(commands, 0, &[viewport.max_depth(1.0)]);
+            device.cmd_set_scissor(commands, 0, &[area]);
+            record(&Draw(Commands { device, commands }, gpu));
             device.cmd_end_rendering(commands);
         });
     }
@@ -88,25 +94,24 @@ impl Recorder<'_> {
 pub struct Draw<'a>(Commands<'a>, &'a Gpu);
 
 impl Draw<'_> {
-    /// Chooses what the draws after this use, with `push` as the push constants.
-    pub fn bind<T: Pod>(&self, pipeline: &Pipeline, set: &Bindings, push: &T) {
-        self.0.bind(vk::PipelineBindPoint::GRAPHICS, pipeline, Some(set), push);
+    /// Binds the pipeline, descriptor set and push constants of the following draws.
+    ///
+    /// Vulkan has no buffer barrier between the draws of one pass, so this panics if `push` holds
+    /// an address from [`Buffer::writes`].
+    pub fn bind(&self, pipeline: &Pipeline, set: &Bindings, push: &impl Shared<Address>) {
+        self.0.bind(vk::PipelineBindPoint::GRAPHICS, pipeline, Some(set), push, |address| {
+            assert!(address.access != Access::Write, "a draw may not write a buffer");
+        });
     }
 
-    /// Chooses the 32-bit indices of the draws after this.
+    /// Binds a buffer of 32-bit indices.
     pub fn bind_indices(&self, indices: &Buffer) {
+        let (Commands { device, commands }, raw) = (&self.0, indices.handle.raw);
         // SAFETY: the command buffer is recording.
-        unsafe {
-            self.0.device.cmd_bind_index_buffer(
-                self.0.commands,
-                indices.handle.raw,
-                0,
-                vk::IndexType::UINT32,
-            )
-        };
+        unsafe { device.cmd_bind_index_buffer(*commands, raw, 0, vk::IndexType::UINT32) };
     }
 
-    /// Keeps the draws after this within a rectangle of the attachments, in pixels.
+    /// Sets the scissor rectangle, in pixels.
     pub fn clip(&self, [x, y]: [u16; 2], [width, height]: [u16; 2]) {
         let area = vk::Rect2D {
             offset: vk::Offset2D { x: x.into(), y: y.into() },
@@ -116,30 +121,11 @@ impl Draw<'_> {
         unsafe { self.0.device.cmd_set_scissor(self.0.commands, 0, &[area]) };
     }
 
-    /// Maps the draws after this to the whole of attachments of this size.
-    fn cover(&self, area: vk::Rect2D) {
-        let vk::Extent2D { width, height } = area.extent;
-        let viewport = vk::Viewport::default().width(width as f32).height(height as f32);
-        // SAFETY: the command buffer is recording.
-        unsafe {
-            self.0.device.cmd_set_viewport(self.0.commands, 0, &[viewport.max_depth(1.0)]);
-            self.0.device.cmd_set_scissor(self.0.commands, 0, &[area]);
-        }
-    }
-
     /// Draws one instance with the first `indices` indices.
     pub fn indexed(&self, indices: u32, first_vertex: u32, instance: u32) {
+        let Commands { device, commands } = self.0;
         // SAFETY: the command buffer is rendering.
-        unsafe {
-            self.0.device.cmd_draw_indexed(
-                self.0.commands,
-                indices,
-                1,
-                0,
-                first_vertex as i32,
-                instance,
-            )
-        };
+        unsafe { device.cmd_draw_indexed(commands, indices, 1, 0, first_vertex as i32, instance) };
     }
 
     /// Draws without indices.
@@ -148,9 +134,11 @@ impl Draw<'_> {
         unsafe { self.0.device.cmd_draw(self.0.commands, vertices, instances, 0, 0) };
     }
 
-    /// Draws the commands numbered `slots`, in as many calls as the device needs, and returns those.
-    /// Each call may stop after as many as the `u32` at byte `count_at` of `counts` says, so the
-    /// commands beyond that must be empty.
+    /// A multi-draw of the indirect commands numbered `slots`. Returns how many draw calls the
+    /// device needed for it.
+    ///
+    /// The draw count is the `u32` at byte `count_at` of `counts`. A device may ignore it, so the
+    /// commands beyond the count must be empty.
     pub fn indirect(
         &self,
         commands: &Buffer,
@@ -159,47 +147,33 @@ impl Draw<'_> {
         count_at: usize,
     ) -> u32 {
         const STRIDE: u32 = size_of::<vk::DrawIndexedIndirectCommand>() as u32;
-        let (Self(pass, gpu), offset) = (self, |slot: u32| u64::from(slot) * u64::from(STRIDE));
-        assert!(offset(slots.end) <= commands.bytes() && count_at as u64 + 4 <= counts.bytes());
-        let (commands, counts, most) =
-            (commands.handle.raw, counts.handle.raw, gpu.adapter().most_draws());
+        let (Commands { device, commands: cb }, adapter) = (&self.0, self.1.adapter());
+        let (offset, at) = (|slot: u32| u64::from(slot) * u64::from(STRIDE), count_at as u64);
+        assert!(offset(slots.end) <= commands.bytes() && at + 4 <= counts.bytes());
+        let (raw, counts, most) = (commands.handle.raw, counts.handle.raw, adapter.most_draws());
         let firsts = slots.clone().step_by(most as usize);
         for first in firsts.clone() {
-            let (start, draws) = (offset(first), (slots.end - first).min(most));
+            let (start, n) = (offset(first), (slots.end - first).min(most));
             // SAFETY: the ranges were checked above.
             unsafe {
-                // The two are never mixed: lavapipe applies the last count to a call without one.
-                if gpu.adapter().has(Feature::DrawCount) {
-                    pass.device.cmd_draw_indexed_indirect_count(
-                        pass.commands,
-                        commands,
-                        start,
-                        counts,
-                        count_at as u64,
-                        draws,
-                        STRIDE,
-                    );
+                // Calls with and without a count are never mixed: lavapipe applies the last count
+                // to both.
+                if adapter.has(Feature::DrawCount) {
+                    device.cmd_draw_indexed_indirect_count(*cb, raw, start, counts, at, n, STRIDE);
                 } else {
-                    pass.device.cmd_draw_indexed_indirect(
-                        pass.commands,
-                        commands,
-                        start,
-                        draws,
-                        STRIDE,
-                    );
+                    device.cmd_draw_indexed_indirect(*cb, raw, start, n, STRIDE);
                 }
             }
         }
         firsts.len() as u32
     }
 
-    /// Runs as many workgroups of a mesh shader as three words at a byte of `groups` say.
+    /// Runs the bound mesh shader, with the workgroup counts at byte `at` of `groups`.
     pub fn mesh_workgroups(&self, groups: &Buffer, at: usize) {
         assert!((at + size_of::<vk::DrawMeshTasksIndirectCommandEXT>()) as u64 <= groups.bytes());
         let driver = self.1.mesh_shaders.as_ref().expect("the device has mesh shaders");
+        let (commands, groups) = (self.0.commands, groups.handle.raw);
         // SAFETY: the range was checked above.
-        unsafe {
-            driver.cmd_draw_mesh_tasks_indirect(self.0.commands, groups.handle.raw, at as u64, 1, 0)
-        };
+        unsafe { driver.cmd_draw_mesh_tasks_indirect(commands, groups, at as u64, 1, 0) };
     }
 }

@@ -6,6 +6,9 @@ const INSTALL: &str = "Install your GPU's Vulkan driver. On Debian and Ubuntu, \
     `apt install libvulkan1 mesa-vulkan-drivers` covers AMD, Intel and a software driver. \
     On macOS, `brew install vulkan-loader molten-vk`";
 
+/// The result of a call that may fail with a [`GpuError`].
+pub type Result<T, E = GpuError> = std::result::Result<T, E>;
+
 /// A failure of Vulkan, in words that say what to do.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -24,7 +27,7 @@ pub enum GpuError {
     NoSuchDevice {
         /// What was asked for.
         wanted: String,
-        /// The devices that there are.
+        /// The devices that exist.
         available: String,
     },
     /// The device cannot do what is needed.
@@ -32,7 +35,7 @@ pub enum GpuError {
     Unsupported {
         /// The device's name.
         device: String,
-        /// What it lacks.
+        /// What the device lacks.
         missing: String,
     },
     /// The device or the host has no memory for a resource.
@@ -44,15 +47,15 @@ pub enum GpuError {
          If this repeats, try a smaller --size or a larger --lod-pixels, or update the driver"
     )]
     DeviceLost,
-    /// The validation layer spoke.
+    /// The validation layer reported a problem.
     #[error("Vulkan validation gave {count} messages. The first: {first}")]
     Validation {
-        /// How many there were.
+        /// The number of messages.
         count: usize,
-        /// The first, which is usually the cause of the rest.
+        /// The first message, which is usually the cause of the rest.
         first: String,
     },
-    /// An earlier submission was begun and never made.
+    /// An earlier submission was begun, but never submitted.
     #[error("an earlier frame failed while it was being recorded, so no more can be drawn")]
     Abandoned,
     /// Any other call failed.

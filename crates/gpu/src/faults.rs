@@ -1,4 +1,4 @@
-//! Failures that tests ask for, since a healthy driver gives none.
+//! Fault injection for tests, since a healthy driver never fails.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
@@ -23,7 +23,7 @@ impl Faults {
         self.lost.store(true, Relaxed);
     }
 
-    /// Takes `bytes` from the allowance, if it has them.
+    /// Takes `bytes` from the allowance, and returns whether there were enough.
     pub(crate) fn spend(&self, bytes: u64) -> bool {
         self.allowance_bytes.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes)).is_ok()
     }
@@ -33,12 +33,14 @@ impl Faults {
         let _ = self.allowance_bytes.fetch_update(Relaxed, Relaxed, more);
     }
 
-    /// What a lost device would answer. A wait asks this afterwards: such a device has stopped.
+    /// Fails if the device counts as lost. Waits check this after they end, since a really lost
+    /// device has stopped working.
     pub(crate) fn check_device(&self) -> Result<(), vk::Result> {
         if self.lost.load(Relaxed) { Err(vk::Result::ERROR_DEVICE_LOST) } else { Ok(()) }
     }
 
-    /// Lets a test reach into another process, by making a file in that one's working folder.
+    /// Lets a test inject a fault into another process, by making a file in that process's working
+    /// folder.
     #[cfg(feature = "_fault-files")]
     pub(crate) fn inject_from_files(&self) {
         if std::path::Path::new("fault-refuse-memory").exists() {
@@ -48,4 +50,19 @@ impl Faults {
             self.lose_device();
         }
     }
+}
+
+/// The failure that a test has asked of the next `call` to a swapchain, by making a file such as
+/// `fault-acquire-timeout` in this process's working folder. Each file causes one failure.
+pub(crate) fn swapchain_fault(call: &str) -> Result<(), vk::Result> {
+    if cfg!(feature = "_fault-files") {
+        let faults =
+            [("timeout", vk::Result::TIMEOUT), ("out-of-date", vk::Result::ERROR_OUT_OF_DATE_KHR)];
+        for (name, fault) in faults {
+            if std::fs::remove_file(format!("fault-{call}-{name}")).is_ok() {
+                return Err(fault);
+            }
+        }
+    }
+    Ok(())
 }

@@ -1,29 +1,22 @@
-//! The device features in use: those that are needed, and those that there is a way round.
+//! The device features that farfield uses, both required and optional.
 
 use ash::vk;
+use farfield_options::named;
 
-/// What farfield uses if a device has it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Feature {
-    /// A multi-draw whose count the GPU writes. Without it, spare slots are drawn empty.
-    DrawCount,
-    /// Without them there are no GPU times.
-    Timestamps,
-    /// For `--draw mesh-shader`.
-    MeshShaders,
-    /// On buffers, for `--draw hybrid`.
-    Int64Atomics,
-}
-
-impl Feature {
-    /// Each, after its name in `--without`.
-    pub const ALL: &'static [(&'static str, Self)] = &[
-        ("draw-count", Self::DrawCount),
-        ("timestamps", Self::Timestamps),
-        ("mesh-shaders", Self::MeshShaders),
-        ("int64-atomics", Self::Int64Atomics),
-    ];
+named! {
+    /// An optional feature, which farfield uses if the device has it.
+    #[non_exhaustive]
+    pub enum Feature {
+        /// A multi-draw whose count the GPU writes. Without this feature, spare draw slots hold empty
+        /// commands.
+        DrawCount = "draw-count",
+        /// Timestamp queries. Without them there are no GPU times.
+        Timestamps = "timestamps",
+        /// Mesh shaders, for `--draw mesh-shader`.
+        MeshShaders = "mesh-shaders",
+        /// 64-bit atomics on buffers, for `--draw hybrid`.
+        Int64Atomics = "int64-atomics",
+    }
 }
 
 /// Vulkan's structures of features. One list serves both to check for them and to enable them.
@@ -50,7 +43,8 @@ impl Features {
         ]
     }
 
-    /// Those that an optional one takes. Timestamps are a matter of the queue.
+    /// The Vulkan flags that an optional feature needs. Timestamps have none: they are a property
+    /// of the queue.
     pub(crate) fn of(&mut self, feature: Feature) -> Vec<&mut vk::Bool32> {
         match feature {
             Feature::DrawCount => vec![&mut self.v12.draw_indirect_count],
@@ -63,7 +57,7 @@ impl Features {
         }
     }
 
-    /// Lends the structures as one chain. What is written to it is kept.
+    /// Calls `with` on the structures as one `pNext` chain. What it writes to them is kept.
     pub(crate) fn chained<T>(
         &mut self,
         has_mesh_extension: bool,

@@ -1,20 +1,20 @@
-//! Submissions in flight, and the helper that gives every pass its barrier, label and timing.
+//! Frames in flight, and the recorder that gives every pass its barrier, label and timestamp.
 //!
-//! Each pass waits for the one before it, in this submission or the last, with one global
+//! Each pass waits for the one before it, in this submission or the previous one, with one global
 //! barrier. The barriers form a chain, so a pass sees what any earlier pass wrote.
 
 use std::ffi::CStr;
 use std::sync::Arc;
 
-use ash::vk;
-use farfield_profile::GpuTimeline;
+use ash::vk::{self, PipelineStageFlags2 as Stages};
+use farfield_profile::{GpuTimeline, zone};
 
 use crate::device::Handover;
 use crate::owned::Owned;
-use crate::{Feature, Gpu, GpuError, Image};
+use crate::{Feature, Gpu, GpuError, Image, Result};
 
 /// How many submissions the CPU may be ahead of the GPU. Whatever the CPU writes or reads for
-/// one submission exists this many times, indexed by [`Recorder::slot`].
+/// one submission exists this many times, indexed by [`Recorder::frame_index`].
 pub const FRAMES_IN_FLIGHT: usize = 2;
 
 const MAX_PASSES: u32 = 64;
@@ -24,11 +24,11 @@ const MAX_PASSES: u32 = 64;
 pub struct PassTime {
     /// The name that the pass was recorded with.
     pub name: &'static str,
-    /// From the end of the pass before it to its own end.
+    /// The time from the end of the previous pass to the end of this one.
     pub gpu_ms: f64,
 }
 
-struct Slot {
+struct InFlight {
     pool: Owned<vk::CommandPool>,
     commands: vk::CommandBuffer,
     /// The start of the submission, then the end of each pass.
@@ -42,88 +42,82 @@ struct Slot {
 /// A ring of command buffers.
 pub struct Frames {
     gpu: Arc<Gpu>,
-    slots: Vec<Slot>,
+    ring: Vec<InFlight>,
     next: usize,
     /// The stages of the last pass recorded.
-    last_stages: vk::PipelineStageFlags2,
-    /// Set until a recording is submitted. One that never is leaves layouts and uploads untrue.
+    last_stages: Stages,
+    /// Set from `begin` until `submit`. A recording that is never submitted leaves the tracked
+    /// image layouts and uploads wrong, so no other may follow it.
     recording: bool,
     tracy: Option<GpuTimeline>,
 }
 
 impl Frames {
-    /// A ring on `gpu`, with a row on Tracy's timeline if that runs.
-    pub fn new(gpu: &Arc<Gpu>) -> Result<Self, GpuError> {
-        let slots = (0..FRAMES_IN_FLIGHT).map(|_| Slot::new(gpu)).collect::<Result<_, _>>()?;
-        let last_stages = vk::PipelineStageFlags2::ALL_COMMANDS;
-        let mut frames = Self {
-            gpu: Arc::clone(gpu),
-            slots,
-            next: 0,
-            last_stages,
-            recording: false,
-            tracy: None,
-        };
+    /// A ring on `gpu`. If Tracy is running, the ring gets a row on its timeline.
+    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        let ring = (0..FRAMES_IN_FLIGHT).map(|_| InFlight::new(gpu)).collect::<Result<_>>()?;
+        let last_stages = Stages::ALL_COMMANDS;
+        let (gpu, tracy) = (Arc::clone(gpu), None);
+        let mut frames = Self { gpu, ring, next: 0, last_stages, recording: false, tracy };
         // An empty submission reads the GPU's clock, to line it up with the CPU's.
-        let slot = frames.begin()?.submit()?;
-        match frames.slots[slot].read_timestamps()?.first() {
-            Some(&now) => {
-                frames.tracy =
-                    GpuTimeline::new(&gpu.adapter().name, now, gpu.limits().timestamp_period)
-            }
-            None => {
-                farfield_profile::message("The GPU has no timestamps, so there are no GPU zones.")
-            }
+        let index = frames.begin()?.submit()?;
+        if let Some(&now) = frames.ring[index].read_timestamps()?.first() {
+            let (name, period) = (&frames.gpu.adapter().name, frames.gpu.limits().timestamp_period);
+            frames.tracy = GpuTimeline::new(name, now, period);
+        } else {
+            farfield_profile::message("The GPU has no timestamps, so there are no GPU zones.");
         }
         Ok(frames)
     }
 
-    /// The slot that [`Self::begin`] will use.
-    pub fn next_slot(&self) -> usize {
+    /// The [`Recorder::frame_index`] that [`Self::begin`] will use.
+    pub fn next_frame_index(&self) -> usize {
         self.next
     }
 
-    /// Waits for a slot's last submission, and gives the time of each of its passes if the device can.
-    pub fn finish(&mut self, slot: usize) -> Result<&[PassTime], GpuError> {
-        let slot = &mut self.slots[slot];
-        self.gpu.wait_for(slot.submission)?;
-        if !slot.passes.is_empty() {
-            let ticks = slot.read_timestamps()?;
+    /// Waits for the last submission with `frame_index`, and returns the time of each of its
+    /// passes. There are none on a device without timestamps.
+    pub fn finish(&mut self, frame_index: usize) -> Result<&[PassTime]> {
+        let frame = &mut self.ring[frame_index];
+        self.gpu.wait_for(frame.submission)?;
+        if !frame.passes.is_empty() {
+            let ticks = frame.read_timestamps()?;
             // The two clocks drift apart, so they are lined up again for each submission.
             if let (Some(tracy), Some(now)) = (&self.tracy, self.gpu.ticks_now()) {
                 tracy.calibrate(now);
             }
             let valid = u64::MAX.unbounded_shr(64 - self.gpu.adapter().timestamp_bits);
             let tick_ms = f64::from(self.gpu.limits().timestamp_period) / 1e6;
-            for (name, ticks) in slot.passes.drain(..).zip(ticks.windows(2)) {
+            for (name, ticks) in frame.passes.drain(..).zip(ticks.windows(2)) {
                 let gpu_ms = (ticks[1].wrapping_sub(ticks[0]) & valid) as f64 * tick_ms;
                 let name = name.to_str().unwrap_or_default();
-                slot.times.push(PassTime { name, gpu_ms });
+                frame.times.push(PassTime { name, gpu_ms });
                 if let Some(tracy) = &self.tracy {
                     tracy.zone(name, ticks[0], ticks[1]);
                 }
             }
         }
-        Ok(&slot.times)
+        Ok(&frame.times)
     }
 
     /// Starts a submission, once the oldest in flight has finished.
-    pub fn begin(&mut self) -> Result<Recorder<'_>, GpuError> {
+    pub fn begin(&mut self) -> Result<Recorder<'_>> {
+        let _zone = zone!("begin submission");
         if std::mem::replace(&mut self.recording, true) {
             return Err(GpuError::Abandoned);
         }
         self.finish(self.next)?;
         self.gpu.destroy_retired(self.gpu.finished_submission()?);
-        let (device, slot) = (&self.gpu.device, &mut self.slots[self.next]);
-        slot.times.clear();
+        let (device, frame) = (&self.gpu.device, &mut self.ring[self.next]);
+        frame.times.clear();
         let info = vk::CommandBufferBeginInfo::default()
             .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: the slot's last submission has finished.
+        // SAFETY: the frame's last submission has finished.
         unsafe {
-            device.reset_command_pool(slot.pool.raw, vk::CommandPoolResetFlags::empty())?;
-            device.begin_command_buffer(slot.commands, &info)?;
-            if let Some(pool) = &slot.timestamps {
-                device.cmd_reset_query_pool(slot.commands, pool.raw, 0, MAX_PASSES + 1);
+            device.reset_command_pool(frame.pool.raw, vk::CommandPoolResetFlags::empty())?;
+            device.begin_command_buffer(frame.commands, &info)?;
+            if let Some(pool) = &frame.timestamps {
+                device.cmd_reset_query_pool(frame.commands, pool.raw, 0, MAX_PASSES + 1);
             }
         }
         let recorder = Recorder { passes: Vec::new(), handover: None, frames: self };
@@ -141,8 +135,8 @@ impl Drop for Frames {
     }
 }
 
-impl Slot {
-    fn new(gpu: &Arc<Gpu>) -> Result<Self, GpuError> {
+impl InFlight {
+    fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         let pool =
             vk::CommandPoolCreateInfo::default().queue_family_index(gpu.adapter().queue_family);
         let queries = vk::QueryPoolCreateInfo::default()
@@ -151,28 +145,22 @@ impl Slot {
         let device = &gpu.device;
         // SAFETY: the queue family is the device's.
         unsafe {
-            let pool = Owned::new(
-                gpu,
-                device.create_command_pool(&pool, None)?,
-                ash::Device::destroy_command_pool,
-            );
+            let pool = device.create_command_pool(&pool, None)?;
+            let pool = Owned::new(gpu, pool, ash::Device::destroy_command_pool);
             let one = vk::CommandBufferAllocateInfo::default()
                 .command_pool(pool.raw)
                 .command_buffer_count(1);
             let commands = device.allocate_command_buffers(&one)?[0];
-            let timestamps = gpu
-                .adapter()
-                .has(Feature::Timestamps)
-                .then(|| device.create_query_pool(&queries, None));
-            let timestamps = timestamps
-                .transpose()?
-                .map(|raw| Owned::new(gpu, raw, ash::Device::destroy_query_pool));
+            let is_timed = gpu.adapter().has(Feature::Timestamps);
+            let raw = is_timed.then(|| device.create_query_pool(&queries, None)).transpose()?;
+            let timestamps = raw.map(|raw| Owned::new(gpu, raw, ash::Device::destroy_query_pool));
             Ok(Self { pool, commands, timestamps, submission: 0, passes: vec![], times: vec![] })
         }
     }
 
-    fn read_timestamps(&self) -> Result<Vec<u64>, GpuError> {
+    fn read_timestamps(&self) -> Result<Vec<u64>> {
         let Some(pool) = &self.timestamps else { return Ok(Vec::new()) };
+        let _zone = zone!("read timestamps");
         let (gpu, mut ticks) = (&self.pool.gpu, vec![0; self.passes.len() + 1]);
         gpu.wait_for(self.submission)?;
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
@@ -193,22 +181,23 @@ pub struct Recorder<'a> {
 
 impl Recorder<'_> {
     /// Which of the [`FRAMES_IN_FLIGHT`] copies of a resource this submission may use.
-    pub fn slot(&self) -> usize {
+    pub fn frame_index(&self) -> usize {
         self.frames.next
     }
 
-    /// Sends the passes to the GPU, and returns their slot.
-    pub fn submit(mut self) -> Result<usize, GpuError> {
-        // What was written for the CPU is made visible to it. This link is outside the chain.
+    /// Submits the passes to the GPU, and returns their frame index.
+    pub fn submit(mut self) -> Result<usize> {
+        // This barrier makes the GPU's writes visible to the host. It is not a link of the chain of
+        // passes.
         let last_stages = self.frames.last_stages;
-        self.barrier(vk::PipelineStageFlags2::HOST, &[]);
-        let (index, frames) = (self.slot(), self.frames);
+        self.barrier(Stages::HOST, &[]);
+        let (index, frames) = (self.frame_index(), self.frames);
         frames.last_stages = last_stages;
-        let slot = &mut frames.slots[index];
+        let frame = &mut frames.ring[index];
         // SAFETY: the command buffer is recording, outside any pass.
-        unsafe { frames.gpu.device.end_command_buffer(slot.commands) }?;
-        slot.submission = frames.gpu.submit(slot.commands, self.handover)?;
-        (slot.passes, frames.recording) = (self.passes, false);
+        unsafe { frames.gpu.device.end_command_buffer(frame.commands) }?;
+        frame.submission = frames.gpu.submit(frame.commands, self.handover)?;
+        (frame.passes, frames.recording) = (self.passes, false);
         frames.next = (index + 1) % FRAMES_IN_FLIGHT;
         Ok(index)
     }
@@ -217,7 +206,7 @@ impl Recorder<'_> {
     pub(crate) fn pass(
         &mut self,
         name: &'static CStr,
-        stages: vk::PipelineStageFlags2,
+        stages: Stages,
         images: &[(&Image, vk::ImageLayout)],
         record: impl FnOnce(&ash::Device, vk::CommandBuffer),
     ) {
@@ -239,10 +228,10 @@ impl Recorder<'_> {
     }
 
     fn commands(&self) -> vk::CommandBuffer {
-        self.frames.slots[self.slot()].commands
+        self.frames.ring[self.frame_index()].commands
     }
 
-    fn barrier(&mut self, stages: vk::PipelineStageFlags2, images: &[(&Image, vk::ImageLayout)]) {
+    fn barrier(&mut self, stages: Stages, images: &[(&Image, vk::ImageLayout)]) {
         let memory =
             barrier_between(std::mem::replace(&mut self.frames.last_stages, stages), stages);
         let transition = |&(image, layout): &(&Image, _)| {
@@ -267,19 +256,16 @@ impl Recorder<'_> {
     }
 
     fn timestamp(&self) {
-        let Some(pool) = &self.frames.slots[self.slot()].timestamps else { return };
+        let Some(pool) = &self.frames.ring[self.frame_index()].timestamps else { return };
         let (pool, query) = (pool.raw, self.passes.len() as u32);
-        let done = vk::PipelineStageFlags2::ALL_COMMANDS;
+        let done = Stages::ALL_COMMANDS;
         // SAFETY: the query was reset by `begin`, and is written once.
         unsafe { self.frames.gpu.device.cmd_write_timestamp2(self.commands(), done, pool, query) };
     }
 }
 
-/// Everything written in the stages `from` is visible to everything in the stages `to`.
-pub(crate) fn barrier_between(
-    from: vk::PipelineStageFlags2,
-    to: vk::PipelineStageFlags2,
-) -> vk::MemoryBarrier2<'static> {
+/// A barrier that makes all writes of the stages `from` visible to all accesses of the stages `to`.
+pub(crate) fn barrier_between(from: Stages, to: Stages) -> vk::MemoryBarrier2<'static> {
     vk::MemoryBarrier2::default()
         .src_stage_mask(from)
         .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)

@@ -1,4 +1,4 @@
-//! Images, which remember their layout so that passes can change it.
+//! Images, which track their layout so that passes can insert transitions.
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -8,19 +8,19 @@ use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{AllocationCreateDesc, AllocationScheme};
 
 use crate::owned::{Owned, OwnedMemory};
-use crate::{Gpu, GpuError};
+use crate::{Gpu, Result};
 
 /// The shape of an image.
 #[derive(Clone, Copy, Debug)]
 pub struct ImageSpec {
-    /// What errors call it.
+    /// The image's name in error messages.
     pub name: &'static str,
-    /// Its texel format.
+    /// The texel format.
     pub format: vk::Format,
     /// Width and height in texels.
     pub size: [u32; 2],
-    /// The layers of an array, or `None` for a plain image. Of arrays, those of depth can be
-    /// drawn to, and the others copied to.
+    /// The layers of an array, or `None` for a plain image. A depth array can be drawn to, and a
+    /// colour array can be copied to.
     pub layers: Option<u32>,
     /// The number of mip levels.
     pub mips: u32,
@@ -38,7 +38,7 @@ pub struct Image {
     pub(crate) view: Owned<vk::ImageView>,
     pub(crate) handle: Owned<vk::Image>,
     pub(crate) range: vk::ImageSubresourceRange,
-    /// As the passes recorded so far leave it.
+    /// The layout in which the passes recorded so far leave the image.
     pub(crate) layout: Cell<vk::ImageLayout>,
     spec: ImageSpec,
     memory: OwnedMemory,
@@ -46,7 +46,7 @@ pub struct Image {
 
 impl Image {
     /// An image whose contents are undefined.
-    pub fn new(gpu: &Arc<Gpu>, spec: ImageSpec) -> Result<Self, GpuError> {
+    pub fn new(gpu: &Arc<Gpu>, spec: ImageSpec) -> Result<Self> {
         use vk::ImageUsageFlags as Usage;
         let ([width, height], limits) = (spec.size, gpu.limits());
         let [widest, tallest] = [limits.max_framebuffer_width, limits.max_framebuffer_height]
@@ -54,10 +54,9 @@ impl Image {
         if width > widest || height > tallest {
             return Err(gpu.adapter().lacks(format!("images larger than {widest}x{tallest}")));
         }
-        if spec.layers.is_some_and(|layers| layers > limits.max_image_array_layers) {
-            return Err(gpu
-                .adapter()
-                .lacks(format!("room for more than {} tiles", limits.max_image_array_layers)));
+        let most_layers = limits.max_image_array_layers;
+        if spec.layers.is_some_and(|layers| layers > most_layers) {
+            return Err(gpu.adapter().lacks(format!("room for more than {most_layers} tiles")));
         }
         let (aspect, attachment) = match spec.format {
             vk::Format::D32_SFLOAT | vk::Format::D16_UNORM => {
@@ -98,21 +97,15 @@ impl Image {
                 allocation_scheme: AllocationScheme::DedicatedImage(raw),
             };
             let memory = OwnedMemory::new(gpu, &what)?;
-            device.bind_image_memory(
-                raw,
-                memory.allocation.memory(),
-                memory.allocation.offset(),
-            )?;
+            let allocation = &memory.allocation;
+            device.bind_image_memory(raw, allocation.memory(), allocation.offset())?;
             let view = vk::ImageViewCreateInfo::default()
                 .image(raw)
                 .view_type(view_type)
                 .format(spec.format)
                 .subresource_range(range);
-            let view = Owned::new(
-                gpu,
-                device.create_image_view(&view, None)?,
-                ash::Device::destroy_image_view,
-            );
+            let view = device.create_image_view(&view, None)?;
+            let view = Owned::new(gpu, view, ash::Device::destroy_image_view);
             Ok(Self { view, handle, range, layout: Cell::default(), spec, memory })
         }
     }
@@ -127,7 +120,7 @@ impl Image {
         self.range.layer_count
     }
 
-    /// The memory that it takes.
+    /// The size of the image's memory.
     pub fn bytes(&self) -> u64 {
         self.memory.allocation.size()
     }
@@ -143,5 +136,19 @@ impl Image {
             .buffer_offset(offset_bytes)
             .image_subresource(level)
             .image_extent(vk::Extent3D { width, height, depth: 1 })
+    }
+
+    /// The region of a blit from all of this image to all of one of `size`.
+    pub(crate) fn blit_to(&self, size: [u32; 2]) -> vk::ImageBlit {
+        let whole = |size: [u32; 2]| {
+            [vk::Offset3D::default(), vk::Offset3D { x: size[0] as i32, y: size[1] as i32, z: 1 }]
+        };
+        let level = self.copy_region(0, 0).image_subresource;
+        vk::ImageBlit {
+            src_subresource: level,
+            src_offsets: whole(self.size()),
+            dst_subresource: level,
+            dst_offsets: whole(size),
+        }
     }
 }

@@ -7,11 +7,12 @@ use std::sync::{Mutex, PoisonError};
 
 use ash::{ext, khr, vk};
 
-use crate::{Adapter, GpuError, GpuOptions};
+use crate::device::{LIFETIMES, lock};
+use crate::{Adapter, GpuError, GpuOptions, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
-/// The ways to a window on every platform. Those that the loader offers are enabled.
+/// The surface extensions of every platform. Those that the loader offers are enabled.
 const SURFACE_EXTENSIONS: [&CStr; 6] = [
     khr::surface::NAME,
     khr::xlib_surface::NAME,
@@ -21,7 +22,7 @@ const SURFACE_EXTENSIONS: [&CStr; 6] = [
     ext::metal_surface::NAME,
 ];
 
-/// How many messages there were, and the first.
+/// The number of validation messages, and the first of them.
 type Messages = Mutex<(usize, String)>;
 
 pub(crate) struct Instance {
@@ -35,8 +36,9 @@ pub(crate) struct Instance {
     pub(crate) entry: ash::Entry,
 }
 
-/// The system's loader. macOS does not search the places where it is installed.
-fn load() -> Result<ash::Entry, GpuError> {
+/// Loads the system's Vulkan loader. macOS does not search the folders where that is usually
+/// installed.
+fn load() -> Result<ash::Entry> {
     let sdk = std::env::var_os("VULKAN_SDK").map(PathBuf::from);
     let roots =
         sdk.into_iter().chain(["/opt/homebrew", "/usr/local", "/opt/local"].map(PathBuf::from));
@@ -52,7 +54,8 @@ fn load() -> Result<ash::Entry, GpuError> {
 }
 
 impl Instance {
-    pub(crate) fn new(options: &GpuOptions) -> Result<Self, GpuError> {
+    /// `on_wayland` says that the window is on Wayland, which the environment does not always show.
+    pub(crate) fn new(options: &GpuOptions, on_wayland: bool) -> Result<Self> {
         let (entry, &GpuOptions { validate, windowed, .. }) = (load()?, options);
         // SAFETY: these queries have no preconditions.
         let (layers, offered) = unsafe {
@@ -67,11 +70,11 @@ impl Instance {
         let mut extensions = Vec::from_iter(labels.then_some(ext::debug_utils::NAME.as_ptr()));
         extensions.extend(validate.then_some(ext::validation_features::NAME.as_ptr()));
         // Mesa complains on standard error if asked for Wayland where there is none.
-        let wayland = options.on_wayland || std::env::var_os("WAYLAND_DISPLAY").is_some();
+        let wayland = on_wayland || std::env::var_os("WAYLAND_DISPLAY").is_some();
         let is_wanted = |name| windowed && (wayland || name != khr::wayland_surface::NAME);
         let surfaces = SURFACE_EXTENSIONS.into_iter().filter(|&n| is_wanted(n) && offers(n));
         extensions.extend(surfaces.map(CStr::as_ptr));
-        // Without this, the loader hides the drivers that run on Metal.
+        // Without this extension, the loader hides the drivers that run on Metal.
         let is_portable = offers(khr::portability_enumeration::NAME);
         extensions.extend(is_portable.then_some(khr::portability_enumeration::NAME.as_ptr()));
         let layers = Vec::from_iter(validate.then_some(VALIDATION_LAYER.as_ptr()));
@@ -91,16 +94,16 @@ impl Instance {
         if validate {
             info = info.push_next(&mut checks);
         }
+        let alone = lock(&LIFETIMES);
         // SAFETY: `info` and all that it points to outlive the call.
         let raw = unsafe { entry.create_instance(&info, None) }
             .map_err(|error| GpuError::NoDriver(format!("{error:?}")))?;
+        drop(alone);
         let debug = labels.then(|| ext::debug_utils::Instance::new(&entry, &raw));
         let mut instance = Self { raw, debug, messenger: None, messages: Box::default(), entry };
         if let Some(debug) = instance.debug.as_ref().filter(|_| validate) {
-            use vk::{
-                DebugUtilsMessageSeverityFlagsEXT as Severity,
-                DebugUtilsMessageTypeFlagsEXT as Kind,
-            };
+            use vk::DebugUtilsMessageSeverityFlagsEXT as Severity;
+            use vk::DebugUtilsMessageTypeFlagsEXT as Kind;
             let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
                 .message_severity(Severity::WARNING | Severity::ERROR)
                 .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
@@ -123,7 +126,7 @@ impl Instance {
             && domains().is_ok_and(|domains| domains.contains(&vk::TimeDomainEXT::DEVICE))
     }
 
-    pub(crate) fn check_validation(&self) -> Result<(), GpuError> {
+    pub(crate) fn check_validation(&self) -> Result<()> {
         match &*self.messages.lock().unwrap_or_else(PoisonError::into_inner) {
             (0, _) => Ok(()),
             (count, first) => Err(GpuError::Validation { count: *count, first: first.clone() }),
@@ -138,6 +141,7 @@ impl Drop for Instance {
             if let (Some(debug), Some(messenger)) = (&self.debug, self.messenger) {
                 debug.destroy_debug_utils_messenger(messenger, None);
             }
+            let _alone = lock(&LIFETIMES);
             self.raw.destroy_instance(None);
         }
     }

@@ -1,12 +1,12 @@
-//! A thin layer over Vulkan 1.3: one device, one queue and one timeline.
+//! A thin layer over Vulkan 1.3: one device, one queue and one timeline semaphore.
 //!
-//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
-//!
-//! Every object has an owner whose `Drop` retires it, to be destroyed once the GPU has passed
-//! the next submission. Work is recorded as passes, each of which waits for the one before.
+//! Dropping an object retires it: it is destroyed once the GPU has finished the next submission.
+//! Work is recorded as passes, with a global barrier before each. Within a pass, barriers follow
+//! from the [`Address`]es that the dispatches are given.
 #![deny(clippy::print_stderr, reason = "it panics if the log cannot be written")]
 
 mod adapter;
+mod address;
 mod arena;
 mod bindings;
 mod budget;
@@ -26,9 +26,11 @@ mod pipeline;
 mod properties;
 mod staging;
 mod statistics;
+mod surface;
 mod swapchain;
 
 pub use adapter::{Adapter, DeviceKind, adapters};
+pub use address::Address;
 pub use arena::{Arena, ArenaRange};
 pub use ash::vk;
 pub use bindings::{Binding, Bindings, Layout, Sampler};
@@ -37,7 +39,7 @@ pub use buffer::{Buffer, Memory};
 pub use deferred::DeferredBuffer;
 pub use device::{Gpu, GpuOptions};
 pub use draw::{Attachment, Draw};
-pub use error::GpuError;
+pub use error::{GpuError, Result};
 pub use features::Feature;
 pub use frames::{FRAMES_IN_FLIGHT, Frames, PassTime, Recorder};
 pub use image::{Image, ImageSpec};

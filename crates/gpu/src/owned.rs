@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc};
 
-use crate::{Charge, Gpu, GpuError};
+use crate::{Charge, Gpu, Result};
 
 type Destroy<T> = unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks<'_>>);
 
@@ -39,17 +39,15 @@ pub(crate) struct OwnedMemory {
 }
 
 impl OwnedMemory {
-    /// Resources of this size or more get memory of their own, which is returned when they go.
+    /// Resources of this size or more get a dedicated allocation, which returns to the driver when
+    /// they are freed.
     pub(crate) const DEDICATED_BYTES: u64 = 256 << 10;
 
     pub(crate) fn none(gpu: &Arc<Gpu>) -> Self {
         Self { allocation: Allocation::default(), charge: None, gpu: Arc::clone(gpu) }
     }
 
-    pub(crate) fn new(
-        gpu: &Arc<Gpu>,
-        what: &AllocationCreateDesc<'static>,
-    ) -> Result<Self, GpuError> {
+    pub(crate) fn new(gpu: &Arc<Gpu>, what: &AllocationCreateDesc<'static>) -> Result<Self> {
         Ok(Self { allocation: gpu.allocate(what)?, charge: None, gpu: Arc::clone(gpu) })
     }
 }

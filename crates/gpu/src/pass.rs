@@ -1,25 +1,28 @@
-//! Passes of copies and of dispatches, and the commands that each can record.
-//!
-//! Ranges of buffers are checked here. What shaders do with an address is up to their authors.
+//! Transfer passes and compute passes, and the commands that each can record.
 
+use std::cell::RefCell;
 use std::ffi::CStr;
 
 use ash::vk::{self, ImageLayout as Layout, PipelineStageFlags2 as Stages};
-use bytemuck::Pod;
 use farfield_shaders::constants::{MAX_WORKGROUPS, PUSH_BYTES};
+use farfield_shaders::shared::Shared;
 
 use crate::bindings::STAGES;
 use crate::frames::barrier_between;
-use crate::{Bindings, Buffer, Image, Pipeline, Recorder};
+use crate::{Address, Bindings, Buffer, Image, Pipeline, Recorder};
 
 pub(crate) fn in_layout<'a>(images: &[&'a Image], layout: Layout) -> Vec<(&'a Image, Layout)> {
     images.iter().map(|&image| (image, layout)).collect()
 }
 
 impl Recorder<'_> {
-    /// A pass of copies, which may read the images `sources` and write the images `targets`.
-    /// Its copies must not touch what another of them writes.
-    pub fn transfer(
+    /// Records a pass of buffer copies. No copy may touch bytes that another in the pass writes.
+    pub fn transfer(&mut self, name: &'static CStr, record: impl FnOnce(&Transfer<'_>)) {
+        self.transfer_images(name, [&[]; 2], record);
+    }
+
+    /// Records a pass of copies that may also read the images `sources` and write `targets`.
+    pub fn transfer_images(
         &mut self,
         name: &'static CStr,
         [sources, targets]: [&[&Image]; 2],
@@ -32,7 +35,7 @@ impl Recorder<'_> {
         });
     }
 
-    /// A pass of dispatches, which may sample the images `reads`.
+    /// Records a pass of dispatches, which may sample the images `reads`.
     pub fn compute(
         &mut self,
         name: &'static CStr,
@@ -41,43 +44,44 @@ impl Recorder<'_> {
     ) {
         let images = in_layout(reads, Layout::SHADER_READ_ONLY_OPTIMAL);
         self.pass(name, Stages::COMPUTE_SHADER, &images, |device, commands| {
-            record(&Compute(Commands { device, commands }));
+            record(&Compute::new(Commands { device, commands }));
         });
     }
 }
 
 /// A command buffer that is recording a pass.
+#[derive(Clone, Copy)]
 pub(crate) struct Commands<'a> {
     pub(crate) device: &'a ash::Device,
     pub(crate) commands: vk::CommandBuffer,
 }
 
 impl Commands<'_> {
-    pub(crate) fn bind<T: Pod>(
+    /// Binds a pipeline with its push constants, and shows `declare` every address among them.
+    pub(crate) fn bind<T: Shared<Address>>(
         &self,
         at: vk::PipelineBindPoint,
         pipeline: &Pipeline,
         set: Option<&Bindings>,
         push: &T,
+        mut declare: impl FnMut(&Address),
     ) {
-        // Shaders rely on the last word being 0.
-        const { assert!(size_of::<T>() + 4 <= PUSH_BYTES as usize) };
+        // Shaders rely on the last word being 0: see `shared/frame.glsl`.
+        const { assert!(T::BYTES + 4 <= PUSH_BYTES as usize) };
         let mut bytes = [0; PUSH_BYTES as usize];
-        bytes[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(push));
+        T::encode(std::slice::from_ref(push), &mut bytes, &mut |address| {
+            declare(address);
+            address.number()
+        });
+        pipeline.note_use();
+        let Self { device, commands } = *self;
         // SAFETY: the command buffer is recording, and every layout has room for the constants.
         unsafe {
-            self.device.cmd_bind_pipeline(self.commands, at, pipeline.handle.raw);
+            device.cmd_bind_pipeline(commands, at, pipeline.handle.raw);
             if let Some(set) = set {
-                self.device.cmd_bind_descriptor_sets(
-                    self.commands,
-                    at,
-                    set.layout,
-                    0,
-                    &[set.set],
-                    &[],
-                );
+                device.cmd_bind_descriptor_sets(commands, at, set.layout, 0, &[set.set], &[]);
             }
-            self.device.cmd_push_constants(self.commands, pipeline.layout, STAGES, 0, &bytes);
+            device.cmd_push_constants(commands, pipeline.layout, STAGES, 0, &bytes);
         }
     }
 }
@@ -92,16 +96,10 @@ impl Transfer<'_> {
             r.src_offset + r.size <= from.bytes() && r.dst_offset + r.size <= to.bytes()
         };
         assert!(ranges.iter().all(|range| range.size > 0 && fits(range)));
+        let Commands { device, commands } = self.0;
         if !ranges.is_empty() {
             // SAFETY: the ranges were checked above.
-            unsafe {
-                self.0.device.cmd_copy_buffer(
-                    self.0.commands,
-                    from.handle.raw,
-                    to.handle.raw,
-                    ranges,
-                )
-            };
+            unsafe { device.cmd_copy_buffer(commands, from.handle.raw, to.handle.raw, ranges) };
         }
     }
 
@@ -112,34 +110,25 @@ impl Transfer<'_> {
 
     /// Sets a whole buffer to zero.
     pub fn zero(&self, buffer: &Buffer) {
+        let Commands { device, commands } = self.0;
         // SAFETY: the command buffer is recording.
-        unsafe {
-            self.0.device.cmd_fill_buffer(self.0.commands, buffer.handle.raw, 0, vk::WHOLE_SIZE, 0)
-        };
+        unsafe { device.cmd_fill_buffer(commands, buffer.handle.raw, 0, vk::WHOLE_SIZE, 0) };
     }
 
-    /// Fills every mip level of an image of 4-byte texels, from a buffer that has them in turn.
+    /// Fills an image of 4-byte texels from a buffer that holds its mip levels one after another.
     pub fn fill_image(&self, from: &Buffer, to: &Image) {
         let mut offset = 0;
         let regions = (0..to.range.level_count).map(|mip| {
             let region = to.copy_region(mip, offset);
-            offset += 4 * u64::from(
-                region.image_extent.width * region.image_extent.height * to.range.layer_count,
-            );
+            let vk::Extent3D { width, height, .. } = region.image_extent;
+            offset += 4 * u64::from(width * height * to.range.layer_count);
             region
         });
         let (regions, layout) = (Vec::from_iter(regions), to.layout.get());
         assert!(offset <= from.bytes() && layout == Layout::TRANSFER_DST_OPTIMAL);
+        let (Commands { device, commands }, from, to) = (self.0, from.handle.raw, to.handle.raw);
         // SAFETY: the size and the layout were checked above.
-        unsafe {
-            self.0.device.cmd_copy_buffer_to_image(
-                self.0.commands,
-                from.handle.raw,
-                to.handle.raw,
-                layout,
-                &regions,
-            );
-        }
+        unsafe { device.cmd_copy_buffer_to_image(commands, from, to, layout, &regions) };
     }
 
     /// Copies an image of 4-byte texels to a buffer, top row first.
@@ -147,60 +136,84 @@ impl Transfer<'_> {
         let ([width, height], layout) = (from.size().map(u64::from), from.layout.get());
         assert!(4 * width * height <= to.bytes() && layout == Layout::TRANSFER_SRC_OPTIMAL);
         let regions = [from.copy_region(0, 0)];
+        let (Commands { device, commands }, from, to) = (self.0, from.handle.raw, to.handle.raw);
         // SAFETY: the size and the layout were checked above.
-        unsafe {
-            self.0.device.cmd_copy_image_to_buffer(
-                self.0.commands,
-                from.handle.raw,
-                layout,
-                to.handle.raw,
-                &regions,
-            );
-        }
+        unsafe { device.cmd_copy_image_to_buffer(commands, from, layout, to, &regions) };
+    }
+
+    /// Scales a colour image to fill another.
+    pub fn blit(&self, from: &Image, to: &Image) {
+        let (source, target) = (from.layout.get(), to.layout.get());
+        assert!(source == Layout::TRANSFER_SRC_OPTIMAL && target == Layout::TRANSFER_DST_OPTIMAL);
+        let (Commands { device, commands }, blit) = (self.0, [from.blit_to(to.size())]);
+        let (from, to, filter) = (from.handle.raw, to.handle.raw, vk::Filter::LINEAR);
+        // SAFETY: both images are in the right layouts, and the region is the whole of each.
+        unsafe { device.cmd_blit_image(commands, from, source, to, target, &blit, filter) };
     }
 }
 
-/// The commands of a compute pass.
-pub struct Compute<'a>(Commands<'a>);
+/// The commands of a compute pass. A dispatch whose [`Address`]es conflict with those of an earlier
+/// dispatch gets a barrier before it.
+pub struct Compute<'a> {
+    pass: Commands<'a>,
+    /// The accesses of the dispatches since the last barrier.
+    pending: RefCell<Vec<Address>>,
+}
 
-impl Compute<'_> {
+impl<'a> Compute<'a> {
+    fn new(pass: Commands<'a>) -> Self {
+        Self { pass, pending: RefCell::default() }
+    }
+
     /// Runs `groups` workgroups along x and y, with `push` as the push constants.
-    pub fn dispatch<T: Pod>(
+    pub fn dispatch(
         &self,
         pipeline: &Pipeline,
         set: Option<&Bindings>,
-        push: &T,
-        groups: [u32; 2],
+        push: &impl Shared<Address>,
+        [x, y]: [u32; 2],
     ) {
-        assert!(
-            groups.iter().all(|&count| count <= MAX_WORKGROUPS),
-            "more workgroups than Vulkan promises"
-        );
-        self.0.bind(vk::PipelineBindPoint::COMPUTE, pipeline, set, push);
+        assert!(x.max(y) <= MAX_WORKGROUPS, "more workgroups than Vulkan promises");
+        self.prepare(pipeline, set, push, Vec::new());
         // SAFETY: a compute pipeline is bound.
-        unsafe { self.0.device.cmd_dispatch(self.0.commands, groups[0], groups[1], 1) };
+        unsafe { self.pass.device.cmd_dispatch(self.pass.commands, x, y, 1) };
     }
 
-    /// Runs as many workgroups as the first three words of `groups` say.
-    pub fn dispatch_indirect<T: Pod>(
+    /// Runs as many workgroups as the first three words of the buffer `groups` say.
+    pub fn dispatch_indirect(
         &self,
         pipeline: &Pipeline,
-        set: &Bindings,
-        push: &T,
+        set: Option<&Bindings>,
+        push: &impl Shared<Address>,
         groups: &Buffer,
     ) {
         assert!(groups.bytes() >= size_of::<vk::DispatchIndirectCommand>() as u64);
-        self.0.bind(vk::PipelineBindPoint::COMPUTE, pipeline, Some(set), push);
+        self.prepare(pipeline, set, push, vec![groups.reads()]);
         // SAFETY: a compute pipeline is bound, and the size was checked above.
-        unsafe { self.0.device.cmd_dispatch_indirect(self.0.commands, groups.handle.raw, 0) };
+        unsafe { self.pass.device.cmd_dispatch_indirect(self.pass.commands, groups.handle.raw, 0) };
     }
 
-    /// Makes the dispatches after this wait for those before it, even to read their sizes.
-    pub fn barrier(&self) {
-        let after = Stages::DRAW_INDIRECT | Stages::COMPUTE_SHADER;
-        let memory = [barrier_between(Stages::COMPUTE_SHADER, after)];
-        let info = vk::DependencyInfo::default().memory_barriers(&memory);
-        // SAFETY: the command buffer is recording, outside any rendering.
-        unsafe { self.0.device.cmd_pipeline_barrier2(self.0.commands, &info) };
+    /// Binds the next dispatch, and records a barrier if `push` or `accesses` make a hazard.
+    fn prepare(
+        &self,
+        pipeline: &Pipeline,
+        set: Option<&Bindings>,
+        push: &impl Shared<Address>,
+        mut accesses: Vec<Address>,
+    ) {
+        self.pass.bind(vk::PipelineBindPoint::COMPUTE, pipeline, set, push, |&a| accesses.push(a));
+        let mut pending = self.pending.borrow_mut();
+        if accesses.iter().any(|new| pending.iter().any(|old| new.conflicts_with(old))) {
+            let after = Stages::DRAW_INDIRECT | Stages::COMPUTE_SHADER;
+            let memory = [barrier_between(Stages::COMPUTE_SHADER, after)];
+            let info = vk::DependencyInfo::default().memory_barriers(&memory);
+            // SAFETY: the command buffer is recording, outside any rendering.
+            unsafe { self.pass.device.cmd_pipeline_barrier2(self.pass.commands, &info) };
+            pending.clear();
+        }
+        pending.extend(accesses);
     }
 }
+
+#[cfg(test)]
+mod tests;

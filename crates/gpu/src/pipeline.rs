@@ -1,5 +1,8 @@
 //! Compute and graphics pipelines. There is no vertex input: shaders pull what they draw.
 
+use std::cell::Cell;
+use std::sync::atomic::Ordering;
+
 use ash::vk;
 use farfield_profile::zone;
 use farfield_shaders::Shader;
@@ -7,27 +10,28 @@ use farfield_shaders::constants::SOFTWARE_MASK_ID;
 
 use crate::device::lock;
 use crate::owned::Owned;
-use crate::{Gpu, GpuError, Layout};
+use crate::{Gpu, Layout, Result};
 
-/// How a fragment's colour meets what the attachment holds.
+/// How a fragment's colour is blended with the attachment's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Blend {
-    /// It replaces it.
+    /// No blending.
     Replace,
-    /// They are added.
+    /// Additive blending.
     Add,
-    /// They are multiplied, which does not depend on the order of drawing.
+    /// Multiplicative blending, which does not depend on the order of drawing.
     Multiply,
-    /// It covers it by its alpha, by which its colour has been multiplied.
+    /// Premultiplied alpha blending.
     Over,
 }
 
-/// The use of a depth attachment, D32 unless stated, in which nearer is greater.
+/// The use of the depth attachment. Depth is reversed, so nearer is greater. The format is D32
+/// unless stated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DepthTest {
     /// There is no attachment.
     Off,
-    /// Nearer fragments pass, and leave it as it is.
+    /// Nearer fragments pass, and depth is not written.
     Read,
     /// Nearer fragments pass, and are written.
     Write,
@@ -35,7 +39,7 @@ pub enum DepthTest {
     Equal,
     /// Every fragment is written.
     Reset,
-    /// Like `Write` in D16, and what lies beyond the depth range is kept at its end, not clipped.
+    /// Like `Write`, but in D16 and with depth clamping.
     Shadow,
     /// Every fragment is written, in D16.
     ShadowReset,
@@ -62,11 +66,18 @@ pub struct GraphicsSpec<'a> {
 pub struct Pipeline {
     pub(crate) handle: Owned<vk::Pipeline>,
     pub(crate) layout: vk::PipelineLayout,
+    has_been_bound: Cell<bool>,
 }
 
 impl Pipeline {
+    pub(crate) fn note_use(&self) {
+        if !self.has_been_bound.replace(true) {
+            self.handle.gpu.used_pipelines.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+
     /// A compute pipeline. `layout` must outlive every use.
-    pub fn compute(layout: &Layout, shader: Shader, constants: &[u32]) -> Result<Self, GpuError> {
+    pub fn compute(layout: &Layout, shader: Shader, constants: &[u32]) -> Result<Self> {
         let shaders = [(vk::ShaderStageFlags::COMPUTE, shader)];
         Self::build(layout, &shaders, constants, |device, stages| {
             let info = vk::ComputePipelineCreateInfo::default()
@@ -79,7 +90,7 @@ impl Pipeline {
     }
 
     /// A graphics pipeline. `layout` must outlive every use.
-    pub fn graphics(layout: &Layout, spec: &GraphicsSpec<'_>) -> Result<Self, GpuError> {
+    pub fn graphics(layout: &Layout, spec: &GraphicsSpec<'_>) -> Result<Self> {
         let input = vk::PipelineVertexInputStateCreateInfo::default();
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
             .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
@@ -91,12 +102,11 @@ impl Pipeline {
             .line_width(1.0);
         let samples = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let is_read_only =
+            matches!(spec.depth, DepthTest::Off | DepthTest::Read | DepthTest::Equal);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(spec.depth != DepthTest::Off)
-            .depth_write_enable(!matches!(
-                spec.depth,
-                DepthTest::Off | DepthTest::Read | DepthTest::Equal
-            ))
+            .depth_write_enable(!is_read_only)
             .depth_compare_op(match spec.depth {
                 DepthTest::Equal => vk::CompareOp::EQUAL,
                 DepthTest::Reset | DepthTest::ShadowReset => vk::CompareOp::ALWAYS,
@@ -144,18 +154,15 @@ impl Pipeline {
         shaders: &[(vk::ShaderStageFlags, Shader)],
         constants: &[u32],
         create: impl FnOnce(&ash::Device, &[vk::PipelineShaderStageCreateInfo<'_>]) -> Created,
-    ) -> Result<Self, GpuError> {
+    ) -> Result<Self> {
         let _zone = zone!("make pipeline");
         let gpu = &layout.pipeline.gpu;
         let software_mask = if gpu.adapter().is_software() { u32::MAX } else { 0 };
         let values = [constants, &[software_mask]].concat();
         let ids = (0..constants.len() as u32).chain([SOFTWARE_MASK_ID]);
-        let entry = |(n, constant_id): (u32, _)| vk::SpecializationMapEntry {
-            constant_id,
-            offset: 4 * n,
-            size: 4,
-        };
-        let entries = Vec::from_iter((0..).zip(ids).map(entry));
+        let entry =
+            |(offset, constant_id)| vk::SpecializationMapEntry { constant_id, offset, size: 4 };
+        let entries = Vec::from_iter((0..).step_by(4).zip(ids).map(entry));
         let special = vk::SpecializationInfo::default()
             .map_entries(&entries)
             .data(bytemuck::cast_slice(&values));
@@ -173,13 +180,12 @@ impl Pipeline {
         let raw = create(&gpu.device, &stages).map_err(|(_, error)| error)?[0];
         let handle = Owned::new(gpu, raw, ash::Device::destroy_pipeline);
         gpu.note_statistics(raw, shaders)?;
-        Ok(Self { handle, layout: layout.pipeline.raw })
+        Ok(Self { handle, layout: layout.pipeline.raw, has_been_bound: Cell::new(false) })
     }
 }
 
 impl Gpu {
-    /// From now on, pipelines are made with this SPIR-V in the place of each named shader's.
-    #[doc(hidden)]
+    /// From now on, pipelines use the given SPIR-V in place of each named shader's.
     pub fn replace_shaders(&self, shaders: Vec<(&'static str, Vec<u32>)>) {
         lock(&self.reloaded).extend(shaders);
     }

@@ -1,4 +1,5 @@
-//! What a driver says of a device. All that farfield decides follows from this alone.
+//! The properties that a driver reports for a device. All of farfield's decisions about the device
+//! follow from these alone.
 
 use std::ffi::{CStr, CString, FromBytesUntilNulError};
 
@@ -21,10 +22,10 @@ pub(crate) struct Properties {
     pub(crate) heaps: Vec<Heap>,
 }
 
-/// What a device allows and prefers of mesh shaders.
+/// A device's limits and preferences for mesh shaders.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct MeshLimits {
-    /// The size of workgroup that it prefers, within its limits.
+    /// The workgroup size that the device prefers, within its limits.
     pub invocations: u32,
     /// The most workgroups in one draw.
     pub workgroups: u32,
@@ -33,10 +34,10 @@ pub struct MeshLimits {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Heap {
     pub(crate) bytes: u64,
-    /// What this process may take, if the driver can tell.
+    /// How much of the heap this process may use, if the driver can tell.
     pub(crate) budget_bytes: Option<u64>,
     pub(crate) is_device_local: bool,
-    /// A bit for each of its memory types.
+    /// A bit for each of the heap's memory types.
     pub(crate) types: u32,
 }
 
@@ -78,28 +79,24 @@ impl Properties {
         let text = |text: Result<&CStr, FromBytesUntilNulError>| {
             text.unwrap_or_default().to_string_lossy().into_owned()
         };
+        let types = memory.memory_types_as_slice();
         let heaps = memory.memory_heaps_as_slice().iter().enumerate().map(|(n, heap)| Heap {
             bytes: heap.size,
             budget_bytes: Some(budget.heap_budget[n]).filter(|bytes| *bytes > 0),
             is_device_local: heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL),
-            types: memory
-                .memory_types_as_slice()
-                .iter()
-                .rfold(0, |bits, one| bits << 1 | u32::from(one.heap_index as usize == n)),
+            types: types.iter().rfold(0, |bits, t| bits << 1 | u32::from(t.heap_index == n as u32)),
         });
+        let driver = [driver.driver_name_as_c_str(), driver.driver_info_as_c_str()].map(text);
+        let preferred = mesh.max_preferred_mesh_work_group_invocations;
         Self {
             physical,
             name: text(plain.device_name_as_c_str()),
-            driver: [driver.driver_name_as_c_str(), driver.driver_info_as_c_str()]
-                .map(text)
-                .join(" "),
+            driver: driver.join(" "),
             version: plain.api_version,
             kind: plain.device_type,
             limits: plain.limits,
             mesh_limits: MeshLimits {
-                invocations: mesh
-                    .max_preferred_mesh_work_group_invocations
-                    .min(mesh.max_mesh_work_group_size[0]),
+                invocations: preferred.min(mesh.max_mesh_work_group_size[0]),
                 workgroups: mesh.max_mesh_work_group_total_count,
             },
             features,

@@ -1,9 +1,13 @@
-//! Showing finished pictures in a window.
+//! Presenting finished pictures in a window.
 //!
-//! The semaphore that an acquire signals belongs to the submission's slot, and is free again once
-//! that submission has finished. The one that a present waits for belongs to the image, and is
-//! free again once that image has been acquired again: nothing else tells when a present is done.
+//! A frame calls `acquire`, `record` and `present`. All waiting is in `acquire`, so that the caller
+//! can read its input after the wait.
+//!
+//! Acquire semaphores are used in turn, and each is free again once the submission that waited for
+//! it has finished. A present semaphore belongs to its image, and is free again once that image has
+//! been acquired again. Nothing else tells when a present is done.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use ash::khr;
@@ -12,8 +16,10 @@ use farfield_profile::zone;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use crate::device::Handover;
+use crate::faults::swapchain_fault;
 use crate::owned::Owned;
-use crate::{FRAMES_IN_FLIGHT, Gpu, GpuError, Image, ImageSpec, Recorder};
+use crate::surface::{PRESENTATION, SRGB, Surface};
+use crate::{FRAMES_IN_FLIGHT, Gpu, Image, ImageSpec, Recorder, Result};
 
 /// A hidden window may never give an image back.
 const ACQUIRE_TIMEOUT_NS: u64 = 250_000_000;
@@ -39,38 +45,37 @@ impl PresentMode {
     }
 }
 
-/// An image that was recorded to, and is still to be presented.
-struct Pending {
+/// An image that was acquired, and is still to be presented.
+struct Acquired {
     index: u32,
-    acquired: vk::Semaphore,
-    submission: u64,
+    /// Signalled once the image may be written.
+    ready: Owned<vk::Semaphore>,
+    /// The submission that writes it, once that has been recorded.
+    submission: Option<u64>,
 }
 
 /// A window's surface and its images.
 pub struct Swapchain {
+    /// Declared first, so that it is destroyed before the instance and the window.
+    surface: Surface,
     gpu: Arc<Gpu>,
-    surfaces: khr::surface::Instance,
     swapchains: khr::swapchain::Device,
-    surface: vk::SurfaceKHR,
     raw: vk::SwapchainKHR,
     format: vk::SurfaceFormatKHR,
     mode: PresentMode,
     size: [u32; 2],
     /// Each image, with the semaphore that its present waits for.
     images: Vec<(vk::Image, Owned<vk::Semaphore>)>,
-    acquired: Vec<Owned<vk::Semaphore>>,
-    /// The picture's bytes under an sRGB format, for a surface that offers no other kind.
+    /// Semaphores for acquires, the oldest first, each with the last submission that waited for it.
+    spare_semaphores: VecDeque<(Owned<vk::Semaphore>, u64)>,
+    /// A copy of the picture's bytes in an sRGB format, for a surface that offers no UNORM format.
     as_srgb: Option<Image>,
-    pending: Option<Pending>,
+    acquired: Option<Acquired>,
     wants_remaking: bool,
-    /// Outlives the surface.
     _window: Arc<dyn HasWindowHandle>,
 }
 
-const UNORM: [vk::Format; 2] = [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM];
-const SRGB: [vk::Format; 2] = [vk::Format::B8G8R8A8_SRGB, vk::Format::R8G8B8A8_SRGB];
-
-fn semaphore(gpu: &Arc<Gpu>) -> Result<Owned<vk::Semaphore>, GpuError> {
+fn semaphore(gpu: &Arc<Gpu>) -> Result<Owned<vk::Semaphore>> {
     // SAFETY: a binary semaphore has no preconditions.
     let raw = unsafe { gpu.device.create_semaphore(&vk::SemaphoreCreateInfo::default(), None) }?;
     Ok(Owned::new(gpu, raw, ash::Device::destroy_semaphore))
@@ -83,60 +88,33 @@ impl Swapchain {
         gpu: &Arc<Gpu>,
         window: &Arc<W>,
         mode: PresentMode,
-    ) -> Result<Self, GpuError> {
+    ) -> Result<Self> {
         assert!(gpu.windowed, "the device was opened without windows");
         let (instance, adapter) = (&gpu.instance, gpu.adapter());
-        let unable = || adapter.lacks("a way to show pictures on this display");
-        let display = window.display_handle().map_err(|_| unable())?.as_raw();
-        let handle = window.window_handle().map_err(|_| unable())?.as_raw();
-        // SAFETY: the handles are those of a window that is kept until the surface has gone.
-        let surface = unsafe {
-            let offered = instance.entry.enumerate_instance_extension_properties(None)?;
-            let is_offered = |&name| {
-                let name = std::ffi::CStr::from_ptr(name);
-                offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
-            };
-            if !ash_window::enumerate_required_extensions(display)?.iter().all(is_offered) {
-                return Err(unable());
-            }
-            ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None)?
-        };
-        let mut chain = Self {
-            gpu: Arc::clone(gpu),
-            surfaces: khr::surface::Instance::new(&instance.entry, &instance.raw),
-            swapchains: khr::swapchain::Device::new(&instance.raw, &gpu.device),
+        let unable = || adapter.lacks(PRESENTATION);
+        // SAFETY: the swapchain keeps the device's instance and the window until the surface has gone.
+        let surface = unsafe { Surface::new(instance, window) }?.ok_or_else(unable)?;
+        let format =
+            surface.format_for(adapter.physical, adapter.queue_family).ok_or_else(unable)?;
+        let (functions, physical, raw) = (&surface.functions, adapter.physical, surface.raw);
+        // SAFETY: the device supports the surface, since it has a format for it.
+        let modes = unsafe { functions.get_physical_device_surface_present_modes(physical, raw) }?;
+        let spare_semaphores = (0..FRAMES_IN_FLIGHT).map(|_| Ok((semaphore(gpu)?, 0)));
+        Ok(Self {
             surface,
+            gpu: Arc::clone(gpu),
+            swapchains: khr::swapchain::Device::new(&instance.raw, &gpu.device),
             raw: vk::SwapchainKHR::null(),
-            format: vk::SurfaceFormatKHR::default(),
-            mode,
+            format,
+            mode: if modes.contains(&mode.raw()) { mode } else { PresentMode::Fifo },
             size: [0; 2],
             images: Vec::new(),
-            acquired: Vec::new(),
+            spare_semaphores: spare_semaphores.collect::<Result<_>>()?,
             as_srgb: None,
-            pending: None,
+            acquired: None,
             wants_remaking: true,
             _window: window.clone(),
-        };
-        let (surfaces, physical) = (&chain.surfaces, adapter.physical);
-        // SAFETY: the surface and the device are of one instance, and support is checked first.
-        let (formats, modes) = unsafe {
-            let family = adapter.queue_family;
-            if !surfaces.get_physical_device_surface_support(physical, family, surface)? {
-                return Err(unable());
-            }
-            (
-                surfaces.get_physical_device_surface_formats(physical, surface)?,
-                surfaces.get_physical_device_surface_present_modes(physical, surface)?,
-            )
-        };
-        let color_space = vk::ColorSpaceKHR::SRGB_NONLINEAR;
-        let wanted = UNORM.into_iter().chain(SRGB);
-        let mut wanted = wanted.map(|format| vk::SurfaceFormatKHR { format, color_space });
-        chain.format = wanted.find(|format| formats.contains(format)).ok_or_else(unable)?;
-        if !modes.contains(&mode.raw()) {
-            chain.mode = PresentMode::Fifo;
-        }
-        Ok(chain)
+        })
     }
 
     /// The mode in use.
@@ -150,19 +128,17 @@ impl Swapchain {
     }
 
     /// Remakes the images if the window's size has changed or the driver asked for it. A window
-    /// without area gets none. Call it between submissions.
-    pub fn fit(&mut self, window_size: [u32; 2]) -> Result<(), GpuError> {
-        if !self.wants_remaking && window_size == self.size {
+    /// without area gets none. Call it between submissions. While an image is acquired, it does nothing.
+    pub fn fit(&mut self, window_size: [u32; 2]) -> Result<()> {
+        if self.acquired.is_some() || (!self.wants_remaking && window_size == self.size) {
             return Ok(());
         }
         let _zone = zone!("make swapchain");
         self.wait_for_queue()?;
         self.images.clear();
+        let (Surface { raw, functions }, physical) = (&self.surface, self.gpu.adapter().physical);
         // SAFETY: the surface is alive.
-        let able = unsafe {
-            let physical = self.gpu.adapter().physical;
-            self.surfaces.get_physical_device_surface_capabilities(physical, self.surface)
-        }?;
+        let able = unsafe { functions.get_physical_device_surface_capabilities(physical, *raw) }?;
         let (least, most) = (able.min_image_extent, able.max_image_extent);
         let extent = match able.current_extent.width {
             u32::MAX => vk::Extent2D {
@@ -181,7 +157,7 @@ impl Swapchain {
         // The lowest bit is OPAQUE, where that is offered.
         let alpha = 1 << able.supported_composite_alpha.as_raw().trailing_zeros();
         let info = vk::SwapchainCreateInfoKHR::default()
-            .surface(self.surface)
+            .surface(self.surface.raw)
             .min_image_count((able.min_image_count + 1).min(most_images))
             .image_format(self.format.format)
             .image_color_space(self.format.color_space)
@@ -203,10 +179,8 @@ impl Swapchain {
                 made => self.swapchains.get_swapchain_images(made?)?,
             }
         };
-        let acquired = (0..FRAMES_IN_FLIGHT).map(|_| semaphore(&self.gpu));
-        self.acquired = acquired.collect::<Result<_, _>>()?;
         let images = images.into_iter().map(|image| Ok((image, semaphore(&self.gpu)?)));
-        self.images = images.collect::<Result<_, GpuError>>()?;
+        self.images = images.collect::<Result<_>>()?;
         self.wants_remaking = false;
         Ok(())
     }
@@ -216,32 +190,46 @@ impl Swapchain {
         unsafe { self.gpu.device.queue_wait_idle(*self.gpu.queue()) }
     }
 
-    /// Records a copy of `picture`, RGBA8 UNORM with sRGB bytes, stretched over the window. Follow
-    /// the submission with [`Self::present`]. It records nothing if no image can be had.
-    pub fn record(&mut self, recorder: &mut Recorder<'_>, picture: &Image) -> Result<(), GpuError> {
-        assert!(self.pending.is_none() && recorder.handover.is_none(), "one picture a submission");
-        if self.images.is_empty() {
-            return Ok(());
-        } else if SRGB.contains(&self.format.format) {
+    /// Waits until the GPU has room for another frame and the window has an image for it. Returns
+    /// whether an image is now acquired. If one already was, it returns at once.
+    pub fn acquire(&mut self) -> Result<bool> {
+        if self.acquired.is_some() || self.images.is_empty() {
+            return Ok(self.acquired.is_some());
+        }
+        let _zone = zone!("acquire");
+        let (ready, last_use) = &self.spare_semaphores[0];
+        self.gpu.wait_for(*last_use)?;
+        // SAFETY: the last submission that waited for this semaphore has finished.
+        let outcome = swapchain_fault("acquire").and_then(|()| unsafe {
+            let no_fence = vk::Fence::null();
+            self.swapchains.acquire_next_image(self.raw, ACQUIRE_TIMEOUT_NS, ready.raw, no_fence)
+        });
+        match outcome {
+            Ok((index, _)) => {
+                let (ready, _) = self.spare_semaphores.pop_front().expect("it was just used");
+                self.acquired = Some(Acquired { index, ready, submission: None });
+            }
+            Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => return Ok(false),
+            Err(_) => {}
+        }
+        self.note_outcome(outcome.map(|(_, is_suboptimal)| is_suboptimal))
+    }
+
+    /// Records a copy of `picture`, RGBA8 UNORM with sRGB bytes, stretched over the acquired image.
+    /// Follow the submission with [`Self::present`]. Panics unless an image is acquired.
+    pub fn record(&mut self, recorder: &mut Recorder<'_>, picture: &Image) -> Result<()> {
+        assert!(recorder.handover.is_none(), "one picture a submission");
+        if SRGB.contains(&self.format.format) {
             self.reinterpret(recorder, picture)?;
         }
-        let acquired = self.acquired[recorder.slot()].raw;
-        let Some(index) = self.acquire(acquired)? else { return Ok(()) };
-        let (image, filled) = &self.images[index as usize];
-        recorder.handover = Some(Handover { acquired, filled: filled.raw });
-        self.pending = Some(Pending { index, acquired, submission: self.gpu.next_submission() });
+        let acquired = self.acquired.as_mut().filter(|image| image.submission.is_none());
+        let acquired = acquired.expect("an image is acquired for each picture");
+        let (image, filled) = &self.images[acquired.index as usize];
+        recorder.handover = Some(Handover { acquired: acquired.ready.raw, filled: filled.raw });
+        acquired.submission = Some(self.gpu.next_submission());
 
         let from = self.as_srgb.as_ref().unwrap_or(picture);
-        let whole = |size: [u32; 2]| {
-            [vk::Offset3D::default(), vk::Offset3D { x: size[0] as i32, y: size[1] as i32, z: 1 }]
-        };
-        let level = from.copy_region(0, 0).image_subresource;
-        let blit = vk::ImageBlit {
-            src_subresource: level,
-            src_offsets: whole(from.size()),
-            dst_subresource: level,
-            dst_offsets: whole(self.size),
-        };
+        let blit = from.blit_to(self.size);
         let (source, target) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
         let barrier = vk::ImageMemoryBarrier2::default()
             .image(*image)
@@ -267,8 +255,9 @@ impl Swapchain {
         Ok(())
     }
 
-    /// A blit to an sRGB format encodes, so it must start from an image that it decodes.
-    fn reinterpret(&mut self, recorder: &mut Recorder<'_>, from: &Image) -> Result<(), GpuError> {
+    /// Copies the picture into `as_srgb`. A blit to an sRGB surface encodes colours, so its source
+    /// must be an image that the blit decodes.
+    fn reinterpret(&mut self, recorder: &mut Recorder<'_>, from: &Image) -> Result<()> {
         let to = match self.as_srgb.take() {
             Some(image) if image.size() == from.size() => image,
             _ => {
@@ -285,41 +274,21 @@ impl Swapchain {
         let images = [(from, source), (&to, target)];
         // SAFETY: both images have the same size and 4-byte texels, and are in these layouts.
         recorder.pass(c"as sRGB", Stages::ALL_TRANSFER, &images, |device, commands| unsafe {
-            device.cmd_copy_image(
-                commands,
-                from.handle.raw,
-                source,
-                to.handle.raw,
-                target,
-                &[copy],
-            );
+            let (from, to) = (from.handle.raw, to.handle.raw);
+            device.cmd_copy_image(commands, from, source, to, target, &[copy]);
         });
         self.as_srgb = Some(to);
         Ok(())
     }
 
-    fn acquire(&mut self, signal: vk::Semaphore) -> Result<Option<u32>, GpuError> {
-        let _zone = zone!("acquire");
-        // SAFETY: the last submission that waited for this semaphore has finished.
-        let outcome = unsafe {
-            self.swapchains.acquire_next_image(
-                self.raw,
-                ACQUIRE_TIMEOUT_NS,
-                signal,
-                vk::Fence::null(),
-            )
+    /// Shows what [`Self::record`] recorded, once that has been submitted. Returns whether the
+    /// window took the image, which it does not if the swapchain is out of date.
+    pub fn present(&mut self) -> Result<bool> {
+        let Some(Acquired { index, ready, submission: Some(submission) }) = self.acquired.take()
+        else {
+            panic!("a picture is recorded before it is presented")
         };
-        match outcome {
-            Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => Ok(None),
-            _ => self
-                .note_outcome(outcome.map(|(_, suboptimal)| suboptimal))
-                .map(|()| outcome.ok().map(|ok| ok.0)),
-        }
-    }
-
-    /// Shows what [`Self::record`] recorded, once that has been submitted.
-    pub fn present(&mut self) -> Result<(), GpuError> {
-        let Some(Pending { index, .. }) = self.pending.take() else { return Ok(()) };
+        self.spare_semaphores.push_back((ready, submission));
         let _zone = zone!("present");
         let (waits, chains, indices) = ([self.images[index as usize].1.raw], [self.raw], [index]);
         let info = vk::PresentInfoKHR::default()
@@ -327,30 +296,32 @@ impl Swapchain {
             .swapchains(&chains)
             .image_indices(&indices);
         // SAFETY: the queue is locked, and the submission that signals the semaphore is on it.
-        let outcome = unsafe { self.swapchains.queue_present(*self.gpu.queue(), &info) };
+        let outcome = swapchain_fault("present")
+            .and_then(|()| unsafe { self.swapchains.queue_present(*self.gpu.queue(), &info) });
         self.note_outcome(outcome)
     }
 
-    /// Suboptimal images still work until they are remade. Outdated ones do not.
-    fn note_outcome(&mut self, is_suboptimal: Result<bool, vk::Result>) -> Result<(), GpuError> {
+    /// Returns whether the images still work. Suboptimal ones do until they are remade.
+    fn note_outcome(&mut self, is_suboptimal: Result<bool, vk::Result>) -> Result<bool> {
         self.wants_remaking |= is_suboptimal != Ok(false);
         if is_suboptimal == Err(vk::Result::ERROR_OUT_OF_DATE_KHR) {
             self.wait_for_queue()?;
             self.images.clear();
-            return Ok(());
+            return Ok(false);
         }
-        Ok(is_suboptimal.map(drop)?)
+        Ok(is_suboptimal.map(|_| true)?)
     }
 }
 
 impl Drop for Swapchain {
     fn drop(&mut self) {
         // A lost device fails these waits, and has stopped working just the same.
-        if let Some(pending) = self.pending.take_if(|p| p.submission == self.gpu.next_submission())
-        {
-            // Its frame failed, and a semaphore must not be destroyed with a signal on its way.
+        let is_unsubmitted =
+            |image: &&Acquired| image.submission.is_none_or(|n| n == self.gpu.next_submission());
+        if let Some(image) = self.acquired.as_ref().filter(is_unsubmitted) {
+            // A semaphore must not be destroyed with a signal on its way.
             let waits = [vk::SemaphoreSubmitInfo::default()
-                .semaphore(pending.acquired)
+                .semaphore(image.ready.raw)
                 .stage_mask(Stages::ALL_COMMANDS)];
             let info = [vk::SubmitInfo2::default().wait_semaphore_infos(&waits)];
             // SAFETY: the queue is locked, and no submission has waited for this signal.
@@ -360,9 +331,6 @@ impl Drop for Swapchain {
         }
         let _ = self.wait_for_queue();
         // SAFETY: the queue is done with the images, and the window is still there.
-        unsafe {
-            self.swapchains.destroy_swapchain(self.raw, None);
-            self.surfaces.destroy_surface(self.surface, None);
-        }
+        unsafe { self.swapchains.destroy_swapchain(self.raw, None) };
     }
 }

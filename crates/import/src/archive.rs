@@ -20,7 +20,7 @@ pub(crate) struct Archive<'a> {
 #[derive(Clone)]
 pub(crate) struct Member {
     index: usize,
-    /// It never leads out of the folder that it is joined to.
+    /// A relative path that cannot escape the folder that it is joined to.
     pub(crate) name: PathBuf,
     pub(crate) bytes: u64,
 }
@@ -31,7 +31,7 @@ impl<'a> Archive<'a> {
         Ok(Self { input, zip })
     }
 
-    /// Whether a file starts as an archive does.
+    /// Whether a file starts with the zip signature.
     pub(crate) fn is_signed(input: Input<'_>) -> Result<bool, ImportError> {
         Ok(input
             .open()?
@@ -40,7 +40,7 @@ impl<'a> Archive<'a> {
             .starts_with(b"PK\x03\x04"))
     }
 
-    /// Its files, by name.
+    /// The archive's files, sorted by name.
     pub(crate) fn members(&mut self) -> Result<Vec<Member>, ImportError> {
         let mut members = Vec::new();
         for index in 0..self.zip.len() {
@@ -53,6 +53,14 @@ impl<'a> Archive<'a> {
         }
         members.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(members)
+    }
+
+    /// The first `bytes` of a member, or all of a shorter one.
+    pub(crate) fn start_of(&mut self, member: &Member, bytes: u64) -> Result<Vec<u8>, ImportError> {
+        let (input, mut start) = (self.input, Vec::new());
+        let file = self.zip.by_index(member.index).map_err(|error| refusal(input, error))?;
+        file.take(bytes).read_to_end(&mut start).map_err(|error| input.unreadable(error))?;
+        Ok(start)
     }
 
     /// Writes out a member, which must have the size and the checksum that the archive lists.

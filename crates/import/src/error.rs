@@ -14,7 +14,7 @@ pub enum ImportError {
     Io {
         /// The file or folder.
         path: PathBuf,
-        /// What the system said.
+        /// The operating system's error.
         cause: io::Error,
     },
     /// The path holds something other than a world that farfield reads.
@@ -22,7 +22,7 @@ pub enum ImportError {
     Unsupported {
         /// The file or folder.
         path: PathBuf,
-        /// What it is instead, and what to do.
+        /// What the path holds instead, and what to do.
         cause: String,
     },
     /// A file is cut short or breaks the rules of its format.
@@ -30,7 +30,7 @@ pub enum ImportError {
     Damaged {
         /// The file.
         path: PathBuf,
-        /// What is wrong with it.
+        /// What is wrong with the file.
         cause: String,
     },
     /// Part of a Minecraft world cannot be read. `skip_damaged` makes this a warning.
@@ -38,15 +38,15 @@ pub enum ImportError {
     DamagedRegion {
         /// The region file.
         path: PathBuf,
-        /// Which chunk is wrong, and how.
+        /// Which Minecraft chunk is damaged, and how.
         cause: String,
     },
-    /// The world passes a stated limit, or would not fit in memory.
+    /// The world exceeds a limit, or would not fit in memory.
     #[error("{path} is too large: {cause}")]
     TooLarge {
         /// The file or folder.
         path: PathBuf,
-        /// Which limit it passes, and what to do.
+        /// Which limit is exceeded, and what to do.
         cause: String,
     },
     /// A temporary file could not be written or read back.
@@ -57,10 +57,10 @@ pub enum ImportError {
     Temporary {
         /// What was being opened.
         path: PathBuf,
-        /// What the system said.
+        /// The operating system's error.
         cause: io::Error,
     },
-    /// A file is not as it was when reading began.
+    /// A file changed while it was being read.
     #[error("{0} changed while it was being read; close the game, or work on a copy")]
     Changed(PathBuf),
     /// An option has a value that no world could use.
@@ -72,21 +72,24 @@ pub enum ImportError {
 }
 
 impl ImportError {
-    /// The conversion for `map_err` on an operation on `path`.
+    /// A `map_err` function for I/O errors on `path`.
     pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Io { path: path.to_owned(), cause }
     }
 
-    /// The same for an operation on a temporary copy of `path`.
+    /// A `map_err` function for I/O errors on a temporary copy of `path`.
     pub(crate) fn temporary(path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Temporary { path: path.to_owned(), cause }
     }
 
-    /// The same error, of the file that `rename` gives for its own.
+    /// The same error, with its path passed through `rename`.
     pub(crate) fn renamed(mut self, rename: impl FnOnce(&Path) -> PathBuf) -> Self {
         if let Self::Io { path, .. }
         | Self::Unsupported { path, .. }
+        | Self::Damaged { path, .. }
         | Self::DamagedRegion { path, .. }
+        | Self::TooLarge { path, .. }
+        | Self::Temporary { path, .. }
         | Self::Changed(path) = &mut self
         {
             *path = rename(path);
@@ -95,10 +98,10 @@ impl ImportError {
     }
 }
 
-/// Why a parser stopped, before the file is named.
+/// A parser's error, to which the caller adds the file's name.
 pub(crate) enum Fault {
     Damaged(String),
-    /// The file may well be sound.
+    /// The file may be valid, but exceeds one of farfield's limits.
     OverLimit(String),
 }
 

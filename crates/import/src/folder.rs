@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::ImportError;
 
-/// What a folder holds, by name, or nothing if there is no such folder.
+/// A folder's entries, sorted by name. Empty if the folder does not exist.
 pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>, ImportError> {
     let mut entries = Vec::new();
     if folder.is_dir() {
@@ -17,7 +17,7 @@ pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>, ImportError> {
     Ok(entries)
 }
 
-/// macOS leaves a `._NAME` beside each file that it copies.
+/// Whether `path` is one of the `._NAME` files that macOS leaves beside copied files.
 pub(crate) fn is_metadata(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"))
 }

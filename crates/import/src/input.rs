@@ -1,4 +1,4 @@
-//! A file that is being read, and the ways to refuse it.
+//! A file that is being read, with helpers that build its errors.
 
 use std::fs::File;
 use std::io::{self, BufReader, ErrorKind};
@@ -41,7 +41,8 @@ impl Input<'_> {
         }
     }
 
-    /// The failure of a read through a decoder. What the system did not cause is the file's fault.
+    /// Converts an error from reading through a decoder. Anything but an OS error means a damaged
+    /// file.
     pub(crate) fn unreadable(&self, error: io::Error) -> ImportError {
         match error.kind() {
             ErrorKind::UnexpectedEof => self.damaged("it is cut short"),
@@ -51,7 +52,7 @@ impl Input<'_> {
         }
     }
 
-    /// Fails, giving `advice`, if the world may not take this much memory.
+    /// Fails with `advice` if `bytes` exceeds the world's memory limit.
     pub(crate) fn check_memory(&self, bytes: u64, advice: &str) -> Result<(), ImportError> {
         if bytes <= self.memory_limit_bytes {
             return Ok(());

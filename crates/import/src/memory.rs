@@ -2,7 +2,7 @@
 
 use std::fs::read_to_string;
 
-/// Half of what this process could still get. The rest is for coarse levels and meshes.
+/// Half of the memory that is available to this process. The rest is for coarse levels and meshes.
 pub(crate) fn limit_bytes() -> u64 {
     /// The limit where the system does not say.
     const ASSUMED_BYTES: u64 = 4 << 30;
@@ -26,7 +26,7 @@ fn available_bytes() -> Option<u64> {
     Some(system.available_memory()).filter(|bytes| *bytes > 0)
 }
 
-/// The first word after `label` at the start of a line, unless it is a word such as `unlimited`.
+/// The number after `label` at the start of a line. `None` for a word such as `unlimited`.
 fn number_after(text: &str, label: &str) -> Option<u64> {
     text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
 }

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use farfield_storage::{Chunk, MaterialTable, NodeKey, StoredWorld};
+use farfield_storage::{Chunk, MaterialTable, MemoryWorld, NodeKey};
 use serde::{Deserialize, Serialize};
 
 use crate::ImportError;
 use crate::request::{Request, USE_REGION};
 
-/// Full-detail chunks. No other part of the world has any of their keys.
+/// A batch of full-detail chunks. No key appears in two parts.
 type Part = Vec<(NodeKey, Chunk)>;
 
 /// A format whose world divides into tiles, in an order that depends only on its files and options.
@@ -16,7 +16,7 @@ pub(crate) trait Reader {
     /// The number of tiles.
     fn tiles(&self) -> u64;
 
-    /// Reads one or more tiles, from the one after the first `done`, and says how many.
+    /// Reads one or more tiles after the first `done`. Returns their number and their chunks.
     fn read(&mut self, request: &Request, done: u64) -> Result<(u64, Part), ImportError>;
 
     /// The materials of the tiles so far.
@@ -27,12 +27,12 @@ pub(crate) trait Reader {
         Ok(vec![request.path.to_owned()])
     }
 
-    /// What it has learnt from the tiles so far.
+    /// The state that a resumed import needs of the tiles read so far.
     fn notes(&self) -> Notes {
         Notes::default()
     }
 
-    /// Takes on what another reader of the same world had learnt.
+    /// Restores the state from an earlier reader of the same world.
     fn recall(&mut self, _request: &Request, _notes: Notes) -> Result<(), ImportError> {
         Ok(())
     }
@@ -43,17 +43,31 @@ pub(crate) trait Reader {
     }
 }
 
-/// What a reader has learnt from tiles, and cannot learn again without reading them.
+/// A reader's state that could be rebuilt only by reading its tiles again.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Notes {
     /// Each kind of block in the order in which it was met: name, waterlogging and count.
     pub(crate) kinds: Vec<(String, bool, u64)>,
-    /// The file and the fault of each damaged chunk.
+    /// The variant of each of `kinds`, or `None` if the world is read without variants.
+    #[serde(default)]
+    pub(crate) variants: Option<Vec<Variant>>,
+    /// The file and the error of each damaged Minecraft chunk.
     pub(crate) skipped: Vec<(String, String)>,
     pub(crate) unfinished: u64,
 }
 
-/// How far [`Parts`] has come. It means something only for the same files, options and release.
+/// What a Minecraft block's surroundings make of it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Variant {
+    Plain,
+    /// A thin block that holds something up, and so is kept.
+    Support,
+    /// A block that takes the tint of the biome with this name.
+    InBiome(String),
+}
+
+/// A point from which [`Parts`] can resume. It is valid only for the same files, options and
+/// release.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Bookmark {
     tiles: u64,
@@ -94,12 +108,12 @@ impl<'a> Parts<'a> {
         self.reader.files(&self.request)
     }
 
-    /// The place after the parts so far.
+    /// The point to resume from, after the parts read so far.
     pub fn bookmark(&self) -> Bookmark {
         Bookmark { tiles: self.done, notes: self.reader.notes() }
     }
 
-    /// Goes on from a bookmark, with any number of workers. Panics if a part has been read.
+    /// Resumes from a bookmark, with any number of workers. Panics if a part has been read.
     pub fn resume(&mut self, bookmark: Bookmark) -> Result<(), ImportError> {
         assert_eq!(self.done, 0, "only a reader at its start can resume");
         self.done = bookmark.tiles;
@@ -111,8 +125,8 @@ impl<'a> Parts<'a> {
         [self.request.warnings.clone(), self.reader.warnings()].concat()
     }
 
-    /// The whole world and its warnings, unless it would not fit in memory.
-    pub(crate) fn into_memory(mut self) -> Result<(StoredWorld, Vec<String>), ImportError> {
+    /// Reads the whole world into memory, with its warnings. Fails if it would not fit.
+    pub(crate) fn into_memory(mut self) -> Result<(MemoryWorld, Vec<String>), ImportError> {
         let advice = format!(
             "convert it once with `farfield import {} -o FILE.farfield` and open that, \
             or {USE_REGION}",
@@ -121,18 +135,19 @@ impl<'a> Parts<'a> {
         let (mut chunks, mut held_bytes) = (Vec::new(), 0);
         while let Some(part) = self.read()? {
             for (key, chunk) in part {
-                // Its entry here, and later in the world's table, may each have as much room again.
+                // Count the chunk's entries in this list and in the world's table, each with spare
+                // capacity.
                 held_bytes += (chunk.bytes() + 4 * size_of_val(&(key, &chunk))) as u64;
                 chunks.push((key, chunk));
             }
             self.request.check_memory(self.expected_bytes(held_bytes), &advice)?;
         }
         let rule = self.request.options.downsample;
-        Ok((StoredWorld::with_rule(self.materials().clone(), chunks, rule), self.warnings()))
+        Ok((MemoryWorld::new(self.materials().clone(), chunks, rule), self.warnings()))
     }
 
-    /// The least that the whole world is likely to take, so that a hopeless one is refused early:
-    /// once there is a fair sample, an eighth of what it predicts.
+    /// A lower estimate of the whole world's memory, so that a hopeless world is refused early.
+    /// Once enough has been read, it is an eighth of the extrapolated size.
     fn expected_bytes(&self, held_bytes: u64) -> u64 {
         let is_fair = held_bytes > self.request.memory_limit_bytes / 16;
         let predicted = (held_bytes / self.done).saturating_mul(self.reader.tiles());

@@ -9,7 +9,8 @@ use crate::input::Input;
 const MAX_SIDE_PIXELS: u32 = 1 << 17;
 const MAX_PIXELS: u64 = 1 << 30;
 pub(crate) const SHRINK: &str = "crop the picture, or scale it down and raise --cell-size";
-/// Editors leave the channels of a grey pixel up to this many 255ths apart.
+/// A pixel counts as grey if its channels differ by at most this, of 255. Editors leave such
+/// errors.
 const GREY_TOLERANCE: u16 = 3;
 
 /// A picture, row by row from the top.
@@ -34,7 +35,7 @@ impl Pixel {
         self.samples.map(|sample| (if self.is_wide { sample >> 8 } else { sample }) as u8)
     }
 
-    /// The middle one of its channels, if they are about the same.
+    /// The median of the pixel's channels, if the pixel is grey.
     pub(crate) fn grey(self) -> Option<u16> {
         let [r, g, b] = self.samples;
         let (low, high) = (r.min(g).min(b), r.max(g).max(b));
@@ -79,7 +80,8 @@ impl Pixels {
         Ok(Self::begin(input)?.1)
     }
 
-    /// `memory` gives the bytes that the caller will need for each pixel, from those of the file.
+    /// Decodes a PNG. `memory` maps the file's bytes per pixel to the bytes per pixel that the
+    /// caller will need, for the memory check.
     pub(crate) fn read(input: Input<'_>, memory: impl Fn(u64) -> u64) -> Result<Self, ImportError> {
         let _zone = zone!("decode PNG");
         let ((decoder, size), failed) = (Self::begin(input)?, |why| refusal(input, why));

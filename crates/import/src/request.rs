@@ -1,15 +1,18 @@
 //! One call of `open`: what every reader is given, and what it reports back.
 
 use std::ops::Deref;
+use std::path::Path;
 
 use farfield_jobs::Pool;
 
 use crate::input::Input;
-use crate::{ImportError, ImportOptions};
+use crate::{ImportError, WorldOptions};
 
 pub(crate) struct Request<'a> {
     pub(crate) input: Input<'a>,
-    pub(crate) options: &'a ImportOptions,
+    /// See [`Location::original_path`](crate::Location::original_path).
+    pub(crate) original_path: &'a Path,
+    pub(crate) options: &'a WorldOptions,
     pub(crate) pool: &'a Pool,
     pub(crate) progress: &'a mut dyn FnMut(u64, u64),
     pub(crate) warnings: Vec<String>,
@@ -30,18 +33,11 @@ impl Request<'_> {
         items: impl IntoIterator<Item = I>,
         job: impl Fn(I) -> T + Send + Sync + 'static,
     ) -> Result<Vec<T>, ImportError> {
-        let mut results = Vec::new();
-        let numbered_job = move |(n, item): (usize, I), _: &mut _| (n, job(item));
-        self.pool.for_each(items.into_iter().enumerate(), numbered_job, |result| {
-            results.push(result);
-            Ok::<_, ImportError>(())
-        })?;
-        results.sort_unstable_by_key(|(n, _)| *n);
-        Ok(results.into_iter().map(|(_, result)| result).collect())
+        Ok(self.pool.map(items, move |item, _| job(item))?)
     }
 }
 
-/// The advice for a world of chunks that passes a limit.
+/// The advice for a scene or a Minecraft world that exceeds a limit.
 pub(crate) const USE_REGION: &str = "open a part of it with --region X0,Y0,Z0,X1,Y1,Z1";
 
 /// A count and its noun: "1 chunk", "2 chunks".

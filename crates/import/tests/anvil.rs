@@ -103,7 +103,7 @@ fn each_dimension_is_found_in_both_layouts() {
     for layout in [[".", "DIM-1", "DIM1"].map(String::from), newer] {
         let world = tempfile::tempdir().unwrap();
         for (folder, (name, ground)) in layout.iter().zip(grounds) {
-            let dimension: Dimension = name.parse().unwrap();
+            let dimension = Dimension::parse(name).unwrap();
             assert_eq!(dimension.to_string(), name);
             let (folder, asked) = (world.path().join(folder), options(|o| o.dimension = dimension));
             let missing = if name == "overworld" { "no Minecraft regions" } else { "has no" };
@@ -116,7 +116,7 @@ fn each_dimension_is_found_in_both_layouts() {
         }
         for (folder, (name, ground)) in layout.iter().zip(grounds) {
             let folder = world.path().join(folder);
-            let asked = options(|o| o.dimension = name.parse().unwrap());
+            let asked = options(|o| o.dimension = Dimension::parse(name).unwrap());
             for path in
                 [world.path(), &folder, &folder.join("region"), &folder.join("region/r.0.0.mca")]
             {
@@ -127,7 +127,7 @@ fn each_dimension_is_found_in_both_layouts() {
         let mistaken = open(&overworld.join("region"), &options(|o| o.dimension = end));
         assert_refused(mistaken, &["--dimension end", "world folder"]);
     }
-    assert!("moon".parse::<Dimension>().is_err());
+    assert!(Dimension::parse("moon").is_err());
 }
 
 #[test]
@@ -321,9 +321,93 @@ fn a_zipped_world_opens_in_any_dimension_that_it_has() {
         ("__MACOSX/My World/region/._r.0.0.mca", b"?"),
     ]);
     let open = |name: Option<&str>| {
-        open_bytes("a.zip", &zipped, &options(|o| o.mod_dimension = name.map(Into::into)))
+        open_bytes(
+            "a.zip",
+            &zipped,
+            &options(|o| o.dimension = Dimension::parse(name.unwrap_or("overworld")).unwrap()),
+        )
     };
     assert_eq!(name_at(&open(None).unwrap(), [0; 3]), "stone");
     assert_eq!(name_at(&open(Some("aether:the_sky")).unwrap(), [0; 3]), "dirt");
     assert_refused(open(Some("aether:hell")), &["a.zip", "overworld or aether:the_sky"]);
+}
+
+#[test]
+fn biomes_of_every_era_tint_grass_leaves_and_water() {
+    let names = ["grass_block", "oak_leaves", "water", "kelp", "stone"];
+    let blocks = || section(0, palette(&names), |n| n / 256 % 5);
+    // In each form, x from 0, 4, 8 and 12 is plains, swamp, savanna and a biome that no game has.
+    let numbers = [1, 6, 35, 99];
+    let old = |biomes: Value| {
+        let section = nbt!({ "Y": 0_i8, "Palette": palette(&names), "BlockStates": words(4, true, |n| n / 256 % 5) });
+        nbt!({ "Level": { "xPos": 0, "zPos": 0, "Status": "full", "Biomes": biomes, "Sections": [section] } })
+    };
+    let ints = |numbers: Vec<i32>| Value::IntArray(fastnbt::IntArray::new(numbers));
+    let Value::Compound(mut named) = blocks() else { unreachable!() };
+    let data = fastnbt::LongArray::new(vec![0xe4e4_e4e4_e4e4_e4e4_u64 as i64; 2]);
+    let biomes = ["minecraft:plains", "minecraft:swamp", "minecraft:savanna", "mod:moon"];
+    named.insert("biomes".into(), nbt!({ "palette": biomes, "data": data }));
+    let plain = open_chunk(&chunk([0, 0], vec![blocks()])).unwrap();
+    for form in [
+        old(Value::ByteArray(ByteArray::new((0..256).map(|n| numbers[n / 4 % 4] as i8).collect()))),
+        old(ints((0..256).map(|n| numbers[n / 4 % 4]).collect())),
+        old(ints((0..1024).map(|n| numbers[n % 4]).collect())),
+        chunk([0, 0], vec![Value::Compound(named)]),
+    ] {
+        let world = open_chunk(&form).unwrap();
+        let colours = |y| [1, 6, 8, 15].map(|x| material_at(&world, [x, y, 9]).unwrap().colour);
+        for (y, tints) in [3, 3, 2, 2, 1].into_iter().enumerate() {
+            let (found, usual) =
+                (colours(y as i64), material_at(&plain, [0, y as i64, 0]).unwrap().colour);
+            assert_eq!([found[0], found[3]], [usual; 2]);
+            assert_eq!(std::collections::HashSet::from(found).len(), tints, "{}", names[y]);
+        }
+        let swamp_grass = material_at(&world, [6, 0, 9]).unwrap();
+        assert!(swamp_grass.lookup_names().any(|name| name == "grass_block"));
+        assert_warns(&world, &["unknown biomes"]);
+        let solid = open_bytes("r.0.0.mca", &region([0, 0], &form), &options(|o| o.solid = true));
+        assert_eq!(figures(&solid.unwrap()).materials.len(), names.len());
+    }
+    let unreadable = open_chunk(&old(nbt!("a biome"))).unwrap();
+    assert_eq!(material_at(&unreadable, [6, 0, 9]), material_at(&plain, [6, 0, 9]));
+}
+
+#[test]
+fn a_thin_block_is_kept_only_if_it_holds_something_up() {
+    // Each stack runs from y = 14 up, across two sections.
+    let stacks = [
+        (["stone", "oak_fence", "oak_fence", "white_wool"], true),
+        (["stone", "chain", "iron_bars", "oak_slab"], true),
+        (["stone", "oak_fence", "oak_fence", "torch"], false),
+        (["lantern", "chain", "chain", "stone"], false),
+    ];
+    let names = [
+        "air",
+        "stone",
+        "oak_fence",
+        "white_wool",
+        "chain",
+        "iron_bars",
+        "oak_slab",
+        "torch",
+        "lantern",
+    ];
+    let part = |y: i8| {
+        section(y, palette(&names), |n| {
+            let stack = stacks
+                .get(n % 256)
+                .and_then(|(stack, _)| stack.get((y as usize * 16 + n / 256).checked_sub(14)?));
+            names.iter().position(|name| Some(name) == stack).unwrap_or(0)
+        })
+    };
+    let file = region([0, 0], &chunk([0, 0], vec![part(0), part(1)]));
+    for is_plain in [false, true] {
+        let world =
+            open_bytes("r.0.0.mca", &file, &options(|o| o.plain_blocks = is_plain)).unwrap();
+        for (x, (stack, holds)) in (0..).zip(stacks) {
+            let wanted = if holds && !is_plain { [stack[1], stack[2]] } else { ["air"; 2] };
+            assert_eq!([15, 16].map(|y| name_at(&world, [x, y, 0])), wanted);
+        }
+        assert_warns(&world, &[if is_plain { "10 blocks" } else { "6 blocks" }]);
+    }
 }

@@ -1,16 +1,22 @@
 //! Elevation models: where their heights land, folders of tiles, voids, the sea and the cover.
 
 mod common;
+#[path = "elevation/downloads.rs"]
+mod downloads;
+#[path = "elevation/systems.rs"]
+mod systems;
+#[path = "elevation/water.rs"]
+mod water;
 
 use std::io::Write;
 
 use common::anvil::write;
 use common::elevation::{Tiff, hgt, zip};
 use common::{
-    assert_refused, assert_warns, grey_png, ground_at, material_at, open, open_bytes, options, png,
-    pool,
+    assert_refused, assert_warns, grey_png, ground_at, material_at, open_bytes, open_folder,
+    options, png, pool,
 };
-use farfield_import::{Encoding, ImportError, ImportOptions, Imported};
+use farfield_import::{Encoding, Imported};
 use farfield_storage::{
     BlockPos, CellPos, Chunk, Class, Downsample, Facing, Fill, MaterialId, Srgb,
 };
@@ -32,15 +38,6 @@ fn hills(x: usize, z: usize) -> f32 {
 
 fn open_tiff(tiff: &Tiff) -> Imported {
     open_bytes("a.tif", &tiff.bytes(), &options(|_| {})).unwrap()
-}
-
-fn open_folder(
-    files: &[(&str, Vec<u8>)],
-    options: &ImportOptions,
-) -> Result<Imported, ImportError> {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, bytes)| write(&folder.path().join(name), bytes));
-    open(folder.path(), options)
 }
 
 fn size(world: &Imported) -> [i64; 2] {
@@ -83,7 +80,7 @@ fn an_srtm_tile_has_the_cells_of_its_latitude_however_it_is_packed() {
             ground_at(&world, size(&world)[0] * 21 / 242, size(&world)[1] * 41 / 242),
             Some(270)
         );
-        assert_eq!(world.warnings, [""; 0]);
+        assert!(world.warnings.iter().all(|it| it.ends_with(": read me.txt")), "{name}");
     }
     assert_warns(&open_bytes("alps.hgt", &tile, &options(|_| {})).unwrap(), &["equator"]);
 }
@@ -119,10 +116,10 @@ fn a_geotiff_is_read_in_its_own_directions_and_units() {
         &zip(&[("a_DSM.tif", &plain.bytes()), ("a_MSK.tif", &plain.bytes())]),
         &options(|_| {}),
     );
-    assert_warns(&zipped.unwrap(), &["left out a_MSK.tif", "same cells"]);
+    assert_warns(&zipped.unwrap(), &["left out", "a_MSK.tif"]);
     assert_warns(&open_tiff(&Tiff::new([40, 20], ramp)), &["--cell-size"]);
 
-    let overridden = options(|o| (o.overrides_cell_size, o.height_scale) = (true, 0.5));
+    let overridden = options(|o| (o.cell_size, o.height_scale) = (Some(1.0), 0.5));
     let world = open_bytes("a.tif", &plain.bytes(), &overridden).unwrap();
     assert_eq!((size(&world), ground_at(&world, 2, 0)), ([40, 20], Some(53)));
 }
@@ -146,10 +143,8 @@ fn a_folder_of_overlapping_tiles_is_the_world_of_one_file_at_every_level() {
         [("._a.tif", vec![0; 9]), ("notes.txt", vec![]), ("preview.png", grey_png([1, 1], &[1]))];
     let whole = open_bytes("a.tif", &part([0, 0], [300, 290]), &options(|_| {})).unwrap();
     let joined = open_folder(&[&tiles[..], &notes].concat(), &options(|_| {})).unwrap();
-    assert_eq!(
-        (joined.source.bounds(), &joined.warnings),
-        (whole.source.bounds(), &whole.warnings)
-    );
+    assert_eq!(joined.source.bounds(), whole.source.bounds());
+    assert_warns(&joined, &["left out 2 files", "notes.txt, preview.png"]);
     assert_warns(&joined, &["225 cells: filled"]);
     assert!(nodes(&joined) == nodes(&whole));
     let folder = tempfile::tempdir().unwrap();
@@ -162,7 +157,7 @@ fn a_folder_of_overlapping_tiles_is_the_world_of_one_file_at_every_level() {
 fn srtm_neighbours_share_an_edge_even_across_the_date_line() {
     for names in [["N00E010.hgt", "N00E011.hgt"], ["S17E179.hgt", "S17W180.hgt"]] {
         let tiles = [0, 1].map(|n| (names[n], hgt(11, |x, z| ramp(10 * n + x, z) as i16)));
-        let world = open_folder(&tiles, &options(|o| o.cell_size = 5.0)).unwrap();
+        let world = open_folder(&tiles, &options(|o| o.cell_size = Some(5.0))).unwrap();
         assert_eq!(
             (size(&world), cell(&world, 10, 0), cell(&world, 20, 10)),
             ([105, 55], Some(130), Some(230))
@@ -186,8 +181,8 @@ fn grids_that_would_need_reprojecting_are_refused_by_name() {
     for (tiff, cause) in [
         (tile(0.0, 5.0).doubles(34_264, turned.as_flattened()), "rotated"),
         (Tiff::new([16, 16], ramp).doubles(33_922, &[1.0; 18]), "control points"),
-        (tile(0.0, 5.0).shorts(259, &[50_000]), "ZSTD"),
-        (tile(0.0, 1e9), "2^30"),
+        (tile(0.0, 5.0).shorts(259, &[34_925]), "gdal_translate"),
+        (tile(0.0, 1e9).keys(&[[3072, 32_767]]), "2^30"),
         (tile(0.0, 5.0).longs(256, &[1 << 30]).longs(322, &[1 << 30]), "too large"),
         (
             tile(0.0, 5.0).text(42_113, "5").shorts(339, &[3]).doubles(33_550, &[0.0; 3]),
@@ -324,23 +319,37 @@ fn a_colour_map_is_stretched_over_the_land() {
         quarters
     );
     assert_refused(draped("lost.png"), &["lost.png"]);
+
+    // With a world file, its western half lies on the land's eastern half.
+    let place = |east: f64| {
+        write(&folder.path().join("map.pgw"), format!("60 0 0 -60 {east} 5099970").as_bytes())
+    };
+    place(400_270.0);
+    let world = draped("map.png").unwrap();
+    assert_warns(&world, &["covers only 50%"]);
+    assert_eq!([100, 380].map(|z| colour_at(&world, 350, z).0), [quarters[0], quarters[2]]);
+    assert!(!quarters.contains(&colour_at(&world, 100, 100).0));
+    place(600_000.0);
+    assert_refused(draped("map.png"), &["map.png", "another place"]);
 }
 
 #[test]
 fn fill_is_never_wrong_and_aprons_agree_with_neighbours() {
     let (mut rng, mut claims) = (Rng::with_seed(3), [0; 3]);
     for (step, scale, sea, downsample) in [
-        (1.0, 1.0, 0.0, Downsample::Coverage),
-        (0.3, 4.0, -77.0, Downsample::Any),
-        (30.0, 9.0, 200.0, Downsample::Coverage),
-        (2.7, 3.0, -9000.0, Downsample::Majority),
+        (9.0, 2.0, None, Downsample::Coverage),
+        (1.0, 1.0, Some(0.0), Downsample::Coverage),
+        (0.3, 4.0, Some(-77.0), Downsample::Any),
+        (30.0, 9.0, Some(200.0), Downsample::Coverage),
+        (2.7, 3.0, Some(-9000.0), Downsample::Majority),
     ] {
-        let height = |x, z| if x > 220 && z > 90 { f32::NAN } else { hills(x, z) };
+        // By default, the hollows that the hills enclose are basins, and the deepest hold lakes.
+        let lowest = if sea.is_none() { -50.0 } else { f32::MIN };
+        let height = |x, z| if x > 220 && z > 90 { f32::NAN } else { hills(x, z).max(lowest) };
         let tile =
             Tiff::new([301, 203], height).placed(ALPS, step).doubles(33_550, &[step, 1.7 * step]);
-        let options = options(|o| {
-            (o.height_scale, o.sea_level, o.downsample) = (scale, Some(sea), downsample)
-        });
+        let options =
+            options(|o| (o.height_scale, o.sea_level, o.downsample) = (scale, sea, downsample));
         let world = open_bytes("a.tif", &tile.bytes(), &options).unwrap();
         let (source, bounds) = (&world.source, world.source.bounds().unwrap());
         for _ in 0..500 {
@@ -400,8 +409,8 @@ fn the_same_heights_keep_their_blocks() {
     let mut digest = 0_u32;
     for (x, z) in (0..400).map(|n| (n % 20 * 287, n / 20 * 283)) {
         let top = ground_at(&world, x, z).unwrap();
-        let name = &material_at(&world, [x, top - 1, z]).unwrap().name;
-        digest = twox_hash::XxHash32::oneshot(digest, format!("{top} {name}").as_bytes());
+        let is_wet = material_at(&world, [x, top, z]).is_some();
+        digest = twox_hash::XxHash32::oneshot(digest, format!("{top} {is_wet}").as_bytes());
     }
-    assert_eq!(digest, 3_929_497_341);
+    assert_eq!(digest, 2_587_373_182);
 }

@@ -6,6 +6,7 @@ use common::vox::{chunk, dict, file, group, layer, material, model, shape, trans
 use common::{assert_refused, assert_warns, figures, material_at, open_bytes, options};
 use farfield_import::Imported;
 use farfield_storage::{Class, Srgb};
+use flate2::{Compress, Compression, FlushCompress};
 use glam::{DMat3, DVec3, UVec3};
 
 fn scene(chunks: &[Vec<u8>]) -> Imported {
@@ -107,7 +108,7 @@ fn what_is_left_out_is_reported() {
     let empty = scene(&[dot(0)]);
     assert_warns(&empty, &["1 voxel of colour 0"]);
     assert_warns(&empty, &["scene.vox", "no blocks"]);
-    let scaled = open_bytes("a.vox", &file(&[dot(1)]), &options(|o| o.cell_size = 2.0));
+    let scaled = open_bytes("a.vox", &file(&[dot(1)]), &options(|o| o.cell_size = Some(2.0)));
     assert_warns(&scaled.unwrap(), &["--cell-size has no effect"]);
 }
 
@@ -146,4 +147,54 @@ fn the_files_of_other_tools_are_read() {
     assert_eq!(material_at(&short, [0, 0, -1]).unwrap().colour.0, [200, 30, 30]);
     let blend = chunk("MATL", &[words(&[1]), dict(&[("_type", "_blend"), ("_trans", "0.9")])]);
     assert_eq!(material_at(&scene(&[dot(1), blend]), [0, 0, -1]).unwrap().class, Class::Glass);
+}
+
+/// A zlib stream of `cells`, with a flush halfway and `end` after the rest.
+fn deflated(cells: &[u8], level: u32, end: FlushCompress) -> Vec<u8> {
+    let mut deflater = Compress::new(Compression::new(level), true);
+    let mut stream = Vec::with_capacity(2 * cells.len() + 100);
+    let (first, second) = cells.split_at(cells.len() / 2);
+    deflater.compress_vec(first, &mut stream, FlushCompress::Sync).unwrap();
+    deflater.compress_vec(second, &mut stream, end).unwrap();
+    stream
+}
+
+fn compressed_cube(side: u32, stream: &[u8]) -> Vec<u8> {
+    let size = words(&[side; 3]);
+    file(&[chunk("SIZE", std::slice::from_ref(&size)), chunk("TDCZ", &[size, stream.into()])])
+}
+
+#[test]
+fn a_compressed_model_may_end_with_a_flush_as_teardowns_do() {
+    for (side, level) in [(2, 0), (2, 6), (50, 0), (50, 1), (50, 9)] {
+        let cells = Vec::from_iter((0..side * side * side).map(|n: u32| (n % 7 * 30) as u8));
+        let solid = cells.iter().filter(|&&index| index != 0).count() as u64;
+        for end in [FlushCompress::Sync, FlushCompress::Full, FlushCompress::Finish] {
+            let bytes = compressed_cube(side, &deflated(&cells, level, end));
+            let world = open_bytes("a.vox", &bytes, &options(|_| {})).unwrap();
+            assert_eq!(figures(&world).voxels, solid, "{side} {level} {end:?}");
+        }
+    }
+}
+
+#[test]
+fn a_compressed_model_that_is_cut_short_or_damaged_is_refused() {
+    let cells = Vec::from_iter(1..=27);
+    let mut streams = Vec::new();
+    for end in [FlushCompress::Sync, FlushCompress::Finish] {
+        let whole = deflated(&cells, 6, end);
+        // One of these cuts falls just after the flush halfway.
+        streams.extend((0..whole.len()).map(|length| whole[..length].to_vec()));
+        streams.extend([deflated(&cells[1..], 6, end), deflated(&[1; 28], 6, end)]);
+        let mut bad_block_type = whole;
+        bad_block_type[2] |= 0b110;
+        streams.push(bad_block_type);
+    }
+    let mut bad_checksum = deflated(&cells, 6, FlushCompress::Finish);
+    *bad_checksum.last_mut().unwrap() ^= 1;
+    streams.push(bad_checksum);
+    for stream in streams {
+        let outcome = open_bytes("bad.vox", &compressed_cube(3, &stream), &options(|_| {}));
+        assert_refused(outcome, &["bad.vox", "compressed model is malformed"]);
+    }
 }

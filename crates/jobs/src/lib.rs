@@ -3,11 +3,11 @@
 //! A [`Pool`] owns the threads. A [`Queue`] submits jobs to it and collects their results.
 //!
 //! ```
-//! use farfield_jobs::{Pool, Priority};
+//! use farfield_jobs::{Affinity, Pool, Priority};
 //!
 //! let pool = Pool::new(Pool::default_threads())?;
 //! let mut queue = pool.queue();
-//! queue.submit(Priority(1.0), |_scratch| 6 * 7);
+//! queue.submit(Priority(1.0), Affinity::Any, |_scratch| 6 * 7);
 //! assert_eq!(queue.wait()?, Some(42));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -18,5 +18,5 @@ mod queue;
 mod scratch;
 
 pub use pool::{Pool, Priority};
-pub use queue::{JobPanic, Queue, Ticket};
+pub use queue::{Affinity, JobPanic, Queue, Ticket};
 pub use scratch::Scratch;

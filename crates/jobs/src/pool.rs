@@ -54,8 +54,8 @@ impl Pool {
         self.0.threads.len()
     }
 
-    /// If `follows`, and the job before it in the backlog is the one that was pushed last, then one
-    /// worker takes both.
+    /// Queues a job. With `follows`, the worker that takes the previously pushed job also takes
+    /// this one, provided that they are adjacent in priority order.
     pub(crate) fn push(&self, priority: Priority, follows: bool, work: Work) {
         let mut waiting = self.0.backlog.lock();
         waiting.submitted += 1;
@@ -89,8 +89,8 @@ fn work(name: &str, backlog: &Backlog, woken: &Receiver<()>) {
     }
 }
 
-/// Else a worker that a frame wakes may take that frame's core for a whole job. Its share of the
-/// CPU stays the same, and a kernel that refuses costs only that delay.
+/// Sets `SCHED_BATCH`, so that a worker which the main thread wakes does not preempt it for a whole
+/// job. The worker's share of the CPU is unchanged, and a failure is harmless.
 #[cfg(target_os = "linux")]
 #[expect(unsafe_code, reason = "the standard library has no scheduling policies")]
 fn wake_without_preempting() {
@@ -113,7 +113,7 @@ struct Waiting {
 }
 
 impl Waiting {
-    /// Takes the most urgent job, and those that follow it.
+    /// Takes the most urgent job, and any jobs that have affinity with it.
     fn take(&mut self, taken: &mut Vec<Job>) {
         while let Some(job) = self.jobs.pop() {
             let next = Reverse(job.order.0 + 1);

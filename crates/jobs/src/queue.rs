@@ -3,23 +3,34 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
-use farfield_profile::zone;
+use farfield_profile::{plot, zone};
 
 use crate::{Pool, Priority, Scratch};
 
-/// A job panicked. Its worker lives on, with fresh scratch.
+/// A job panicked. Its worker survives, with fresh scratch memory.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("a job on a worker thread panicked, which is a bug in farfield: {0}")]
 pub struct JobPanic(String);
 
-/// The means to cancel one job. Dropping it lets the job run.
+/// Which worker should run a job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Affinity {
+    /// The first worker that is free.
+    Any,
+    /// The worker that takes the previously submitted job, if this job is next in priority order.
+    /// That worker has the two jobs' shared data in its caches.
+    Previous,
+}
+
+/// A handle for cancelling one job. Dropping it does not cancel the job.
 #[derive(Clone, Debug, Default)]
 pub struct Ticket(Arc<AtomicBool>);
 
 impl Ticket {
-    /// Keeps the job from starting, and its result from being delivered if it already has.
+    /// Cancels the job. If it has already started, its result is discarded.
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
@@ -35,14 +46,14 @@ struct Report<T> {
     outcome: Option<Result<T, JobPanic>>,
 }
 
-/// Wakes a thread once, when as many reports are there as it waits for.
+/// Wakes a waiting thread once the number of reports that it wants have arrived.
 #[derive(Default)]
-struct Bell {
+struct Wakeup {
     wanted: Mutex<Option<usize>>,
-    rung: Condvar,
+    condvar: Condvar,
 }
 
-impl Bell {
+impl Wakeup {
     fn wanted(&self) -> MutexGuard<'_, Option<usize>> {
         self.wanted.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -55,15 +66,15 @@ pub struct Queue<T> {
     reports: Receiver<Report<T>>,
     outstanding: usize,
     all: Ticket,
-    bell: Arc<Bell>,
+    wakeup: Arc<Wakeup>,
 }
 
 impl Pool {
     /// A queue for jobs that return `T`.
     pub fn queue<T: Send + 'static>(&self) -> Queue<T> {
         let (sender, reports) = unbounded();
-        let (all, bell) = Default::default();
-        Queue { pool: self.clone(), sender, reports, outstanding: 0, all, bell }
+        let (all, wakeup) = Default::default();
+        Queue { pool: self.clone(), sender, reports, outstanding: 0, all, wakeup }
     }
 
     /// Runs `job` on every item, and gives each result to `collect` on the calling thread, in
@@ -79,13 +90,29 @@ impl Pool {
         loop {
             for item in items.by_ref().take(8 * self.threads() - queue.outstanding()) {
                 let job = Arc::clone(&job);
-                queue.submit(Priority::default(), move |scratch| job(item, scratch));
+                queue.submit(Priority::default(), Affinity::Any, move |scratch| job(item, scratch));
             }
             match queue.wait()? {
                 Some(result) => collect(result)?,
                 None => return Ok(()),
             }
         }
+    }
+
+    /// Runs `job` on every item, and returns the results in the order of the items.
+    pub fn map<I: Send + 'static, T: Send + 'static>(
+        &self,
+        items: impl IntoIterator<Item = I>,
+        job: impl Fn(I, &mut Scratch) -> T + Send + Sync + 'static,
+    ) -> Result<Vec<T>, JobPanic> {
+        let mut results = Vec::new();
+        let numbered = move |(n, item): (usize, I), scratch: &mut _| (n, job(item, scratch));
+        self.for_each(items.into_iter().enumerate(), numbered, |result| {
+            results.push(result);
+            Ok::<_, JobPanic>(())
+        })?;
+        results.sort_unstable_by_key(|(n, _)| *n);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
     }
 }
 
@@ -94,38 +121,28 @@ impl<T: Send + 'static> Queue<T> {
     pub fn submit(
         &mut self,
         priority: Priority,
-        job: impl FnOnce(&mut Scratch) -> T + Send + 'static,
-    ) -> Ticket {
-        self.submit_following(false, priority, job)
-    }
-
-    /// The same. With `follows`, the worker that takes the job submitted last takes this one too, if
-    /// it is next in turn, and so has in its caches what the two share.
-    #[doc(hidden)]
-    pub fn submit_following(
-        &mut self,
-        follows: bool,
-        priority: Priority,
+        affinity: Affinity,
         job: impl FnOnce(&mut Scratch) -> T + Send + 'static,
     ) -> Ticket {
         let own = Ticket::default();
         let (ticket, all, sender) = (own.clone(), self.all.clone(), self.sender.clone());
-        let bell = Arc::clone(&self.bell);
+        let wakeup = Arc::clone(&self.wakeup);
+        let queued = farfield_profile::is_running().then(Instant::now);
         let work = move |scratch: &mut Scratch| {
             let wanted = !ticket.is_cancelled() && !all.is_cancelled();
-            let outcome = wanted.then(|| run(job, scratch));
-            // The queue may be gone, and then nobody wants the result.
+            let outcome = wanted.then(|| run(job, scratch, queued));
+            // The queue may have been dropped, and then the result is not needed.
             let _ = sender.send(Report { ticket, outcome });
-            if bell.wanted().take_if(|wanted| sender.len() >= *wanted).is_some() {
-                bell.rung.notify_one();
+            if wakeup.wanted().take_if(|wanted| sender.len() >= *wanted).is_some() {
+                wakeup.condvar.notify_one();
             }
         };
         self.outstanding += 1;
-        self.pool.push(priority, follows, Box::new(work));
+        self.pool.push(priority, affinity == Affinity::Previous, Box::new(work));
         own
     }
 
-    /// Jobs whose reports have not been taken yet, cancelled ones included.
+    /// The number of jobs whose results have not been taken yet, including cancelled ones.
     pub fn outstanding(&self) -> usize {
         self.outstanding
     }
@@ -137,15 +154,16 @@ impl<T: Send + 'static> Queue<T> {
 
     /// Waits for the next result. `None` once no job is outstanding.
     pub fn wait(&mut self) -> Result<Option<T>, JobPanic> {
+        let _zone = zone!("wait for workers");
         self.take(|reports| reports.recv().ok())
     }
 
-    /// Sleeps until `count` jobs have ended, or all, whose reports have not been taken.
-    #[doc(hidden)]
+    /// Blocks until `count` results are ready to take, or until all outstanding jobs have ended.
     pub fn wait_for(&mut self, count: usize) {
-        let mut wanted = self.bell.wanted();
+        let _zone = zone!("wait for workers");
+        let mut wanted = self.wakeup.wanted();
         *wanted = Some(count.min(self.outstanding)).filter(|count| self.reports.len() < *count);
-        drop(self.bell.rung.wait_while(wanted, |wanted| wanted.is_some()));
+        drop(self.wakeup.condvar.wait_while(wanted, |wanted| wanted.is_some()));
     }
 
     fn take(
@@ -170,8 +188,17 @@ impl<T> Drop for Queue<T> {
     }
 }
 
-fn run<T>(job: impl FnOnce(&mut Scratch) -> T, scratch: &mut Scratch) -> Result<T, JobPanic> {
-    let _zone = zone!("job");
+/// `queued` is when the job was submitted, if Tracy is running.
+fn run<T>(
+    job: impl FnOnce(&mut Scratch) -> T,
+    scratch: &mut Scratch,
+    queued: Option<Instant>,
+) -> Result<T, JobPanic> {
+    let zone = zone!("job");
+    if let Some(wait_ms) = queued.map(|queued| queued.elapsed().as_secs_f64() * 1e3) {
+        zone.tag(format_args!("queued for {wait_ms:.3} ms"));
+        plot("job_wait_ms", wait_ms);
+    }
     catch_unwind(AssertUnwindSafe(|| job(scratch))).map_err(|payload| {
         // The job may have left its scratch half written.
         *scratch = Scratch::default();

@@ -7,7 +7,7 @@ use std::any::Any;
 pub struct Scratch(Vec<Box<dyn Any>>);
 
 impl Scratch {
-    /// This worker's `T`, made on first use and left as the last job left it.
+    /// This worker's `T`. It is created on first use, and keeps whatever the last job left in it.
     pub fn get<T: Any + Default>(&mut self) -> &mut T {
         let at = self.0.iter().position(|value| value.is::<T>()).unwrap_or_else(|| {
             self.0.push(Box::new(T::default()));

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 
-use farfield_jobs::{JobPanic, Pool, Priority, Queue};
+use farfield_jobs::{Affinity, JobPanic, Pool, Priority, Queue};
 
 fn pool(threads: usize) -> Pool {
     Pool::new(NonZeroUsize::new(threads).unwrap()).unwrap()
@@ -13,7 +13,7 @@ fn pool(threads: usize) -> Pool {
 /// Occupies the only worker until the returned sender is dropped.
 fn hold(queue: &mut Queue<i32>) -> (farfield_jobs::Ticket, mpsc::Sender<()>) {
     let ((release, released), (start, started)) = (mpsc::channel(), mpsc::channel());
-    let ticket = queue.submit(Priority(0.0), move |_| {
+    let ticket = queue.submit(Priority(0.0), Affinity::Any, move |_| {
         start.send(()).unwrap();
         released.recv().unwrap_err();
         -1
@@ -31,7 +31,7 @@ fn urgent_jobs_run_first_and_equals_in_order() {
     let mut queue = pool(1).queue();
     let (_, release) = hold(&mut queue);
     for (value, priority) in [(0, 1.0), (1, 5.0), (2, 1.0), (3, f32::INFINITY)] {
-        queue.submit(Priority(priority), move |_| value);
+        queue.submit(Priority(priority), Affinity::Any, move |_| value);
     }
     drop(release);
     assert_eq!(drain(&mut queue), [-1, 3, 1, 0, 2]);
@@ -42,13 +42,13 @@ fn one_worker_takes_a_job_with_those_that_follow_it() {
     let mut queue = pool(2).queue();
     let [(_, first), (_, second)] = [hold(&mut queue), hold(&mut queue)];
     let ((release, released), (start, started)) = (mpsc::channel::<()>(), mpsc::channel());
-    queue.submit(Priority(1.0), move |_| {
+    queue.submit(Priority(1.0), Affinity::Any, move |_| {
         start.send(()).unwrap();
         released.recv().unwrap_err();
         0
     });
-    queue.submit_following(true, Priority(1.0), |_| 1);
-    queue.submit(Priority(1.0), |_| 2);
+    queue.submit(Priority(1.0), Affinity::Previous, |_| 1);
+    queue.submit(Priority(1.0), Affinity::Any, |_| 2);
     drop(first);
     started.recv().unwrap();
     // The other worker finds only the job that follows none.
@@ -66,8 +66,8 @@ fn one_worker_takes_a_job_with_those_that_follow_it() {
 fn cancelled_jobs_neither_start_nor_deliver() {
     let mut queue = pool(1).queue();
     let (running, release) = hold(&mut queue);
-    let waiting = queue.submit(Priority(0.0), |_| panic!("a cancelled job ran"));
-    queue.submit(Priority(0.0), |_| 7);
+    let waiting = queue.submit(Priority(0.0), Affinity::Any, |_| panic!("a cancelled job ran"));
+    queue.submit(Priority(0.0), Affinity::Any, |_| 7);
     running.cancel();
     waiting.cancel();
     drop(release);
@@ -79,7 +79,7 @@ fn cancelled_jobs_neither_start_nor_deliver() {
 fn workers_are_named_and_keep_their_scratch() {
     let mut queue = pool(1).queue();
     for _ in 0..2 {
-        queue.submit(Priority(0.0), |scratch| {
+        queue.submit(Priority(0.0), Affinity::Any, |scratch| {
             *scratch.get::<u32>() += 1;
             (std::thread::current().name().unwrap().to_owned(), *scratch.get::<u32>())
         });
@@ -110,9 +110,9 @@ fn dropping_a_queue_cancels_its_waiting_jobs() {
     let (_, release) = hold(&mut other);
     let runs = Arc::new(AtomicUsize::new(0));
     let counter = Arc::clone(&runs);
-    queue.submit(Priority(1.0), move |_| counter.fetch_add(1, Ordering::Relaxed));
+    queue.submit(Priority(1.0), Affinity::Any, move |_| counter.fetch_add(1, Ordering::Relaxed));
     drop((queue, release));
-    other.submit(Priority(0.0), |_| 0);
+    other.submit(Priority(0.0), Affinity::Any, |_| 0);
     assert_eq!(drain(&mut other), [-1, 0]);
     assert_eq!(runs.load(Ordering::Relaxed), 0);
 }

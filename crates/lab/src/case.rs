@@ -1,4 +1,4 @@
-//! The runs of one case, and its ratios to another.
+//! The runs of one case, and its ratios to another case.
 
 use farfield_engine::LevelStats;
 use serde::{Deserialize, Serialize};
@@ -14,21 +14,24 @@ use crate::{Estimate, Figure, Options};
 pub struct CaseResults<'a> {
     pub(crate) case: &'a Case,
     pub(crate) runs: Vec<&'a Run>,
-    /// Those of the runs that did not fail.
+    /// The figures of the runs that succeeded.
     pub(crate) figures: Vec<&'a Figures>,
 }
 
-/// A case against the first of its scenario, as `results.json` has it.
+/// The ratios of one case to the first case of its scenario, as written to `results.json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Ratios {
     case: usize,
     first_case: usize,
     swept: Options,
+    /// The swept options by which the two cases show different scenes, and have different references.
+    #[serde(default)]
+    scene_differs_in: Vec<String>,
     /// Each figure's ratio, as its `value` and its `interval`.
     figures: Map<String, Value>,
 }
 
-/// The place of the first case that has the same scenario as `case`.
+/// The index of the first case that has the same scenario as `case`.
 pub(crate) fn first_of(cases: &[CaseResults<'_>], case: &CaseResults<'_>) -> usize {
     cases.iter().position(|one| one.case.scenario.name == case.case.scenario.name).unwrap_or(0)
 }
@@ -40,7 +43,8 @@ pub(crate) fn ratios(cases: &[CaseResults<'_>]) -> Vec<Ratios> {
             Some((figure.name(), json!(own.ratio_to(&cases[first_case], *figure)?)))
         };
         let figures = Figure::HEADLINES.iter().filter_map(ratio).collect();
-        Ratios { case, first_case, swept: own.case.swept.clone(), figures }
+        let scene_differs_in = own.case.scene_differences(cases[first_case].case);
+        Ratios { case, first_case, swept: own.case.swept.clone(), scene_differs_in, figures }
     };
     cases
         .iter()
@@ -51,7 +55,7 @@ pub(crate) fn ratios(cases: &[CaseResults<'_>]) -> Vec<Ratios> {
 }
 
 impl<'a> CaseResults<'a> {
-    /// As `vista distance=1024`.
+    /// The case's label, such as `vista distance=1024`.
     pub fn label(&self) -> String {
         self.case.label()
     }
@@ -61,13 +65,13 @@ impl<'a> CaseResults<'a> {
         self.options().unwrap_or(&self.case.scenario.options).get(name)
     }
 
-    /// What each level cost in its picture.
+    /// The cost of each level in the case's picture.
     pub fn levels(&self) -> &'a [LevelStats] {
         self.figures.first().map_or(&[], |figures| &figures.levels)
     }
 
-    /// A figure of each run that did not fail, or its one value if it is one of quality. It is
-    /// empty if any run lacks the figure, since the others alone would flatter the case.
+    /// The value of `figure` in each run that succeeded. A quality figure has only one value. The
+    /// list is empty if any run lacks the figure, since the rest alone would bias the result.
     pub fn each_run(&self, figure: Figure<'_>) -> Vec<f64> {
         let values = self.figures.iter().map(|run| figure.of(run));
         match figure.is_of_quality() {
@@ -83,8 +87,8 @@ impl<'a> CaseResults<'a> {
             .map(|values| Estimate::mean(&values))
     }
 
-    /// This case's figure over that of another in the same experiment. Runs of the same round are
-    /// paired, so what drifts from round to round cancels. `None` if the other's is 0.
+    /// This case's figure divided by that of another case of the experiment. Runs of the same round
+    /// are paired, which cancels drift between rounds. `None` if the other case's figure is 0.
     pub fn ratio_to(&self, other: &Self, figure: Figure<'_>) -> Option<Estimate> {
         let (own, others) = (self.mean(figure)?.value, other.mean(figure)?.value);
         let of = |run: &Run| figure.of(run.figures.as_ref()?);
@@ -98,7 +102,7 @@ impl<'a> CaseResults<'a> {
         }
     }
 
-    /// Every option, if a run got far enough to know them.
+    /// The resolved options of the first run that succeeded.
     pub(crate) fn options(&self) -> Option<&'a Options> {
         self.runs.iter().find(|run| run.figures.is_some()).map(|run| &run.options)
     }
@@ -123,7 +127,7 @@ impl<'a> CaseResults<'a> {
         self.values(figure).into_iter().fold(0.0, f64::max)
     }
 
-    /// Whether memory kept it from the detail that was asked for.
+    /// Whether the memory budget forced coarser detail than was asked for.
     pub(crate) fn is_coarsened(&self) -> bool {
         let asked = self.options().and_then(|options| options.get("lod-pixels")?.parse().ok());
         asked.is_some_and(|asked: f64| self.worst(|run| run.lod_pixels_achieved) > asked)

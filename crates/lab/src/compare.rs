@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use farfield_options::{tags, text};
+use farfield_options::{Parser, tags, text};
 use serde::Serialize;
 
 use crate::case::CaseResults;
@@ -13,17 +13,21 @@ use crate::{Error, Figure, Options, Results};
 
 const DEFAULT_THRESHOLD_PERCENT: f64 = 5.0;
 
-/// B against A. It serializes as the output of `farfield compare --json`.
+/// Results B compared with the baseline A. Serializes as the output of `farfield compare --json`.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
     /// Whether B is slower past the threshold in any case, or fails where A did not.
     pub regression: bool,
-    /// What makes the comparison less than fair.
+    /// Differences between A and B that may make the comparison unfair.
     pub warnings: Vec<String>,
     threshold_percent: f64,
     /// Whether either side was drawn by a software driver.
     software: bool,
+    /// The scores of two suites, if both have one.
+    scores: Option<[f64; 2]>,
+    #[serde(skip)]
+    is_of_suites: bool,
     cases: Vec<Pair>,
 }
 
@@ -43,18 +47,18 @@ struct Change {
     metric: String,
     a: f64,
     b: f64,
-    /// B over A: above 1 is slower, or larger.
+    /// B divided by A. Above 1, B is slower or larger.
     ratio: f64,
-    /// At 95%, over runs. `None` if either side has a single run.
+    /// The ratio's 95% confidence interval over runs. `None` if either side has a single run.
     interval: Option<[f64; 2]>,
     verdict: &'static str,
     regression: bool,
 }
 
 impl Comparison {
-    /// A regression is a median or 99th-percentile frame time that is more than the threshold
-    /// slower, with an interval that excludes 1. Single runs have no interval: their median alone
-    /// is held to the threshold, and only if one is given.
+    /// Compares `b` with `a`. A regression is a p50 or p99 frame time that is slower by more than
+    /// the threshold, with a confidence interval that excludes 1. Single runs have no interval, so
+    /// only their p50 is tested, and only if a threshold is given.
     pub fn new(a: &Results, b: &Results, threshold_percent: Option<f64>) -> Result<Self, Error> {
         let mut warnings = Vec::new();
         for ((what, a), (_, b)) in a.machine.conditions().into_iter().zip(b.machine.conditions()) {
@@ -63,13 +67,20 @@ impl Comparison {
                     .push(format!("different machines or builds: {what} is {a} in A, {b} in B"));
             }
         }
+        let suites = a.experiment.suite.as_ref().zip(b.experiment.suite.as_ref());
+        if let Some((a, b)) = suites.filter(|(a, b)| (a.version, a.small) != (b.version, b.small)) {
+            let [a, b] = [a, b].map(|it| {
+                format!("{}suite {}", if it.small { "the small " } else { "" }, it.version)
+            });
+            return Err(Error::DifferentScenes(format!("A is {a} and B is {b}")));
+        }
         let sides = [("A", a), ("B", b)];
         for (side, _) in sides.iter().filter(|(_, results)| !results.complete) {
             warnings.push(format!("{side} was interrupted, and lacks some of its runs"));
         }
         let groups = [a.cases(), b.cases()];
         let same = |a: &CaseResults<'_>, b: &CaseResults<'_>| {
-            // Two single cases are compared whatever their files were called.
+            // If each side has just one case, the two are compared even if their names differ.
             a.case.label() == b.case.label() || groups.iter().all(|side| side.len() == 1)
         };
         for (n, (side, _)) in sides.iter().enumerate() {
@@ -101,41 +112,62 @@ impl Comparison {
             warnings,
             threshold_percent: threshold_percent.unwrap_or(DEFAULT_THRESHOLD_PERCENT),
             software: a.machine.software || b.machine.software,
+            scores: a.score().ok().zip(b.score().ok()).map(<[f64; 2]>::from),
+            is_of_suites: suites.is_some(),
             cases,
         })
     }
 
-    /// The comparison for a terminal, without its warnings.
+    /// Formats the comparison for a terminal, without its warnings.
     pub fn table(&self) -> String {
         let mut text = String::new();
         if self.software {
             text += "A software driver drew frames on the CPU: these are not a GPU's times.\n\n";
         }
-        for pair in &self.cases {
+        if self.is_of_suites {
+            text += &self.table_of_suites();
+        }
+        for pair in self.cases.iter().filter(|_| !self.is_of_suites) {
             let ([a, b], swept) = (pair.runs, pair.swept.label());
             text += format!("{} {swept}", pair.scenario).trim_end();
             text += &format!(" (runs: {a} in A, {b} in B)\n");
             pair.differences.iter().for_each(|difference| text += &format!("{difference}\n"));
             let mut table = Table::new(["metric", "A", "B", "B/A", "95% interval", "B is"]);
-            table.rows.extend(pair.metrics.iter().map(|change| {
-                let interval = change.interval.map(|[low, high]| format!("{low:.3} to {high:.3}"));
-                vec![
-                    change.metric.clone(),
-                    figure(change.a),
-                    figure(change.b),
-                    format!("{:.3}", change.ratio),
-                    interval.unwrap_or("none".into()),
-                    format!(
-                        "{}{}",
-                        change.verdict,
-                        if change.regression { ": REGRESSION" } else { "" }
-                    ),
-                ]
-            }));
+            table.rows.extend(pair.metrics.iter().map(|change| change.row(&change.metric)));
             text += &format!("{}\n", table.text());
         }
         let verdict = if self.regression { "A regression" } else { "No regression shown" };
         format!("{text}{verdict}, at a threshold of {}%.", self.threshold_percent)
+    }
+
+    /// One row for each case, with its median frame time, and then the scores.
+    fn table_of_suites(&self) -> String {
+        let mut table = Table::new(["p50 ms", "A", "B", "B/A", "95% interval", "B is"]);
+        table.rows.extend(self.cases.iter().map(|pair| match pair.metrics.first() {
+            Some(change) => change.row(&pair.scenario),
+            None => vec![pair.scenario.clone(), "failed".into()],
+        }));
+        let scores = self.scores.map(|[a, b]| {
+            format!("score: {} in A and {} in B, a ratio of {:.3}", figure(a), figure(b), b / a)
+        });
+        format!("{}\n{}\n", table.text(), scores.unwrap_or("Not both suites have a score.".into()))
+    }
+}
+
+impl Change {
+    fn row(&self, name: &str) -> Vec<String> {
+        let interval = self.interval.map(|[low, high]| format!("{low:.3} to {high:.3}"));
+        let verdict =
+            format!("{}{}", self.verdict, if self.regression { ": REGRESSION" } else { "" });
+        let ratio = format!("{:.3}", self.ratio);
+        vec![
+            name.into(),
+            figure(self.a),
+            figure(self.b),
+            ratio,
+            interval.unwrap_or("none".into()),
+            verdict,
+        ]
     }
 }
 
@@ -153,6 +185,13 @@ impl Pair {
         if failed_runs != [0, 0] {
             let [a, b] = failed_runs;
             warnings.push(format!("{label}: runs failed and are left out, {a} in A and {b} in B"));
+        }
+        let has_one_method = has_one_method(a, b);
+        if !has_one_method {
+            warnings.push(format!(
+                "{label}: one side is from a release that measured streaming and edits in another way, so \
+                 those figures are not compared. Jumps and edits lie elsewhere, and the worlds' blocks are not checked"
+            ));
         }
         let incomplete = [a, b].map(|side| 100.0 * mean(side.values(|run| run.incomplete_share)));
         let cells = [a, b].map(|side| side.worst(|run| run.lod_pixels_achieved));
@@ -178,14 +217,15 @@ impl Pair {
             .flat_map(|run| run.gpu_pass_mean_ms.keys());
         let passes = BTreeSet::from_iter(passes).into_iter().map(|name| Figure::PassMs(name));
         let is_cost = |metric: &Figure<'_>| match metric {
-            Figure::Flip | Figure::FlipGround => has_one_truth,
+            Figure::Flip | Figure::FlipGround | Figure::FlipGroundOverFrames => has_one_truth,
+            Figure::FullDetailMs | Figure::EditLatencyMsP50 => has_one_method,
             metric => *metric != Figure::FarthestVisibleBlocks,
         };
         let metrics = Figure::HEADLINES.iter().copied().filter(is_cost).chain(passes);
         let change = |metric: Figure<'_>| {
             let [runs_a, runs_b] = [a, b].map(|side| side.each_run(metric));
             let (a, b) = (a.mean(metric)?.value, b.mean(metric)?.value);
-            // A ratio to nothing is no number.
+            // Skip a metric whose baseline is 0, since its ratio is undefined.
             (a > 0.0 || metric == Figure::FrameMsP50).then_some(())?;
             let Estimate { value: ratio, interval } = Estimate::ratio(&runs_a, &runs_b);
             let is_timing = matches!(metric, Figure::FrameMsP50 | Figure::FrameMsP99);
@@ -214,7 +254,12 @@ impl Pair {
     }
 }
 
-/// How B's techniques differ, or else how its scene does.
+fn has_one_method(a: &CaseResults<'_>, b: &CaseResults<'_>) -> bool {
+    a.figures.first().zip(b.figures.first()).is_none_or(|(a, b)| a.method == b.method)
+}
+
+/// Lists the options in which the two cases differ. Fails with the reason if they show different
+/// scenes.
 fn differences(a: &CaseResults<'_>, b: &CaseResults<'_>) -> Result<Vec<String>, String> {
     let [script_a, script_b] =
         [a, b].map(|side| &side.case.scenario).map(|s| (s.mode, &s.path, s.edits));
@@ -242,14 +287,15 @@ fn differences(a: &CaseResults<'_>, b: &CaseResults<'_>) -> Result<Vec<String>, 
             return Err(differences.remove(differences.len() - 1));
         }
     }
-    if a.figures[0].world_hash != b.figures[0].world_hash {
+    if has_one_method(a, b) && a.figures[0].world_hash != b.figures[0].world_hash {
         return Err("the worlds have the same name and different blocks".into());
     }
     Ok(differences)
 }
 
-/// Points may differ in their last digits from one system to another.
+/// Whether two option values are equal. Coordinates get a tolerance, because their last digits vary
+/// between systems.
 fn is_same(a: &str, b: &str) -> bool {
-    let [point_a, point_b] = [a, b].map(text::point);
+    let [point_a, point_b] = [a, b].map(|point| text::POINT.parse(point));
     a == b || matches!((point_a, point_b), (Ok(a), Ok(b)) if a.abs_diff_eq(b, 1e-5))
 }

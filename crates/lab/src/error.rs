@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-/// A failure, in words that name the cause and what to do.
+/// An error of the benchmark library. Its message names the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// An option, a sweep or a scenario's name makes no sense.
+    /// An option, a sweep or a scenario's name is invalid.
     #[error("{0}")]
     Usage(String),
     /// A scenario file is wrong.
@@ -16,7 +16,7 @@ pub enum Error {
         file: PathBuf,
         /// The line, from 1.
         line: usize,
-        /// What is wrong there.
+        /// What is wrong on that line.
         why: String,
     },
     /// A file could not be read, or does not hold what it should.
@@ -27,17 +27,23 @@ pub enum Error {
         /// What went wrong.
         why: String,
     },
-    /// Writing to a folder would destroy something.
+    /// The output folder holds files that the experiment would replace.
     #[error("{} {holds}. Choose another folder with -o, or add --overwrite", folder.display())]
     Occupied {
         /// The folder.
         folder: PathBuf,
-        /// What is in it.
+        /// A description of the folder's contents.
         holds: String,
     },
     /// Another benchmark is writing to the folder.
     #[error("another benchmark is writing to {}. Wait for it, or choose another folder", .0.display())]
     Busy(PathBuf),
+    /// A file that the runs read changed between the start of the experiment and the end of a run.
+    #[error(
+        "{} changed while the benchmark ran, so its runs would not compare. Put it back and run the \
+         same command to go on, or add --overwrite to start again", .0.display()
+    )]
+    InputChanged(PathBuf),
     /// Two sets of results did not measure the same thing.
     #[error("refusing to compare different scenes: {0}. Run both with the same scenario and view")]
     DifferentScenes(String),
@@ -50,19 +56,21 @@ impl Error {
     pub(crate) fn read(path: impl Into<PathBuf>, why: impl ToString) -> Self {
         Self::Read { path: path.into(), why: why.to_string() }
     }
-}
 
-impl From<Error> for farfield_engine::Error {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Engine(error) => error,
-            Error::Usage(_) | Error::Scenario { .. } => Self::Usage(error.to_string()),
-            error => Self::Tool(error.into()),
-        }
+    /// Whether the user's request was invalid, as opposed to a valid request that failed.
+    pub fn is_usage(&self) -> bool {
+        matches!(self, Self::Usage(_) | Self::Scenario { .. })
+            || matches!(self, Self::Engine(error) if error.is_usage())
     }
 }
 
-/// "unknown key "x": the nearest valid key is "y"".
+impl From<farfield_files::OutputError> for Error {
+    fn from(error: farfield_files::OutputError) -> Self {
+        Self::Engine(error.into())
+    }
+}
+
+/// The message for an unknown name, which suggests the most similar valid name.
 pub(crate) fn unknown<'a>(
     what: &str,
     given: &str,

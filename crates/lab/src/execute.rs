@@ -1,35 +1,52 @@
-//! One run from its start to its figures.
+//! Performs one run: plays its script, takes its picture, and measures its quality.
 
+use std::num::NonZeroU32;
 use std::time::Instant;
 
 use farfield_engine::output::{write_npy, write_png};
-use farfield_engine::{COUNTERS, Counter, Engine, Error, Picture};
+use farfield_engine::{Engine, Error, Picture};
+use farfield_files::OutputError;
 use farfield_profile::zone;
 
 use crate::files::RunFiles;
 use crate::flicker::Flicker;
 use crate::frames::{self, Frame};
-use crate::measure::{FRAME_BUDGET_MS, Measured, Observer, Playback, milliseconds, play};
+use crate::measure::{Observer, Playback, play};
 use crate::options::Parsed;
+use crate::pictures::Spool;
 use crate::quality::{Quality, flip_ground};
-use crate::results::{Device, Figures};
+use crate::reference::{References, Subject};
+use crate::results::Figures;
 use crate::scenario::Mode;
 use crate::script::Script;
-use crate::stage::Stage;
-use crate::statistics::{Percentiles, mean, share};
-use crate::steadiness::{Warmup, drift, drift_warning, warm_up};
-use crate::truth::{Shelf, Truth};
+use crate::setup::Setup;
+use crate::statistics::mean;
+use crate::steadiness::{Warmup, warm_up};
+use crate::tabulate::figures;
+use crate::timeline::{Measured, milliseconds};
 use crate::{Job, Options};
 
-/// A view that sees less than this share of a swept distance gets a warning.
+/// A run of a distance sweep warns if its farthest visible ground is nearer than this share of the
+/// distance.
 const SEEN_SHARE: f64 = 0.5;
 
-/// A script that has been played to its end.
-struct Played {
-    engine: Engine,
-    settle_ms: Option<f64>,
-    warmup: Warmup,
-    measured: Measured,
+/// The engine and the measurements after a script has been played.
+pub(crate) struct Played {
+    pub(crate) engine: Engine,
+    pub(crate) settle_ms: Option<f64>,
+    pub(crate) warmup: Warmup,
+    pub(crate) measured: Measured,
+}
+
+/// One run, once its world is open.
+struct Run<'a> {
+    job: &'a Job,
+    files: RunFiles<'a>,
+    setup: Setup,
+    script: Script,
+    flicker: Flicker,
+    /// The frames that `--quality-every` chose.
+    judged: Option<Spool>,
 }
 
 pub(crate) fn execute(
@@ -39,92 +56,179 @@ pub(crate) fn execute(
 ) -> Result<(Options, Figures), Error> {
     let (zone, files) = (zone!("run"), RunFiles(&job.stem));
     zone.tag(files.csv());
-    let stage = Stage::open(&job.case.scenario, options)?;
-    let (run, settings) = (&stage.options.run, &stage.settings);
-    let script =
-        Script::new(&job.case.scenario, run.frames, stage.camera, settings, &*stage.source);
-
-    let (mut flicker, kept) = (Flicker::default(), job.folder.join(files.frames_dir()));
-    let mut keep = |number: usize, camera, picture: Picture| {
-        std::fs::create_dir_all(&kept)
-            .map_err(|cause| Error::Write { path: kept.clone(), cause })?;
-        write_png(&kept.join(format!("{number:06}.png")), &picture)?;
-        write_npy(&kept.join(format!("{number:06}.npy")), &picture)?;
-        flicker.push(camera, picture);
-        Ok(())
-    };
-    let observer = run.keep_frames.then_some(&mut keep as Observer<'_>);
-    let playback = Playback { csv: &files.csv(), overlap: run.overlap, observer, progress };
-    let mut played = perform(&stage, &script, run.warmup, playback)?;
+    let (setup, script) = Setup::open(&job.case.scenario, options)?;
+    let mut run = Run { job, files, setup, script, flicker: Flicker::default(), judged: None };
+    let mut played = run.measure(progress)?;
     frames::write(&job.folder.join(files.csv()), &played.measured.frames)?;
-    let mut figures = figures(&stage, &played, files.csv());
-    figures.frames_dir = run.keep_frames.then(|| files.frames_dir());
-    figures.warnings.extend(script.burial_warning(&*stage.source));
+    let mut figures = figures(&run.setup, &played, files.csv());
+    figures.frames_dir = run.setup.options.run.keep_frames.then(|| files.frames_dir());
+    figures.warnings.extend(run.script_warnings());
+    let (picture, cell_pixels) = run.take_picture(&mut played.engine, &mut figures)?;
 
-    let (engine, camera) = (&mut played.engine, script.picture_camera());
-    let last = engine.settle(&camera, |_| {})?;
-    let (picture, stats) = engine.picture(&camera)?;
-    figures.lod_pixels_achieved = figures.lod_pixels_achieved.max(last.lod_pixels_achieved);
-    (figures.levels, figures.farthest_visible_blocks) =
-        (stats.levels, Some(picture.farthest_visible_blocks()));
-    if figures.lod_pixels_achieved > settings.lod_pixels {
-        figures.warnings.push(format!(
-            "memory ran short, so cells are up to {:.2} pixels wide instead of {}",
-            figures.lod_pixels_achieved, settings.lod_pixels
-        ));
+    let Played { engine, warmup, mut measured, .. } = played;
+    drop(engine);
+    if let Some(lod_pixels) = run.setup.options.run.quality.filter(|_| job.is_first) {
+        let quality = run.judge(&picture, lod_pixels, &mut measured.frames)?;
+        figures
+            .warnings
+            .extend(quality.coarseness_warning(cell_pixels).or(quality.uncertainty_warning()));
+        figures.quality = Some(quality);
     }
-    if job.case.swept.get("distance").is_some() {
-        figures.warnings.extend(short_sight_warning(engine, &script, &picture)?);
-    }
-    let warmup_frames = played.warmup.frames;
-    drop(played);
+    figures.flicker_share = run.flicker.share();
+    run.setup.gpu.check_validation()?;
+    run.setup.source.check()?;
+    Ok((run.setup.resolved(warmup.frames), figures))
+}
 
-    if job.is_first {
-        write_png(&job.folder.join(files.picture()), &picture)?;
-        figures.picture = Some(files.picture());
+impl Run<'_> {
+    /// Plays the script and times it. Frames that are to be kept or judged are read back meanwhile.
+    fn measure(&mut self, progress: &mut dyn FnMut([u32; 2])) -> Result<Played, Error> {
+        let (options, folder) = (&self.setup.options.run, &self.job.folder);
+        let judged_every = options.quality_every.filter(|_| self.job.is_first);
+        let spool = judged_every.map(|_| Spool::in_folder(folder)).transpose();
+        self.judged = spool.map_err(OutputError::at(folder))?;
+        let kept = folder.join(self.files.frames_dir());
+        let mut take = |number: u32, camera, picture: Picture| {
+            let is_judged = judged_every.is_some_and(|every| number.is_multiple_of(every));
+            if let Some(spool) = self.judged.as_mut().filter(|_| is_judged) {
+                spool.push(number, &picture).map_err(OutputError::at(folder))?;
+            }
+            if options.keep_frames {
+                std::fs::create_dir_all(&kept).map_err(OutputError::at(&kept))?;
+                write_png(&kept.join(format!("{number:06}.png")), &picture)?;
+                write_npy(&kept.join(format!("{number:06}.npy")), &picture)?;
+                self.flicker.push(camera, picture);
+            }
+            Ok(())
+        };
+        let every = if options.keep_frames { Some(1) } else { judged_every };
+        let (csv, observer) =
+            (&self.files.csv(), every.map(|every| Observer { every, take: &mut take }));
+        perform(
+            &self.setup,
+            &self.script,
+            options.warmup,
+            playback(&self.setup, csv, observer, progress),
+        )
     }
-    if let Some(lod_pixels) = run.quality.filter(|_| job.is_first) {
-        // Reading frames back would disturb those that are timed, so the path is played again.
-        if !run.keep_frames && script.cameras.len() > 1 {
-            let mut watch = |_, camera, picture| {
+
+    fn script_warnings(&self) -> impl Iterator<Item = String> {
+        let Self { setup, script, job, .. } = self;
+        let is_paced_in_vain =
+            script.mode == Mode::Steady && setup.options.run.nodes_per_frame.is_some();
+        let wanted = job.case.scenario.edits.map_or(0, |edits| edits.per_frame as usize);
+        let missing: usize = script.edits.iter().map(|cubes| wanted - cubes.len()).sum();
+        let warnings = [
+            script.burial_warning(&*setup.source),
+            is_paced_in_vain.then(|| "--nodes-per-frame has no effect in steady mode, which settles before each frame".into()),
+            (missing > 0).then(|| format!("{missing} edits were left out, because the camera saw no surface to put them on")),
+        ];
+        warnings.into_iter().flatten()
+    }
+
+    /// Takes the run's picture, and adds what it shows to `figures`. Also returns how wide the
+    /// picture's cells may be.
+    fn take_picture(
+        &self,
+        engine: &mut Engine,
+        figures: &mut Figures,
+    ) -> Result<(Picture, f64), Error> {
+        let (camera, target) = (self.script.picture_camera(), self.setup.settings.lod_pixels);
+        let last = engine.settle(&camera, |_| {})?;
+        let (picture, stats) = engine.picture(&camera)?;
+        figures.lod_pixels_achieved = figures.lod_pixels_achieved.max(last.lod_pixels_achieved);
+        figures.levels = stats.levels;
+        figures.farthest_visible_blocks = Some(picture.farthest_visible_blocks());
+        if figures.lod_pixels_achieved > target {
+            figures.warnings.push(format!(
+                "memory ran short, so cells are up to {:.2} pixels wide instead of {target}",
+                figures.lod_pixels_achieved
+            ));
+        }
+        if self.job.case.swept.get("distance").is_some() {
+            figures.warnings.extend(short_view_warning(engine, &self.script, &picture)?);
+        }
+        if self.job.is_first {
+            write_png(&self.job.folder.join(self.files.picture()), &picture)?;
+            figures.picture = Some(self.files.picture());
+        }
+        Ok((picture, last.widest_cell_pixels.max(target)))
+    }
+
+    /// Measures flicker, and the error of `picture` and of the chosen `frames`.
+    fn judge(
+        &mut self,
+        picture: &Picture,
+        lod_pixels: f64,
+        frames: &mut [Frame],
+    ) -> Result<Quality, Error> {
+        let Self { job, files, setup, script, flicker, judged } = self;
+        // Reading every frame back would disturb the timing, so flicker is measured on a second
+        // playback.
+        if !setup.options.run.keep_frames && script.cameras.len() > 1 {
+            let mut take = |_, camera, picture| {
                 flicker.push(camera, picture);
                 Ok(())
             };
-            let (observer, progress) = (Some(&mut watch as Observer<'_>), &mut |_| {});
-            perform(
-                &stage,
-                &script,
-                Some(1),
-                Playback { csv: "flicker", overlap: false, observer, progress },
-            )?;
+            let (observer, progress) = (Some(Observer { every: 1, take: &mut take }), &mut |_| {});
+            let playback =
+                Playback { overlap: false, ..playback(setup, "flicker", observer, progress) };
+            perform(setup, script, Some(1), playback)?;
         }
-        let shelf = Shelf { folder: &job.folder, file: files.reference(), earlier: &job.earlier };
-        let truth = Truth::of(&picture, &stage, &script, lod_pixels, shelf)?;
-        let flip_ground_in_motion =
-            flicker.last_from(&camera).map(|last| flip_ground(last, &truth.picture));
-        let quality = Quality::of(&picture, truth, &job.folder, files.error_map())?;
-        figures
-            .warnings
-            .extend(quality.coarseness_warning(last.widest_cell_pixels.max(settings.lod_pixels)));
-        figures.quality =
-            Some(Quality { flicker_share: flicker.share(), flip_ground_in_motion, ..quality });
+        let mut references = References::new(setup, lod_pixels, &job.folder, &job.earlier);
+        let subject = Subject { camera: script.picture_camera(), edits: &script.edits };
+        let truth = references.of_picture(picture, subject, files.reference())?;
+        let in_motion =
+            flicker.last_from(&subject.camera).map(|last| flip_ground(last, &truth.picture));
+        let mut quality = Quality::of(picture, truth, &job.folder, files.error_map())?;
+        (quality.flicker_share, quality.flip_ground_in_motion) = (flicker.share(), in_motion);
+
+        if let Some(spool) = judged.take() {
+            for frame in spool.into_frames(picture) {
+                let (number, drawn) = frame.map_err(OutputError::at(&job.folder))?;
+                let n = number as usize;
+                let subject = Subject {
+                    camera: script.cameras[n],
+                    edits: script.edits.get(..=n).unwrap_or_default(),
+                };
+                let truth = references.of_frame(&drawn, subject, &files.frame_reference(number))?;
+                frames[n].flip_ground = Some(flip_ground(&drawn, &truth));
+            }
+            quality.flip_ground_over_frames =
+                Some(mean(frames.iter().filter_map(|frame| frame.flip_ground)));
+            frames::write(&job.folder.join(files.csv()), frames)?;
+        }
+        Ok(Quality { reference_files: references.drawn, ..quality })
     }
-    figures.flicker_share = flicker.share();
-    stage.gpu.check_validation()?;
-    stage.source.check()?;
-    Ok((stage.resolved(warmup_frames), figures))
+}
+
+fn playback<'a>(
+    setup: &Setup,
+    csv: &'a str,
+    observer: Option<Observer<'a>>,
+    progress: &'a mut dyn FnMut([u32; 2]),
+) -> Playback<'a> {
+    let run = &setup.options.run;
+    let nodes_per_frame = run.nodes_per_frame.and_then(NonZeroU32::new);
+    // Frames from one camera can share a reference only if waves and clouds stand still.
+    let is_animated = run.quality_every.is_none();
+    Playback { csv, overlap: run.overlap, nodes_per_frame, is_animated, observer, progress }
 }
 
 /// Plays a script on a new engine.
 fn perform(
-    stage: &Stage,
+    setup: &Setup,
     script: &Script,
     warmup: Option<u32>,
     playback: Playback<'_>,
 ) -> Result<Played, Error> {
-    let (mut engine, storm) = stage.engine(stage.settings.clone())?;
-    let (mut settle_ms, mut warmed, start) = (None, Warmup::default(), Instant::now());
+    let (mut engine, storm) = setup.engine(setup.settings.clone())?;
+    let (mut settle_ms, mut warmed) = (None, Warmup::default());
     if script.mode != Mode::Cold {
+        if warmup != Some(0) {
+            engine.rehearse(&setup.pool)?;
+        }
+        let start = Instant::now();
         engine.settle(&script.start, |_| {})?;
         settle_ms = Some(milliseconds(start));
         warmed = warm_up(&mut engine, &script.start, warmup, playback.overlap)?;
@@ -133,8 +237,8 @@ fn perform(
     Ok(Played { engine, settle_ms, warmup: warmed, measured })
 }
 
-/// Says so if neither the run's picture nor a few other frames show ground near the view's edge.
-fn short_sight_warning(
+/// Warns if neither the run's picture nor a few other frames show ground near the view distance.
+fn short_view_warning(
     engine: &mut Engine,
     script: &Script,
     picture: &Picture,
@@ -153,59 +257,4 @@ fn short_sight_warning(
              show the cost of a distance of {distance}. The scenarios vista and cruise see far"
         )
     }))
-}
-
-/// All that follows from the measured frames.
-fn figures(stage: &Stage, played: &Played, frames_csv: String) -> Figures {
-    let (measured, peaks, adapter) =
-        (&played.measured, played.engine.residency(), stage.gpu.adapter());
-    let (frames, mut warnings) = (&measured.frames, stage.warnings.clone());
-    if frames.iter().all(|frame| frame.stats.funnel.quads_drawn == 0) {
-        warnings.push("no measured frame drew any of the world".into());
-    }
-    let is_timed = adapter.has(farfield_engine::Feature::Timestamps);
-    warnings.extend(
-        (!is_timed).then(|| "the device has no timestamps, so there are no GPU times".into()),
-    );
-    warnings.extend(drift(frames).and_then(drift_warning));
-    let times = |time: fn(&Frame) -> f64| {
-        Percentiles::of(frames.iter().map(time)).expect("a run has at least one frame")
-    };
-    let pass = |name: &str| (name.into(), mean(frames.iter().map(|f| f.pass_ms(name))).into());
-    let counter =
-        |one: &Counter| (one.name.into(), mean(frames.iter().map(|f| one.of(&f.stats))).into());
-    let settled = frames.iter().map(|frame| frame.stats.residency).filter(|now| now.settled);
-    Figures {
-        frames_csv,
-        frames_dir: None,
-        picture: None,
-        device: Device { name: adapter.name.clone(), software: adapter.is_software() },
-        world_hash: stage.world_hash.clone(),
-        frame_ms: times(|frame| frame.frame_ms),
-        cpu_ms: times(|frame| frame.stats.cpu_ms),
-        submit_ms: Some(times(|frame| frame.stats.submit_ms)),
-        gpu_ms: is_timed.then(|| times(|frame| frame.stats.gpu_ms())),
-        gpu_pass_mean_ms: frames::passes(frames).into_iter().map(pass).collect(),
-        missed_60_fps_share: share(frames.iter().map(|frame| frame.frame_ms > FRAME_BUDGET_MS)),
-        incomplete_share: share(frames.iter().map(|frame| !frame.stats.residency.settled)),
-        uncovered_share: share(frames.iter().map(|frame| !frame.stats.residency.covered)),
-        settle_ms: played.settle_ms,
-        warmup_frames: Some(played.warmup.frames),
-        warmup_ms: Some(played.warmup.ms),
-        warmup_settled: played.warmup.settled,
-        drift: drift(frames),
-        first_cover_ms: measured.first_cover_ms,
-        full_detail_ms: measured.full_detail_ms,
-        edit_latency_ms: Percentiles::of(measured.edit_latencies_ms.iter().copied()),
-        lod_pixels_achieved: settled.map(|now| now.lod_pixels_achieved).fold(0.0, f64::max),
-        quads_drawn_mean: mean(frames.iter().map(|frame| frame.stats.funnel.quads_drawn.into())),
-        counter_means: COUNTERS.iter().map(counter).collect(),
-        cpu_bytes: peaks.peak_cpu_bytes,
-        gpu_bytes: peaks.peak_gpu_bytes,
-        farthest_visible_blocks: None,
-        levels: Vec::new(),
-        flicker_share: None,
-        quality: None,
-        warnings,
-    }
 }

@@ -1,21 +1,25 @@
-//! Scenarios times sweeps times repeats, run in a shuffled order.
+//! An experiment: every combination of scenario, swept value and repeat, run in shuffled order.
 
 use std::path::PathBuf;
 
+use farfield_options::tags;
 use serde::{Deserialize, Serialize};
 
-use crate::options::declaration;
+use crate::options::{declaration, is_tagged};
+use crate::suite::Suite;
 use crate::{Error, Options, Scenario};
 
 const MAX_CASES: usize = 10_000;
 
-/// Everything that is to be run.
+/// The cases to run, and how often to run each.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Experiment {
     /// How often each case is run.
     pub runs: u32,
     pub(crate) cases: Vec<Case>,
-    /// The files that it was read from, until it runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) suite: Option<Suite>,
+    /// The files that the experiment was read from, which its outputs must not replace.
     #[serde(skip)]
     pub(crate) sources: Vec<PathBuf>,
 }
@@ -23,7 +27,7 @@ pub struct Experiment {
 /// A scenario with one value of each swept option.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Case {
-    /// Its options include those that are swept.
+    /// The scenario, with the swept values applied to its options.
     pub(crate) scenario: Scenario,
     pub(crate) swept: Options,
 }
@@ -32,18 +36,30 @@ impl Case {
     pub(crate) fn label(&self) -> String {
         format!("{} {}", self.scenario.name, self.swept.label()).trim_end().into()
     }
+
+    /// The swept options in which `other` differs, and which change the scene or its look.
+    pub(crate) fn scene_differences(&self, other: &Self) -> Vec<String> {
+        let differing =
+            self.swept.iter().filter(|&(name, value)| other.swept.get(name) != Some(value));
+        let is_of_scene = |name: &&str| is_tagged(name, tags::SCENE) || is_tagged(name, tags::LOOK);
+        differing.map(|(name, _)| name).filter(is_of_scene).map(str::to_owned).collect()
+    }
 }
 
 impl Experiment {
     /// Gives an option the same value in every case.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
-        self.check_not_swept(name)?;
-        self.cases.iter_mut().for_each(|case| case.scenario.software.remove(name));
-        let set = |case: &mut Case| case.scenario.options.set(name, value);
-        self.cases.iter_mut().try_for_each(set).map_err(Error::Usage)
+        let mut given = Options::default();
+        given.set(name, value).map_err(Error::Usage)?;
+        given.iter().try_for_each(|(name, _)| self.check_not_swept(name))?;
+        for Case { scenario, .. } in &mut self.cases {
+            given.iter().for_each(|(name, _)| scenario.software.remove(name));
+            scenario.options = scenario.options.with(&given);
+        }
+        Ok(())
     }
 
-    /// Multiplies the cases by the values of `OPTION=A,B,…`. Values with commas of their own are
+    /// Repeats every case for each value of `OPTION=A,B,…`. Values that contain commas are
     /// separated by `;`. A value of `off` is `none`, or names joined by `+`.
     pub fn sweep(&mut self, sweep: &str) -> Result<(), Error> {
         let wrong = |why: &str| Error::Usage(format!("--sweep {sweep}: {why}"));
@@ -52,6 +68,9 @@ impl Experiment {
             .ok_or_else(|| wrong("expected OPTION=A,B,…, such as distance=1024,16384"))?;
         let name = &name.trim().trim_start_matches('-').replace('_', "-");
         self.check_not_swept(name)?;
+        if name == crate::options::PARAM {
+            return Err(wrong("expected param.NAME=A,B,…"));
+        }
         let form = declaration(name).map_or("", |option| option.value);
         let has_commas = form.contains(',') && !form.ends_with('…');
         let separator = if values.contains(';') || has_commas { ';' } else { ',' };
@@ -84,7 +103,8 @@ impl Experiment {
         Ok(())
     }
 
-    /// Rounds of every case, each in its own order, so that a machine which drifts is fair to all.
+    /// The (case, repeat) pairs in running order. Each round runs every case once, shuffled, so
+    /// that drift in the machine's speed favours no case.
     pub(crate) fn order(&self) -> Vec<(usize, u32)> {
         let mut random = fastrand::Rng::with_seed(0xfa2f_1e1d);
         let round = |repeat| {
@@ -101,7 +121,7 @@ impl Experiment {
     }
 }
 
-/// Text as part of a file's name.
+/// Makes `text` safe to use in a file name.
 pub(crate) fn slug(text: &str) -> String {
     text.chars().take(80).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-/// It holds what they all start with.
+/// Builds the file names from their common stem.
 #[derive(Clone, Copy)]
 pub(crate) struct RunFiles<'a>(pub(crate) &'a str);
 
@@ -27,7 +27,21 @@ impl RunFiles<'_> {
         format!("{}-frames", self.0)
     }
 
-    /// Every file that the run may write in `folder`. Of its frames, those that are there now.
+    fn references_dir(self) -> String {
+        format!("{}-references", self.0)
+    }
+
+    /// The reference for one frame.
+    pub(crate) fn frame_reference(self, number: u32) -> String {
+        format!("{}/{number:06}.png", self.references_dir())
+    }
+
+    /// The folders that hold a file for each of some frames.
+    pub(crate) fn dirs(self) -> [String; 2] {
+        [self.frames_dir(), self.references_dir()]
+    }
+
+    /// Every file that the run may write in `folder`. Kept frames are listed only if they exist.
     pub(crate) fn all(self, folder: &Path) -> Vec<PathBuf> {
         let named = [self.csv(), self.picture(), self.error_map(), self.reference()]
             .map(|name| folder.join(name));
@@ -37,7 +51,8 @@ impl RunFiles<'_> {
             number.is_some_and(|number| number.len() == 6 && number.parse::<u32>().is_ok())
                 && path.extension().is_some_and(|end| end == "png" || end == "npy")
         };
-        let frames = folder.join(self.frames_dir()).read_dir().into_iter().flatten().flatten();
+        let frames =
+            self.dirs().into_iter().flat_map(|dir| folder.join(dir).read_dir()).flatten().flatten();
         named
             .into_iter()
             .chain([depths])

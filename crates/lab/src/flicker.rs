@@ -1,4 +1,4 @@
-//! How much of each frame differs from the one before, once the camera's motion is taken out.
+//! Flicker: the share of a frame that differs from the previous frame, reprojected by depth.
 
 use farfield_engine::{Camera, Picture};
 use farfield_profile::zone;
@@ -31,20 +31,20 @@ impl Flicker {
         self.last = Some((camera, picture));
     }
 
-    /// The last frame, if that was drawn from `camera` after another.
+    /// The last frame, if it was drawn from `camera` and was not the only frame.
     pub(crate) fn last_from(&self, camera: &Camera) -> Option<&Picture> {
         let (from, picture) = self.last.as_ref().filter(|_| !self.shares.is_empty())?;
         (from == camera).then_some(picture)
     }
 
-    /// `None` until it has seen two frames.
+    /// The mean and the maximum flicker, or `None` before the second frame.
     pub(crate) fn share(&self) -> Option<FlickerShare> {
         let max = self.shares.iter().copied().reduce(f64::max)?;
         Some(FlickerShare { mean: mean(self.shares.iter().copied()), max })
     }
 }
 
-/// Among the pixels that show ground which was within the picture before.
+/// The share of ground pixels that changed, among those that reproject into the previous frame.
 fn changed_share(
     (camera, now): (&Camera, &Picture),
     (earlier, before): (&Camera, &Picture),

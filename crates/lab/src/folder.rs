@@ -1,20 +1,23 @@
-//! The folder of an experiment: resumed if it was interrupted, and never overwritten unasked.
+//! An experiment's output folder. An interrupted experiment is resumed, and nothing is replaced
+//! without `--overwrite`.
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use farfield_engine::guard::{Guard, Kind, check_kind};
-use farfield_engine::output::write_whole;
+use farfield_files::write_whole;
+use farfield_files::{Guard, Kind, OutputError, check_kind};
 
 use crate::case::ratios;
 use crate::files::RunFiles;
+use crate::inputs::Inputs;
 use crate::results::FILE;
 use crate::{Error, Results, report};
 
 /// What to do with results that are in the folder already.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Existing {
-    /// Go on with them if they are the same experiment with runs missing or failed, and else refuse.
+    /// Resume them if they are of the same experiment and have missing or failed runs. Otherwise
+    /// refuse to run.
     Keep,
     /// Remove them and start again.
     Overwrite,
@@ -26,11 +29,17 @@ pub(crate) struct Folder {
 }
 
 impl Folder {
-    /// `fresh` has no runs yet.
-    pub(crate) fn claim(fresh: Results, existing: Existing, guard: &Guard) -> Result<Self, Error> {
+    /// Locks the folder, and either resumes its results or starts from `fresh`, which has no runs.
+    /// `inputs` holds the current fingerprints of each case's files.
+    pub(crate) fn claim(
+        fresh: Results,
+        inputs: &[Inputs],
+        existing: Existing,
+        guard: &Guard,
+    ) -> Result<Self, Error> {
         let folder = fresh.folder.clone();
         guard.check_place(&folder)?;
-        let unwritable = |cause| farfield_engine::Error::Write { path: folder.clone(), cause };
+        let unwritable = OutputError::at(&folder);
         std::fs::create_dir_all(&folder).map_err(unwritable)?;
         // Not every system can lock a folder.
         let lock = File::open(&folder).ok();
@@ -53,8 +62,8 @@ impl Folder {
                     std::fs::remove_file(file).map_err(unwritable)?;
                 }
                 // A folder of frames stays if the user has put anything else into it.
-                for stem in stems(&old) {
-                    let _ = std::fs::remove_dir(folder.join(RunFiles(&stem).frames_dir()));
+                for dir in stems(&old).flat_map(|stem| RunFiles(&stem).dirs()) {
+                    let _ = std::fs::remove_dir(folder.join(dir));
                 }
                 fresh
             }
@@ -72,10 +81,18 @@ impl Folder {
             (Ok(old), _) if old.machine != fresh.machine => {
                 return Err(occupied("holds runs from another machine or build"));
             }
-            (Ok(old), Existing::Keep) => old,
+            (Ok(old), Existing::Keep) => {
+                let mut measured = old.runs.iter().filter(|run| run.figures.is_some());
+                if let Some(file) =
+                    measured.find_map(|it| it.inputs.first_changed(&inputs[it.case]))
+                {
+                    return Err(occupied(&format!("holds runs from before {file} changed")));
+                }
+                old
+            }
         };
-        // A run that failed may have lacked only disk or memory, so it is done again. So is one
-        // whose frames have been lost.
+        // Repeat the runs that failed, since they may only have lacked disk or memory, and the runs
+        // whose CSV is missing.
         results.runs.retain(|run| {
             run.figures.as_ref().is_some_and(|figures| folder.join(&figures.frames_csv).exists())
         });
@@ -92,9 +109,10 @@ impl Folder {
         })?)
     }
 
-    /// The results count as complete only once their report is there.
+    /// Writes the report, and only then marks the results as complete.
     pub(crate) fn finish(mut self) -> Result<Results, Error> {
         self.results.ratios = ratios(&self.results.cases());
+        self.results.score = self.results.score().ok();
         report::write(&self.results)?;
         self.results.complete = true;
         self.save().map(|()| self.results)
@@ -115,7 +133,7 @@ fn stems(Results { experiment, .. }: &Results) -> impl Iterator<Item = String> {
     experiment.order().into_iter().map(|(case, repeat)| experiment.stem(case, repeat))
 }
 
-/// What one of those files is, by how farfield starts it.
+/// The format that farfield writes to `file`, with the signature by which to recognise it.
 fn kind_of(file: &Path) -> Kind {
     match file.extension().and_then(|extension| extension.to_str()) {
         Some("png") => Kind::PNG,

@@ -19,11 +19,11 @@ pub struct Job {
     pub(crate) case: Case,
     pub(crate) folder: PathBuf,
     pub(crate) stem: String,
-    /// The first run of a case also gives its picture and its quality.
+    /// Whether this is the case's first run, which also takes its picture and measures its quality.
     pub(crate) is_first: bool,
-    /// The qualities of earlier runs, whose references it may share.
+    /// The quality results of earlier runs, whose reference pictures this run may reuse.
     pub(crate) earlier: Vec<Quality>,
-    /// Its number from 1, and the number of runs.
+    /// The run's number, from 1, and the total number of runs.
     pub(crate) place: [usize; 2],
 }
 
@@ -32,24 +32,24 @@ pub struct Job {
 pub struct Outcome(pub(crate) Result<(Options, Figures), String>);
 
 impl Outcome {
-    /// Why it failed, if it did.
+    /// Why the run failed, if it did.
     pub fn error(&self) -> Option<&str> {
         self.0.as_ref().err().map(String::as_str)
     }
 
-    /// What the reader of its figures should know.
+    /// Warnings about the run's figures.
     pub fn warnings(&self) -> &[String] {
         self.0.as_ref().map_or(&[], |(_, figures)| &figures.warnings)
     }
 }
 
 impl Job {
-    /// As `run 2 of 6: orbit distance=1024`.
+    /// A label such as `run 2 of 6: orbit distance=1024`.
     pub fn label(&self) -> String {
         format!("run {} of {}: {}", self.place[0], self.place[1], self.case.label())
     }
 
-    /// Runs it in this process. `progress` is given the frames measured and the total.
+    /// Runs the job in this process. `progress` receives the frames measured so far, and the total.
     pub fn run(&self, mut progress: impl FnMut([u32; 2])) -> Outcome {
         Outcome(self.case.scenario.options.parse().and_then(|options| {
             let run = catch_unwind(AssertUnwindSafe(|| execute(self, options, &mut progress)));
@@ -58,15 +58,16 @@ impl Job {
         }))
     }
 
-    /// Runs it in a child that calls [`Self::serve`], so that it shares no memory with other runs
-    /// and a crash fails it alone.
+    /// Runs the job in a child process, which must call [`Self::serve`]. The job then shares no
+    /// memory with other runs, and a crash fails only this run.
     pub fn run_in(&self, child: &mut Command) -> Outcome {
         let mut attempt = || -> io::Result<Outcome> {
             let mut child = child.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
             let mut lifeline = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
             let sent = writeln!(lifeline, "{}", serde_json::to_string(self)?);
             let output = child.wait_with_output()?;
-            // A driver or a layer may print there too.
+            // A driver or a layer may also print to standard output, so take the last line that
+            // parses.
             let text = String::from_utf8_lossy(&output.stdout);
             let outcome = text.lines().rev().find_map(|line| serde_json::from_str(line).ok());
             let outcome = outcome.filter(|_| sent.is_ok() && output.status.success());
@@ -75,15 +76,15 @@ impl Job {
         attempt().unwrap_or_else(|why| Outcome(Err(format!("cannot start its process: {why}"))))
     }
 
-    /// The child's side of [`Self::run_in`]: runs the job on standard input, and gives the line to
-    /// print. The process ends if its parent does.
+    /// The child's side of [`Self::run_in`]: reads a job from standard input, runs it, and returns
+    /// the line to print. The child exits if its parent does.
     pub fn serve(progress: impl FnMut([u32; 2])) -> io::Result<String> {
         let mut line = String::new();
         io::stdin().read_line(&mut line)?;
         let job: Self = serde_json::from_str(&line)?;
         std::thread::spawn(|| {
             let _ = io::stdin().read(&mut [0]);
-            farfield_world::Temporary::remove_all_and(|| std::process::exit(1))
+            farfield_files::remove_temporaries_and(|| std::process::exit(1))
         });
         Ok(format!("\n{}", serde_json::to_string(&job.run(progress))?))
     }

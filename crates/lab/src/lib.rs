@@ -24,22 +24,26 @@ mod files;
 mod flicker;
 mod folder;
 mod frames;
+mod inputs;
 mod job;
 mod machine;
 mod measure;
 mod options;
 mod pictures;
 mod quality;
+mod reference;
 mod report;
 mod results;
 mod runner;
 mod scenario;
 mod script;
-mod stage;
+mod setup;
 mod statistics;
 mod steadiness;
 mod storm;
-mod truth;
+mod suite;
+mod tabulate;
+mod timeline;
 
 pub use case::CaseResults;
 pub use compare::Comparison;
@@ -49,9 +53,7 @@ pub use figure::Figure;
 pub use folder::Existing;
 pub use job::{Job, Outcome};
 pub use options::Options;
-#[doc(hidden)]
 pub use options::RunOptions;
-#[doc(hidden)]
 pub use report::level_table;
 pub use results::Results;
 pub use scenario::{Recording, Scenario};

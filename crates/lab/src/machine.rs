@@ -1,4 +1,4 @@
-//! The machine and the build that made some results.
+//! A description of the machine and the build that produced a set of results.
 
 use farfield_engine::{Adapter, Error};
 use serde::{Deserialize, Serialize};
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Machine {
     pub(crate) version: String,
-    /// With `-dirty` if files had changed. `None` for a build outside a repository.
+    /// The git commit, with `-dirty` if files had changed. `None` for a build outside a repository.
     pub(crate) commit: Option<String>,
     pub(crate) debug_assertions: bool,
     pub(crate) os: String,
@@ -41,7 +41,7 @@ impl Machine {
         })
     }
 
-    /// Everything but the commit that may change a time.
+    /// The named conditions that can affect timings, apart from the commit.
     pub(crate) fn conditions(&self) -> [(&'static str, String); 8] {
         let switch = |on: bool| if on { "on" } else { "off" }.to_owned();
         [
@@ -60,7 +60,7 @@ impl Machine {
         if self.software { format!("{}, a software driver", self.gpu) } else { self.gpu.clone() }
     }
 
-    /// Why the times may not be what a reader takes them for.
+    /// Notes on the conditions that make these timings unrepresentative.
     pub(crate) fn caveats(&self) -> impl Iterator<Item = &'static str> {
         let caveats = [
             (

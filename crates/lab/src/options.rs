@@ -1,43 +1,70 @@
-//! The options of a run, by the names and in the words of the command line.
+//! The options of a run, as text, with the names and the syntax of the command line.
 
 use std::collections::BTreeMap;
 
-use farfield_engine::{DeviceOptions, ViewOptions, WorkerOptions, World, WorldOptions};
-use farfield_options::{OptionHelp, OptionSet, options, tags, text};
+use farfield_engine::{
+    BUILTIN_SHADERS, DeviceOptions, ShaderOptions, ViewOptions, WorkerOptions, World, WorldOptions,
+};
+use farfield_options::{OptionHelp, OptionSet, Param, Params, Value as _, options, tags, text};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::error::unknown;
 
 options! {
-    /// What a run is of, and how long it is.
+    /// The world of a run, its length, and what it measures.
     pub struct RunOptions {
         /// A built-in world, a file or a folder (default: the scenario's)
         "world" "WORLD" [SCENE FILE TEXT] world: std::path::PathBuf = "terrain".into(), text::path;
         /// Frames to measure (default: the scenario's)
-        "frames" "N" [SCENE] frames: u32 = 120, |text| text::count(text, 1..=1_000_000);
+        "frames" "N" [SCENE] frames: u32 = 120, 1..=1_000_000;
         /// Frames to draw before measuring (default: until frame times settle)
-        "warmup" "N" [] warmup: Option<u32> = None, |text| text::count(text, 0..=1_000_000);
-        /// Measure error and flicker, against the truth with cells of P pixels
-        "quality" "P" [] quality: Option<f64> = None, text::lod_pixels;
-        /// Write every measured frame and its depths, outside the clock
+        "warmup" "N" [] warmup: Option<u32> = None, 0..=1_000_000;
+        /// Measure error and flicker, against a reference picture with cells of P pixels
+        "quality" "P" [] quality: Option<f64> = None, text::LOD_PIXELS;
+        /// With --quality, also measure the error of every Nth frame as it was drawn
+        "quality-every" "N" [] quality_every: Option<u32> = None, 1..=1_000_000;
+        /// Make this many nodes between two frames, untimed, so that streaming repeats exactly
+        "nodes-per-frame" "N" [] nodes_per_frame: Option<u32> = None, 1..=1_000_000;
+        /// Write every measured frame and its depths. The writing is not timed
         "keep-frames" "" [] keep_frames: bool = false, text::switch;
-        /// Keep frames in flight, as a window does, and time them from one to the next
+        /// Keep frames in flight, as a window does, and time the intervals between them
         "overlap" "" [] overlap: bool = false, text::switch;
     }
 }
 
-/// Valid values for some options. In JSON, numbers and switches have their own types.
+impl RunOptions {
+    pub(crate) fn check(&self) -> Result<(), &'static str> {
+        if self.quality_every.is_some() && self.quality.is_none() {
+            Err("--quality-every needs --quality, which sets the detail of the reference")
+        } else if self.nodes_per_frame.is_some() && self.overlap {
+            Err("--nodes-per-frame waits for each frame, so it cannot be used with --overlap")
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// The option that holds the parameters of plug-ins. [`Options`] keeps each as `param.NAME`.
+pub(crate) const PARAM: &str = "param";
+
+fn param_name(option: &str) -> Option<&str> {
+    option.strip_prefix(PARAM)?.strip_prefix('.')
+}
+
+/// A map from option names to validated text values. Numbers and switches serialize as JSON numbers
+/// and booleans.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options(BTreeMap<String, String>);
 
-/// Options as the engine takes them.
+/// [`Options`] parsed into the engine's typed option sets.
 #[derive(Clone, Default)]
 pub(crate) struct Parsed {
     pub(crate) run: RunOptions,
     pub(crate) world: WorldOptions,
     pub(crate) view: ViewOptions,
     pub(crate) device: DeviceOptions,
+    pub(crate) shaders: ShaderOptions,
     pub(crate) workers: WorkerOptions,
 }
 
@@ -51,13 +78,20 @@ pub(crate) fn declaration(name: &str) -> Option<&'static OptionHelp> {
 }
 
 /// Whether the option called `name` has a tag.
-pub(crate) fn is_tagged(name: &str, tag: u8) -> bool {
-    declaration(name).is_some_and(|option| option.is(tag))
+pub(crate) fn is_tagged(name: &str, tag: u16) -> bool {
+    match param_name(name) {
+        Some(param) => Param::tags_of(param) & tag == tag,
+        None => declaration(name).is_some_and(|option| option.is(tag)),
+    }
 }
 
 /// Whether an option's value is the path of a file.
 pub(crate) fn is_path(name: &str, value: &str) -> bool {
-    is_tagged(name, tags::FILE) && !(name == "world" && World::names().contains(&value))
+    let is_built_in = match name {
+        "world" => World::names().contains(&value),
+        name => name == "shaders" && value == BUILTIN_SHADERS,
+    };
+    is_tagged(name, tags::FILE) && !is_built_in
 }
 
 impl Options {
@@ -68,6 +102,12 @@ impl Options {
 
     /// Sets an option, or says what is wrong with its name or its value.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
+        if name == PARAM {
+            let params = Params::parse(value)?;
+            return params
+                .iter()
+                .try_for_each(|(name, value)| self.set(&format!("{PARAM}.{name}"), value));
+        }
         let value = match name {
             "off" if value.trim().is_empty() => "none".into(),
             "off" => value.replace('+', ","),
@@ -92,12 +132,12 @@ impl Options {
         self.0.remove(name);
     }
 
-    /// These options, with those of `other` in their place.
+    /// These options, overridden by those of `other`.
     pub(crate) fn with(&self, other: &Self) -> Self {
         Self(self.0.clone().into_iter().chain(other.0.clone()).collect())
     }
 
-    /// As `distance=1024 mesher=greedy`.
+    /// A label such as `distance=1024 mesher=greedy`.
     pub(crate) fn label(&self) -> String {
         Vec::from_iter(self.iter().map(|(name, value)| format!("{name}={value}"))).join(" ")
     }
@@ -109,11 +149,22 @@ impl Options {
 }
 
 impl Parsed {
-    fn sets(&mut self) -> [&mut dyn OptionSet; 5] {
-        [&mut self.run, &mut self.workers, &mut self.device, &mut self.world, &mut self.view]
+    fn sets(&mut self) -> [&mut dyn OptionSet; 6] {
+        [
+            &mut self.run,
+            &mut self.workers,
+            &mut self.device,
+            &mut self.shaders,
+            &mut self.world,
+            &mut self.view,
+        ]
     }
 
     fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
+        if let Some(param) = param_name(name) {
+            let earlier = self.world.params.text().map_or(String::new(), |text| text + "\n");
+            return self.set(PARAM, &format!("{earlier}{param}={value}"));
+        }
         let has_it = |set: &&mut dyn OptionSet| set.help().iter().any(|one| one.name == name);
         let set = self.sets().into_iter().find(has_it);
         let set = set.ok_or_else(|| unknown("option", name, Options::names()))?;
@@ -122,8 +173,12 @@ impl Parsed {
 
     /// Every option that has a value, defaults included.
     pub(crate) fn options(mut self) -> Options {
-        let all = self.sets().into_iter().flat_map(|set| set.entries());
-        Options(all.map(|(name, value)| (name.into(), to_text(&to_json(name, &value)))).collect())
+        let params = std::mem::take(&mut self.world.params);
+        let params =
+            params.iter().map(|(name, value)| (format!("{PARAM}.{name}"), value.to_owned()));
+        let declared = self.sets().into_iter().flat_map(|set| set.entries());
+        let all = declared.map(|(name, value)| (name.to_owned(), value)).chain(params);
+        Options(all.map(|(name, value)| (name.clone(), to_text(&to_json(&name, &value)))).collect())
     }
 }
 
@@ -151,7 +206,8 @@ impl Serialize for Options {
     }
 }
 
-/// Values are checked when they are used, so results with another build's mesher can be read.
+/// Values are not validated here, so that results which name another build's custom mesher still
+/// open.
 impl<'de> Deserialize<'de> for Options {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let values = BTreeMap::<String, Value>::deserialize(deserializer)?;

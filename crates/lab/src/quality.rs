@@ -1,5 +1,6 @@
-//! How far a picture is from the truth of its view.
+//! The error of a picture against the reference picture of its view.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use farfield_engine::output::write_png;
@@ -9,39 +10,48 @@ use nv_flip::{FlipImageFloat, FlipImageRgb8};
 use serde::{Deserialize, Serialize};
 
 use crate::flicker::FlickerShare;
+use crate::reference::Reference;
 use crate::statistics::{Percentiles, mean, share};
-use crate::truth::Truth;
 
-/// A 4K screen that is 0.7 m wide, seen from as far. It is FLIP's own default.
+/// FLIP's default viewing condition: a 4K screen 0.7 m wide, seen from 0.7 m.
 const PIXELS_PER_DEGREE: f32 = nv_flip::DEFAULT_PIXELS_PER_DEGREE;
 
-/// The fields that may be `None` are those that release fdd6234 did not write.
+/// The errors of one picture. Most optional fields are optional because older results lack them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Quality {
     pub(crate) reference_lod_pixels: f64,
     pub(crate) reference_lod_pixels_achieved: f64,
-    /// |distance − reference| / reference, where both show a surface.
+    /// The mean of |distance − reference| / reference, where both pictures show a surface.
     pub(crate) depth_error_mean: f64,
     pub(crate) depth_error_p99: f64,
-    /// The pixels where only one of the two shows a surface.
+    /// The share of pixels where only one of the two pictures shows a surface.
     pub(crate) silhouette_error_share: f64,
-    /// Over all channels, in sRGB steps from 0 to 255.
+    /// The root mean square error over all channels, in sRGB steps from 0 to 255.
     pub(crate) pixel_rmse: f64,
-    /// `None` if the colours are the same.
+    /// The peak signal-to-noise ratio, or `None` if the colours are identical.
     pub(crate) psnr_db: Option<f64>,
     pub(crate) flip: Option<f64>,
-    /// Over the pixels where either picture shows a surface.
+    /// The mean FLIP over the pixels where either picture shows a surface.
     pub(crate) flip_ground: Option<f64>,
-    /// The same of a moving path's last frame as it was drawn, if the truth is of that view.
+    /// `flip_ground` of the last frame as it was drawn in motion, if the path ends at the
+    /// reference's camera.
     pub(crate) flip_ground_in_motion: Option<f64>,
+    /// The mean `flip_ground` of the frames that `--quality-every` chose.
+    pub(crate) flip_ground_over_frames: Option<f64>,
+    /// `flip_ground` of a reference with cells twice as wide, against the reference.
+    pub(crate) reference_flip: Option<f64>,
+    /// Every reference that the run drew, by the hash of its inputs.
+    #[serde(default)]
+    pub(crate) reference_files: BTreeMap<String, String>,
     pub(crate) flicker_share: Option<FlickerShare>,
     pub(crate) reference: Option<String>,
-    /// Runs with the same hash have the same truth.
+    /// A hash of the reference picture's inputs. Runs with the same hash share one reference.
     pub(crate) reference_hash: Option<String>,
     pub(crate) error_map: Option<String>,
 }
 
 fn flip_map(picture: &Picture, reference: &Picture) -> FlipImageFloat {
+    let _zone = zone!("FLIP");
     let image = |picture: &Picture| {
         FlipImageRgb8::with_data(picture.size[0], picture.size[1], picture.colours.as_flattened())
     };
@@ -66,10 +76,11 @@ pub(crate) fn flip_ground(picture: &Picture, reference: &Picture) -> f64 {
 }
 
 impl Quality {
-    /// Also writes the map of its FLIP, as `error_map` in `folder`.
+    /// Measures `picture` against the reference, and writes its FLIP map to `error_map` in
+    /// `folder`.
     pub(crate) fn of(
         picture: &Picture,
-        truth: Truth,
+        truth: Reference,
         folder: &Path,
         error_map: String,
     ) -> Result<Self, Error> {
@@ -96,6 +107,9 @@ impl Quality {
             flip: Some(mean(flips.iter().copied())),
             flip_ground: Some(ground_mean(&flips, picture, reference)),
             flip_ground_in_motion: None,
+            flip_ground_over_frames: None,
+            reference_flip: Some(truth.flip),
+            reference_files: BTreeMap::new(),
             flicker_share: None,
             reference: Some(truth.file),
             reference_hash: Some(truth.hash),
@@ -103,7 +117,19 @@ impl Quality {
         })
     }
 
-    /// Says so unless the reference is full detail, or has cells half as wide as the run's.
+    /// Warns if the reference's own error is over half of the error that was measured against it.
+    pub(crate) fn uncertainty_warning(&self) -> Option<String> {
+        let (own, measured) = self.reference_flip.zip(self.flip_ground)?;
+        (own > measured / 2.0).then(|| {
+            format!(
+                "the reference for quality is uncertain: it is {own:.3} FLIP from one with cells twice as \
+                 wide, which is over half of the {measured:.3} measured. Lower --quality"
+            )
+        })
+    }
+
+    /// Warns unless the reference has full detail, or cells at most about half as wide as the
+    /// run's.
     pub(crate) fn coarseness_warning(&self, run_cell_pixels: f64) -> Option<String> {
         let reached = self.reference_lod_pixels_achieved;
         let remedy = match reached > self.reference_lod_pixels {

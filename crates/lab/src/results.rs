@@ -1,4 +1,4 @@
-//! What `results.json` holds.
+//! The contents of `results.json`.
 
 use std::path::{Path, PathBuf};
 
@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use crate::case::{CaseResults, Ratios};
 use crate::flicker::FlickerShare;
+use crate::inputs::Inputs;
 use crate::machine::Machine;
 use crate::quality::Quality;
 use crate::statistics::Percentiles;
@@ -15,6 +16,9 @@ use crate::{Error, Experiment, Options};
 
 pub(crate) const FILE: &str = "results.json";
 const SCHEMA: u32 = 1;
+/// The version of the way in which runs are measured. Results without one measured streaming and edits
+/// wrongly, placed jumps and edits differently, and hashed their world under another downsampling rule.
+pub(crate) const METHOD: u32 = 2;
 
 /// An experiment and its runs so far. It serializes as `results.json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,9 +28,12 @@ pub struct Results {
     pub(crate) complete: bool,
     pub(crate) machine: Machine,
     pub(crate) runs: Vec<Run>,
-    /// Once it is complete.
+    /// Empty until the experiment is complete.
     #[serde(default)]
     pub(crate) ratios: Vec<Ratios>,
+    /// The score of a suite, if it has one.
+    #[serde(default)]
+    pub(crate) score: Option<f64>,
     pub(crate) experiment: Experiment,
     #[serde(skip)]
     pub(crate) folder: PathBuf,
@@ -35,16 +42,19 @@ pub struct Results {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Run {
     pub(crate) scenario: String,
-    /// Its place among the experiment's cases.
+    /// The index of the run's case in the experiment.
     pub(crate) case: usize,
     pub(crate) repeat: u32,
-    /// How many runs came before it.
+    /// The run's position in the running order, from 0.
     pub(crate) order: usize,
     pub(crate) status: Status,
     pub(crate) error: Option<String>,
     pub(crate) swept: Options,
-    /// Every option, defaults included. Of a failed run, those that were given.
+    /// Every option, with defaults resolved. A failed run has only the options that were given.
     pub(crate) options: Options,
+    /// The fingerprints of the files that the run read.
+    #[serde(default)]
+    pub(crate) inputs: Inputs,
     #[serde(flatten)]
     pub(crate) figures: Option<Figures>,
 }
@@ -59,11 +69,13 @@ pub(crate) enum Status {
 /// What a run measured. A new field must have a default, so that released results still open.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Figures {
+    #[serde(default)]
+    pub(crate) method: u32,
     pub(crate) frames_csv: String,
     pub(crate) frames_dir: Option<String>,
     pub(crate) picture: Option<String>,
     pub(crate) device: Device,
-    /// Of the world's box, materials and a sample of its cells.
+    /// A hash of the world's bounds and of the materials in a sample of its cells.
     pub(crate) world_hash: String,
     pub(crate) frame_ms: Percentiles,
     pub(crate) cpu_ms: Percentiles,
@@ -81,15 +93,22 @@ pub(crate) struct Figures {
     pub(crate) drift: Option<f64>,
     pub(crate) first_cover_ms: Option<f64>,
     pub(crate) full_detail_ms: Option<f64>,
+    pub(crate) frames_to_detail: Option<u32>,
     pub(crate) edit_latency_ms: Option<Percentiles>,
-    /// The worst of any settled view.
+    pub(crate) edit_latency_frames: Option<Percentiles>,
+    pub(crate) blocks_per_second: Option<f64>,
+    /// The coarsest pixel target that any complete frame reached.
     pub(crate) lod_pixels_achieved: f64,
     pub(crate) quads_drawn_mean: f64,
     #[serde(default)]
     pub(crate) counter_means: Map<String, Value>,
     pub(crate) cpu_bytes: u64,
     pub(crate) gpu_bytes: u64,
-    /// These two are of its picture.
+    /// The most of any measured frame.
+    pub(crate) device_bytes: Option<u64>,
+    /// The peak of the run's process, up to the end of its measured frames.
+    pub(crate) peak_resident_bytes: Option<u64>,
+    /// This and `levels` describe the run's picture.
     pub(crate) farthest_visible_blocks: Option<f64>,
     #[serde(default)]
     pub(crate) levels: Vec<LevelStats>,
@@ -113,6 +132,7 @@ impl Results {
             machine,
             runs: Vec::new(),
             ratios: Vec::new(),
+            score: None,
             experiment,
             folder,
         }

@@ -2,20 +2,22 @@
 
 use std::path::Path;
 
-use farfield_engine::guard::Guard;
+use farfield_engine::{ContentError, World};
+use farfield_files::Guard;
 
 use crate::experiment::Case;
 use crate::folder::Folder;
+use crate::inputs::Inputs;
 use crate::machine::Machine;
 use crate::options::is_path;
 use crate::results::{FILE, Run, Status};
 use crate::{Error, Existing, Experiment, Job, Options, Outcome, Results, Scenario};
 
 impl Experiment {
-    /// One run of each of `sources`: a built-in scenario, a TOML file, or the `results.json` of an
-    /// experiment to repeat with its own sweeps, repeats and resolved options.
+    /// Creates an experiment from `sources`. Each is a built-in scenario, a TOML file, or a
+    /// `results.json`, whose experiment is repeated with its sweeps, repeats and resolved options.
     pub fn open(sources: &[impl AsRef<Path>]) -> Result<Self, Error> {
-        let mut experiment = Self { runs: 1, cases: Vec::new(), sources: Vec::new() };
+        let mut experiment = Self { runs: 1, cases: Vec::new(), suite: None, sources: Vec::new() };
         for source in sources.iter().map(AsRef::as_ref) {
             let is_builtin = farfield_scenarios::ALL.iter().any(|(name, _)| source == *name);
             let is_json = source.extension().is_some_and(|end| end.eq_ignore_ascii_case("json"));
@@ -38,8 +40,9 @@ impl Experiment {
         Ok(experiment)
     }
 
-    /// Gives each run to `run`, and writes the results after each and the report at the end.
-    /// If `folder` holds the same experiment, this does the runs that are missing or that failed.
+    /// Runs the experiment by passing each job to `run`. The results are written after each run,
+    /// and the report at the end. If `folder` holds the same experiment, only its missing and
+    /// failed runs are done.
     pub fn run(
         mut self,
         folder: &Path,
@@ -48,8 +51,9 @@ impl Experiment {
     ) -> Result<Results, Error> {
         let machine = self.prepare()?;
         let guard = self.guard()?;
-        let mut folder =
-            Folder::claim(Results::new(folder, machine, self.clone()), existing, &guard)?;
+        let inputs = Inputs::of_each(&self.cases)?;
+        let fresh = Results::new(folder, machine, self.clone());
+        let mut folder = Folder::claim(fresh, &inputs, existing, &guard)?;
         let order = self.order();
         for (place, &(case, repeat)) in order.iter().enumerate() {
             let runs = &mut folder.results.runs;
@@ -73,17 +77,32 @@ impl Experiment {
                 Ok((options, figures)) => (Status::Ok, None, options, Some(figures)),
                 Err(error) => (Status::Failed, Some(error), scenario.options, None),
             };
-            let (scenario, order) = (scenario.name, place);
+            if let Some(file) = inputs[case].first_changed(&Inputs::of(&self.cases[case])?) {
+                return Err(Error::InputChanged(file.into()));
+            }
+            let (scenario, order, inputs) = (scenario.name, place, inputs[case].clone());
             runs.insert(
                 at,
-                Run { scenario, case, repeat, order, status, error, swept, options, figures },
+                Run {
+                    scenario,
+                    case,
+                    repeat,
+                    order,
+                    status,
+                    error,
+                    swept,
+                    options,
+                    inputs,
+                    figures,
+                },
             );
             folder.save()?;
         }
         folder.finish()
     }
 
-    /// Finds what would fail every run, before anything is written, and fits the cases to the device.
+    /// Checks the cases before anything is written, and applies their software-driver options if
+    /// the device is one.
     fn prepare(&mut self) -> Result<Machine, Error> {
         let mut labels = Vec::from_iter(self.cases.iter().map(Case::label));
         labels.sort();
@@ -95,16 +114,20 @@ impl Experiment {
         for Case { scenario, swept } in &mut self.cases {
             let parsed = scenario.options.parse().map_err(Error::Usage)?;
             parsed.view.check()?;
+            parsed.run.check().map_err(|why| Error::Usage(why.into()))?;
+            if swept.get("shaders").is_none() {
+                parsed.shaders.folder()?;
+            }
             let given = scenario.options.clone();
             for (name, value) in given.iter().filter(|(name, value)| is_path(name, value)) {
-                // So that the experiment repeats from any working folder.
+                // Absolute paths let the experiment be repeated from any working folder.
                 match std::fs::canonicalize(value) {
                     Ok(path) => {
                         scenario.options.set(name, &path.to_string_lossy()).map_err(Error::Usage)?
                     }
                     Err(_) if swept.get(name).is_some() => {}
                     Err(_) if name == "world" => {
-                        return Err(farfield_engine::Error::NoSuchWorld(value.into()).into());
+                        return Err(Error::Engine(ContentError::NoSuchWorld(value.into()).into()));
                     }
                     Err(why) => return Err(Error::read(value, why)),
                 }
@@ -123,6 +146,10 @@ impl Experiment {
         for Case { scenario, swept } in &mut self.cases {
             let mut software = std::mem::take(&mut scenario.software);
             swept.iter().for_each(|(name, _)| software.remove(name));
+            if scenario.options.get("nodes-per-frame").is_some() {
+                // A paced run has the same frames on every machine.
+                software.remove("frames");
+            }
             if machine.software {
                 scenario.options = scenario.options.with(&software);
             }
@@ -130,15 +157,15 @@ impl Experiment {
         Ok(machine)
     }
 
-    /// Protects all that the experiment reads.
+    /// A guard that keeps the outputs from replacing any file that the experiment reads.
     fn guard(&mut self) -> Result<Guard, Error> {
         let mut guard = Guard::default();
         guard.inputs(std::mem::take(&mut self.sources));
         for case in &self.cases {
             let options = case.scenario.options.parse().map_err(Error::Usage)?;
             guard
-                .world(&options.run.world)
-                .inputs(options.view.files().chain(&options.world.colour_map));
+                .world(World::files(&options.run.world, &options.world))
+                .inputs(options.view.files());
         }
         Ok(guard)
     }

@@ -1,13 +1,15 @@
-//! All that happens in a run, worked out before any clock starts.
+//! A run's cameras and edits, computed before any timing starts.
 
-use farfield_engine::{Camera, RayCaster, Settings};
+use farfield_engine::{Camera, Settings};
+use farfield_profile::zone;
 use farfield_storage::{BlockBox, VoxelSource};
+use farfield_view::RayCaster;
 
 use crate::Scenario;
 use crate::scenario::Mode;
 use crate::storm;
 
-/// The most cameras of a path that are tried for being inside the ground.
+/// The most cameras of a path that are checked for being inside the ground.
 const BURIAL_CHECKS: usize = 256;
 
 pub(crate) struct Script {
@@ -15,7 +17,7 @@ pub(crate) struct Script {
     /// The camera before the first frame.
     pub(crate) start: Camera,
     pub(crate) cameras: Vec<Camera>,
-    /// The cubes that each frame edits, if any does.
+    /// The cubes that each frame edits. Empty if the scenario has no edits.
     pub(crate) edits: Vec<Vec<BlockBox>>,
 }
 
@@ -27,6 +29,7 @@ impl Script {
         settings: &Settings,
         source: &dyn VoxelSource,
     ) -> Self {
+        let _zone = zone!("plan path");
         let (start, cameras) = scenario.path.cameras(camera, source, frames);
         let plan =
             |edits| storm::plan(edits, &cameras, settings.size, settings.distance_blocks, source);
@@ -39,14 +42,14 @@ impl Script {
         self.cameras[if self.mode == Mode::Steady { 0 } else { self.cameras.len() - 1 }]
     }
 
-    /// At most `count` of its frames, evenly spread, each with its number.
+    /// At most `count` evenly spaced cameras, each with its frame number.
     pub(crate) fn spread(&self, count: usize) -> impl Iterator<Item = (usize, &Camera)> {
         self.cameras.iter().enumerate().step_by(self.cameras.len().div_ceil(count))
     }
 
-    /// Says so if the path leads through the ground.
+    /// Warns if the path leads through the ground.
     pub(crate) fn burial_warning(&self, source: &dyn VoxelSource) -> Option<String> {
-        let mut caster = RayCaster::new(source);
+        let (_zone, mut caster) = (zone!("check path"), RayCaster::new(source));
         self.spread(BURIAL_CHECKS).find_map(|(number, camera)| {
             Some(format!("in frame {number}, {}", caster.burial_warning(camera.eye)?))
         })

@@ -17,7 +17,7 @@ pub(crate) struct Percentiles {
 }
 
 impl Percentiles {
-    /// `None` if there are no values.
+    /// The percentiles of `values`, or `None` if there are none.
     pub(crate) fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
         let mut values = Vec::from_iter(values);
         values.sort_by(f64::total_cmp);
@@ -27,13 +27,13 @@ impl Percentiles {
     }
 }
 
-/// A value, and its 95% confidence interval if there were runs enough for one.
+/// A value, and its 95% confidence interval if there were enough runs for one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Estimate {
-    /// The best guess.
+    /// The point estimate.
     pub value: f64,
-    /// Its lower and upper end.
+    /// The lower and upper ends of the confidence interval.
     pub interval: Option<[f64; 2]>,
 }
 
@@ -49,7 +49,7 @@ impl Estimate {
         Self::around(logs.mean, logs.variance_of_mean.map(|variance| (variance, logs.freedom)))
     }
 
-    /// The geometric mean of `b` over that of `a`, with Welch's interval.
+    /// The geometric mean of `b` divided by that of `a`, with Welch's interval.
     pub(crate) fn ratio(a: &[f64], b: &[f64]) -> Self {
         let (a, b) = (Logs::of(a), Logs::of(b));
         let spread = a.variance_of_mean.zip(b.variance_of_mean).map(|(va, vb)| {
@@ -96,14 +96,14 @@ fn t_975(freedom: f64) -> f64 {
     freedom.sqrt() * ((f64::from(n) + left / density(n)) * step).tan()
 }
 
-/// The arithmetic mean, or 0 of nothing.
+/// The arithmetic mean, or 0 if there are no values.
 pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) =
         values.into_iter().fold((0.0, 0.0), |(sum, n), value| (sum + value, n + 1.0));
     sum / f64::max(count, 1.0)
 }
 
-/// The share that are true.
+/// The share of `cases` that are true.
 pub(crate) fn share(cases: impl IntoIterator<Item = bool>) -> f64 {
     mean(cases.into_iter().map(f64::from))
 }

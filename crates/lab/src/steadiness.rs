@@ -6,13 +6,13 @@ use farfield_engine::{Camera, Engine, Error};
 use farfield_profile::zone;
 
 use crate::frames::Frame;
-use crate::measure::milliseconds;
 use crate::statistics::{Percentiles, mean};
+use crate::timeline::milliseconds;
 
-/// A stretch of the warm-up is at least this long, and this many frames.
+/// The warm-up is judged in stretches of frames, each at least this long and this many frames.
 const STRETCH_MS: f64 = 400.0;
 const STRETCH_FRAMES: usize = 3;
-/// Times have settled once the medians of two stretches in a row are within this ratio.
+/// Frame times have settled once the medians of two consecutive stretches are within this ratio.
 const SETTLED_RATIO: f64 = 1.05;
 /// A warm-up gives up after this long.
 const MOST_MS: f64 = 10_000.0;
@@ -23,26 +23,27 @@ const DRIFT_RATIO: f64 = 1.2;
 pub(crate) struct Warmup {
     pub(crate) frames: u32,
     pub(crate) ms: f64,
-    /// Whether times settled. `None` if the number of frames was given.
+    /// Whether frame times settled. `None` if the number of frames was given.
     pub(crate) settled: Option<bool>,
 }
 
-/// Draws `frames`, or else until their times settle. With `overlap` it leaves no gap between them.
+/// Draws `frames` frames, or by default draws until frame times settle. With `overlap`, it does not
+/// wait for the GPU between frames.
 pub(crate) fn warm_up(
     engine: &mut Engine,
     camera: &Camera,
     frames: Option<u32>,
     overlap: bool,
 ) -> Result<Warmup, Error> {
-    if frames != Some(0) {
-        engine.fill_history(camera)?;
-    }
     let warmup = repeat(frames, || {
         let (_zone, start) = (zone!("warm-up frame"), Instant::now());
         engine.draw(camera)?;
         (!overlap).then(|| engine.flush()).transpose()?;
         Ok(milliseconds(start))
     })?;
+    if frames != Some(0) {
+        engine.fill_history(camera)?;
+    }
     engine.flush()?;
     while engine.take_finished().is_some() {}
     Ok(warmup)
@@ -77,16 +78,17 @@ fn median(times: impl IntoIterator<Item = f64>) -> f64 {
     Percentiles::of(times).map_or(0.0, |times| times.p50)
 }
 
-/// The median time of a run's last third over that of its first, less whatever the change in quads
-/// could explain. `None` for a run that is too short, or that draws while the workers are busy.
+/// The median frame time of a run's last third divided by that of its first, discounting what the
+/// change in quads could explain. `None` if the run is too short, or streams while it draws.
 pub(crate) fn drift(frames: &[Frame]) -> Option<f64> {
     let third = frames.len() / 3;
     let ends = [&frames[..third], &frames[frames.len() - third..]];
     let incomplete =
-        ends.map(|end| mean(end.iter().map(|frame| f64::from(!frame.stats.residency.settled))));
+        ends.map(|end| mean(end.iter().map(|frame| f64::from(!frame.stats.residency.complete))));
     (third >= STRETCH_FRAMES && (incomplete[0] - incomplete[1]).abs() < 0.25).then_some(())?;
     let quads = |frame: &Frame| {
-        1.0 + f64::from(frame.stats.funnel.quads_drawn) + f64::from(frame.stats.funnel.shadow_quads)
+        1.0 + f64::from(frame.stats.culling.quads_drawn)
+            + f64::from(frame.stats.culling.shadow_quads)
     };
     let [first, last] = ends
         .map(|end| [median(end.iter().map(|frame| frame.frame_ms)), median(end.iter().map(quads))]);
@@ -134,7 +136,7 @@ mod tests {
             let frame = |n| {
                 let mut frame =
                     Frame { frame_ms: if n < 6 { 10.0 } else { last_ms }, ..Frame::default() };
-                frame.stats.funnel.quads_drawn = if n < 6 { 999 } else { last_quads };
+                frame.stats.culling.quads_drawn = if n < 6 { 999 } else { last_quads };
                 frame
             };
             drift(&Vec::from_iter((0..12).map(frame))).unwrap()

@@ -1,4 +1,4 @@
-//! Meshing many nodes and reading their quads back, for work that has no frame to keep up.
+//! Meshes many nodes and reads their quads back, for work outside a frame loop.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ const INPUT_BYTES: u64 = 8 << 20;
 const OUTPUT_QUADS: usize = 1 << 20;
 const QUAD_BYTES: u64 = size_of::<Quad>() as u64;
 
-/// A [`ComputeMesher`] with submissions of its own, for which it waits. It holds 33 MiB.
+/// A [`ComputeMesher`] that makes its own submissions and waits for them. It holds 33 MiB.
 pub struct BlockingMesher {
     frames: Frames,
     mesher: ComputeMesher,
@@ -70,7 +70,7 @@ impl BlockingMesher {
             while let Some(counts) = jobs.front().and_then(|job| self.mesher.counts(job))
                 && let Some(job) = jobs.pop_front_if(|_| used + counts.total() <= OUTPUT_QUADS)
             {
-                let address = self.quads.address() + used as u64 * QUAD_BYTES;
+                let address = self.quads.writes().offset(used as u64 * QUAD_BYTES);
                 self.mesher.emit(job, address, counts.total());
                 emitted.push((used, counts));
                 used += counts.total();
@@ -81,12 +81,12 @@ impl BlockingMesher {
             self.mesher.record(&mut recorder);
             if used > 0 {
                 let written = vk::BufferCopy::default().size(used as u64 * QUAD_BYTES);
-                recorder.transfer(c"read quads", [&[]; 2], |pass| {
+                recorder.transfer(c"read quads", |pass| {
                     pass.copy(&self.quads, &self.readback, &[written]);
                 });
             }
-            let slot = recorder.submit()?;
-            self.frames.finish(slot)?;
+            let frame_index = recorder.submit()?;
+            self.frames.finish(frame_index)?;
             for (first, counts) in emitted {
                 let quads = self.readback.read()[first..][..counts.total()].to_vec();
                 each(done, Mesh::from_groups(quads, counts));

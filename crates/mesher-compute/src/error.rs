@@ -13,28 +13,24 @@ pub enum ComputeError {
     /// A worker panicked.
     #[error(transparent)]
     Job(#[from] JobPanic),
-    /// The bounds guard tripped. Nothing was written beyond the range.
+    /// A mesh did not fit its range. Nothing was written beyond the range.
     #[error(
-        "the compute mesher was given room for {room_quads} quads at {address:#x}, and left out \
+        "the compute mesher was given room for {room_quads} quads, and left out \
          {refused_quads} that did not fit. This is a bug in farfield; --mesher greedy avoids it"
     )]
     RangeTooSmall {
-        /// Where the mesh starts.
-        address: u64,
-        /// The size of its range.
+        /// The size of the range.
         room_quads: usize,
         /// The quads that were not written.
         refused_quads: usize,
     },
     /// The two passes disagree. No group was written beyond the place counted for it.
     #[error(
-        "the compute mesher counted {counted_quads} quads in group {group} of the mesh at \
-         {address:#x}, and then found {found_quads}. This is a bug in farfield or in the GPU's \
+        "the compute mesher counted {counted_quads} quads in group {group} of a mesh, \
+         and then found {found_quads}. This is a bug in farfield or in the GPU's \
          driver; --mesher greedy avoids it"
     )]
     CountMismatch {
-        /// Where the mesh starts.
-        address: u64,
         /// The first group that differs: six times its layer, plus its facing.
         group: usize,
         /// What the count pass found.

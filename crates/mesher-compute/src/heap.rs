@@ -1,4 +1,4 @@
-//! Which bytes of the input buffer are free.
+//! A first-fit allocator for the input buffer.
 //!
 //! The arena's allocator rounds sizes to bins, so it cannot promise that a set of nodes will fit.
 //! First fit can: if one gap holds them all, each finds a place in turn. Jobs are short-lived and
@@ -14,7 +14,7 @@ impl Heap {
         Self(std::iter::once(0..bytes).collect())
     }
 
-    /// Whether ranges of `bytes` in all are sure to fit.
+    /// Whether any set of ranges that totals `bytes` is sure to fit.
     pub(crate) fn fits(&self, bytes: u64) -> bool {
         bytes == 0 || self.0.iter().any(|gap| gap.end - gap.start >= bytes)
     }

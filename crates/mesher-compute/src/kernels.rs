@@ -8,8 +8,8 @@ use std::ffi::CStr;
 use std::sync::Arc;
 
 use farfield_gpu::{
-    Budget, Buffer, FRAMES_IN_FLIGHT, Gpu, GpuError, Layout, Memory, Pipeline, Recorder, Staging,
-    vk,
+    Address, Budget, Buffer, FRAMES_IN_FLIGHT, Gpu, Layout, Memory, Pipeline, Recorder, Result,
+    Staging, vk,
 };
 use farfield_shaders::constants::{MESH_GROUP, MESH_SHARED_BYTES};
 use farfield_shaders::shared::{MeshPush, MeshTask};
@@ -43,23 +43,24 @@ pub(crate) struct Kernels {
     readback: Vec<Buffer>,
 }
 
-fn pipelines(layout: &Layout) -> Result<[Pipeline; 2], GpuError> {
+fn pipelines(layout: &Layout) -> Result<[Pipeline; 2]> {
     let pipeline = |shader| Pipeline::compute(layout, shader, &[]);
     Ok([pipeline(MESH_COUNT_COMP)?, pipeline(MESH_EMIT_COMP)?])
 }
 
 impl Kernels {
-    pub(crate) fn reload_shaders(&mut self) -> Result<(), GpuError> {
+    pub(crate) fn reload_shaders(&mut self) -> Result<()> {
         pipelines(&self.layout).map(|pipelines| self.pipelines = pipelines)
     }
 
-    /// Holds `input_bytes` of nodes. A submission may have `upload_bytes` of them, and `tasks`.
+    /// Kernels that hold `input_bytes` of nodes. One submission may upload `upload_bytes` of nodes,
+    /// and run `tasks` tasks.
     pub(crate) fn new(
         gpu: &Arc<Gpu>,
         budget: &Budget,
         [input_bytes, upload_bytes]: [u64; 2],
         tasks: u64,
-    ) -> Result<Self, GpuError> {
+    ) -> Result<Self> {
         if let Some(missing) = missing_limit(gpu.limits()) {
             return Err(gpu.adapter().lacks(format!("{missing}, which --mesher compute needs")));
         }
@@ -74,7 +75,7 @@ impl Kernels {
             reports: buffer(tasks * REPORT_BYTES, Memory::Device)?,
             readback: (0..FRAMES_IN_FLIGHT)
                 .map(|_| buffer(tasks * REPORT_BYTES, Memory::Readback))
-                .collect::<Result<_, _>>()?,
+                .collect::<Result<_>>()?,
             pipelines: pipelines(&layout)?,
             layout,
         })
@@ -84,27 +85,28 @@ impl Kernels {
         self.staging.begin(recorder);
     }
 
-    /// Stages a node for the place `offset_bytes` among the inputs.
+    /// Stages a node, to be copied to `offset_bytes` in the input buffer.
     pub(crate) fn upload(&mut self, words: &[u32], offset_bytes: u64) {
-        self.uploads.push(self.staging.stage(words, offset_bytes));
+        self.staging.stage(&mut self.uploads, words, offset_bytes);
     }
 
-    /// The address of a place among the inputs.
-    pub(crate) fn input_address(&self, offset_bytes: u64) -> u64 {
-        self.inputs.address() + offset_bytes
+    /// The address of `offset_bytes` in the input buffer.
+    pub(crate) fn input_address(&self, offset_bytes: u64) -> Address {
+        self.inputs.reads().offset(offset_bytes)
     }
 
     pub(crate) fn staged_bytes(&self) -> u64 {
         self.staging.used_bytes()
     }
 
-    /// Runs the tasks of the count pass and those of the emit pass, of which there are some.
-    pub(crate) fn record(&mut self, recorder: &mut Recorder<'_>, tasks: [&[MeshTask]; 2]) {
-        let all = tasks.concat();
-        let task_upload = self.staging.stage(&all, 0);
-        recorder.transfer(c"mesh upload", [&[]; 2], |pass| {
+    /// Records the count pass and the emit pass, each with its tasks. At least one of them must
+    /// have a task.
+    pub(crate) fn record(&mut self, recorder: &mut Recorder<'_>, tasks: [&[MeshTask<Address>]; 2]) {
+        let mut task_upload = Vec::new();
+        self.staging.stage(&mut task_upload, &tasks.concat(), 0);
+        recorder.transfer(c"mesh upload", |pass| {
             pass.copy(self.staging.buffer(), &self.inputs, &self.uploads);
-            pass.copy(self.staging.buffer(), &self.tasks, &[task_upload]);
+            pass.copy(self.staging.buffer(), &self.tasks, &task_upload);
         });
         self.uploads.clear();
 
@@ -113,25 +115,27 @@ impl Kernels {
         for ((name, pipeline), tasks) in passes.filter(|(_, tasks)| !tasks.is_empty()) {
             recorder.compute(name, &[], |pass| {
                 for part in tasks.chunks(TASKS_PER_DISPATCH) {
-                    let push = MeshPush {
-                        tasks: self.tasks.address() + done * TASK_BYTES,
-                        reports: self.reports.address() + done * REPORT_BYTES,
-                    };
+                    // The meshes are written through the addresses in the tasks.
+                    let tasks = self.tasks.writes().offset(done * TASK_BYTES);
+                    let reports = self.reports.writes().offset(done * REPORT_BYTES);
+                    let push = MeshPush { tasks, reports };
                     pass.dispatch(pipeline, None, &push, [3, part.len() as u32]);
                     done += part.len() as u64;
                 }
             });
         }
-        let (readback, written) =
-            (&self.readback[recorder.slot()], vk::BufferCopy::default().size(done * REPORT_BYTES));
-        recorder.transfer(c"mesh reports", [&[]; 2], |pass| {
+        let (readback, written) = (
+            &self.readback[recorder.frame_index()],
+            vk::BufferCopy::default().size(done * REPORT_BYTES),
+        );
+        recorder.transfer(c"mesh reports", |pass| {
             pass.copy(&self.reports, readback, &[written]);
         });
     }
 
-    /// The reports of a slot's finished submission, in the order of its tasks, and then stale ones.
-    pub(crate) fn reports(&self, slot: usize) -> &[TaskReport] {
-        self.readback[slot].read()
+    /// The reports of a finished submission, in the order of its tasks. Stale reports follow them.
+    pub(crate) fn reports(&self, frame_index: usize) -> &[TaskReport] {
+        self.readback[frame_index].read()
     }
 }
 

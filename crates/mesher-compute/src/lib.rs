@@ -1,7 +1,5 @@
 //! Greedy meshing in Vulkan compute, with the same bytes as the CPU's greedy mesher.
 //!
-//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
-//!
 //! Workers turn nodes into [`PackedNode`]s. A [`ComputeMesher`] counts their quads in one
 //! submission and writes them to device memory in a later one, without ever waiting. A
 //! [`BlockingMesher`] does wait, and brings the quads back.

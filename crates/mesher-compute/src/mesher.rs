@@ -1,19 +1,19 @@
-//! Jobs on their way through the GPU: uploaded and counted, and later written or discarded.
+//! The life of a meshing job on the GPU: it is uploaded and counted, and later emitted or
+//! discarded.
 
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use farfield_gpu::{Budget, Gpu, GpuError, Recorder};
-use farfield_mesher::{Quad, QuadCounts, StoredFormat};
+use farfield_gpu::{Address, Budget, Gpu, GpuError, Recorder};
+use farfield_mesher::{PackedFormat, Quad, QuadCounts};
 use farfield_profile::zone;
-use farfield_shaders::shared::MeshTask;
 use rustc_hash::FxHashMap;
 
 use crate::heap::Heap;
 use crate::kernels::Kernels;
 use crate::packed::Classes;
-use crate::tasks::{Emit, count_tasks, take_reports};
+use crate::tasks::{Emit, Task, count_tasks, take_reports};
 use crate::{ComputeError, PackedNode};
 
 /// The eight children of a node always fit, in the inputs and in one submission's uploads.
@@ -49,7 +49,8 @@ pub struct ComputeMesher {
     gpu: Arc<Gpu>,
     kernels: Kernels,
     heap: Heap,
-    /// How many more tasks there is room for. A job has its own in at most one pass a submission.
+    /// How many more tasks there is room for. In one submission, a job has tasks in at most one
+    /// pass.
     spare_tasks: usize,
     upload_allowance_bytes: u64,
     jobs: FxHashMap<u64, Input>,
@@ -58,9 +59,9 @@ pub struct ComputeMesher {
     ended: Vec<Input>,
     recording: bool,
     batch: Batch,
-    count_tasks: Vec<MeshTask>,
-    emit_tasks: Vec<MeshTask>,
-    /// Batches whose reports are unread, with their submissions and slots.
+    count_tasks: Vec<Task>,
+    emit_tasks: Vec<Task>,
+    /// Batches whose reports are unread, each with its submission and its frame index.
     in_flight: VecDeque<(u64, usize, Batch)>,
     faults: VecDeque<ComputeError>,
 }
@@ -106,8 +107,8 @@ impl ComputeMesher {
             self.heap.free(input.place);
         }
         let finished = self.gpu.finished_submission()?;
-        while let Some((_, slot, batch)) = self.in_flight.pop_front_if(|sent| sent.0 <= finished) {
-            let mut reports = self.kernels.reports(slot).iter();
+        while let Some((_, frame, batch)) = self.in_flight.pop_front_if(|sent| sent.0 <= finished) {
+            let mut reports = self.kernels.reports(frame).iter();
             for (job, classes) in batch.counted {
                 let (counts, _) = take_reports(classes, &mut reports);
                 self.jobs.entry(job).and_modify(|input| input.counts = Some(counts));
@@ -151,14 +152,14 @@ impl ComputeMesher {
     }
 
     /// The format in which [`Self::store`] writes a job, once it has been counted.
-    pub fn stored_format(&self, job: &Job) -> Option<StoredFormat> {
+    pub fn stored_format(&self, job: &Job) -> Option<PackedFormat> {
         let input = &self.jobs[&job.0];
-        input.counts.map(|counts| StoredFormat::new(&counts, input.has_ao, input.materials))
+        input.counts.map(|counts| PackedFormat::new(&counts, input.has_ao, input.materials))
     }
 
-    /// Like [`Self::emit`], but writes the words of a `StoredMesh`. `address` must be that of as
+    /// Like [`Self::emit`], but writes the words of a `PackedMesh`. `address` must be that of as
     /// many bytes as [`Self::stored_format`] says.
-    pub fn store(&mut self, job: Job, address: u64) {
+    pub fn store(&mut self, job: Job, address: Address) {
         let format = self.stored_format(&job).expect("a job is stored after it is counted");
         self.write(job, address, usize::MAX, Some(format));
     }
@@ -169,17 +170,17 @@ impl ComputeMesher {
     /// `address` must be that of `room_quads` quads of device memory, which stay allocated until
     /// this submission has finished. Nothing is written beyond them: if they are too few, a later
     /// [`Self::begin`] says so.
-    pub fn emit(&mut self, job: Job, address: u64, room_quads: usize) {
+    pub fn emit(&mut self, job: Job, address: Address, room_quads: usize) {
         self.write(job, address, room_quads, None);
     }
 
-    fn write(&mut self, job: Job, address: u64, room_quads: usize, format: Option<StoredFormat>) {
+    fn write(&mut self, job: Job, to: Address, room_quads: usize, format: Option<PackedFormat>) {
         assert!(self.recording, "jobs are emitted between begin and record");
-        assert!(address.is_multiple_of(size_of::<Quad>() as u64), "quads are aligned");
+        assert!(to.is_aligned_to(size_of::<Quad>()), "quads are aligned");
         let input = &self.jobs[&job.0];
         let counts = input.counts.expect("a job is emitted after it is counted");
         if counts.total() > 0 {
-            let emit = Emit { classes: input.classes, counts, address, room_quads, format };
+            let emit = Emit { classes: input.classes, counts, address: to, room_quads, format };
             self.emit_tasks.extend(emit.tasks(self.kernels.input_address(input.place.start)));
             self.batch.emitted.push(emit);
         }
@@ -200,11 +201,11 @@ impl ComputeMesher {
             self.count_tasks.clear();
             self.emit_tasks.clear();
             let batch = std::mem::take(&mut self.batch);
-            self.in_flight.push_back((self.gpu.next_submission(), recorder.slot(), batch));
+            self.in_flight.push_back((self.gpu.next_submission(), recorder.frame_index(), batch));
         }
     }
 
-    /// Makes its pipelines again, from the shaders that the device now has.
+    /// Makes the pipelines again, from the shaders that the device now has.
     pub fn reload_shaders(&mut self) -> Result<(), ComputeError> {
         Ok(self.kernels.reload_shaders()?)
     }

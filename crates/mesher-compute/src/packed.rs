@@ -31,7 +31,7 @@ pub struct PackedNode {
     /// The classes that may have faces.
     pub(crate) classes: Classes,
     pub(crate) has_ao: bool,
-    /// The size of its palette.
+    /// The size of the node's palette.
     pub(crate) materials: usize,
 }
 
@@ -85,7 +85,8 @@ impl PackedNode {
         Self { words: words.into(), classes, has_ao: options.ao, materials: palette.len() }
     }
 
-    /// What it holds on the heap, and takes on the GPU. Zero if it plainly has no faces.
+    /// The node's size, on the heap and on the GPU alike. It is zero if the node plainly has no
+    /// faces.
     pub fn bytes(&self) -> u64 {
         size_of_val(&*self.words) as u64
     }
@@ -99,7 +100,8 @@ impl PackedNode {
     }
 }
 
-/// Whether the chunk has the class, and is not one block of it that is hidden on all six sides.
+/// Whether a class may have faces: the chunk has the class, and is not a uniform chunk hidden on
+/// all six sides.
 fn may_show(node: &Node, class: Class, options: MeshOptions) -> bool {
     let buried = class.is_hidden_by(Some(class))
         && node.chunk.is_all(class)

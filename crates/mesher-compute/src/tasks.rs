@@ -1,12 +1,14 @@
 //! From jobs to the shaders' tasks, and from their reports back to counts and errors.
 
-use farfield_mesher::{Layer, QuadCounts, StoredFormat};
+use farfield_gpu::Address;
+use farfield_mesher::{Layer, PackedFormat, QuadCounts};
 use farfield_shaders::shared::{MeshReport, MeshTask};
 use farfield_storage::Class;
 
 use crate::ComputeError;
 use crate::packed::Classes;
 
+pub(crate) type Task = MeshTask<Address>;
 /// The reports of one task, by axis.
 pub(crate) type TaskReport = [MeshReport; 3];
 
@@ -16,12 +18,8 @@ fn layers(class: Class) -> impl Iterator<Item = usize> {
 }
 
 /// The tasks that count the node at the address `node`.
-pub(crate) fn count_tasks(node: u64, classes: Classes) -> impl Iterator<Item = MeshTask> {
-    classes.iter().map(move |class| MeshTask {
-        node,
-        cell_class: class as u32,
-        ..Default::default()
-    })
+pub(crate) fn count_tasks(node: Address, classes: Classes) -> impl Iterator<Item = Task> {
+    classes.iter().map(move |class| Task { node, cell_class: class as u32, ..Task::default() })
 }
 
 /// Takes a report for each of `classes` from the front of `reports`. Returns the quads that they
@@ -43,52 +41,51 @@ pub(crate) fn take_reports<'a>(
     (counts, refused)
 }
 
-/// A counted mesh, and where it is to be written.
+/// A counted mesh, and the address to write it to.
 pub(crate) struct Emit {
     pub(crate) classes: Classes,
     pub(crate) counts: QuadCounts,
-    pub(crate) address: u64,
+    pub(crate) address: Address,
     pub(crate) room_quads: usize,
     /// `None` for plain 8-byte quads.
-    pub(crate) format: Option<StoredFormat>,
+    pub(crate) format: Option<PackedFormat>,
 }
 
 impl Emit {
-    /// The tasks that write it from the node at the address `node`.
-    pub(crate) fn tasks(&self, node: u64) -> impl Iterator<Item = MeshTask> {
+    /// The tasks that write the mesh of the node at the address `node`.
+    pub(crate) fn tasks(&self, node: Address) -> impl Iterator<Item = Task> {
         let mut next = 0;
         count_tasks(node, self.classes).zip(self.classes.iter()).map(move |(task, class)| {
             let mut sizes = layers(class).flat_map(|layer| self.counts.0[layer]);
             let first_layer = layers(class).next().expect("every class has a layer");
-            let first_cluster = StoredFormat::clusters_before(&self.counts, 6 * first_layer);
+            let first_cluster = PackedFormat::clusters_before(&self.counts, 6 * first_layer);
             let starts = std::array::from_fn(|_| {
                 let start = next;
                 next += u32::from(sizes.next().unwrap_or(0));
                 start
             });
             let room_quads = self.room_quads.try_into().unwrap_or(u32::MAX);
-            let format = self.format.map_or(0, StoredFormat::bits);
+            let format = self.format.map_or(0, PackedFormat::bits);
             MeshTask { mesh: self.address, room_quads, starts, format, first_cluster, ..task }
         })
     }
 
-    /// Takes its reports from the front of `reports`, and fails unless it was written whole.
+    /// Takes the mesh's reports from the front of `reports`, and fails unless the mesh was written
+    /// whole.
     pub(crate) fn check<'a>(
         &self,
         reports: &mut impl Iterator<Item = &'a TaskReport>,
     ) -> Result<(), ComputeError> {
         let (found, refused_quads) = take_reports(self.classes, reports);
-        let Self { address, room_quads, .. } = *self;
         let groups = self.counts.0.as_flattened().iter().zip(found.0.as_flattened());
         match groups.enumerate().find(|(_, (counted, found))| counted != found) {
             Some((group, (&counted, &found))) => Err(ComputeError::CountMismatch {
-                address,
                 group,
                 counted_quads: counted.into(),
                 found_quads: found.into(),
             }),
             None if refused_quads > 0 => {
-                Err(ComputeError::RangeTooSmall { address, room_quads, refused_quads })
+                Err(ComputeError::RangeTooSmall { room_quads: self.room_quads, refused_quads })
             }
             None => Ok(()),
         }

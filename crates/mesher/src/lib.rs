@@ -16,23 +16,21 @@
 #![deny(unsafe_code)]
 
 mod cellwise;
+mod choice;
 mod greedy;
 mod mesh;
 mod mesher;
 mod morton;
 mod options;
+mod packed;
 mod quad;
-mod resident;
-mod stored;
 mod survey;
 
+pub use choice::{CustomMesher, MesherChoice};
 pub use farfield_simd::CpuPath;
 pub use mesh::{Layer, Mesh, QuadCounts};
 pub use mesher::Mesher;
-pub use options::{Algorithm, CustomAlgorithm, MeshOptions};
+pub use options::{Algorithm, MeshOptions};
+pub use packed::{PackedFormat, PackedMesh};
 pub use quad::{Occlusion, Quad};
-#[doc(hidden)]
-pub use resident::{DrawItem, FadeWindow, MeshSlot};
-#[doc(hidden)]
-pub use stored::{StoredFormat, StoredMesh};
 pub use survey::Survey;

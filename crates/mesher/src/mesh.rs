@@ -10,23 +10,23 @@ use crate::Quad;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Layer {
     /// Exposed faces of opaque cells.
-    Opaque,
-    /// Opaque faces on the node's boundary that the apron hid. A side's cap closes the seam
-    /// when the space across it is drawn at another level.
-    Cap,
+    Opaque = farfield_layout::LAYER_OPAQUE as isize,
+    /// Opaque faces on the node's boundary that the apron hides. They are drawn to close the seam
+    /// when the neighbour on that side is at another level.
+    Cap = farfield_layout::LAYER_CAP as isize,
     /// Faces of cut-out cells.
-    Cutout,
+    Cutout = farfield_layout::LAYER_CUTOUT as isize,
     /// Faces of glass.
-    Glass,
+    Glass = farfield_layout::LAYER_GLASS as isize,
     /// Faces of liquid.
-    Liquid,
+    Liquid = farfield_layout::LAYER_LIQUID as isize,
 }
 
 impl Layer {
     /// All five, in the order in which a mesh holds them.
     pub const ALL: [Self; 5] = [Self::Opaque, Self::Cap, Self::Cutout, Self::Glass, Self::Liquid];
 
-    /// The class of the cells whose faces it holds.
+    /// The class of the cells whose faces the layer holds.
     pub fn class(self) -> Class {
         match self {
             Self::Opaque | Self::Cap => Class::Opaque,
@@ -36,21 +36,21 @@ impl Layer {
         }
     }
 
-    /// Whether its corners are darkened. Blended faces and caps are left plain.
+    /// Whether the layer's quads have AO. Glass, liquid and caps have none.
     pub fn takes_occlusion(self) -> bool {
         matches!(self, Self::Opaque | Self::Cutout)
     }
 }
 
-/// The quads in each group, by layer and then by facing. A group holds at most 32,768.
+/// The number of quads in each group, by layer and then by facing. A group holds at most 32,768.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct QuadCounts(pub [[u16; 6]; 5]);
+pub struct QuadCounts(pub [[u16; farfield_layout::FACINGS as usize]; Layer::ALL.len()]);
 
 impl QuadCounts {
     /// The most quads that two neighbouring layers can hold together.
     pub const MAX_ADJACENT: u32 = 6 * (32 * 32 * 32 + 32 * 32);
 
-    /// The quads in all groups.
+    /// The total number of quads.
     pub fn total(&self) -> usize {
         self.0.as_flattened().iter().map(|&count| usize::from(count)).sum()
     }
@@ -76,9 +76,9 @@ impl Mesh {
         Self { quads, counts }
     }
 
-    /// A mesh of `node` from quads in any order. Each goes to the layer of its first cell, and one
-    /// that the apron hides there becomes a cap. Panics on a quad that starts in air, and on more
-    /// quads in a group than a node has cells.
+    /// Builds a mesh of `node` from quads in any order. Each quad goes to the layer of its first
+    /// cell, or becomes a cap if the apron hides that cell's face. Panics if a quad starts in air,
+    /// or if a group has more quads than a node has cells.
     pub fn from_quads(node: &Node, quads: impl IntoIterator<Item = Quad>) -> Self {
         let place = |quad: Quad| {
             let cell = quad.cells().next().expect("a quad has at least one face");

@@ -7,8 +7,8 @@ use crate::cellwise::Cellwise;
 use crate::greedy::Greedy;
 use crate::{Algorithm, Mesh, MeshOptions};
 
-/// A mesher for one thread. Once warm, it allocates nothing but room in its output.
-/// It gives the same bytes on every [`CpuPath`](crate::CpuPath).
+/// A mesher for one thread. After its first use it allocates only to grow its output. It gives the
+/// same bytes on every [`CpuPath`](crate::CpuPath).
 #[derive(Default)]
 pub struct Mesher {
     greedy: Box<Greedy>,
@@ -26,12 +26,10 @@ impl Mesher {
         match options.algorithm {
             Algorithm::Greedy => self.greedy.mesh(node, options, mesh),
             Algorithm::Naive | Algorithm::Culled => self.cellwise.mesh(node, options, mesh),
-            Algorithm::Custom => {
-                let custom = options.custom.expect("the options are those of a registered mesher");
-                // It may hand its options on to a `Mesher`, which must not call it again.
-                let options =
-                    MeshOptions { algorithm: Algorithm::default(), custom: None, ..options };
-                *mesh = (custom.mesh)(custom.id, node, options);
+            // The plug-in may pass its options on to a `Mesher`, so replace the algorithm to avoid
+            // recursion.
+            Algorithm::Custom(custom) => {
+                *mesh = custom.mesh(node, MeshOptions { algorithm: Algorithm::Greedy, ..options });
             }
         }
     }

@@ -1,11 +1,11 @@
-//! Sorting the quads of each group along a Morton curve, without comparing them in turn.
+//! Sorts the quads of each group along a Morton curve, by computing each quad's rank directly.
 
 use farfield_layout::CELL_BITS;
 use farfield_simd::{one_at_a_time, vectorised};
 
 use crate::{Mesh, Quad};
 
-/// Keys that are compared at once.
+/// The number of keys that are compared at once.
 const LANES: usize = 32;
 /// A group of up to this many is ranked by comparing all pairs, and a larger one by a bitmap.
 const FEW_QUADS: usize = 4 * LANES;
@@ -27,7 +27,8 @@ pub(crate) fn sorted(mesh: &Mesh, padding: usize) -> Vec<Quad> {
             } else {
                 by_bitmap(keys, from, to)
             };
-            // Only a custom mesher starts two quads of a group in one cell.
+            // Duplicate keys need a real sort. Only a custom mesher starts two quads of a group in
+            // one cell.
             if !were_distinct {
                 to.copy_from_slice(from);
                 to.sort_by_key(|quad| key(*quad));
@@ -38,7 +39,7 @@ pub(crate) fn sorted(mesh: &Mesh, padding: usize) -> Vec<Quad> {
     sorted
 }
 
-/// The bits of the `u`, `v` and `w` of a quad's first cell, in turns.
+/// The Morton code of a quad's first cell: the bits of `u`, `v` and `w`, interleaved.
 #[inline(always)]
 fn key(quad: Quad) -> i16 {
     let spread = |field: u32| {
@@ -50,7 +51,7 @@ fn key(quad: Quad) -> i16 {
     (spread(0) | spread(1) << 1 | spread(2) << 2) as i16
 }
 
-/// A key's place is the number of lesser ones.
+/// Ranks each key by counting the smaller keys. Returns whether all keys were distinct.
 #[inline(always)]
 fn by_pairs(keys: &[i16], from: &[Quad], to: &mut [Quad]) -> bool {
     let mut sum = 0;
@@ -70,7 +71,8 @@ fn by_pairs(keys: &[i16], from: &[Quad], to: &mut [Quad]) -> bool {
     2 * sum == from.len() * (from.len() - 1)
 }
 
-/// A key's place is the number of bits before its own.
+/// Ranks each key by the population count below its bit in a bitmap. Returns whether all keys were
+/// distinct.
 #[inline(always)]
 fn by_bitmap(keys: &[i16], from: &[Quad], to: &mut [Quad]) -> bool {
     let locate = |key: i16| (key as usize / 64 % BITMAP_WORDS, 1 << (key as usize % 64));
@@ -78,7 +80,7 @@ fn by_bitmap(keys: &[i16], from: &[Quad], to: &mut [Quad]) -> bool {
     for (word, bit) in keys[..from.len()].iter().map(|key| locate(*key)) {
         bitmap[word] |= bit;
     }
-    // A surface leaves most of the space empty.
+    // Skip empty runs of words, which are most of the bitmap for a surface.
     for (words, before) in bitmap.as_chunks::<8>().0.iter().zip(before.as_chunks_mut::<8>().0) {
         if *words != [0; 8] {
             for (word, before) in words.iter().zip(before) {

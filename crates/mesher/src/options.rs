@@ -1,8 +1,8 @@
 //! The choice of algorithm, and of what a mesh holds.
 
-use farfield_storage::Node;
+use farfield_options::Plugin;
 
-use crate::Mesh;
+use crate::CustomMesher;
 
 /// How faces become quads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -15,32 +15,9 @@ pub enum Algorithm {
     /// Exposed faces as maximal runs in a row, stacked where consecutive rows have equal runs.
     #[default]
     Greedy,
-    /// A mesher from outside this crate, in the options that a registered one gives.
-    Custom,
+    /// A registered mesher.
+    Custom(Plugin<dyn CustomMesher>),
 }
-
-/// A mesher from outside this crate.
-#[derive(Clone, Copy, Debug)]
-pub struct CustomAlgorithm {
-    pub(crate) id: usize,
-    pub(crate) mesh: fn(usize, &Node, MeshOptions) -> Mesh,
-}
-
-impl CustomAlgorithm {
-    /// `mesh` is called with `id`, which tells this mesher from every other.
-    #[doc(hidden)]
-    pub fn new(id: usize, mesh: fn(usize, &Node, MeshOptions) -> Mesh) -> Self {
-        Self { id, mesh }
-    }
-}
-
-impl PartialEq for CustomAlgorithm {
-    fn eq(&self, other: &Self) -> bool {
-        self.id == other.id
-    }
-}
-
-impl Eq for CustomAlgorithm {}
 
 /// What a mesh should hold. The default is greedy, with AO and without caps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,17 +25,14 @@ impl Eq for CustomAlgorithm {}
 pub struct MeshOptions {
     /// How faces become quads.
     pub algorithm: Algorithm,
-    /// Whether corners are darkened. Faces then merge only where their shading stays the same.
+    /// Whether to compute ambient occlusion. Faces then merge only where their AO is the same.
     pub ao: bool,
     /// Whether to make [`Layer::Cap`](crate::Layer::Cap). A naive mesh is closed without it.
     pub caps: bool,
-    /// Which mesher [`Algorithm::Custom`] is.
-    #[doc(hidden)]
-    pub custom: Option<CustomAlgorithm>,
 }
 
 impl Default for MeshOptions {
     fn default() -> Self {
-        Self { algorithm: Algorithm::default(), ao: true, caps: false, custom: None }
+        Self { algorithm: Algorithm::default(), ao: true, caps: false }
     }
 }

@@ -7,17 +7,17 @@ use farfield_layout::{
 };
 use farfield_storage::{CellPos, Facing, MaterialId};
 
-/// How dark each corner of a face is, from 0 (open) to 3, in two bits each.
+/// The ambient occlusion of a face's four corners, each from 0 (open) to 3, in two bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Occlusion(pub u8);
 
 impl Occlusion {
-    /// The corners of a face, from the opaque cells in the 3 × 3 window in front of it.
-    /// The cell at `(du, dv)`, each from 0 to 2, is bit `du + 3 * dv`.
+    /// Computes a face's AO from the opaque cells in the 3 × 3 window in front of it. The cell at
+    /// `(du, dv)`, each from 0 to 2, is bit `du + 3 * dv`.
     pub const fn of_window(window: u16) -> Self {
         const fn corner(window: u16, du: u16, dv: u16) -> u16 {
             let (beside_u, beside_v) = (window >> (3 + du) & 1, window >> (1 + 3 * dv) & 1);
-            // Two sides close the corner, whatever lies behind them.
+            // Two opaque sides fully occlude the corner, whatever the diagonal cell is.
             if beside_u & beside_v == 1 {
                 3
             } else {
@@ -57,8 +57,8 @@ impl Quad {
     pub(crate) const MATERIAL_SHIFT: u32 = 32;
     pub(crate) const AO_SHIFT: u32 = 32 + QUAD_AO_SHIFT;
 
-    /// The faces of `size` cells along `u` and `v`, starting at `first`.
-    /// Panics if they do not fit in the node.
+    /// A quad that covers `size` faces along `u` and `v`, starting at the cell `first`. Panics if
+    /// it does not fit in the node.
     pub fn new(
         first: CellPos,
         size: [usize; 2],
@@ -81,17 +81,17 @@ impl Quad {
         (self.0 >> shift & 31) as usize
     }
 
-    /// The cells along `u` and along `v`.
+    /// The quad's size in cells, along `u` and along `v`.
     pub fn size(self) -> [usize; 2] {
         [Self::WIDTH_SHIFT, Self::HEIGHT_SHIFT].map(|shift| self.five_bits(shift) + 1)
     }
 
-    /// The number of faces that it stands for.
+    /// The number of faces that the quad covers.
     pub fn area(self) -> usize {
         self.size().into_iter().product()
     }
 
-    /// The cells whose faces it covers, the first one first.
+    /// The cells whose faces the quad covers, starting at its lowest corner.
     pub fn cells(self) -> impl Iterator<Item = CellPos> {
         let ([u, v, w], [width, _]) =
             ([0, 1, 2].map(|n| self.five_bits(n * CELL_BITS)), self.size());
@@ -101,22 +101,22 @@ impl Quad {
         })
     }
 
-    /// The way it looks.
+    /// The direction in which the quad faces.
     pub fn facing(self) -> Facing {
         Facing::ALL[(self.0 >> Self::FACING_SHIFT & 7) as usize]
     }
 
-    /// Whether it belongs to [`Layer::Cap`](crate::Layer::Cap).
+    /// Whether the quad belongs to [`Layer::Cap`](crate::Layer::Cap).
     pub fn is_cap(self) -> bool {
         self.0 & Self::CAP != 0
     }
 
-    /// What its cells are made of.
+    /// The material of the quad's cells.
     pub fn material(self) -> MaterialId {
         MaterialId((self.0 >> Self::MATERIAL_SHIFT) as u16)
     }
 
-    /// Its four corners, which are also those of each of its faces.
+    /// The AO of the quad's corners. Each face that it covers has the same AO.
     pub fn occlusion(self) -> Occlusion {
         Occlusion((self.0 >> Self::AO_SHIFT) as u8)
     }

@@ -8,10 +8,10 @@ use farfield_profile::zone;
 use farfield_storage::{BlockBox, Chunk, MaterialId, NodeKey, VoxelSource};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::{Mesh, MeshOptions, Mesher};
+use crate::{Mesh, MeshOptions};
 
-/// Cuts `keys` into jobs. A long run of neighbours shares most of a generator's work, and short
-/// runs at the end let the workers finish together.
+/// Splits `keys` into jobs. Long runs of neighbouring nodes share a generator's cached work, and
+/// shorter runs at the end balance the load.
 fn jobs(mut keys: &[NodeKey], workers: usize) -> impl Iterator<Item = Vec<NodeKey>> {
     std::iter::from_fn(move || {
         let count = (keys.len() / (3 * workers)).clamp(16, 1024).min(keys.len());
@@ -19,28 +19,28 @@ fn jobs(mut keys: &[NodeKey], workers: usize) -> impl Iterator<Item = Vec<NodeKe
     })
 }
 
-/// The totals of some chunks and their meshes. They do not depend on the order.
+/// Totals over a set of chunks and their meshes. They do not depend on the order of the chunks.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Survey {
     /// Cells that are not air.
     pub voxels: u64,
-    /// The tight box around them.
+    /// The tight bounding box of those cells.
     pub bounds: BlockBox,
     /// The materials in use, air aside.
     pub materials: BTreeSet<MaterialId>,
-    /// The size of the chunks that are not all air.
+    /// The memory of the chunks that are not all air.
     pub storage_bytes: u64,
     /// The total area of the quads.
     pub faces: u64,
     /// The number of quads.
     pub quads: u64,
-    /// A hash of every quad's bytes, its place in its mesh, and its node.
+    /// A hash of every quad's bytes, its index in its mesh, and its node.
     pub mesh_hash: u64,
 }
 
 impl Survey {
-    /// Meshes the nodes `keys` of `source`. `progress` is given how many are done.
+    /// Meshes the nodes `keys` of `source`. `progress` receives the number done.
     pub fn run(
         source: &Arc<dyn VoxelSource>,
         keys: &[NodeKey],
@@ -50,12 +50,10 @@ impl Survey {
     ) -> Result<Self, JobPanic> {
         let source = Arc::clone(source);
         let job = move |keys: Vec<NodeKey>, scratch: &mut Scratch| {
-            let (mesher, mesh) = scratch.get::<(Mesher, Mesh)>();
             let mut part = Self::default();
             for &key in &keys {
                 let node = source.node(key);
-                mesher.mesh(&node, options, mesh);
-                part.add(key, &node.chunk, mesh);
+                part.add(key, &node.chunk, options.mesh(&node, scratch));
             }
             (keys.len(), part)
         };
@@ -69,7 +67,7 @@ impl Survey {
         Ok(whole)
     }
 
-    /// Counts one node in.
+    /// Adds one node to the totals.
     pub fn add(&mut self, key: NodeKey, chunk: &Chunk, mesh: &Mesh) {
         if *chunk == Chunk::AIR {
             return;

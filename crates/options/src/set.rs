@@ -1,86 +1,120 @@
 //! A struct of options, and the macro that declares one.
 
-/// What a declaration can say of an option.
+/// The tags of an option's declaration, as bits.
 pub mod tags {
-    /// It decides what is shown, so runs that differ in it cannot be compared.
-    pub const SCENE: u8 = 1;
-    /// It changes meshes, so commands that mesh without drawing take it too.
-    pub const MESHING: u8 = 2;
-    /// Its value is text even when it is all digits.
-    pub const TEXT: u8 = 4;
-    /// Its value may name a file.
-    pub const FILE: u8 = 8;
-    /// It says how the scene should look, and not how to get there, so a reference keeps it.
-    pub const LOOK: u8 = 16;
-    /// Few need it, so the help lists it apart.
-    pub const RARE: u8 = 32;
+    /// The option decides what is shown, so runs that differ in it cannot be compared.
+    pub const SCENE: u16 = 1;
+    /// The option changes meshes, so commands that mesh without drawing take it too.
+    pub const MESHING: u16 = 2;
+    /// The value is text even when it is all digits.
+    pub const TEXT: u16 = 4;
+    /// The value may name a file.
+    pub const FILE: u16 = 8;
+    /// The option says how the scene should look, so the reference picture of `--quality` keeps it.
+    pub const LOOK: u16 = 16;
+    /// Few users need the option, so the help lists it apart.
+    pub const RARE: u16 = 32;
+    /// A world option that applies only to generated worlds. Their saves record it.
+    pub const GENERATED: u16 = 64;
+    /// A world option that applies only to Minecraft worlds. Their saves record it.
+    pub const MINECRAFT: u16 = 128;
+    /// A world option that applies only to heightmaps and elevation models. Their saves record it.
+    pub const HEIGHTS: u16 = 256;
+    /// An option of heights that makes a grey PNG an elevation model, with a sea and a true scale.
+    pub const LANDSCAPE: u16 = 512 | HEIGHTS;
+    /// A world option that applies only to meshes and point clouds, which are fitted to the grid. Their saves record it.
+    pub const FITTED: u16 = 1 << 14;
+    /// A world option that applies only to arrays of blocks. Their saves record it.
+    pub const ARRAY: u16 = 1 << 15;
 }
 
-/// How one option is typed.
+/// The declaration of one option: its flag, its value's syntax, its help and its default.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct OptionHelp {
-    /// Its flag, without the dashes.
+    /// The option's flag, without the dashes.
     pub name: &'static str,
-    /// The form of its value. It is empty for a switch, and ends in `…` for a set of names.
+    /// The placeholder for the value in the help. It is empty for a switch, and ends in `…` for a
+    /// set of names.
     pub value: &'static str,
-    /// What it means, with its default if that depends on the world or the machine.
+    /// The help text. It includes the default if that depends on the world or the machine.
     pub help: &'static str,
-    /// Its default as text, if that is always the same.
+    /// Returns the default as text, if it is fixed.
     pub default: fn() -> Option<String>,
-    tags: u8,
+    tags: u16,
 }
 
 impl OptionHelp {
-    #[doc(hidden)]
-    pub const fn new(text: [&'static str; 3], default: fn() -> Option<String>, tags: u8) -> Self {
+    /// The constructor for [`options!`](crate::options). `text` is the name, the placeholder and
+    /// the help.
+    pub const fn new(text: [&'static str; 3], default: fn() -> Option<String>, tags: u16) -> Self {
         Self { name: text[0], value: text[1], help: text[2].trim_ascii(), default, tags }
     }
 
-    /// Whether it has all of `tags`.
-    #[doc(hidden)]
-    pub fn is(&self, tags: u8) -> bool {
+    /// Whether the option has all of `tags`.
+    pub fn is(&self, tags: u16) -> bool {
         self.tags & tags == tags
     }
 }
 
-/// A struct that [`options!`](crate::options) declared, whichever it is.
+/// The interface of every struct that [`options!`](crate::options) declares.
 pub trait OptionSet {
-    /// How each of its options is typed.
+    /// The declaration of each option.
     fn help(&self) -> &'static [OptionHelp];
     /// Sets an option from its name and its text. The error says what was expected.
     fn set(&mut self, name: &str, text: &str) -> Result<(), String>;
-    /// The options that have a value, as text that [`Self::set`] takes back.
+    /// The options that have a value, as text that [`Self::set`] accepts.
     fn entries(&self) -> Vec<(&'static str, String)>;
+
+    /// Checks the values against their options' limits, which a program may have ignored.
+    fn check_limits(&self) -> Result<(), String>;
+
+    /// The [`Self::entries`] that differ from the defaults, and whose options have all of `tags`.
+    fn given(&self, tags: u16) -> Vec<(&'static str, String)>
+    where
+        Self: Default,
+    {
+        let (defaults, mut entries) = (Self::default().entries(), self.entries());
+        let is_tagged = |name| self.help().iter().any(|one| one.name == name && one.is(tags));
+        entries.retain(|entry| is_tagged(entry.0) && !defaults.contains(entry));
+        entries
+    }
+
+    /// The names of the [`Self::given`] options, except those set to the default that their help
+    /// shows.
+    fn chosen(&self, tags: u16) -> Vec<&'static str>
+    where
+        Self: Default,
+    {
+        let default = |name| (self.help().iter().find(|one| one.name == name)?.default)();
+        let given = self.given(tags).into_iter();
+        given.filter(|(name, text)| default(*name).as_ref() != Some(text)).map(|it| it.0).collect()
+    }
 }
 
-/// Declares a struct with a field for each option. The doc comment is the option's help, and then:
+/// Declares a struct with a field for each option. Each option is a doc comment, which becomes its
+/// help, followed by:
 ///
 /// `"flag" "FORM" [TAGS] field: Type = initial value, parser;`
 ///
-/// The parser holds the limits. If a `None` is resolved later, `= None => default` gives the help
-/// the value that it becomes.
-///
-/// `, or field: Option<Type> = parser` after that adds a hidden field for what the type of a
-/// released one cannot say. It is parsed from the same text, and has the last word if it is `Some`.
+/// The [parser](crate::Parser) enforces the limits. For an option whose `None` is resolved later, write `= None =>
+/// default` so that the help shows that default.
 #[macro_export]
 macro_rules! options {
     ($(#[$meta:meta])* $visibility:vis struct $set:ident { $(
         $(#[doc = $help:literal])+ $name:literal $form:literal [$($tag:ident)*]
-        $field:ident: $type:ty = $initial:expr $(=> $resolved:expr)?, $parse:expr
-        $(, or $other:ident: $other_type:ty = $other_parse:expr)?;
+        $field:ident: $type:ty = $initial:expr $(=> $resolved:expr)?, $parse:expr;
     )* }) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         $visibility struct $set { $(
             $(#[doc = $help])+ $visibility $field: $type,
-            $(#[doc(hidden)] $visibility $other: $other_type,)?
         )* }
 
         impl Default for $set {
             fn default() -> Self {
-                Self { $($field: $initial, $($other: None,)?)* }
+                Self { $($field: $initial,)* }
             }
         }
 
@@ -91,27 +125,29 @@ macro_rules! options {
 
             fn set(&mut self, name: &str, text: &str) -> Result<(), String> {
                 match name {
-                    $($name => {
-                        self.$field = $parse(text)?.into();
-                        $(self.$other = $other_parse(text);)?
-                    })*
+                    $($name => self.$field = $crate::Parser::parse(&$parse, text)?.into(),)*
                     _ => return Err(format!("there is no option \"{name}\"")),
                 }
                 Ok(())
             }
 
             fn entries(&self) -> Vec<(&'static str, String)> {
-                let all = [$(
-                    None$(.or($crate::Value::text(&self.$other)))?
-                        .or($crate::Value::text(&self.$field))
-                        .map(|text| ($name, text))
-                ),*];
+                let all = [$($crate::Value::text(&self.$field).map(|text| ($name, text))),*];
                 all.into_iter().flatten().collect()
+            }
+
+            fn check_limits(&self) -> Result<(), String> {
+                $(if let Some(value) = Option::from(&self.$field) {
+                    let text = || $crate::Value::text(&self.$field).unwrap_or_default();
+                    let invalid = |why| format!("invalid {} {:?}: {why}", $name, text());
+                    $crate::Parser::check(&$parse, value).map_err(invalid)?;
+                })*
+                Ok(())
             }
         }
 
         impl $set {
-            /// How each option is typed.
+            /// The declaration of each option.
             $visibility const HELP: &[$crate::OptionHelp] = &[$($crate::OptionHelp::new(
                 [$name, $form, concat!($($help),+)],
                 || <$type as $crate::Value>::text(&$initial)$(.or($crate::Value::text(&$resolved)))?,

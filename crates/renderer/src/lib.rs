@@ -1,43 +1,43 @@
-//! Culls resident meshes on the GPU, and draws them with one indirect multi-draw a pass.
+//! Culls resident meshes on the GPU, draws them into a G-buffer, and lights them.
 //!
-//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
-//!
-//! A [`Scene`] holds the meshes. A [`Renderer`] draws a scene's list into its own [`Picture`].
+//! A [`MeshStore`] holds the meshes, and [`FrameLists`] say which of them one frame shows.
+//! [`Renderer::draw`] records that frame, and is the place to start reading. Each stage is a module
+//! with the name of its folder in `shaders/glsl`, and owns its images, push constants and settings.
 #![forbid(unsafe_code)]
 
-mod air;
-mod camera;
-mod cascades;
-mod census;
-mod cull;
-mod debris;
-mod history;
-mod materials;
 mod picture;
-mod pipelines;
-mod quads;
 mod renderer;
-mod reservation;
 mod scene;
 mod settings;
-mod shading;
-mod shadows;
-mod slots;
-mod tables;
-mod targets;
-mod uniforms;
-mod ways;
+mod shared;
+mod visibility;
 
-pub use air::Weather;
-pub use camera::Camera;
-pub use farfield_shaders::shared::Funnel;
-pub use history::STILL_FRAMES;
+// The rasteriser, which fills the G-buffer and the shadow maps, and its four draw paths.
+mod culling;
+mod direct;
+mod draw_path;
+mod hybrid;
+mod indirect;
+mod mesh_shader;
+mod rasteriser;
+mod shadows;
+
+// The stages that do not depend on how the G-buffer is filled.
+mod air;
+mod lighting;
+mod surfaces;
+
+pub use air::AirSettings;
+pub use culling::CullSettings;
+pub use draw_path::DrawMode;
+pub use farfield_shaders::shared::CullStats;
+pub use lighting::{LightSettings, STILL_FRAMES};
 pub use picture::{Capture, Picture};
-pub use renderer::{Calls, Counts, Renderer};
-pub use reservation::Reservation;
-pub use scene::{Held, Scene};
-pub use settings::{DrawSettings, Purpose, View};
-pub use ways::{DrawMode, Style};
+pub use renderer::Renderer;
+pub use scene::{FrameLists, LevelUsage, MeshStore, Reservation};
+pub use settings::{DrawSettings, PipelineKey, Sampling, View};
+pub use surfaces::{PixelCounts, SurfaceSettings};
+pub use visibility::{Calls, Counts};
 
 /// A value for each level of detail.
 pub type ByLevel<T> = [T; farfield_shaders::constants::LEVELS as usize];

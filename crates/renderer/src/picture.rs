@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use farfield_gpu::{Buffer, Gpu, GpuError, Memory, Recorder};
-
-use crate::Camera;
-use crate::targets::Targets;
+use farfield_gpu::{Buffer, Gpu, Image, Memory, Recorder, Result};
+use farfield_view::Camera;
 
 /// One frame's pixels, top row first.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +19,7 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// The distance to the farthest surface that it shows, or 0 if it shows none.
+    /// The distance to the farthest surface in the picture, or 0 if there is none.
     pub fn farthest_visible_blocks(&self) -> f64 {
         self.distances
             .iter()
@@ -32,7 +30,7 @@ impl Picture {
     }
 }
 
-/// A picture on its way back.
+/// A readback of a picture that the GPU may not have finished.
 pub struct Capture {
     camera: Camera,
     size: [u32; 2],
@@ -44,22 +42,16 @@ impl Capture {
     pub(crate) fn record(
         gpu: &Arc<Gpu>,
         recorder: &mut Recorder<'_>,
-        targets: &Targets,
+        [colour, depth]: [&Image; 2],
         camera: Camera,
-    ) -> Result<Self, GpuError> {
-        let size = targets.size();
-        let buffer = || {
-            Buffer::new(
-                gpu,
-                "picture",
-                4 * u64::from(size[0]) * u64::from(size[1]),
-                Memory::Readback,
-            )
-        };
+    ) -> Result<Self> {
+        let size = colour.size();
+        let bytes = 4 * u64::from(size[0]) * u64::from(size[1]);
+        let buffer = || Buffer::new(gpu, "picture", bytes, Memory::Readback);
         let (colours, depths) = (buffer()?, buffer()?);
-        recorder.transfer(c"capture", [&[&targets.picture, &targets.solid.depth], &[]], |pass| {
-            pass.read_image(&targets.picture, &colours);
-            pass.read_image(&targets.solid.depth, &depths);
+        recorder.transfer_images(c"capture", [&[colour, depth], &[]], |pass| {
+            pass.read_image(colour, &colours);
+            pass.read_image(depth, &depths);
         });
         Ok(Self { camera, size, colours, depths })
     }

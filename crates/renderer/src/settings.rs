@@ -2,13 +2,13 @@
 
 use farfield_options::Named;
 use farfield_shaders::constants as glsl;
-use farfield_storage::Srgb;
+use farfield_view::{Technique, Techniques};
 use glam::DVec3;
 
-use crate::{Camera, Weather};
+use crate::{AirSettings, CullSettings, DrawMode, LightSettings, SurfaceSettings};
 
-/// What the colour of a pixel means. In all but the first, nothing is black, and glass and liquid
-/// hide what is behind them.
+/// What the colour of a pixel means. In every view but `Shaded`, the background is black, and glass
+/// and liquid hide what is behind them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 #[repr(u32)]
@@ -40,70 +40,65 @@ impl Named for View {
     ];
 }
 
-/// What a frame is for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Purpose {
-    /// A picture of its own, through the points this far right of and below the pixels' centres.
-    Single([f64; 2]),
-    /// One of a sequence that is antialiased.
-    Antialiased,
-    /// The depths of the pixels' centres alone, with nothing fading. It changes nothing else.
-    Depths,
+/// The settings that pipelines are compiled for. Changing one is slow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PipelineKey {
+    /// What the colour of a pixel means.
+    pub view: View,
+    /// The draw path.
+    pub mode: DrawMode,
+    /// The most pixels in the bounds of a quad that [`DrawMode::Hybrid`] rasterises in compute.
+    pub hybrid_pixels: u32,
 }
 
-/// The settings of one frame.
+/// How a frame samples its pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sampling {
+    /// One sample, this many pixels right of and below each pixel's centre. Drops the TAA history.
+    Single([f64; 2]),
+    /// Temporal antialiasing (TAA): one jittered sample, blended with the previous frames.
+    Temporal,
+    /// Only the depth at each pixel's centre, without cross-fades. The picture and history are kept.
+    DepthOnly,
+}
+
+/// The settings of one frame: those that several stages use, and then each stage's own.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DrawSettings {
-    /// Freezes culling as this camera left it, so that another can look at the result.
-    pub cull_camera: Option<Camera>,
-    /// The clock of waves and debris.
+    /// The techniques that are switched off.
+    pub off: Techniques,
+    /// How the frame samples its pixels.
+    pub sampling: Sampling,
+    /// The clock of waves, clouds and debris.
     pub seconds: f64,
-    /// The colour of the liquid that the eye is in.
-    pub immersion: Option<Srgb>,
-    /// How far shadows reach. 0 is none.
-    pub shadow_blocks: f64,
-    /// Where linear fog starts and ends. `None` is haze.
-    pub fog_blocks: Option<[f64; 2]>,
-    /// The colour of the fog and of the horizon. `None` is the sky's.
-    pub fog_colour: Option<Srgb>,
-    /// The view radius.
+    /// The view distance.
     pub distance_blocks: f64,
-    /// The distance at which level 1 begins. Unlit textures fade out towards it.
-    pub detail_blocks: f64,
-    /// The levels whose meshes have AO, unless it is switched off. That of the others is estimated.
-    pub ao_levels: Option<u32>,
-    /// What the frame is for.
-    pub purpose: Purpose,
-    /// The air and the clouds.
-    pub weather: Weather,
-    /// Whether to count the pixels of each level.
-    pub census: bool,
     /// The direction towards the sun.
     pub sun: DVec3,
-    /// How dark a closed corner is, from 0 to 1.
-    pub ao_strength: f64,
-    /// Whether nodes outside the picture are culled.
-    pub frustum: bool,
-    /// Whether groups of quads that face away are culled.
-    pub facing: bool,
-    /// Whether hidden nodes are culled.
-    pub occlusion: bool,
-    /// Whether occlusion culling goes on to clusters and quads.
-    pub fine_culling: bool,
-    /// A limit on the quad list, beside the one that follows the size of the picture. At least 1.
-    pub most_listed_quads: u32,
-    /// Whether shadow maps are kept from frame to frame.
-    pub shadow_cache: bool,
-    /// Whether distance adds haze.
-    pub fog: bool,
-    /// Whether a liquid bends what is seen through it.
-    pub refraction: bool,
-    /// Whether a liquid mirrors the land, as well as the sky.
-    pub reflection: bool,
-    /// Whether coarse ground takes the mean light of the faces around it.
-    pub smoothing: bool,
-    /// Whether glass is drawn.
-    pub glass: bool,
-    /// Whether broken blocks shatter.
-    pub debris: bool,
+    /// How far from the eye shadows reach, or 0 for no shadows.
+    pub shadow_blocks: f64,
+    /// Whether to count the pixels of each level, which takes a pass.
+    pub counts_pixels: bool,
+    /// Whether to read back the depths that tell streaming what is hidden, which takes a pass.
+    pub reads_depths: bool,
+    /// The settings of culling.
+    pub culling: CullSettings,
+    /// The settings of what goes into the G-buffer.
+    pub surfaces: SurfaceSettings,
+    /// The settings of the sky, the clouds and the fog.
+    pub air: AirSettings,
+    /// The settings of lighting.
+    pub lighting: LightSettings,
+}
+
+impl DrawSettings {
+    pub(crate) fn uses(&self, technique: Technique) -> bool {
+        !self.off.contains(technique)
+    }
+
+    /// How far shadows reach, allowing for the view distance and for `--off shadows`.
+    pub(crate) fn shadow_reach_blocks(&self) -> f64 {
+        let reach = self.shadow_blocks.min(1.25 * self.distance_blocks);
+        if self.uses(Technique::Shadows) { reach } else { 0.0 }
+    }
 }

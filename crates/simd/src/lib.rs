@@ -1,6 +1,5 @@
-//! Plain loops, compiled once for each instruction set and chosen at run time.
-//!
-//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
+//! Run-time SIMD dispatch: plain loops are compiled once for each instruction set, and
+//! auto-vectorised.
 //!
 //! Rust never fuses or reorders floating-point operations, so every path gives the same bits.
 
@@ -38,7 +37,6 @@ impl CpuPath {
     }
 
     /// For tests: [`Self::all`], after saying on standard error which paths this CPU cannot run.
-    #[doc(hidden)]
     pub fn all_to_test() -> impl Iterator<Item = Self> + Clone {
         for name in ["avx2", "avx512"].into_iter().skip(Self::all().count() - 1) {
             // Not `eprintln`, which the test harness would hide.
@@ -53,7 +51,7 @@ impl CpuPath {
         CURRENT.get()
     }
 
-    /// Runs `work` with this as the path of this thread, to test or to time it against another.
+    /// Runs `work` with this path forced on the current thread, for tests and benchmarks.
     pub fn scope<T>(self, work: impl FnOnce() -> T) -> T {
         struct Restore(CpuPath);
         impl Drop for Restore {
@@ -65,14 +63,13 @@ impl CpuPath {
         work()
     }
 
-    /// The proof that intrinsics need, if this is the AVX2 path.
+    /// The token that permits AVX2 intrinsics, if this is the AVX2 path.
     #[inline]
     pub fn avx2(self) -> Option<Avx2> {
         if let Set::Avx2(proof) = self.0 { Some(proof) } else { None }
     }
 
-    /// The same for the AVX-512 path.
-    #[doc(hidden)]
+    /// The token that permits AVX-512 intrinsics, if this is the AVX-512 path.
     #[inline]
     pub fn avx512(self) -> Option<Avx512> {
         if let Set::Avx512(proof) = self.0 { Some(proof) } else { None }
@@ -139,19 +136,21 @@ proof! {
 }
 
 proof! {
-    /// Proof that it also has the AVX-512 of Ice Lake and Zen 4. Earlier CPUs slow their clocks for theirs.
+    /// Proof that the CPU also has the AVX-512 subsets of Ice Lake and Zen 4. Earlier CPUs with
+    /// AVX-512 are left out, because it lowers their clocks.
     Avx512: "avx2" "bmi1" "bmi2" "lzcnt" "popcnt" "avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl"
         "avx512vbmi" "avx512vbmi2" "gfni"
 }
 
-/// Put in a loop over slices, it leaves the vectors to the rows within. For AVX-512, the compiler
-/// would else take sixteen slices at a time, with gathers and scatters.
+/// Stops the compiler from vectorising the enclosing loop, so that it vectorises the inner one.
+/// With AVX-512 it would otherwise process sixteen slices at a time, with slow gathers and
+/// scatters.
 #[inline(always)]
 pub fn one_at_a_time() {
     std::hint::black_box(());
 }
 
-/// Starts to bring `data` into the second-level cache, on a CPU where that is known to pay.
+/// Prefetches `data` into the L2 cache on x86-64, and does nothing elsewhere.
 #[inline(always)]
 pub fn prefetch<T: ?Sized>(data: &T) {
     #[cfg(target_arch = "x86_64")]

@@ -8,10 +8,10 @@ use crate::{Chunk, Class, EDGE, Facing, Rim, Slice};
 /// Cells along each side of a chunk with its apron.
 pub(crate) const PADDED: usize = EDGE + 2;
 
-/// What lies just outside a chunk, as six walls, each in the frame of its axis.
+/// The cells just outside a chunk, as six walls, each in the frame of its axis.
 ///
-/// Opaque cells darken corners, so their walls include the shell's edges and corners. Glass and
-/// liquid only hide the faces that they touch. Cut-outs do neither, and count as air.
+/// Opaque cells cause ambient occlusion, so their walls include the shell's edges and corners.
+/// Glass and liquid only hide the faces that they touch. Cut-outs do neither, and count as air.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Apron {
     pub(crate) opaque: [[u64; PADDED]; 6],
@@ -34,7 +34,8 @@ impl Apron {
         }
     }
 
-    /// Asks `class` for each cell of the shell, at coordinates from −1 to 32. Slow and simple.
+    /// Builds an apron by calling `class` for each cell, at coordinates from −1 to 32. This is
+    /// slow.
     pub fn from_fn(class: impl Fn(IVec3) -> Option<Class>) -> Self {
         let mut apron = Self::AIR;
         for side in Facing::ALL {
@@ -60,13 +61,12 @@ impl Apron {
         apron
     }
 
-    /// The same, without moving its 3 KiB.
+    /// Like [`Self::gather`], but avoids moving the apron's 3 KiB.
     pub(crate) fn gather_in_place<'a>(&mut self, neighbour: impl Fn(IVec3) -> &'a Chunk) {
         vectorised!(self.set_sides(neighbour, &Chunk::AIR, Chunk::sides));
     }
 
-    /// The same, from the rims of those chunks.
-    #[doc(hidden)]
+    /// Like [`Self::gather`], but from the rims of the 26 chunks.
     pub fn of_rims<'a>(neighbour: impl Fn(IVec3) -> &'a Rim) -> Self {
         let mut apron = Self::AIR;
         vectorised!(apron.set_sides(neighbour, &Rim::AIR, Rim::sides));

@@ -8,7 +8,7 @@ use farfield_simd::{one_at_a_time, vectorised};
 use glam::I64Vec3;
 use rustc_hash::FxHashMap;
 
-use crate::packing::{self, is_even};
+use crate::packing::{self, is_uniform};
 use crate::{
     BlockBox, BlockPos, CellPos, Class, EDGE, MaterialId, MaterialTable, NodeKey, Plane, Slice,
 };
@@ -23,7 +23,7 @@ impl Cells {
         Self(vec![[material; EDGE]; EDGE * EDGE].into())
     }
 
-    /// Each cell as `material` says.
+    /// Cells whose materials the function `material` gives.
     pub fn from_fn(mut material: impl FnMut(CellPos) -> MaterialId) -> Self {
         let mut cells = Self::default();
         CellPos::all().for_each(|cell| cells[cell] = material(cell));
@@ -36,7 +36,7 @@ impl Cells {
         &self.0[y * EDGE + z]
     }
 
-    /// The cells along x at `y` and `z`, to change.
+    /// The cells along x at `y` and `z`, mutably.
     #[inline]
     pub fn row_mut(&mut self, y: usize, z: usize) -> &mut [MaterialId; EDGE] {
         &mut self.0[y * EDGE + z]
@@ -87,20 +87,20 @@ enum Form {
 struct Packed {
     palette: Palette,
     planes: Box<[Plane]>,
-    /// Absent when all cells are opaque, or none.
+    /// The opaque mask, or `None` if all cells are opaque or none is.
     opaque: Option<Box<Plane>>,
     /// The opaque mask's six sides, so that neighbours gather their aprons without a transpose.
     opaque_sides: [Slice; 6],
-    /// The same for glass and for liquid, where there is any.
+    /// The six sides of the glass mask and of the liquid mask, for each class that is present.
     clear_sides: [Option<Box<[Slice; 6]>>; 2],
 }
 
-/// The materials in use: air, then each class in turn, by id.
+/// The materials in use, sorted by class and then by id, with air first.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Palette {
     /// The materials that are not opaque, then the opaque ones.
     ids: Box<[MaterialId]>,
-    /// Where air, cut-outs, glass and liquids end.
+    /// The end in `ids` of air, of the cut-outs, of the glass and of the liquids.
     ends: [usize; 4],
 }
 
@@ -163,22 +163,23 @@ impl Chunk {
         Self::pack_numbered(&cells.0, number, &used, materials, level)
     }
 
-    /// The reverse of [`Self::places`], from numbers of any width. `None` if one is beyond `palette`.
-    #[doc(hidden)]
-    pub fn from_places<T: Copy + Ord + Into<usize>>(
-        places: &[[T; EDGE]; EDGE * EDGE],
+    /// The inverse of [`Self::indices`], for indices of any width. `None` if one is outside
+    /// `palette`.
+    pub fn from_indices<T: Copy + Ord + Into<usize>>(
+        indices: &[[T; EDGE]; EDGE * EDGE],
         palette: &[MaterialId],
         materials: &MaterialTable,
         level: u8,
     ) -> Option<Self> {
-        let last = vectorised!(places.as_flattened().iter().copied().fold(places[0][0], T::max));
+        let last = vectorised!(indices.as_flattened().iter().copied().fold(indices[0][0], T::max));
         palette.get(last.into())?;
-        let numbers = packing::used(places, T::into, palette.len());
+        let numbers = packing::used(indices, T::into, palette.len());
         let used = Vec::from_iter(numbers.into_iter().map(|n| (n, palette[n])));
-        Some(Self::pack_numbered(places, T::into, &used, materials, level))
+        Some(Self::pack_numbered(indices, T::into, &used, materials, level))
     }
 
-    /// `used` has each `number` that the rows have, in order, with its material.
+    /// Packs rows of values that `number` maps to integers. `used` lists each integer that occurs,
+    /// in order, with its material.
     fn pack_numbered<T: Copy + PartialEq>(
         rows: &[[T; EDGE]],
         number: impl Fn(T) -> usize,
@@ -229,28 +230,27 @@ impl Chunk {
         };
         let mut cells = Cells::default();
         vectorised!(for (row, ids) in cells.0.iter_mut().enumerate() {
-            let places = packed.places(row);
-            if is_even(&places) {
-                ids.fill(packed.palette.ids[usize::from(places[0])]);
+            let indices = packed.indices(row);
+            if is_uniform(&indices) {
+                ids.fill(packed.palette.ids[usize::from(indices[0])]);
             } else {
                 ids.iter_mut()
-                    .zip(places)
+                    .zip(indices)
                     .for_each(|(id, at)| *id = packed.palette.ids[usize::from(at)]);
             }
         });
         cells
     }
 
-    /// Each cell's place in [`Self::materials`], in the order of [`Cells`].
-    #[doc(hidden)]
-    pub fn places(&self) -> Vec<[u16; EDGE]> {
-        let mut places = vec![[0; EDGE]; EDGE * EDGE];
+    /// Each cell's index into [`Self::materials`], in the order of [`Cells`].
+    pub fn indices(&self) -> Vec<[u16; EDGE]> {
+        let mut indices = vec![[0; EDGE]; EDGE * EDGE];
         if let Form::Packed(packed) = &self.0 {
-            vectorised!(for (row, places) in places.iter_mut().enumerate() {
-                *places = packed.places(row);
+            vectorised!(for (row, indices) in indices.iter_mut().enumerate() {
+                *indices = packed.indices(row);
             });
         }
-        places
+        indices
     }
 
     /// One cell's material.
@@ -337,7 +337,7 @@ impl Chunk {
         cells
     }
 
-    /// Writes which cells are of `class`.
+    /// Writes the mask of the cells of `class` to `mask`.
     #[inline(always)]
     pub fn write_mask(&self, class: Class, mask: &mut Plane) {
         match &self.0 {
@@ -347,7 +347,7 @@ impl Chunk {
         }
     }
 
-    /// The number of cells that are not air, and the blocks that they span as the node `key`.
+    /// The number of cells that are not air, and their bounding box if the chunk is the node `key`.
     pub fn occupancy(&self, key: NodeKey) -> (u32, BlockBox) {
         if *self == Self::AIR {
             return (0, BlockBox::default());
@@ -376,8 +376,8 @@ impl Chunk {
         (count, BlockBox::new(corner(u32::trailing_zeros), corner(|bits| bits.ilog2() + 1)))
     }
 
-    /// Each liquid of the full-detail node `key`, with each height at which it may have air above.
-    #[doc(hidden)]
+    /// The liquid surfaces in the full-detail node `key`: each liquid, paired with each height at
+    /// which it may have air above it.
     pub fn surfaces(&self, key: NodeKey) -> Vec<(MaterialId, i32)> {
         if !self.has(Class::Liquid) {
             return Vec::new();
@@ -418,22 +418,22 @@ impl Chunk {
 }
 
 impl Packed {
-    /// The places in the palette of the cells of a row.
+    /// The index into the whole palette of each cell in a row.
     #[inline(always)]
-    fn places(&self, row: usize) -> [u16; EDGE] {
+    fn indices(&self, row: usize) -> [u16; EDGE] {
         #[inline(always)]
-        fn add_where(places: &mut [u16; EDGE], bits: u32, amount: u16) {
+        fn add_where(indices: &mut [u16; EDGE], bits: u32, amount: u16) {
             one_at_a_time();
-            for (x, place) in places.iter_mut().enumerate() {
+            for (x, place) in indices.iter_mut().enumerate() {
                 *place += if bits & 1 << x != 0 { amount } else { 0 };
             }
         }
-        let mut places = [0; EDGE];
-        add_where(&mut places, self.opaque().rows()[row], self.palette.ends[3] as u16);
+        let mut indices = [0; EDGE];
+        add_where(&mut indices, self.opaque().rows()[row], self.palette.ends[3] as u16);
         for (k, plane) in self.planes.iter().enumerate() {
-            add_where(&mut places, plane.rows()[row], 1 << k);
+            add_where(&mut indices, plane.rows()[row], 1 << k);
         }
-        places
+        indices
     }
 
     #[inline]
@@ -445,7 +445,7 @@ impl Packed {
         }
     }
 
-    /// A cell's place in the joined palette.
+    /// A cell's index into the whole palette, in which opaque materials follow the others.
     fn place(&self, cell: CellPos) -> usize {
         let bits = self.planes.iter().rev();
         let index = bits.fold(0, |index, plane| index << 1 | usize::from(plane.get(cell)));

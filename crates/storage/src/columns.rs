@@ -1,7 +1,7 @@
-//! Building a chunk and its apron together, a vertical run at a time: the generators' way in.
+//! Builds a chunk and its apron together from vertical runs of cells. Generators use this.
 
 use std::cell::Cell;
-use std::ops::Range;
+use std::ops::{BitAnd, BitOr, Not, Range};
 
 use farfield_profile::zone;
 use farfield_simd::{one_at_a_time, vectorised};
@@ -9,18 +9,18 @@ use farfield_simd::{one_at_a_time, vectorised};
 use crate::apron::PADDED;
 use crate::chunk::Palette;
 use crate::shell::{Heights, Shell, WHOLE_COLUMN, below};
-use crate::{Apron, Chunk, Class, EDGE, MaterialId, MaterialTable, Node, Plane, Slice};
+use crate::{Apron, Chunk, Class, EDGE, Facing, MaterialId, MaterialTable, Node, Plane, Slice};
 
-/// The most planes that a thread keeps for its next painter.
+/// The most planes that a thread keeps for reuse by its next painter.
 const MOST_SPARE: usize = 16;
 
 thread_local!(static SPARE: Cell<Vec<Plane>> = const { Cell::new(Vec::new()) });
 
-/// Cells whose material changes from column to column.
+/// A layer of cells whose material varies from column to column.
 struct Coat<'a> {
-    /// At most 32, so that a set of them is a word.
+    /// At most 32 materials, so that a set of them fits in a `u32`.
     materials: &'a [MaterialId],
-    /// Each inner column's place in `materials`, `[x][z]`.
+    /// Each inner column's index into `materials`, as `[x][z]`.
     choices: &'a [Slice; EDGE],
     plane: usize,
 }
@@ -32,14 +32,14 @@ pub struct Brush {
     class: Class,
 }
 
-/// Paints the 34 × 34 columns of a node and its apron. The first paint on a cell stays.
+/// Paints the 34 × 34 columns of a node and its apron. A painted cell is never painted over.
 ///
-/// Columns are numbered 0 to 33, so the node's cell `x` is in column `x + 1`, and likewise for
-/// `z` and for the bits of a column.
+/// Columns are numbered 0 to 33, so the node's cell `x` is in column `x + 1`, and likewise for `z`
+/// and for the bits of a column.
 pub struct ColumnPainter<'a> {
     materials: &'a MaterialTable,
     level: u8,
-    /// The node's own cells that take no more paint, in the frame of X, and the apron's.
+    /// The cells that are painted or masked: the node's own, in the frame of X, and the apron's.
     taken: (Plane, Shell),
     /// The apron's cells of each class.
     shells: [Shell; 4],
@@ -106,7 +106,73 @@ impl<'a> ColumnPainter<'a> {
         }
     }
 
-    /// Keeps paint off some cells that are air, until this is called for them again.
+    /// Paints the same `bits` in a rectangle of columns.
+    pub fn paint_box(&mut self, brush: Brush, xs: Range<usize>, zs: Range<usize>, bits: u64) {
+        let bits = bits & WHOLE_COLUMN;
+        if xs.is_empty() || zs.is_empty() || bits == 0 {
+            return;
+        }
+        let [inner_xs, inner_zs] = [&xs, &zs].map(|all| all.start.max(1)..all.end.min(EDGE + 1));
+        let across = below(inner_xs.end as i32 - 1) & !below(inner_xs.start as i32 - 1);
+        let (taken, shell) = (&mut self.taken.1, &mut self.shells[brush.class as usize]);
+        for (side, is_reached, words, bits) in [
+            (Facing::NegX, xs.start == 0, &zs, bits),
+            (Facing::PosX, xs.end == PADDED, &zs, bits),
+            (Facing::NegZ, zs.start == 0, &inner_xs, bits),
+            (Facing::PosZ, zs.end == PADDED, &inner_xs, bits),
+            (Facing::NegY, bits & 1 != 0, &inner_zs, across),
+            (Facing::PosY, bits >> (EDGE + 1) != 0, &inner_zs, across),
+        ] {
+            if is_reached {
+                let taken = &mut taken.wall(side)[words.clone()];
+                claim(&mut shell.wall(side)[words.clone()], taken, std::iter::repeat(bits));
+            }
+        }
+        let (cells, bits) = (&mut self.planes[usize::from(brush.plane)], (bits >> 1) as u32);
+        let zs = inner_zs.start - 1..inner_zs.end - 1;
+        for x in inner_xs.filter(|_| bits != 0) {
+            let taken = &mut self.taken.0[x - 1][zs.clone()];
+            claim(&mut cells[x - 1][zs.clone()], taken, std::iter::repeat(bits));
+        }
+    }
+
+    /// Paints all the columns at each x of `xs`: the one at z gets `columns[x][z] & rows`.
+    pub fn paint_columns(
+        &mut self,
+        brush: Brush,
+        xs: Range<usize>,
+        columns: &[[u64; PADDED]; PADDED],
+        rows: u64,
+    ) {
+        let (cells, shell) =
+            (&mut self.planes[usize::from(brush.plane)], &mut self.shells[brush.class as usize]);
+        let ((taken, taken_shell), rows) = (&mut self.taken, rows & WHOLE_COLUMN);
+        vectorised!(for x in xs {
+            one_at_a_time();
+            let bits = columns[x].iter().map(|column| column & rows);
+            if x == 0 || x == EDGE + 1 {
+                let side = if x == 0 { Facing::NegX } else { Facing::PosX };
+                claim(shell.wall(side), taken_shell.wall(side), bits);
+                continue;
+            }
+            for (side, z) in [(Facing::NegZ, 0), (Facing::PosZ, EDGE + 1)] {
+                let (own, taken) =
+                    (&mut shell.wall(side)[x..=x], &mut taken_shell.wall(side)[x..=x]);
+                claim(own, taken, [columns[x][z] & rows].into_iter());
+            }
+            let inner = || columns[x][1..=EDGE].iter().map(|column| column & rows);
+            for (side, y) in [(Facing::NegY, 0), (Facing::PosY, EDGE + 1)] {
+                if rows >> y & 1 == 1 {
+                    let ends = inner()
+                        .map(|column| (column.wrapping_shr(y as u32) & 1).wrapping_shl(x as u32));
+                    claim(&mut shell.wall(side)[1..], &mut taken_shell.wall(side)[1..], ends);
+                }
+            }
+            claim(&mut cells[x - 1], &mut taken[x - 1], inner().map(|column| (column >> 1) as u32));
+        });
+    }
+
+    /// Masks some air cells against paint. A second call with the same cells unmasks them.
     pub fn toggle_mask(&mut self, x: usize, z: usize, bits: u64) {
         Shell::for_words(x, z, bits & WHOLE_COLUMN, |at, bits| self.taken.1.words()[at] ^= bits);
         let (x, z) = (x.wrapping_sub(1), z.wrapping_sub(1));
@@ -122,8 +188,9 @@ impl<'a> ColumnPainter<'a> {
         flood(heights, floor, &mut self.taken, cells, shell);
     }
 
-    /// The same, with a material for each column: the node's own column at `x` and `z` takes
-    /// `materials[choices[x][z]]`. Up to 32 are allowed, and those in use must be of the first's class.
+    /// Like [`Self::flood`], with a material for each column: the node's column at `x` and `z` gets
+    /// `materials[choices[x][z]]`. There may be up to 32 materials, and those in use must have the
+    /// same class as the first.
     pub fn coat(
         &mut self,
         materials: &'a [MaterialId],
@@ -163,7 +230,7 @@ impl<'a> ColumnPainter<'a> {
     fn chunk(&self) -> Chunk {
         let mut used = Vec::with_capacity(16);
         used.extend(self.brushes.iter().map(|(id, _)| *id));
-        // For each coat, the choices that have any cell.
+        // For each coat, list the materials that were painted on any cell.
         let mut chosen = Vec::with_capacity(16);
         for (number, coat) in self.coats.iter().enumerate() {
             let mut set = coat.chosen(&self.planes[coat.plane]);
@@ -186,13 +253,13 @@ impl<'a> ColumnPainter<'a> {
         let (mut opaque, mut planes) = (Box::<Plane>::default(), Vec::new());
         planes.reserve_exact(palette.plane_count());
         planes.resize_with(palette.plane_count(), Plane::default);
-        // The opaque mask is filled as one more plane, which has this bit of a material's code.
+        // Treat the opaque mask as one more index plane, for this bit of a material's code.
         const OPAQUE_BIT: usize = 16;
         let code = |id: MaterialId| {
             let entry = palette.entries().find(|(own, ..)| *own == id);
             entry.map_or(0, |(_, is_opaque, index)| index | usize::from(is_opaque) << OPAQUE_BIT)
         };
-        // For each coat and each bit of the code, the choices that have it.
+        // For each coat and each bit of the code, the set of materials whose code has that bit.
         let mut sets = vec![[0; OPAQUE_BIT + 1]; self.coats.len()];
         for (number, choice, id) in chosen {
             let code = code(id) as u32;
@@ -217,13 +284,13 @@ impl Drop for ColumnPainter<'_> {
     fn drop(&mut self) {
         self.planes.clear();
         self.planes.shrink_to(MOST_SPARE);
-        // A thread that is ending keeps nothing.
+        // This fails only if the thread is exiting, and then the planes are freed.
         let _ = SPARE.try_with(|spare| spare.set(std::mem::take(&mut self.planes)));
     }
 }
 
 impl Coat<'_> {
-    /// The set of the choices that have any cell.
+    /// A bit for each of the coat's materials that was painted on any cell.
     #[inline(always)]
     fn chosen(&self, cells: &Plane) -> u32 {
         let columns = cells.rows().iter().zip(self.choices.as_flattened());
@@ -237,6 +304,17 @@ impl Coat<'_> {
         for (bits, (cells, &choice)) in plane.rows_mut().iter_mut().zip(columns) {
             *bits |= cells & (set.wrapping_shr(choice) & 1).wrapping_neg();
         }
+    }
+}
+
+/// Adds to each word of `own` and of `taken` those of its `bits` that are not taken yet.
+#[inline(always)]
+fn claim<T>(own: &mut [T], taken: &mut [T], bits: impl Iterator<Item = T>)
+where
+    T: Copy + BitAnd<Output = T> + BitOr<Output = T> + Not<Output = T>,
+{
+    for ((own, taken), bits) in own.iter_mut().zip(taken).zip(bits) {
+        (*own, *taken) = (*own | bits & !*taken, *taken | bits);
     }
 }
 

@@ -14,7 +14,7 @@ pub struct BlockPos(pub I64Vec3);
 impl BlockPos {
     /// The largest magnitude of a coordinate that users may give. The octree spans twice as
     /// much, so a view from the limit does not meet its end.
-    pub const LIMIT: i64 = 1 << 30;
+    pub const LIMIT: i64 = farfield_options::text::MAX_COORDINATE_BLOCKS;
 
     /// The block at these coordinates.
     pub const fn new(x: i64, y: i64, z: i64) -> Self {
@@ -54,7 +54,7 @@ impl BlockBox {
         (self.max.0 - self.min.0).max(I64Vec3::ZERO)
     }
 
-    /// Whether it holds no block.
+    /// Whether the box holds no block.
     pub fn is_empty(self) -> bool {
         self.size().min_element() == 0
     }
@@ -103,7 +103,7 @@ impl BlockBox {
 pub struct NodeKey {
     /// 0 is full detail.
     pub level: u8,
-    /// The node's place among those of its level; index 0 starts at block 0.
+    /// The node's coordinates in the grid of its level. Index 0 starts at block 0.
     pub index: IVec3,
 }
 
@@ -123,8 +123,8 @@ impl NodeKey {
         Self::octants(Self::ROOT_LEVEL, IVec3::NEG_ONE)
     }
 
-    /// The eight nodes of the next finer level. Bits 0, 1 and 2 of a child's place in the array
-    /// are its x, y and z.
+    /// The eight nodes of the next finer level. Bits 0, 1 and 2 of a child's index in the array are
+    /// its x, y and z.
     pub fn children(self) -> [Self; 8] {
         Self::octants(self.level - 1, self.index * 2)
     }

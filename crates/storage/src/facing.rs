@@ -52,7 +52,7 @@ impl Axis {
     }
 }
 
-/// The direction in which a face looks.
+/// The direction in which a face points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Facing {
     /// West.
@@ -74,13 +74,13 @@ impl Facing {
     pub const ALL: [Self; 6] =
         [Self::NegX, Self::PosX, Self::NegY, Self::PosY, Self::NegZ, Self::PosZ];
 
-    /// The axis along which it looks.
+    /// The axis along which the face points.
     #[inline]
     pub fn axis(self) -> Axis {
         Axis::ALL[self as usize / 2]
     }
 
-    /// Whether it looks towards larger coordinates.
+    /// Whether the face points towards larger coordinates.
     #[inline]
     pub fn is_positive(self) -> bool {
         self as usize & 1 == 1

@@ -5,7 +5,6 @@
 #![forbid(unsafe_code)]
 
 mod apron;
-mod bulk;
 mod chunk;
 mod columns;
 mod coords;
@@ -13,34 +12,30 @@ mod cropped;
 mod downsample;
 mod facing;
 mod material;
+mod material_table;
+mod memory_world;
 mod packing;
 mod plane;
-mod registry;
 mod rim;
+mod scramble;
 mod shell;
 mod source;
-mod stored;
+mod stand_ins;
+mod text;
 mod tiled;
 
 pub use apron::Apron;
-#[doc(hidden)]
-pub use bulk::Bulk;
 pub use chunk::{Cells, Chunk};
-#[doc(hidden)]
 pub use columns::{Brush, ColumnPainter};
 pub use coords::{BlockBox, BlockPos, CellPos, EDGE, NodeKey};
 pub use cropped::Cropped;
-pub use downsample::{CustomDownsample, Downsample, DownsampleId, Family, downsample};
+pub use downsample::{CustomDownsample, Downsample, Family};
 pub use facing::{Axis, Facing};
 pub use glam;
-#[doc(hidden)]
-pub use material::Surface;
-pub use material::{Class, Material, MaterialId, MaterialTable, Srgb, TooManyMaterials};
+pub use material::{Class, Material, MaterialId, Srgb, Surface};
+pub use material_table::{MaterialTable, TooManyMaterials};
+pub use memory_world::{MemoryWorld, WorldBuilder};
 pub use plane::{Plane, Slice};
-#[doc(hidden)]
-pub use registry::Registry;
-#[doc(hidden)]
 pub use rim::Rim;
 pub use source::{Fill, Node, SourceError, VoxelSource, occupied_nodes};
-pub use stored::{StoredWorld, WorldBuilder};
-pub use tiled::Tiled;
+pub use tiled::{Tiled, largest_whole_part};

@@ -6,11 +6,11 @@ use crate::{EDGE, Plane};
 
 /// Whether a row is all one value, as most are.
 #[inline(always)]
-pub(crate) fn is_even<T: PartialEq>(row: &[T; EDGE]) -> bool {
+pub(crate) fn is_uniform<T: PartialEq>(row: &[T; EDGE]) -> bool {
     row.iter().fold(true, |all, one| all & (*one == row[0]))
 }
 
-/// The numbers that the cells have, in order. All are under `limit`.
+/// The distinct numbers that occur in `rows`, in ascending order. All must be under `limit`.
 pub(crate) fn used<T: Copy + PartialEq>(
     rows: &[[T; EDGE]],
     number: impl Fn(T) -> usize,
@@ -20,7 +20,7 @@ pub(crate) fn used<T: Copy + PartialEq>(
     vectorised!({
         let is_used = &mut is_used[..];
         for row in rows {
-            if is_even(row) {
+            if is_uniform(row) {
                 is_used[number(row[0])] = true;
                 continue;
             }
@@ -29,7 +29,7 @@ pub(crate) fn used<T: Copy + PartialEq>(
             }
         }
     });
-    // With its blends, a table has thousands of materials.
+    // Skip unused runs, because with blends a table has thousands of materials.
     let runs =
         is_used.as_chunks::<EDGE>().0.iter().enumerate().filter(|(_, run)| **run != [false; _]);
     runs.flat_map(|(n, _)| n * EDGE..(n + 1) * EDGE).filter(|n| is_used[*n]).collect()
@@ -46,7 +46,7 @@ pub(crate) fn split<'a, T: Copy + PartialEq>(
         if k % 8 == 0 {
             vectorised!(for (bytes, row) in bytes.iter_mut().zip(rows) {
                 let code = |cell: T| (code(cell) >> k) as u8;
-                if is_even(row) {
+                if is_uniform(row) {
                     *bytes = [code(row[0]); EDGE];
                     continue;
                 }
@@ -58,7 +58,8 @@ pub(crate) fn split<'a, T: Copy + PartialEq>(
         let mut bits = [0_u8; size_of::<Plane>()];
         vectorised!({
             for (bits, eight) in bits.iter_mut().zip(bytes.as_flattened().as_chunks().0) {
-                // The product has the lowest bit of each byte, side by side in its top byte.
+                // The multiplication gathers the lowest bit of each byte into the product's top
+                // byte.
                 let lowest = u64::from_le_bytes(*eight) >> (k % 8) & 0x0101_0101_0101_0101;
                 *bits = (lowest.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
             }

@@ -9,9 +9,9 @@ use crate::{CellPos, EDGE};
 /// 32 rows of 32 bits, in the frame of an [`Axis`](crate::Axis).
 pub type Slice = [u32; EDGE];
 
-/// 32 slices. Stored planes are in the frame of Y: bit x of `plane[y][z]`.
+/// A bit plane of 32 slices. A chunk's planes are in the frame of Y: bit x of `plane[y][z]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub struct Plane(pub [Slice; EDGE]);
 
 impl Plane {
@@ -26,7 +26,7 @@ impl Plane {
         self.0.as_flattened().try_into().expect("32 slices of 32 rows")
     }
 
-    /// The 1,024 rows, to change.
+    /// The 1,024 rows, mutably.
     #[inline(always)]
     pub fn rows_mut(&mut self) -> &mut [u32; EDGE * EDGE] {
         self.0.as_flattened_mut().try_into().expect("32 slices of 32 rows")

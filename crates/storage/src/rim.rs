@@ -8,7 +8,7 @@ const NONE: [Slice; 6] = [[0; EDGE]; 6];
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rim {
     opaque: [Slice; 6],
-    /// Glass and liquid, where there is any.
+    /// The sides of the glass mask and of the liquid mask, for each class that is present.
     clear: [Option<Box<[Slice; 6]>>; 2],
 }
 
@@ -23,7 +23,7 @@ impl Rim {
         Self { opaque: *chunk.sides(Class::Opaque), clear }
     }
 
-    /// The memory that it holds.
+    /// The rim's size in memory.
     pub fn bytes(&self) -> usize {
         size_of::<Self>() + size_of_val(&NONE) * self.clear.iter().flatten().count()
     }

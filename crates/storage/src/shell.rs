@@ -18,9 +18,9 @@ pub(crate) fn below(height: i32) -> u64 {
     WHOLE_COLUMN >> (EDGE as i32 + 1 - height.clamp(-1, EDGE as i32 + 1))
 }
 
-/// A set of the apron's cells, each held once, by [`Facing`]. The walls across X are columns by
-/// `z`. Those across Z are the other columns, by `x`. Those across Y have what is left: the ends of
-/// the node's own columns, as bit `x` of row `z`.
+/// A bit set of the apron's cells, as six walls indexed by [`Facing`]. No cell is in two walls. The
+/// X walls are columns, indexed by `z`. The Z walls are the remaining outer columns, indexed by
+/// `x`. The Y walls hold the ends of the node's own columns, as bit `x` of row `z`.
 #[derive(Clone)]
 pub(crate) struct Shell([[u64; PADDED]; 6]);
 
@@ -52,8 +52,8 @@ impl Shell {
         shell
     }
 
-    /// Calls `each` for the words that hold the apron's part of some `bits` of a column, with their
-    /// place among [`Self::words`].
+    /// Finds the apron's cells among the `bits` of one column. Calls `each` with an index into
+    /// [`Self::words`] and the bits for that word.
     #[inline(always)]
     pub(crate) fn for_words(x: usize, z: usize, bits: u64, mut each: impl FnMut(usize, u64)) {
         let mut in_wall = |side: Facing, n: usize, bits| each(side as usize * PADDED + n, bits);
@@ -74,7 +74,12 @@ impl Shell {
         self.0.as_flattened_mut()
     }
 
-    /// The outermost padded slices, whole, and each in the frame of its axis.
+    #[inline(always)]
+    pub(crate) fn wall(&mut self, side: Facing) -> &mut [u64; PADDED] {
+        &mut self.0[side as usize]
+    }
+
+    /// The six walls with their edges and corners filled in, each in the frame of its axis.
     #[inline(always)]
     pub(crate) fn walls(&self) -> [[u64; PADDED]; 6] {
         let [left, right, mut bottom, mut top, back, front] = self.0;
@@ -92,14 +97,14 @@ impl Shell {
     }
 }
 
-/// A column is a few runs, so it is cheaper to mark where each starts and ends, and then to add
-/// those up, than to move it a bit at a time.
+/// Transposes columns into rows. A column has few runs, so marking the ends of each run and taking
+/// a prefix XOR is cheaper than moving every bit.
 #[inline(always)]
 fn rows_of(columns: &[u64; PADDED]) -> [u64; PADDED] {
     let mut marks = [0; 65];
     for (x, column) in columns.iter().enumerate() {
         let mut changes = column ^ column << 1;
-        // Ground has two changes or none, so these rounds end after the first.
+        // A column of ground has two changes or none, so this loop usually runs once.
         loop {
             for _ in 0..2 {
                 marks[changes.trailing_zeros() as usize] |= 1 << x;

@@ -46,7 +46,7 @@ pub enum Fill {
     Solid,
     /// Every cell is liquid, and every cell that shares a face with one is liquid or opaque.
     Submerged,
-    /// There may be faces. This answer is never wrong, only slow.
+    /// The node may have faces. This answer is always safe, but costs generating the node.
     Mixed,
 }
 
@@ -63,9 +63,9 @@ impl SourceError {
 }
 
 /// A world that can be read at any level up to [`NodeKey::MAX_LEVEL`], from many threads at once.
-/// The same question always gets the same answer, until [`Self::check`] fails.
+/// The same query must always get the same answer, until [`Self::check`] fails.
 pub trait VoxelSource: Send + Sync {
-    /// What the ids in its chunks mean.
+    /// The materials that the ids in the world's chunks refer to.
     fn materials(&self) -> &MaterialTable;
 
     /// A box outside which all is air, or `None` for an endless world.
@@ -86,20 +86,20 @@ pub trait VoxelSource: Send + Sync {
     /// except that it may be anything around a chunk of air.
     fn node(&self, key: NodeKey) -> Node;
 
-    /// How far, in blocks, the surface that shows of a coarse node may lie from that of its
-    /// children, or of anything finer. A metric can keep a node coarse where this is small. The
-    /// width of a cell is always a safe answer.
+    /// A coarse node's geometric error: how far, in blocks, its visible surface may lie from that
+    /// of any finer level. A LOD metric can keep a node coarse where this is small. The width of a
+    /// cell is always a safe answer.
     fn deviation_blocks(&self, key: NodeKey) -> f64 {
         key.cell_blocks() as f64
     }
 
-    /// The rule for the coarse levels of what is laid over this world: its edits, and its tiling.
+    /// The downsampling rule for edits to this world, and for tiling it.
     fn downsample(&self) -> Downsample {
         Downsample::default()
     }
 
-    /// Fails for good once the source could not read what it was asked for, and answered with air.
-    /// Call it after reading, and before anything that was read is shown or kept.
+    /// Fails permanently once a read has failed and the source has answered with air instead. Call
+    /// it after reading, and before showing or saving anything that was read.
     fn check(&self) -> Result<(), SourceError> {
         Ok(())
     }
@@ -110,6 +110,13 @@ pub trait VoxelSource: Send + Sync {
     /// An eye and its target that show the world well. An endless world's is within 200 blocks of the
     /// ground. A bounded world without one is seen whole.
     fn viewpoint(&self) -> Option<[DVec3; 2]> {
+        None
+    }
+
+    /// For an endless world with surfaces above one another: an eye among them that sees far, and
+    /// its target. Benchmarks then start there instead of on a summit, and fly between the surfaces
+    /// instead of over them.
+    fn vista(&self) -> Option<[DVec3; 2]> {
         None
     }
 }

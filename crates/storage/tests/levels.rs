@@ -17,7 +17,7 @@ fn world_by(
     rule: Downsample,
     [min, max]: [[i64; 3]; 2],
     block: impl Fn(I64Vec3) -> MaterialId,
-) -> StoredWorld {
+) -> MemoryWorld {
     let (mut materials, mut builder) = (MaterialTable::default(), WorldBuilder::default());
     for (rgb, class) in [
         (0xff0000, Class::Opaque),
@@ -28,10 +28,11 @@ fn world_by(
         materials.add(Material::new(format!("{rgb:x}"), class, Srgb::hex(rgb))).unwrap();
     }
     builder.fill(BlockBox::new(BlockPos(min.into()), BlockPos(max.into())), |at| block(at.0));
-    builder.finish_with_rule(materials, rule)
+    builder.rule = rule;
+    builder.finish(materials)
 }
 
-fn world(bounds: [[i64; 3]; 2], block: impl Fn(I64Vec3) -> MaterialId) -> StoredWorld {
+fn world(bounds: [[i64; 3]; 2], block: impl Fn(I64Vec3) -> MaterialId) -> MemoryWorld {
     world_by(Downsample::Coverage, bounds, block)
 }
 
@@ -85,7 +86,7 @@ fn leaks(rule: Downsample, seed: u64) -> [f64; 4] {
                 true => (any, any * RADIUS),
                 false => ((normal + 0.8 * any).normalize(), spot * (RADIUS - 3.0 * width)),
             };
-            // It must be met within about a cell of its place.
+            // A ray must meet the surface within about a cell of its place.
             let way =
                 (-300..300).map(|step| spot + ray * f64::from(step) / 100.0 * (width + blocks));
             way.into_iter().all(|at| cells(((centre + at) / width).floor().as_i64vec3()) == AIR)
@@ -262,7 +263,123 @@ fn a_tiled_world_repeats_by_powers_of_two_and_has_ground_at_every_level() {
                 "{key}"
             );
             assert!(node.chunk == Chunk::AIR || tiled.fill(key) != Fill::Air);
-            assert!(n < 8 || node.chunk.occupancy(key).0 >= 1024, "{key}");
+            let columns =
+                (0..32).map(|z| (0..32).fold(0, |row, y| row | node.chunk.occupied()[y][z]));
+            let covered =
+                columns.map(u32::count_ones).sum::<u32>() + around[&IVec3::Y].occupancy(key).0;
+            let share = (size.x * size.z) as f64 / (period[0] * period[1]) as f64;
+            assert!(n < 8 || f64::from(covered) >= 0.85 * 1024.0 * share, "{key}: {covered}");
+        }
+    }
+}
+
+/// The share of a square of columns of `level` in which anything lies, between two heights in blocks.
+fn share_covered(source: &dyn VoxelSource, n: u8, side_cells: i64, [low, high]: [i64; 2]) -> f64 {
+    let mut cells = level(source, n);
+    let columns = (0..side_cells * side_cells).filter(|at| {
+        (low >> n..=high >> n)
+            .any(|y| cells(I64Vec3::new(at % side_cells, y, at / side_cells)) != AIR)
+    });
+    columns.count() as f64 / side_cells.pow(2) as f64
+}
+
+#[test]
+fn a_crowd_of_small_things_keeps_the_share_of_the_view_that_it_covers() {
+    for (spacing, height) in [(4, 1), (5, 2), (8, 2)] {
+        let is_in = move |at: I64Vec3| at.x % spacing < height && at.z % spacing < height;
+        let world =
+            world([[0, 40, 0], [512, 40 + height, 512]], |at| if is_in(at) { RED } else { AIR });
+        let truth = share_covered(&world, 0, 512, [40, 41]);
+        for n in 2..=4 {
+            let ratio = share_covered(&world, n, 512 >> n, [0, 63]) / truth;
+            assert!((0.5..2.0).contains(&ratio), "every {spacing}, level {n}: {ratio}");
+        }
+    }
+}
+
+#[test]
+fn distant_copies_cover_as_much_as_their_blocks_and_keep_their_colour() {
+    let tiled = Tiled::new(Arc::new(world([[0, -20, 0], [68, 20, 68]], |_| RED))).unwrap();
+    for n in 5..=NodeKey::MAX_LEVEL {
+        let ratio = share_covered(&tiled, n, 32, [-20, 19]) / (68.0_f64 / 128.0).powi(2);
+        assert!((0.7..1.3).contains(&ratio), "level {n}: {ratio}");
+        let chunk = tiled.node(BlockPos::new(0, -1, 0).locate(n).0).chunk;
+        for &id in chunk.materials_of(Class::Opaque) {
+            let [red, green, blue] = tiled.materials().get(id).unwrap().colour.0;
+            assert!(red > 230 && green == 0 && blue == 0, "level {n}: {red}");
+        }
+    }
+}
+
+#[test]
+fn the_largest_whole_part_is_that_of_a_search_of_every_rectangle() {
+    let mut rng = Rng::with_seed(2);
+    for _ in 0..12 {
+        let (min, size) = ([rng.i64(-70..9), rng.i64(-70..9)], [rng.i64(1..90), rng.i64(1..90)]);
+        let holes = [0; 3].map(|_| [0, 1].map(|n| min[n] + rng.i64(1..=size[n])));
+        let has = |x: i64, z: i64| {
+            !holes.contains(&[x, z])
+                && (0..size[0]).contains(&(x - min[0]))
+                && (0..size[1]).contains(&(z - min[1]))
+        };
+        let block =
+            |at: I64Vec3| if has(at.x, at.z) && at.y == (at.x ^ at.z) & 63 { RED } else { AIR };
+        let world = world([[min[0], 0, min[1]], [min[0] + size[0], 64, min[1] + size[1]]], block);
+        let is_whole = |x: i64, z: i64, [wide, deep]: [i64; 2]| {
+            has(x + wide - 1, z + deep - 1)
+                && has(x, z)
+                && !holes
+                    .iter()
+                    .any(|[a, b]| (x..x + wide).contains(a) && (z..z + deep).contains(b))
+        };
+        let fits = |sides: &[i64; 2]| {
+            (0..size[0] * size[1])
+                .any(|n| is_whole(min[0] + n % size[0], min[1] + n / size[0], *sides))
+        };
+        let largest =
+            (0..49).map(|n| [1 << (n % 7), 1 << (n / 7)]).filter(fits).map(|[a, b]| a * b).max();
+        let part = largest_whole_part(&world).unwrap();
+        assert!(is_whole(part.min.0.x, part.min.0.z, [part.size().x, part.size().z]));
+        assert_eq!(Some(part.size().x * part.size().z), largest);
+    }
+}
+
+#[test]
+fn a_mirrored_world_has_edges_that_meet_and_no_gap_at_any_level() {
+    let mut rng = Rng::with_seed(3);
+    for (min, size) in [([-21, 7], [150, 140]), ([5, -3], [6, 13])] {
+        let block = |at: I64Vec3| match at.y - (at.x * 3 + at.z * 5).rem_euclid(7) {
+            ..0 => [RED, BLUE][(at.x & 1) as usize],
+            _ => AIR,
+        };
+        let source = Arc::new(world(
+            [[min[0], -70, min[1]], [min[0] + size[0], 9, min[1] + size[1]]],
+            block,
+        ));
+        let part = largest_whole_part(&*source).unwrap();
+        let tiled = Tiled::mirrored(source, part).unwrap();
+        let mut blocks = level(&tiled, 0);
+        for _ in 0..300 {
+            let at = I64Vec3::new(rng.i64(-1 << 30..1 << 30), rng.i64(-2..8), rng.i64(-300..300));
+            let within = (at - part.min.0).rem_euclid(2 * part.size());
+            let home = part.min.0 + within.min(2 * part.size() - 1 - within);
+            assert_eq!(blocks(at), block(home.with_y(at.y)), "{at}");
+        }
+        for n in 0..=NodeKey::MAX_LEVEL {
+            assert_eq!(share_covered(&tiled, n, 70, [-70, 8]), 1.0, "level {n}");
+            let key =
+                BlockPos::new(rng.i64(-999..999), rng.i64(-60..0), rng.i64(-999..999)).locate(n).0;
+            let (node, steps) =
+                (tiled.node(key), (0..27).map(|k| IVec3::new(k % 3, k / 3 % 3, k / 9) - 1));
+            let around = HashMap::<_, _>::from_iter(
+                steps.map(|step| (step, tiled.node(key.offset(step)).chunk)),
+            );
+            assert!(
+                node.chunk == Chunk::AIR || node.apron == Apron::gather(|step| &around[&step]),
+                "{key}"
+            );
+            assert!(node.chunk == Chunk::AIR || tiled.fill(key) != Fill::Air);
+            assert!(node.chunk.is_all(Class::Opaque) || tiled.fill(key) != Fill::Solid);
         }
     }
 }

@@ -1,10 +1,9 @@
-//! What the streamer asks of whoever makes and holds meshes.
+//! The interface between the streamer and whatever builds and stores meshes.
 
-use farfield_mesher::MeshSlot;
 use farfield_storage::NodeKey;
 use glam::IVec3;
 
-use crate::Deviation;
+use crate::{Deviation, MeshSlot};
 
 /// Nodes to be made drawable together. Equal requests are never outstanding at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,7 +11,8 @@ pub enum Request {
     /// The eight children of a node, to replace it.
     Children(NodeKey),
     /// One node: the first cover of its space, or the replacement of all its descendants.
-    /// It may use memory that is kept from `Children`, or a full arena could never be emptied.
+    /// It may use a reserve of memory that `Children` may not. Otherwise a full arena could never
+    /// be emptied, because a merge needs memory before it frees any.
     Node(NodeKey),
     /// One node again, because its cells or the way to mesh them changed.
     Renew(NodeKey),
@@ -25,10 +25,15 @@ impl Request {
         key
     }
 
-    /// Whether both are splits, and this one is of the node on top of the other's. A source of
-    /// heights has the same ground to work out for the two.
+    /// Whether both requests are splits, and this one's node is directly above the other's. A height
+    /// field computes the same columns for the two.
     pub fn is_stacked_on(self, other: Self) -> bool {
         matches!(other, Self::Children(below) if self == Self::Children(below.offset(IVec3::Y)))
+    }
+
+    /// How many nodes are to be made.
+    pub fn nodes(self) -> usize {
+        if matches!(self, Self::Children(_)) { 8 } else { 1 }
     }
 
     /// The nodes to make.
@@ -47,12 +52,12 @@ pub enum Content {
     Empty,
     /// No face at any level, but its caps may show beside a coarser node.
     Solid(Option<MeshSlot>),
-    /// Worth refining.
+    /// The node has faces at this level or a finer one, so it is worth splitting.
     Mixed(Option<MeshSlot>),
 }
 
 impl Content {
-    /// Its mesh.
+    /// The node's mesh.
     pub fn slot(self) -> Option<MeshSlot> {
         match self {
             Self::Empty => None,
@@ -64,18 +69,23 @@ impl Content {
 /// The answer to a request.
 #[derive(Clone, Debug)]
 pub struct Delivery {
-    /// What was asked.
+    /// The request that this answers.
     pub request: Request,
-    /// One for each of its keys, drawable from now on. `None` if there was no room.
+    /// The content of each of the request's keys, drawable from now on. `None` if memory ran out.
     pub contents: Option<Vec<Content>>,
-    /// One for each of its keys, and the rest unused.
+    /// The deviation of each of the request's keys. Further entries are unused.
     pub deviations: [Deviation; 8],
 }
 
-/// Makes meshes and holds them. It may take any time, and answer in any order.
+/// Builds and stores meshes. A backend may take any time, and may answer in any order.
 pub trait Backend {
     /// How many requests may be outstanding at once.
     fn max_requests(&self) -> usize;
+
+    /// No further request is made while the outstanding ones are for this many nodes.
+    fn max_nodes(&self) -> usize {
+        usize::MAX
+    }
 
     /// Starts on a request. Larger `urgency` should come first.
     fn request(&mut self, request: Request, urgency: f32);

@@ -1,4 +1,4 @@
-//! Whether every place in view has a node, however coarse.
+//! Tests whether the view is covered: whether all space in range has a node, however coarse.
 
 use farfield_storage::{BlockPos, NodeKey};
 use glam::IVec3;
@@ -6,10 +6,10 @@ use glam::IVec3;
 use crate::Viewer;
 use crate::tree::{State, Tree};
 
-/// Looks at the few nodes of the cover's level around the eye, and not at the whole tree.
-/// `finest` is the finest level that the cover has ever had: below it no node is unknown.
+/// Only the nodes of the cover level around the eye are visited, and not the whole tree. `finest`
+/// is the finest cover level that there has been. No node below it is unknown.
 pub(crate) fn is_covered(tree: &Tree, viewer: &Viewer, finest: u8) -> bool {
-    // A node of that level is at least as wide as the view's radius.
+    // A node of the cover level is at least as wide as the view's radius.
     let home = BlockPos::containing(viewer.eye).locate(viewer.cover_level()).0;
     let mut around = (0..27).map(|n| home.offset(IVec3::new(n % 3, n / 3 % 3, n / 9) - 1));
     !around.any(|key| has_hole(tree, viewer, finest, key))

@@ -1,59 +1,115 @@
-//! Nodes that change level, for the frames in which the old and the new are both drawn.
+//! A change of level is a dithered cross-fade: for [`FADE_FRAMES`] frames both the old and the new
+//! meshes are drawn, and more and more pixels show the new ones.
 //!
-//! Each pixel shows the world as it was some number of frames ago, up to [`FADE_FRAMES`]. Every one
-//! of those worlds was whole, so no pixel has a hole or two surfaces, however fades overlap.
+//! In effect each pixel shows the tree as it was a fixed number of frames ago. Each of those trees
+//! partitioned space exactly, so no pixel has a hole or two surfaces, however fades overlap.
 
 use std::collections::VecDeque;
 
 use farfield_layout::FADE_FRAMES;
-use farfield_mesher::{DrawItem, FadeWindow, MeshSlot};
 use farfield_storage::NodeKey;
 use rustc_hash::FxHashMap;
 
-use crate::tree::State;
-use crate::{Backend, Content, Streamer};
+use crate::tree::{State, Tree};
+use crate::{Backend, Content, DrawItem, FadeWindow, MeshSlot};
+
+/// How the replacement of a node is seen.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Change {
+    /// A merge, or a split of a node that is too coarse even to be unseen.
+    Plain,
+    /// A split in the frustum, of a node that is as fine as an unseen one.
+    Revealed,
+    /// A split outside the frustum, of a node that is as fine as an unseen one.
+    OutOfView,
+}
 
 #[derive(Default)]
 pub(crate) struct Fades {
+    is_enabled: bool,
     /// The number of the frame that is drawn next.
     now: u64,
-    /// The first frame of each mesh that some pixels do not show yet.
+    /// The meshes that are fading in, each with the first frame that draws it.
     births: FxHashMap<MeshSlot, u64>,
-    /// The meshes that have left the tree, with the first frame without them. The oldest is first.
-    pub(crate) leaving: VecDeque<(u64, DrawItem)>,
-    /// Whether that has changed since it was last listed.
+    /// The meshes that are fading out, oldest first, each with the frame in which it left the tree.
+    pub(crate) leaving: VecDeque<(u64, DrawItem, NodeKey)>,
+    /// Whether `leaving` has changed since the draw list was last built.
     pub(crate) has_changed: bool,
-    /// The last frame that came after a jump.
+    /// The last frame that followed a jump of the camera. Nothing starts to fade in that frame.
     cut: Option<u64>,
     windows: Vec<FadeWindow>,
 }
 
 impl Fades {
-    fn arrive(&mut self, slot: MeshSlot) {
-        self.births.insert(slot, self.now);
+    /// Switches fading on or off, and ends the fades that are due.
+    pub(crate) fn set_enabled(
+        &mut self,
+        is_enabled: bool,
+        tree: &mut Tree,
+        backend: &mut impl Backend,
+    ) {
+        self.is_enabled = is_enabled;
+        if is_enabled { self.expire(tree, backend) } else { self.end_all(tree, backend) }
     }
 
-    /// Whether no frame has shown a mesh yet.
-    fn is_unseen(&self, slot: MeshSlot) -> bool {
-        self.births.get(&slot) == Some(&self.now)
+    /// Starts the fade from a node's present meshes to `contents`, which must then replace it.
+    ///
+    /// After a jump, nodes change by several levels between two frames. Then nothing fades, because
+    /// the old meshes would be far too coarse or too many. A node that was only unseen does fade across
+    /// several levels. A split out of view starts no fade, which would redraw its shadow twice.
+    pub(crate) fn begin(
+        &mut self,
+        key: NodeKey,
+        contents: &[Content],
+        change: Change,
+        tree: &mut Tree,
+        backend: &mut impl Backend,
+    ) {
+        let state = tree.state(key).expect("the node is in the tree");
+        if !self.is_enabled || state == State::Unknown {
+            return;
+        }
+        let slot = state.content().and_then(Content::slot);
+        let birth = slot.and_then(|slot| self.births.get(&slot).copied());
+        let was_drawn = birth != Some(self.now);
+        if change == Change::OutOfView && slot.is_some() || change == Change::Revealed && !was_drawn
+        {
+            // The new meshes take over the fade of the one that they replace, if it has one.
+            self.births.extend(contents.iter().filter_map(|content| content.slot().zip(birth)));
+            tree.fading_frame = birth.map(|_| self.now);
+            return;
+        }
+        let may_fade = was_drawn && self.cut != Some(self.now);
+        let Some(old) = may_fade.then(|| tree.take_meshes(key)).flatten() else {
+            self.end_all(tree, backend);
+            self.cut = Some(self.now);
+            return;
+        };
+        for (key, item, is_drawn) in old {
+            if is_drawn {
+                self.leaving.push_back((self.now, item, key));
+                self.has_changed = true;
+            } else {
+                self.release(item.slot(), backend);
+            }
+        }
+        self.births.extend(contents.iter().filter_map(|content| Some((content.slot()?, self.now))));
+        tree.fading_frame = Some(self.now);
     }
 
-    fn leave(&mut self, item: DrawItem) {
-        self.leaving.push_back((self.now, item));
-        self.has_changed = true;
-    }
-
+    /// Gives a mesh back to the backend, whether or not it is fading in.
     pub(crate) fn release(&mut self, slot: MeshSlot, backend: &mut impl Backend) {
         self.births.remove(&slot);
         backend.release(slot);
     }
 
-    /// Makes every fade old enough to end.
-    fn skip(&mut self) {
+    /// Ends every fade at once.
+    pub(crate) fn end_all(&mut self, tree: &mut Tree, backend: &mut impl Backend) {
         self.now += u64::from(FADE_FRAMES);
+        self.expire(tree, backend);
     }
 
-    /// The pixels, out of [`FADE_FRAMES`], that show the changes of `frame`.
+    /// How many of the [`FADE_FRAMES`] dither thresholds show the changes made in `frame`.
     fn progress(&self, frame: u64) -> u32 {
         (self.now - frame + 1).min(FADE_FRAMES.into()) as u32
     }
@@ -63,21 +119,23 @@ impl Fades {
         (self.now + 1).checked_sub(FADE_FRAMES.into())
     }
 
-    /// Releases the meshes that no pixel shows any more.
-    fn expire(&mut self, backend: &mut impl Backend) {
-        let whole = self.last_whole_frame();
-        while let Some((_, item)) = self.leaving.pop_front_if(|(left, _)| Some(*left) <= whole) {
+    /// Releases the meshes, and drops the caps, that no pixel shows any more.
+    fn expire(&mut self, tree: &mut Tree, backend: &mut impl Backend) {
+        let Some(whole) = self.last_whole_frame() else { return };
+        while let Some((_, item, _)) = self.leaving.pop_front_if(|(left, ..)| *left <= whole) {
             self.release(item.slot(), backend);
             self.has_changed = true;
         }
+        tree.drop_lapsed_caps(whole);
     }
 
-    /// The windows of the frame that is drawn now. A mesh that has arrived gets a whole one, once.
-    fn next_frame(&mut self, counts: bool) -> &[FadeWindow] {
+    /// The windows for the frame that is drawn now. The renderer keeps a mesh's window until it gets
+    /// another, so a mesh that has finished fading in gets a whole window once.
+    pub(crate) fn next_frame(&mut self, advances: bool) -> &[FadeWindow] {
         let mut windows = std::mem::take(&mut self.windows);
         windows.clear();
         let mut left =
-            FxHashMap::from_iter(self.leaving.iter().map(|&(at, item)| (item.slot(), at)));
+            FxHashMap::from_iter(self.leaving.iter().map(|&(at, item, _)| (item.slot(), at)));
         for (&slot, &born) in &self.births {
             let from = left.remove(&slot).map_or(0, |left| self.progress(left));
             windows.push(FadeWindow::new(slot, from..self.progress(born)));
@@ -88,74 +146,7 @@ impl Fades {
         );
         let whole = self.last_whole_frame();
         self.births.retain(|_, born| Some(*born) > whole);
-        (self.now, self.windows) = (self.now + u64::from(counts), windows);
+        (self.now, self.windows) = (self.now + u64::from(advances), windows);
         &self.windows
-    }
-}
-
-impl Streamer {
-    /// Says whether changes of level fade from now on, and ends the fades that are due. Call it
-    /// before each update.
-    pub fn set_fading(&mut self, is_fading: bool, backend: &mut impl Backend) {
-        self.is_fading = is_fading;
-        if is_fading { self.expire_fades(backend) } else { self.end_fades(backend) }
-    }
-
-    /// The windows of a frame that is drawn now, of the list as it is. If it `counts`, fades move on.
-    pub fn fade_windows(&mut self, counts: bool) -> &[FadeWindow] {
-        self.fades.next_frame(counts)
-    }
-
-    /// How many items at the start of the draw list are not fading out.
-    pub fn listed_leaves(&mut self) -> usize {
-        self.draw_list();
-        self.list.leaves
-    }
-
-    pub(crate) fn end_fades(&mut self, backend: &mut impl Backend) {
-        self.fades.skip();
-        self.expire_fades(backend);
-    }
-
-    fn expire_fades(&mut self, backend: &mut impl Backend) {
-        self.fades.expire(backend);
-        self.fades
-            .last_whole_frame()
-            .into_iter()
-            .for_each(|frame| self.tree.drop_lapsed_caps(frame));
-    }
-
-    /// Prepares for `contents` to replace a node. After a jump, nodes change by several levels
-    /// between two frames. Then nothing fades, as the old ones would be far too coarse or too many.
-    pub(crate) fn begin_fade(
-        &mut self,
-        key: NodeKey,
-        contents: &[Content],
-        backend: &mut impl Backend,
-    ) {
-        let is_seen = |state| match state {
-            State::Unknown => false,
-            State::Leaf(content) | State::Stale(content) => {
-                !content.slot().is_some_and(|slot| self.fades.is_unseen(slot))
-            }
-            State::Split(_) => true,
-        };
-        let state = self.tree.state(key).expect("the node is in the tree");
-        let may_fade = self.fades.cut != Some(self.fades.now) && is_seen(state);
-        let Some(old) = may_fade.then(|| self.tree.take_meshes(key)).flatten() else {
-            if state != State::Unknown {
-                self.end_fades(backend);
-                self.fades.cut = Some(self.fades.now);
-            }
-            return;
-        };
-        for (item, is_drawn) in old {
-            if is_drawn { self.fades.leave(item) } else { self.fades.release(item.slot(), backend) }
-        }
-        contents
-            .iter()
-            .filter_map(|content| content.slot())
-            .for_each(|slot| self.fades.arrive(slot));
-        self.tree.fading_frame = Some(self.fades.now);
     }
 }

@@ -1,25 +1,31 @@
 //! Decides which nodes of the octree are resident and drawn.
 //!
-//! This crate is internal: only what a stable crate re-exports is kept (`docs/extending.md`).
-//!
-//! The [`Streamer`] is policy alone. It asks a [`Backend`] for meshes, and knows nothing of
-//! threads or of Vulkan. The leaves of its tree always part space exactly: a node stays until
-//! all eight children have arrived, and children stay until their parent is back.
+//! The [`Streamer`] asks a [`Backend`] for meshes, and knows nothing of threads or of Vulkan. The
+//! leaves of its tree always partition space exactly: a node stays until all eight children have
+//! arrived, and children stay until their parent is back.
 #![forbid(unsafe_code)]
 
 mod backend;
 mod candidate;
 mod cover;
+mod detail;
+mod draw_item;
 mod fades;
 mod list;
 mod metric;
+mod occluders;
+mod policy;
 mod pressure;
-mod renewal;
+mod scheduler;
+mod sight;
 mod streamer;
 mod tree;
 mod viewer;
 
 pub use backend::{Backend, Content, Delivery, Request};
-pub use metric::{CustomMetric, Deviation, LodMetric, MetricId, NodeView};
+pub use detail::Detail;
+pub use draw_item::{DrawItem, FadeWindow, MeshSlot};
+pub use metric::{CustomMetric, Deviation, LodMetric, NodeView};
+pub use occluders::{DepthPyramid, Occluders};
 pub use streamer::{Status, Streamer};
-pub use viewer::Viewer;
+pub use viewer::{Motion, Outlook, Viewer};

@@ -1,30 +1,29 @@
-//! The list of what to draw, from near to far.
+//! The draw list: the meshes of the tree's leaves, from near to far.
 //!
-//! A family's leaves are one stretch of the list. Where nothing under a family has changed, its
-//! stretch is copied from the last list, so a rebuild walks only the paths to what did.
+//! The leaves under a family of eight siblings are one span of the list. Where nothing under a family has changed, its
+//! span is copied from the last list, so a rebuild walks only the paths to what did.
 
-use farfield_mesher::DrawItem;
 use farfield_profile::zone;
 use farfield_storage::NodeKey;
 use glam::DVec3;
 
-use crate::Content;
 use crate::fades::Fades;
-use crate::tree::{Family, FamilyId, State, Stretch};
+use crate::tree::{Family, FamilyId, Span, State};
+use crate::{Content, DrawItem};
 
 #[derive(Default)]
 pub(crate) struct DrawList {
     pub(crate) items: Vec<DrawItem>,
     pub(crate) version: u64,
-    /// The items that are leaves of the tree. Those that are fading out follow.
+    /// How many items are leaves of the tree. The meshes that are fading out follow them.
     pub(crate) leaves: usize,
     old: Vec<DrawItem>,
 }
 
 impl DrawList {
     pub(crate) fn refresh(&mut self, families: &mut [Family], eye: DVec3, fades: &mut Fades) {
-        let is_stale = std::mem::take(&mut fades.has_changed) || !families[0].stretch.is_current;
-        if !families[0].stretch.is_current {
+        let is_stale = std::mem::take(&mut fades.has_changed) || !families[0].span.is_current;
+        if !families[0].span.is_current {
             let _zone = zone!("draw list");
             std::mem::swap(&mut self.items, &mut self.old);
             self.items.clear();
@@ -33,13 +32,13 @@ impl DrawList {
         }
         if is_stale {
             self.items.truncate(self.leaves);
-            self.items.extend(fades.leaving.iter().map(|(_, item)| *item));
+            self.items.extend(fades.leaving.iter().map(|(_, item, _)| *item));
             self.version += 1;
         }
     }
 
-    /// `old_start` is where the family was in the last list. `eye` is relative to its centre, and
-    /// `quarter` is a quarter of its width.
+    /// Appends a family's leaves. `old_start` is where they began in the previous list. `eye` is
+    /// relative to the family's centre, and `quarter` is a quarter of the family's width.
     fn add(
         &mut self,
         families: &mut [Family],
@@ -53,13 +52,12 @@ impl DrawList {
             let caps = node.caps.list();
             match node.state {
                 State::Split(children) => {
-                    let stretch = &mut families[children as usize].stretch;
+                    let span = &mut families[children as usize].span;
                     let offset = (self.items.len() - start) as u32;
                     let old_start =
-                        old_start + std::mem::replace(&mut stretch.offset, offset) as usize;
-                    if stretch.is_current {
-                        self.items
-                            .extend_from_slice(&self.old[old_start..][..stretch.len as usize]);
+                        old_start + std::mem::replace(&mut span.offset, offset) as usize;
+                    if span.is_current {
+                        self.items.extend_from_slice(&self.old[old_start..][..span.len as usize]);
                     } else {
                         let centre =
                             [1, 2, 4].map(|bit| if n & bit == 0 { -quarter } else { quarter });
@@ -78,8 +76,7 @@ impl DrawList {
                 State::Unknown => {}
             }
         }
-        let (stretch, len) =
-            (&mut families[id as usize].stretch, (self.items.len() - start) as u32);
-        *stretch = Stretch { len, nearest: nearest as u8, is_current: true, ..*stretch };
+        let (span, len) = (&mut families[id as usize].span, (self.items.len() - start) as u32);
+        *span = Span { len, nearest: nearest as u8, is_current: true, ..*span };
     }
 }

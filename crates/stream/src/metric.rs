@@ -1,10 +1,10 @@
-//! What decides that a node splits: its error in pixels, against the pixel target.
+//! Screen-space error metrics. A node splits while its error in pixels is above the pixel target.
 
-use farfield_options::{Named, Registry};
+use farfield_options::named;
 use farfield_storage::NodeKey;
 use glam::DVec3;
 
-/// `error` lets no cell be more than this many times as wide as the target. Level ground has no
+/// The `error` metric lets no cell be more than this many times as wide as the target. Level ground has no
 /// deviation at all, yet its colours and textures still need cells.
 const WIDEST_CELL_TARGETS: f64 = 8.0;
 
@@ -14,9 +14,9 @@ const WIDEST_CELL_TARGETS: f64 = 8.0;
 pub struct NodeView {
     /// The node.
     pub key: NodeKey,
-    /// How far its surface is from that of its descendants: from 0 to the width of a cell.
+    /// How far the node's surface is from its descendants', from 0 to the width of a cell.
     pub deviation_blocks: f64,
-    /// From the eye to the node's nearest point, and at least a half.
+    /// The distance from the eye to the node's nearest point. It is at least half a block.
     pub distance_blocks: f64,
     /// Where the eye is.
     pub eye: DVec3,
@@ -24,6 +24,13 @@ pub struct NodeView {
     pub forward: DVec3,
     /// How many pixels wide a block is at a distance of one block.
     pub focal_pixels: f64,
+    /// Whether the node shows, is about to, or did lately. It always does with `--off visibility`.
+    /// The error of one that does not is divided by `--unseen-scale` afterwards.
+    pub shows: bool,
+    /// The eye's step in each frame, in blocks. It is zero for a still camera, and while settling.
+    pub velocity: DVec3,
+    /// The axis about which the view turns, scaled by the radians of each frame.
+    pub turn: DVec3,
 }
 
 impl NodeView {
@@ -35,48 +42,29 @@ impl NodeView {
 
 /// A metric of your own. [`LodMetric::register`] makes it a choice like the others.
 pub trait CustomMetric: Sync {
-    /// What options and sweeps call it.
+    /// The metric's name in options and sweeps.
     fn name(&self) -> &'static str;
 
-    /// A node splits while this is above `--lod-pixels`. The main thread asks often, so it must be
-    /// quick, and the same view must always get the same answer.
+    /// A node splits while this is above `--lod-pixels`. The main thread calls it often, so it must
+    /// be quick, and the same view must always get the same answer.
     fn error_pixels(&self, node: &NodeView) -> f64;
 }
 
-static CUSTOM: Registry<&dyn CustomMetric> = Registry::empty();
-
-/// A registered [`CustomMetric`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct MetricId(usize);
-
-/// What decides that a node splits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum LodMetric {
-    /// The width of a cell on screen.
-    #[default]
-    Width,
-    /// The node's deviation on screen, so that flat sea and plains stay coarse.
-    Error,
-    /// One of your own.
-    Custom(MetricId),
-}
-
-impl Named for LodMetric {
-    const ALL: &'static [(&'static str, Self)] = &[("width", Self::Width), ("error", Self::Error)];
-
-    fn known() -> Vec<(&'static str, Self)> {
-        let custom = (0..).zip(CUSTOM.all()).map(|(n, one)| (one.0, Self::Custom(MetricId(n))));
-        Self::ALL.iter().copied().chain(custom).collect()
+named! {
+    /// How a node's screen-space error is computed.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum LodMetric {
+        /// The width of a cell on screen.
+        #[default]
+        Width = "width",
+        /// The node's deviation on screen, so that flat sea and plains stay coarse.
+        Error = "error",
+        ..CustomMetric
     }
 }
 
 impl LodMetric {
-    /// Adds a metric to those that this process knows by name. Panics if its name is taken.
-    pub fn register(metric: &'static dyn CustomMetric) -> Self {
-        Self::Custom(MetricId(CUSTOM.add(metric.name(), metric, Self::ALL.iter().map(|one| one.0))))
-    }
-
     pub(crate) fn error_pixels(self, node: &NodeView) -> f64 {
         let cell_blocks = node.key.cell_blocks() as f64;
         match self {
@@ -84,8 +72,9 @@ impl LodMetric {
             Self::Error => {
                 node.pixels(node.deviation_blocks.max(cell_blocks / WIDEST_CELL_TARGETS))
             }
-            // Above 0, so that a target of 0 is full detail, and finite, so that memory can overrule it.
-            Self::Custom(MetricId(id)) => match CUSTOM.get(id).error_pixels(node) {
+            // The error must be above 0, so that a target of 0 gives full detail. It must be finite,
+            // so that a shortage of memory can raise the target above it.
+            Self::Custom(metric) => match metric.error_pixels(node) {
                 pixels if pixels.is_nan() => node.pixels(cell_blocks),
                 pixels => pixels.clamp(1e-9, 1e11),
             },
@@ -101,7 +90,7 @@ impl Deviation {
     /// A whole cell, which is safe where nothing is known.
     pub const UNKNOWN: Self = Self(u8::MAX);
 
-    /// That many `blocks` in the node `key`, rounded up.
+    /// A deviation of `blocks` in the node `key`, rounded up.
     pub fn new(blocks: f64, key: NodeKey) -> Self {
         Self((255.0 * blocks / key.cell_blocks() as f64).ceil().min(255.0) as u8)
     }

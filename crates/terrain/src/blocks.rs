@@ -4,7 +4,8 @@ use farfield_storage::{Class, Material, MaterialId, MaterialTable, Srgb};
 
 macro_rules! blocks {
     ($($block:ident: $name:literal, $class:ident, $colour:literal, $texture:literal;)*) => {
-        /// A material, in the order of [`table`]. It is as wide as a float, to share its vector lanes.
+        /// A material, in the order of [`table`]. It is 32 bits wide, so that it vectorises
+        /// alongside floats.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[repr(u32)]
         pub(crate) enum Block { $($block),* }
@@ -63,8 +64,9 @@ impl Block {
 /// Every [`Block`], under its id.
 pub(crate) fn table() -> MaterialTable {
     let mut table = MaterialTable::default();
-    for &(name, class, colour, texture) in DEFINITIONS {
-        let material = Material::new(name, class, Srgb::hex(colour)).textured(texture);
+    for (block, &(name, class, colour, texture)) in Block::ALL.into_iter().zip(DEFINITIONS) {
+        let mut material = Material::new(name, class, Srgb::hex(colour)).textured(texture);
+        material.is_canopy = matches!(block, Block::OakCanopy | Block::PineCanopy);
         table.add(material).expect("a few materials fit");
     }
     table

@@ -5,23 +5,27 @@ use std::sync::Arc;
 use farfield_storage::{Downsample, VoxelSource};
 
 use crate::blocks::Block;
+use crate::city::City;
 use crate::flat::Flat;
+use crate::islands::Islands;
+use crate::sponge::Sponge;
 use crate::terrain::Terrain;
 use crate::{blocks, volumes};
 
 /// The names that [`builtin`] knows.
-pub const NAMES: [&str; 6] = ["terrain", "flat", "caves", "sphere", "random", "checker"];
+pub const NAMES: [&str; 9] =
+    ["terrain", "flat", "caves", "sphere", "random", "checker", "city", "islands", "sponge"];
 
 /// The world called `name`, if it is one of [`NAMES`].
 ///
-/// `seed` shapes `terrain` and `random`. With `solid`, water and leaves are opaque.
+/// `seed` shapes `terrain`, `city`, `islands`, `sponge` and `random`. With `solid`, every block is
+/// opaque.
 pub fn builtin(name: &str, seed: u64, solid: bool) -> Option<Arc<dyn VoxelSource>> {
-    builtin_with_rule(name, seed, solid, Downsample::default())
+    generate(name, seed, solid, Downsample::default())
 }
 
-/// The same, with a choice of how the bounded ones make their coarse levels.
-#[doc(hidden)]
-pub fn builtin_with_rule(
+/// The world called `name`, as [`builtin`] gives it. `rule` makes the coarse levels of a bounded one.
+pub fn generate(
     name: &str,
     seed: u64,
     solid: bool,
@@ -39,6 +43,9 @@ pub fn builtin_with_rule(
         "sphere" => Arc::new(volumes::sphere(materials, rule)),
         "random" => Arc::new(volumes::random(materials, rule, seed)),
         "checker" => Arc::new(volumes::checker(materials, rule)),
+        "city" => Arc::new(City::new(seed, solid)),
+        "islands" => Arc::new(Islands::new(seed, solid)),
+        "sponge" => Arc::new(Sponge::new(seed, solid)),
         _ => return None,
     })
 }

@@ -5,19 +5,19 @@ use crate::floats::{min, ramp, smooth_ramp};
 use crate::noise::{Fractal, Stream};
 use crate::window::Window;
 
-/// The finest level at which the broad shape is worked out. Finer ones refine it.
+/// The finest level at which continents are computed. Finer levels refine this one.
 pub(crate) const LEVEL: u8 = 12;
 
-/// Land where it is positive.
+/// Noise that is positive on land.
 const CONTINENTS: Fractal = Fractal {
     stream: Stream::Continents,
     top_level: 20,
     amplitudes: &[0.04, 0.06, 0.1, 0.3, 0.9, 0.7, 0.42, 0.27, 0.17],
 };
-/// Ranges follow the lines where it is zero.
+/// Noise whose zero lines mountain ranges follow.
 const BELTS: Fractal =
     Fractal { stream: Stream::Belts, top_level: 15, amplitudes: &[1.0, 0.5, 0.22, 0.12] };
-/// How high the ranges rise, if at all.
+/// Noise that sets the height of the ranges.
 const UPLIFT: Fractal =
     Fractal { stream: Stream::Uplift, top_level: 15, amplitudes: &[0.8, 0.6, 0.35, 0.3] };
 
@@ -33,7 +33,7 @@ impl Continents {
         let [land, belts, uplift] =
             [CONTINENTS, BELTS, UPLIFT].map(|noise| noise.sample(seed, window));
         let ranges = cellwise!(|land, belts, uplift| {
-            // Belts that are too fine to draw count as their average.
+            // At levels too coarse to sample the belts, use their average.
             let nearness =
                 if window.level <= BELTS.top_level { ramp(belts.abs(), 0.46, 0.0) } else { 0.55 };
             nearness * nearness * smooth_ramp(uplift, -0.55, 0.2) * smooth_ramp(land, -0.16, 0.1)

@@ -11,7 +11,7 @@ const MOISTURE: Fractal = Fractal {
     top_level: 15,
     amplitudes: &[0.6, 0.5, 0.36, 0.27, 0.2, 0.17, 0.14, 0.12, 0.1, 0.08, 0.06, 0.05, 0.04],
 };
-/// Forests and clearings. It also frays the edges of the other covers.
+/// Noise for forests and clearings. It also roughens the borders of the other covers.
 const WOODS: Fractal = Fractal {
     stream: Stream::Woods,
     top_level: 12,
@@ -38,12 +38,13 @@ pub(crate) fn cover(seed: u64, relief: &Relief) -> Vec<Block> {
     blocks
 }
 
-/// Each rule covers those before it. None branches, so that many cells are chosen at once.
+/// Chooses one cell's cover. Later rules override earlier ones. There are no branches, so that the
+/// caller's loop vectorises.
 #[inline(always)]
 fn choose(height: f32, steepness: f32, ribs: f32, moisture: f32, woods: f32) -> Block {
     let mut top = Block::Steppe;
     let mut lay = |block, is_here| top = std::hint::select_unpredictable(is_here, block, top);
-    // The height at which the climate would be the same on ordinary ground.
+    // The effective altitude, adjusted for the local climate.
     let altitude = height + 260.0 * moisture - 220.0 * woods;
     let damp = moisture + 0.25 * woods + 0.22 * ramp(steepness, 0.0, 0.4) - 0.5 * ribs;
     lay(Block::Prairie, damp > -0.42);
@@ -58,7 +59,7 @@ fn choose(height: f32, steepness: f32, ribs: f32, moisture: f32, woods: f32) -> 
     lay(Block::PineFloor, forest & (altitude + 500.0 * moisture > 520.0));
 
     let bareness = steepness + 1.1 * ramp(altitude, 550.0, 1950.0);
-    // Pale ribs and dark beds show the shape of a cliff whose faces are all lit alike.
+    // Pale ridges and dark gullies show the shape of a cliff whose faces all get the same light.
     let (rock, paleness) = (bareness > 1.22, ribs + 0.12 * woods);
     lay(Block::Shale, rock);
     lay(Block::Crag, rock & (paleness > -0.2));

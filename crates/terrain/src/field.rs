@@ -1,4 +1,4 @@
-//! A number for each cell of a window, and its passage from one level to the next.
+//! A 2D field of floats over a window of cells, and its upsampling to the next finer level.
 //!
 //! Only correctly rounded operations are used, and a value never depends on where its window
 //! starts, so every CPU and every window gives the same bits.
@@ -38,7 +38,7 @@ macro_rules! cellwise {
     }};
 }
 
-/// Replaces each value of the first field, while it is still in the cache.
+/// Like [`fill`], but updates the first field in place, which keeps it in cache.
 macro_rules! update {
     (|$own:ident $(, $field:ident)*| $value:expr) => {{
         let out = &mut *$own.values;
@@ -55,7 +55,7 @@ macro_rules! update {
 pub(crate) use {cellwise, fill, update};
 
 impl Field {
-    /// A field that holds anything until it is written.
+    /// A field with unspecified values.
     pub(crate) fn unset(window: Window) -> Self {
         Self { window, values: Floats::unset(window.side * window.side) }
     }
@@ -70,10 +70,10 @@ impl Field {
     ///
     /// This is Chaikin's subdivision, which tends to a quadratic B-spline. Each value is an average
     /// of four coarser ones, so the mean is kept and the coarser values bound all finer ones.
-    pub(crate) fn refined(&self, child: Window) -> Self {
+    pub(crate) fn upsampled(&self, child: Window) -> Self {
         let (stride, side) = (self.window.side, child.side);
         let coarse = &self.values[self.window.index((child.first >> 1_u8) - 1)..];
-        // Whole rows are widened, used or not, so that this is one long loop.
+        // Upsample whole rows, including their unused ends, so that this is one long loop.
         let cells = ((side / 2 + 1) * stride + side / 2).next_multiple_of(LANES);
         let (mut wide, mut fine) = (Floats::unset(2 * stride * stride), Self::unset(child));
         vectorised!({
@@ -83,7 +83,7 @@ impl Field {
         fine
     }
 
-    /// The change for each block along x and along z. It is meaningless in the outermost cells.
+    /// The gradient along x and along z, per block. It is unspecified in the outermost cells.
     pub(crate) fn slopes(&self) -> [Self; 2] {
         let (side, per_block) = (self.window.side, 0.5 / self.window.cell_blocks());
         [1, side].map(|step| {
@@ -106,7 +106,7 @@ impl Field {
 
     /// The largest step between neighbours along x, plus the largest along z.
     pub(crate) fn largest_steps(&self) -> f32 {
-        // Floats that are not negative are in the order of their bits.
+        // Non-negative floats compare like their bit patterns, and an integer maximum vectorises.
         #[inline(always)]
         fn raise(most: &mut [u32; LANES], from: Strip, to: Strip) {
             (0..LANES).for_each(|n| most[n] = most[n].max((from[n] - to[n]).abs().to_bits()));
@@ -144,7 +144,7 @@ impl Field {
     }
 }
 
-/// Two values for each of `coarse`, but for its first and its last.
+/// Upsamples along x: two values for each of `coarse`, except its first and its last.
 #[inline(always)]
 fn widen(coarse: &[f32], wide: &mut [f32]) {
     let threes = coarse.iter().zip(&coarse[1..]).zip(&coarse[2..]);
@@ -153,7 +153,8 @@ fn widen(coarse: &[f32], wide: &mut [f32]) {
     }
 }
 
-/// Two rows of `side` for each row of `wide`, but for its first and its last.
+/// Upsamples along z: two rows of `side` values for each row of `wide`, except its first and its
+/// last.
 #[inline(always)]
 fn deepen(wide: &[f32], stride: usize, fine: &mut [f32], side: usize) {
     let (wide, stride, side) = (wide.as_chunks::<LANES>().0, stride / LANES, side / LANES);

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use crate::blocks::Block;
 
-/// Grass and dirt together.
+/// The combined depth of the grass and the dirt.
 const SOIL_BLOCKS: i64 = 4;
 
 pub(crate) struct Flat {

@@ -1,4 +1,4 @@
-//! Buffers of floats that a thread uses again, and arithmetic that vectorises.
+//! Pooled buffers of floats, and arithmetic that vectorises.
 
 use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
@@ -7,29 +7,30 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::window::LANES;
 
-/// The buffers of one length that a thread keeps, and the longest that it keeps, in cache lines.
+/// A thread pools at most `MOST_SPARE` buffers of each length, up to `LONGEST_SPARE` cache lines.
 const MOST_SPARE: usize = 32;
 const LONGEST_SPARE: usize = 128;
 /// The floats in a cache line.
 const LINE: usize = 16;
 
-/// Neighbouring values of a row.
+/// One SIMD vector of adjacent values in a row.
 pub(crate) type Strip = [f32; LANES];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct Line([f32; LINE]);
 
-/// By length. Windows have few sizes, so nearly all of these stay empty.
+/// A thread's free buffers, indexed by length. Windows have few sizes, so most lists stay empty.
 type Spare = [Vec<Box<[Line]>>; LONGEST_SPARE + 1];
 
 thread_local!(static SPARE: RefCell<Spare> = const { RefCell::new([const { Vec::new() }; _]) });
 
-/// A node takes dozens of these. Reuse saves allocating and zeroing them, and keeps them in cache.
+/// A pooled buffer of floats. A node needs dozens, and reuse saves allocating and zeroing them, and
+/// keeps them in cache.
 pub(crate) struct Floats(Box<[Line]>);
 
 impl Floats {
-    /// At least `count` floats, which hold anything until they are written.
+    /// A buffer of at least `count` floats, with unspecified values.
     pub(crate) fn unset(count: usize) -> Self {
         let lines = count.div_ceil(LINE);
         let spare = SPARE.with_borrow_mut(|spare| spare.get_mut(lines)?.pop());
@@ -39,7 +40,7 @@ impl Floats {
 
 impl Drop for Floats {
     fn drop(&mut self) {
-        // A thread that is ending has no store any more, and the buffer is freed.
+        // This fails only if the thread is exiting, and then the buffer is freed.
         let _ = SPARE.try_with(|spare| match spare.borrow_mut().get_mut(self.0.len()) {
             Some(spare) if spare.len() < MOST_SPARE => spare.push(std::mem::take(&mut self.0)),
             _ => {}
@@ -87,7 +88,7 @@ macro_rules! lanes {
 }
 pub(crate) use lanes;
 
-/// One instruction, which [`f32::min`] is not, since it minds NaN.
+/// A minimum that compiles to one instruction. [`f32::min`] does not, because it handles NaN.
 #[inline(always)]
 pub(crate) fn min(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
@@ -98,20 +99,20 @@ pub(crate) fn max(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
-/// Rises from 0 at `from` to 1 at `to`, and is level beyond them.
+/// Rises linearly from 0 at `from` to 1 at `to`, and is clamped outside them.
 #[inline(always)]
 pub(crate) fn ramp(value: f32, from: f32, to: f32) -> f32 {
     min(max((value - from) * (1.0 / (to - from)), 0.0), 1.0)
 }
 
-/// A [`ramp`] with rounded ends.
+/// A [`ramp`] eased by smoothstep.
 #[inline(always)]
 pub(crate) fn smooth_ramp(value: f32, from: f32, to: f32) -> f32 {
     let t = ramp(value, from, to);
     t * t * (3.0 - 2.0 * t)
 }
 
-/// Adding 1.5 × 2²³ leaves no bits for a fraction.
+/// Adding 1.5 × 2²³ to a float rounds it to a whole number.
 const ROUNDER: f32 = 12_582_912.0;
 
 /// The nearest whole number to a value under 2²².
@@ -120,7 +121,7 @@ pub(crate) fn round(value: f32) -> f32 {
     (value + ROUNDER) - ROUNDER
 }
 
-/// The floor of a value under 2²². A cast would saturate, and so go one value at a time.
+/// The floor of a value under 2²². An `as` cast saturates, which prevents vectorisation.
 #[inline(always)]
 pub(crate) fn floor(value: f32) -> i32 {
     (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as i32

@@ -14,17 +14,18 @@ use crate::cover::{TREE_LIMIT, cover};
 use crate::field::fill;
 use crate::floats::floor;
 use crate::paint::Strata;
-use crate::recent::Recent;
+use crate::recent::RecentCache;
 use crate::relief::Relief;
 use crate::trees::{self, Tree};
 use crate::underground::{self, Tunnels};
 use crate::window::Window;
 
-/// Columns whose ground each thread remembers: the four under a parent node, twice over.
+/// How many columns' ground each thread caches: the four under a parent node, twice over.
 const REMEMBERED: usize = 8;
-/// Cells around the node: the apron, the roots of trees that reach it, and one for their slope.
+/// The margin of cells around the node. It covers the apron, the roots of trees that reach the
+/// apron, and one more cell for their slope.
 const MARGIN: usize = 4;
-/// How deep one sees into the sea.
+/// The depth beyond which the sea bed is invisible.
 const SEEN_DEPTH_BLOCKS: f32 = 40.0;
 
 pub(crate) struct Ground {
@@ -35,10 +36,12 @@ pub(crate) struct Ground {
     pub(crate) cover: Vec<Block>,
     pub(crate) trees: Vec<Tree>,
     pub(crate) tunnels: Option<Tunnels>,
-    /// At this level and all finer ones, in the column and a cell around it, every cell is opaque
-    /// that lies wholly below the first of these heights, and is air or water if wholly above the second.
+    /// Bounds on the surface in this column and one cell around it, at this level and all finer
+    /// ones. Cells wholly below the first height are opaque, and cells wholly above the second are
+    /// air or water.
     pub(crate) span_blocks: [f32; 2],
-    /// At this level alone, the lowest top of the window's cells, and a bound on the highest with its tree.
+    /// At this level only: the lowest ground in the window, and an upper bound on the highest,
+    /// including trees.
     pub(crate) cells: [i32; 2],
     /// At coarse levels with any sea, the true depth of each of the node's own columns, `[x][z]`,
     /// as an index into [`Surface::DEPTHS`]. A cell of water may be much deeper than that.
@@ -49,7 +52,7 @@ pub(crate) struct Ground {
 impl Ground {
     /// The ground of the column that holds a node.
     pub(crate) fn of(seed: u64, key: NodeKey) -> Rc<Self> {
-        thread_local!(static GROUNDS: Recent<Ground, REMEMBERED> = const { Recent::new() });
+        thread_local!(static GROUNDS: RecentCache<Ground, REMEMBERED> = const { RecentCache::new() });
         let first = I64Vec2::new(key.index.x.into(), key.index.z.into()) * EDGE as i64;
         let window = Window::around(key.level, first - MARGIN as i64, EDGE + 2 * MARGIN);
         GROUNDS.with(|known| known.get(seed, window, || Self::new(seed, window)))
@@ -109,7 +112,7 @@ impl Ground {
         self.strata.get_or_init(|| Strata::of(self))
     }
 
-    /// The painter's columns that a tunnel passes through, and the heights that it takes.
+    /// The painter's columns that a tunnel passes through, each with the tunnel's range of heights.
     pub(crate) fn hollows(&self) -> impl Iterator<Item = (usize, usize, Range<i32>)> {
         self.tunnels.iter().flat_map(move |tunnels| {
             let columns = (0..EDGE + 2).flat_map(|z| (0..EDGE + 2).map(move |x| (x, z)));
@@ -118,8 +121,8 @@ impl Ground {
         })
     }
 
-    /// An estimate of how far the surface that shows is from full detail: the rounding of its
-    /// heights, the octaves that it lacks, and its trees. The bed of deep sea does not show.
+    /// Estimates the visible surface's geometric error, from the rounding of its heights, its
+    /// missing octaves and its trees. The bed of deep sea is invisible, and does not count.
     pub(crate) fn deviation_blocks(&self, seed: u64) -> f32 {
         let (relief, cell) = (Relief::sample(seed, self.window), self.window.cell_blocks());
         let columns = (1..=EDGE).flat_map(|z| (1..=EDGE).map(move |x| self.column(x, z)));
@@ -176,7 +179,7 @@ pub(crate) fn top(height_cells: f32) -> i32 {
 
 fn span_with_finer(relief: &Relief) -> [f32; 2] {
     let level = relief.height.window.level;
-    // Finer cells in the apron, and finer roots of trees, are averages of these.
+    // The finer levels' apron cells and tree roots interpolate the cells inside this rim.
     let rim = if level <= trees::COARSEST_LEVEL { 0 } else { 2 };
     let [low, high] = relief.bound_finer(relief.height.range(rim));
     let has_land = high >= 0.0;

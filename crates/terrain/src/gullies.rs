@@ -1,9 +1,9 @@
-//! Gullies, from a wave whose crests run down the slope.
+//! Erosion gullies, made from a wave whose crests run down the slope.
 //!
-//! Each lattice point sends out a wave of random phase across the slope, and the four around a
-//! cell are blended, as in Gabor noise. An octave of gullies is |sine| − |cosine| of the result:
-//! sharp in both its ridges and its beds, and zero on average, so that leaving it out does not
-//! move the ground.
+//! As in Gabor noise, each lattice point emits a wave of random phase across the slope, and the
+//! four waves around a cell are blended. An octave of gullies is |sine| − |cosine| of the result.
+//! That is sharp at both ridges and beds, and has a mean of zero, so coarse levels can leave it out
+//! without moving the ground.
 
 use farfield_simd::vectorised;
 
@@ -12,18 +12,18 @@ use crate::floats::{ramp, round};
 use crate::noise::{Lattice, blend, centre, fade};
 use crate::window::{TILE, Window};
 
-/// Turns of the wave in one lattice spacing.
+/// Cycles of the wave in one lattice spacing.
 const TURNS: f32 = 0.5;
 
-/// One octave's wave, as two parts a quarter turn apart.
+/// One octave's wave, as its cosine and sine components.
 pub(crate) struct Gullies {
     pub(crate) cos: Field,
     pub(crate) sin: Field,
 }
 
 impl Gullies {
-    /// Neither part exceeds `depth_blocks`, which they reach on steep or rugged ground.
-    /// `steepening` scales the slopes.
+    /// Computes one octave. Neither component exceeds `depth_blocks`, which is reached on steep or
+    /// rugged ground. `steepening` scales the slopes.
     pub(crate) fn cut(
         seed: u64,
         slopes: [Field; 2],
@@ -31,10 +31,11 @@ impl Gullies {
         steepening: f32,
         depth_blocks: f32,
     ) -> Self {
-        // These hold the slopes at first, then the wave's turns along x and z, and then its parts.
+        // These fields are reused: they hold the slopes, then the wave's frequency along x and z,
+        // and last its components.
         let [mut cos, mut sin] = slopes;
         let (window, side, mut depths) = (cos.window, cos.window.side, Field::unset(cos.window));
-        // Roots and quotients are slow to arrive. In passes of their own, nothing waits for them.
+        // Square roots and divisions have a long latency, which separate passes hide.
         vectorised!({
             let made = cos.values.iter_mut().zip(&mut *sin.values).zip(&mut *depths.values);
             for (((turns_x, turns_z), depth), rugged) in made.zip(&*ruggedness.values) {
@@ -66,7 +67,8 @@ impl Gullies {
         vectorised!({
             let waves = cos.values.iter_mut().zip(&mut *sin.values);
             for ((cos, sin), depth) in waves.zip(&*depths.values) {
-                // Where the waves cancel, what is left is raised, so that a gully carries on.
+                // Normalise the amplitude where the waves cancel, so that gullies are not
+                // interrupted.
                 let gain = depth / (*cos * *cos + *sin * *sin + 0.15 / 256.0).sqrt();
                 (*cos, *sin) = (*cos * gain, *sin * gain);
             }
@@ -74,9 +76,10 @@ impl Gullies {
         Self { cos, sin }
     }
 
-    /// The wave is refined for a few levels before it joins the sum, which keeps the creases sharp.
-    pub(crate) fn refined(&self, window: Window) -> Self {
-        Self { cos: self.cos.refined(window), sin: self.sin.refined(window) }
+    /// Upsamples the wave. It is upsampled for a few levels before it joins the height, which keeps
+    /// the creases sharp.
+    pub(crate) fn upsampled(&self, window: Window) -> Self {
+        Self { cos: self.cos.upsampled(window), sin: self.sin.upsampled(window) }
     }
 }
 
@@ -86,7 +89,7 @@ pub(crate) fn rise(cos: f32, sin: f32) -> f32 {
     sin.abs() - cos.abs()
 }
 
-/// A sixteenth of the cosine and the sine of an angle, roughly, from parabolas.
+/// A parabolic approximation of an angle's cosine and sine, each divided by 16.
 struct Wave {
     cos: f32,
     sin: f32,
@@ -100,7 +103,8 @@ impl Wave {
         Self { cos: complement * (0.5 - complement.abs()), sin: angle * (0.5 - angle.abs()) }
     }
 
-    /// The blend of two points' waves at `centre`: `turns` from the first, and `spacing` apart.
+    /// Blends the waves of two lattice points at `centre`. The phase is `turns` from the first
+    /// point, and the points are `spacing` cycles apart.
     #[inline(always)]
     fn along(phases: [f32; 2], turns: f32, spacing: f32, centre: f32) -> Self {
         let first = Self::at(turns + 0.5 * phases[0]);

@@ -14,7 +14,7 @@ pub(crate) fn hash<const N: usize>(seed: u64, point: [i64; N]) -> u64 {
     mix(unmixed(seed, point))
 }
 
-/// What [`hash`] scrambles, for a loop that does that to many at once.
+/// The input that [`hash`] scrambles, for loops that vectorise the scrambling.
 #[inline(always)]
 pub(crate) fn unmixed<const N: usize>(seed: u64, point: [i64; N]) -> u64 {
     const ODD: [u64; 3] = [0x9e37_79b9_7f4a_7c15, 0xc2b2_ae3d_27d4_eb4f, 0xd6e8_feb8_6659_fd93];

@@ -1,24 +1,25 @@
-//! Noise on an integer lattice with a point at every fourth cell of a level.
+//! Gradient noise on an integer lattice with a point at every fourth cell of a level.
 //!
-//! Each level adds one octave to the refined sum of the coarser ones, so a window costs little
-//! more than one octave of its own size, and each lattice point is hashed once for 16 cells.
-//! Floats only ever hold offsets within a tile, so the noise is the same at any distance.
+//! Each level adds one octave to the upsampled sum of the coarser ones. So a window costs little
+//! more than one octave of its own size, and each lattice point is hashed once for 16 cells. Floats
+//! hold only offsets within a tile, so precision is the same at any distance from the origin.
 
 use farfield_simd::vectorised;
 
 use crate::field::Field;
 use crate::floats::{Floats, Strip, lanes, set_strip, strip};
 use crate::hash::{hash, mix, unmixed};
-use crate::recent::Recent;
+use crate::recent::RecentCache;
 use crate::window::{LANES, TILE, Window};
 
-/// Perlin's noise is zero at every lattice point, which shows. A value at each point hides it.
+/// Perlin noise is zero at every lattice point, which is visible. Adding a random value at each
+/// point hides that.
 const MAX_VALUE: f32 = 0.5;
 const MAX_GRADIENT: f32 = 1.3;
 /// No octave of amplitude 1 exceeds this. Its standard deviation is about 0.3.
 pub(crate) const OCTAVE_BOUND: f32 = MAX_VALUE + MAX_GRADIENT;
 
-/// The independent uses of a seed.
+/// The independent random streams that are derived from a world's seed.
 #[derive(Clone, Copy)]
 pub(crate) enum Stream {
     Continents,
@@ -46,7 +47,7 @@ pub(crate) fn centre(n: usize) -> f32 {
     (n as i32 & (TILE as i32 - 1)) as f32 * 0.25 + 0.125
 }
 
-/// The weight of the farther lattice point at a centre.
+/// The smoothstep weight of the farther lattice point.
 #[inline(always)]
 pub(crate) fn fade(centre: f32) -> f32 {
     centre * centre * (3.0 - 2.0 * centre)
@@ -73,7 +74,7 @@ impl Fractal {
         let Some(octave) = self.top_level.checked_sub(window.level) else {
             return Field::zero(window);
         };
-        thread_local!(static ANCESTORS: Recent<Field, 160> = const { Recent::new() });
+        thread_local!(static ANCESTORS: RecentCache<Field, 160> = const { RecentCache::new() });
         let parent = window.parent();
         let coarser = || self.sample(seed, parent);
         let mut sum = if octave == 0 {
@@ -81,9 +82,9 @@ impl Fractal {
         } else if window.shares_parent() {
             ANCESTORS
                 .with(|known| known.get(self.stream.seed(seed, 0), parent, coarser))
-                .refined(window)
+                .upsampled(window)
         } else {
-            coarser().refined(window)
+            coarser().upsampled(window)
         };
         if let Some(&amplitude) = self.amplitudes.get(usize::from(octave)) {
             add_octave(&mut sum, self.stream.seed(seed, window.level), |_| [amplitude; LANES]);
@@ -94,7 +95,7 @@ impl Fractal {
 
 /// `N` random numbers from −1 to 1 at each corner of a window's tiles.
 pub(crate) struct Lattice<const N: usize> {
-    /// Each number is repeated along x for the cells of the tile that its point starts.
+    /// Each point's number is repeated along x for every cell of its tile.
     numbers: [Floats; N],
     stride: usize,
 }
@@ -122,14 +123,15 @@ impl<const N: usize> Lattice<N> {
         Self { numbers, stride: points * TILE }
     }
 
-    /// The `n`th number before each cell, in row `z` of points. That after it is a tile farther on.
+    /// The `n`th number of the lattice point before each cell, in lattice row `z`. The point after
+    /// a cell is one tile further along.
     #[inline(always)]
     pub(crate) fn row(&self, n: usize, z: usize) -> &[f32] {
         &self.numbers[n][z * self.stride..][..self.stride]
     }
 }
 
-/// Adds an octave of gradient noise. `amplitude` is asked for the strip at each place.
+/// Adds an octave of gradient noise. `amplitude` gives the amplitudes of the strip at an index.
 pub(crate) fn add_octave(sum: &mut Field, seed: u64, amplitude: impl Fn(usize) -> Strip) {
     let (window, side) = (sum.window, sum.window.side);
     let Lattice::<3> { numbers, stride } = vectorised!(Lattice::new(seed, window));

@@ -11,7 +11,7 @@ use crate::ground::Ground;
 use crate::underground::veins;
 
 const SIDE: usize = ColumnPainter::SIDE;
-/// At coarse levels the cover goes this much deeper than a slope lays bare.
+/// At coarse levels, the cover reaches this many cells below the lowest cell that a slope exposes.
 const HIDDEN_COVER_CELLS: i32 = 2;
 /// At full detail there is this much soil between the cover and the stone.
 const SOIL_BLOCKS: i32 = 3;
@@ -30,7 +30,8 @@ const COVERS_AND_SOILS: [[MaterialId; Block::ALL.len()]; 2] = {
 pub(crate) struct Strata {
     /// The y of the first cell above the ground.
     tops: [[i16; SIDE]; SIDE],
-    /// The lowest cell of the cover: slopes show it from the side as they do from above.
+    /// The lowest cell of the cover. It is deep enough that slopes show the cover on their sides
+    /// too.
     cover_starts: [[i16; SIDE]; SIDE],
     /// The [`Block`] on each of the node's own columns.
     cover: [[u32; EDGE]; EDGE],
@@ -63,7 +64,8 @@ impl Strata {
 
 pub(crate) fn paint(seed: u64, ground: &Ground, key: NodeKey, materials: &MaterialTable) -> Node {
     let _zone = zone!("paint terrain");
-    // The bounds of a coarse node allow for all finer levels, so its own cells often miss the surface.
+    // A coarse node's `Fill` allows for all finer levels, so its own cells are often uniform
+    // anyway.
     let (first, [lowest, highest]) =
         (i64::from(key.index.y) * EDGE as i64, ground.cells.map(i64::from));
     if key.level > 0 && first >= highest.max(0) {
@@ -72,7 +74,8 @@ pub(crate) fn paint(seed: u64, ground: &Ground, key: NodeKey, materials: &Materi
         return Node::uniform(Block::Stone.id(), materials, key.level);
     }
     let Strata { tops, cover_starts, cover } = ground.strata();
-    // The stand-ins for the sea's surface follow the blocks in the table, unless water is solid.
+    // The stand-ins for the sea's surface follow the blocks in the material table. A solid world
+    // has none.
     let last_block = Block::ALL.len() as u16;
     let surfaces: [_; Surface::DEPTHS.len()] =
         std::array::from_fn(|n| MaterialId(last_block + 1 + n as u16));
@@ -82,7 +85,7 @@ pub(crate) fn paint(seed: u64, ground: &Ground, key: NodeKey, materials: &Materi
         *brushes[block as usize].get_or_insert_with(|| painter.brush(block.id()))
     };
 
-    // Any floor that is farther from the ground than this paints the same.
+    // Clamping is harmless, because all nodes this far from the ground are painted alike.
     let floor = (i64::from(key.index.y) * EDGE as i64).clamp(-1 << 20, 1 << 20) as i32;
     let [covers, soils] = &COVERS_AND_SOILS;
     let soil_blocks = if key.level == 0 { SOIL_BLOCKS } else { 0 };

@@ -7,7 +7,7 @@ use crate::field::{Field, cellwise, update};
 use crate::floats::{lanes, max, min, ramp, strip};
 use crate::gullies::{Gullies, rise};
 use crate::noise::{OCTAVE_BOUND, Stream, add_octave, blend};
-use crate::recent::Recent;
+use crate::recent::RecentCache;
 use crate::window::Window;
 
 /// The ground is always between these heights.
@@ -17,12 +17,13 @@ pub(crate) const HIGHEST: f32 = 4950.0;
 /// Octaves of gullies whose creases are still sharp.
 const SHARP_OCTAVES: usize = 4;
 
-/// Ribs count as steeper than they are and beds as gentler, so snow and trees gather in gullies.
+/// Ridges count as steeper than they are and gully beds as gentler, so snow and trees gather in
+/// gullies.
 const RIB_STEEPNESS: f32 = 0.9;
 
-/// What one level adds. Amplitudes are in its cells.
+/// The detail that one level adds. Amplitudes are in cells of that level.
 struct Octave {
-    /// Rounded noise on plains, and what is added to that in a range.
+    /// The amplitude of smooth noise on plains. `crags` is the extra amplitude in mountains.
     hills: f32,
     crags: f32,
     /// The depth of gullies on steep ground.
@@ -35,7 +36,7 @@ const fn octave(hills: f32, crags: f32, gullies: f32, steepening: f32) -> Octave
     Octave { hills, crags, gullies, steepening }
 }
 
-/// By level.
+/// The octave of each level, from level 0.
 const OCTAVES: [Octave; continents::LEVEL as usize] = [
     octave(0.05, 0.05, 0.00, 1.00),
     octave(0.10, 0.08, 0.10, 1.00),
@@ -53,17 +54,17 @@ const OCTAVES: [Octave; continents::LEVEL as usize] = [
 
 /// The ground over one window.
 pub(crate) struct Relief {
-    /// In blocks above the sea.
+    /// The height, in blocks above the sea.
     pub(crate) height: Field,
     /// The slope that full detail is expected to have. Meaningless in the outermost cells.
     pub(crate) steepness: Field,
-    /// Positive on ribs and negative in the beds of gullies, about ±0.3 in a range.
+    /// Positive on ridges and negative in the beds of gullies, about ±0.3 in mountains.
     pub(crate) ribs: Field,
     ruggedness: Field,
-    /// How far the beds and the ridges of gullies may stand out between the cells, at finer levels.
+    /// How far gully beds and ridges may overshoot this level's samples at finer levels.
     creases: [f32; 2],
-    /// Only a relief that will be refined keeps these. Without them, the next field of each is made
-    /// in memory that is still in the cache.
+    /// Kept only by a relief that will be refined. Otherwise these buffers are freed at once, and
+    /// reused while they are still in cache.
     parts: Option<Parts>,
 }
 
@@ -80,16 +81,16 @@ impl Relief {
     }
 
     fn new(seed: u64, window: Window, keeps_parts: bool) -> Self {
-        thread_local!(static ANCESTORS: Recent<Relief, 64> = const { Recent::new() });
+        thread_local!(static ANCESTORS: RecentCache<Relief, 64> = const { RecentCache::new() });
         let parent = window.parent();
         let coarser = || Self::new(seed, parent, true);
         if window.level >= continents::LEVEL {
             Self::uneroded(seed, window)
         } else if window.shares_parent() {
             let coarser = ANCESTORS.with(|known| known.get(seed, parent, coarser));
-            coarser.refined(seed, window, keeps_parts)
+            coarser.upsampled(seed, window, keeps_parts)
         } else {
-            coarser().refined(seed, window, keeps_parts)
+            coarser().upsampled(seed, window, keeps_parts)
         }
     }
 
@@ -101,7 +102,7 @@ impl Relief {
         Self { height, steepness, ribs: Field::zero(window), ruggedness, creases: [0.0; 2], parts }
     }
 
-    fn refined(&self, seed: u64, window: Window, keeps_parts: bool) -> Self {
+    fn upsampled(&self, seed: u64, window: Window, keeps_parts: bool) -> Self {
         let Octave { hills, crags, gullies, steepening } = OCTAVES[usize::from(window.level)];
         let (cell, coarse) = (window.cell_blocks(), self.parts.as_ref().expect("it is a parent"));
         let (blunt, sharp) =
@@ -109,11 +110,11 @@ impl Relief {
         let mut height = match blunt {
             [Gullies { cos, sin }] => {
                 let smooth = &coarse.smooth;
-                cellwise!(|smooth, cos, sin| smooth + rise(cos, sin)).refined(window)
+                cellwise!(|smooth, cos, sin| smooth + rise(cos, sin)).upsampled(window)
             }
-            _ => coarse.smooth.refined(window),
+            _ => coarse.smooth.upsampled(window),
         };
-        let mut ruggedness = self.ruggedness.refined(window);
+        let mut ruggedness = self.ruggedness.upsampled(window);
         let rugged = &*ruggedness.values;
         add_octave(&mut height, Stream::Hills.seed(seed, window.level), move |at| {
             let rugged = strip(rugged, at);
@@ -123,12 +124,12 @@ impl Relief {
 
         let newest = (gullies > 0.0).then_some(()).into_iter().map(|()| {
             let seed = Stream::Gullies.seed(seed, window.level);
-            let slopes = coarse.slopes.each_ref().map(|slope| slope.refined(window));
+            let slopes = coarse.slopes.each_ref().map(|slope| slope.upsampled(window));
             Gullies::cut(seed, slopes, &ruggedness, steepening, gullies * cell)
         });
         let count = sharp.len() + newest.len();
         let (mut waves, mut creases) = (Vec::with_capacity(count), [0.0; 2]);
-        for (n, wave) in sharp.iter().map(|wave| wave.refined(window)).chain(newest).enumerate() {
+        for (n, wave) in sharp.iter().map(|wave| wave.upsampled(window)).chain(newest).enumerate() {
             let Gullies { cos, sin } = &wave;
             update!(|height, cos, sin| height + rise(cos, sin));
             if !keeps_parts && window.level > 0 {
@@ -145,16 +146,16 @@ impl Relief {
         update!(|ruggedness, height| min(ruggedness, 0.1 + ramp(height, 0.0, 1300.0)));
 
         let slopes = height.slopes();
-        let ([x, z], mut steepness) = (&slopes, self.steepness.refined(window));
+        let ([x, z], mut steepness) = (&slopes, self.steepness.upsampled(window));
         let Gullies { cos, sin } = &waves[waves.len() - 1];
-        // Fine levels have little say, so that rock and snow lie in patches and not in specks.
-        let say = if window.level < 2 { 0.15 } else { 0.35 };
+        // Fine levels get little weight, so that rock and snow lie in patches and not in specks.
+        let weight = if window.level < 2 { 0.15 } else { 0.35 };
         let rib_steepness = if gullies > 0.0 { RIB_STEEPNESS / cell } else { 0.0 };
         update!(|steepness, x, z, cos, sin| {
-            blend(steepness, (x * x + z * z).sqrt() * steepening, say)
+            blend(steepness, (x * x + z * z).sqrt() * steepening, weight)
                 + rise(cos, sin) * rib_steepness
         });
-        let mut ribs = self.ribs.refined(window);
+        let mut ribs = self.ribs.upsampled(window);
         if window.level >= 2 {
             let per_block = 1.0 / cell;
             update!(|ribs, cos, sin| ribs * 0.82 + rise(cos, sin) * per_block);
@@ -163,8 +164,8 @@ impl Relief {
         Self { height, steepness, ribs, ruggedness, creases, parts }
     }
 
-    /// Widens a range of this level's heights to hold the heights that every finer level has
-    /// among the same cells, the outermost ones aside.
+    /// Widens a range of this level's heights so that it bounds every finer level's heights over
+    /// the same cells, excluding the outermost ones.
     pub(crate) fn bound_finer(&self, [low, high]: [f32; 2]) -> [f32; 2] {
         let level = usize::from(self.height.window.level);
         let Some(finer) = OCTAVES.get(..level) else { return [LOWEST, HIGHEST] };
@@ -173,15 +174,15 @@ impl Relief {
             (OCTAVE_BOUND * (octave.hills + octave.crags * rugged) + octave.gullies)
                 * (1 << level) as f32
         };
-        // Rounding errors are far below the tenth of a block.
+        // The extra tenth of a block covers rounding errors.
         let added = finer.iter().enumerate().map(reach).sum::<f32>() + 0.1;
         let [beds, ridges] = self.creases;
-        // `height_at` never stretches, so a bound on elevations holds for heights too.
+        // `height_at` has a slope of at most 1, so a bound on elevations also bounds heights.
         [(low - added - beds).max(LOWEST), (high + added + ridges).min(HIGHEST)]
     }
 
-    /// About how much the finer octaves move the cell `at`. They are independent, so they add as
-    /// squares.
+    /// Estimates how far the finer octaves move the cell `at`. They are independent, so they add in
+    /// quadrature.
     pub(crate) fn finer_blocks(&self, at: usize) -> f32 {
         let rugged = self.ruggedness.values[at].max(0.0);
         let finer = OCTAVES.iter().take(self.height.window.level.into()).zip(0..);
@@ -192,8 +193,8 @@ impl Relief {
     }
 }
 
-/// Flattens shores and valley floors, and eases the extremes into their limits.
-/// It rises everywhere, and nowhere faster than its argument.
+/// Maps elevation to height: flattens shores and valley floors, and eases the extremes into their
+/// limits. It is monotonic, with a slope of at most 1.
 #[inline(always)]
 fn height_at(elevation: f32) -> f32 {
     const SHORE_BLOCKS: f32 = 160.0;
@@ -218,7 +219,7 @@ mod tests {
             .fold([f32::MAX, f32::MIN], |[low, high], &height| [low.min(height), high.max(height)])
     }
 
-    /// A node's 32 cells hide a loose bound, so this takes the smallest windows.
+    /// Uses the smallest windows, because a whole node's 32 cells would hide a wrong bound.
     #[test]
     fn bounds_hold_three_levels_down() {
         let mut rng = fastrand::Rng::with_seed(1);

@@ -20,7 +20,7 @@ impl Terrain {
         Self { materials, seed: scenic_seed(seed) }
     }
 
-    /// What a node holds, with water as itself even in a solid world.
+    /// A node's [`Fill`], treating water as liquid even under `--solid`.
     fn natural_fill(&self, key: NodeKey) -> Fill {
         match fill_between(key, [LOWEST, HIGHEST]) {
             Fill::Mixed => fill_between(key, Ground::of(self.seed, key).span_blocks),
@@ -36,7 +36,7 @@ impl Terrain {
     }
 }
 
-/// What a node holds if the surface is between two heights.
+/// A node's [`Fill`], given bounds on the height of the surface.
 fn fill_between(key: NodeKey, [low, high]: [f32; 2]) -> Fill {
     let (floor, ceiling) = (key.blocks().min.0.y, key.blocks().max.0.y);
     let is_clear = floor as f32 >= high;

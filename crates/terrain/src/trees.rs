@@ -16,7 +16,7 @@ use crate::noise::{Stream, signed};
 
 /// The coarsest level with single trees.
 pub(crate) const COARSEST_LEVEL: u8 = 2;
-/// No tree or canopy stands higher above the ground's height, rounding included.
+/// An upper bound on the height of a tree or canopy above the ground, including rounding.
 pub(crate) const TALLEST_BLOCKS: f32 = 24.0;
 
 /// A forest has a tree in each square plot of this width.
@@ -37,7 +37,7 @@ const FIR: &[Bough] = &[([3, 3], [0, 3]), ([2, 2], [3, 7]), ([1, 1], [7, 11]), (
 const SPRUCE: &[Bough] = &[([3, 3], [0, 2]), ([2, 2], [2, 5]), ([1, 1], [5, 8]), ([0, 0], [8, 10])];
 
 pub(crate) struct Tree {
-    /// Blocks from the node's origin, as x and z.
+    /// The trunk's x and z, in blocks from the node's origin.
     root: I64Vec2,
     /// The y of the first cell above the ground.
     foot: i32,
@@ -46,7 +46,8 @@ pub(crate) struct Tree {
     leaves: Block,
 }
 
-/// The trees that reach into a node's column or its apron, in an order that neighbours share.
+/// The trees that reach into a node's column or its apron, in the same order for neighbouring
+/// nodes.
 pub(crate) fn plant(seed: u64, ground: &Ground) -> Vec<Tree> {
     let (seed, level) = (Stream::Trees.seed(seed, 0), ground.window.level);
     let low = ((ground.origin() - 1) << level) - REACH_BLOCKS;
@@ -55,10 +56,11 @@ pub(crate) fn plant(seed: u64, ground: &Ground) -> Vec<Tree> {
     let plots =
         (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| I64Vec2::new(x, z)));
     let tree = |plot: I64Vec2| {
-        let dice = hash(seed, plot.to_array()).to_le_bytes();
+        let random = hash(seed, plot.to_array()).to_le_bytes();
         let root = plot * PLOT_BLOCKS
-            + I64Vec2::new(dice[0].into(), dice[1].into()) * (PLOT_BLOCKS - 2) / 256;
-        // From these places leaves would reach a node whose ground does not hold their root.
+            + I64Vec2::new(random[0].into(), random[1].into()) * (PLOT_BLOCKS - 2) / 256;
+        // Nudge roots away from the positions where leaves would reach a node whose window lacks
+        // the root.
         let root = root.map(|c| match c & 31 {
             3 | 27 => c - 1,
             4 | 28 => c + 1,
@@ -68,7 +70,7 @@ pub(crate) fn plant(seed: u64, ground: &Ground) -> Vec<Tree> {
             return None;
         }
         let at = ground.window.index(root >> level);
-        let (crown, leaves, shortest) = match (ground.cover[at], dice[2]) {
+        let (crown, leaves, shortest) = match (ground.cover[at], random[2]) {
             (Block::OakFloor, 0..110) => (BROAD, Block::OakLeaves, 4),
             (Block::OakFloor, 110..190) => (ROUND, Block::OakLeaves, 3),
             (Block::OakFloor, _) => (SLIM, Block::BirchLeaves, 4),
@@ -83,7 +85,7 @@ pub(crate) fn plant(seed: u64, ground: &Ground) -> Vec<Tree> {
         if ground.tunnels.as_ref().is_some_and(|tunnels| tunnels.hollow(at).contains(&(foot - 1))) {
             return None;
         }
-        let trunk_blocks = shortest + i32::from(dice[3] % 5);
+        let trunk_blocks = shortest + i32::from(random[3] % 5);
         Some(Tree { root: root - (ground.origin() << level), foot, trunk_blocks, crown, leaves })
     };
     plots.filter_map(tree).collect()
@@ -120,7 +122,8 @@ impl Tree {
                 }
             }
         };
-        // A coarse trunk is too thick, so fewer trees have one. The others' crowns are lowered.
+        // A coarse trunk is too thick, so fewer trees get one. The other trees' crowns are lowered
+        // to the ground.
         let has_trunk = level == 0 || (level == 1 && self.trunk_blocks % 2 == 0);
         if has_trunk {
             let trunk = ColumnPainter::run(y(0)..y(self.trunk_blocks));

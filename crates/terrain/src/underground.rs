@@ -15,10 +15,11 @@ pub(crate) const DEEPEST_BLOCKS: f32 = 28.0;
 /// Nodes that lie deeper than this under the ground are plain stone.
 pub(crate) const ORE_DEPTH_BLOCKS: i64 = 128;
 
-/// Tunnels follow the lines where it is zero.
+/// Noise whose zero lines the tunnels follow.
 const COURSE: Fractal =
     Fractal { stream: Stream::Tunnels, top_level: 6, amplitudes: &[1.0, 0.3, 0.12, 0.04] };
-/// Tunnels break the surface where it is low, and close where it is high.
+/// Noise for the tunnels' depth. They break the surface where it is low, and close where it is
+/// high.
 const DEPTH: Fractal =
     Fractal { stream: Stream::TunnelDepth, top_level: 6, amplitudes: &[0.8, 0.5] };
 const HALF_WIDTH: f32 = 0.014;
@@ -70,10 +71,10 @@ impl Tunnels {
 pub(crate) fn veins(seed: u64, key: NodeKey) -> impl Iterator<Item = (Block, usize, usize, u64)> {
     let seed = hash(Stream::Ores.seed(seed, 0), key.index.as_i64vec3().to_array());
     (0..VEINS_IN_A_NODE).flat_map(move |vein| {
-        let dice = hash(seed, [vein]).to_le_bytes().map(usize::from);
+        let random = hash(seed, [vein]).to_le_bytes().map(usize::from);
         // Each ore is half as common as the one before.
-        let ore = Block::ORES[dice[3].trailing_zeros() as usize % Block::ORES.len()];
-        let [x, y, z] = [0, 1, 2].map(|axis| 2 + dice[axis] % 28);
-        (0..4).map(move |n| (ore, x + n % 2, z + n / 2, [2, 3, 6, 7][dice[4 + n] % 4] << y))
+        let ore = Block::ORES[random[3].trailing_zeros() as usize % Block::ORES.len()];
+        let [x, y, z] = [0, 1, 2].map(|axis| 2 + random[axis] % 28);
+        (0..4).map(move |n| (ore, x + n % 2, z + n / 2, [2, 3, 6, 7][random[4 + n] % 4] << y))
     })
 }

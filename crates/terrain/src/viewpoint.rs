@@ -1,4 +1,4 @@
-//! Finding a fine view near the origin: water and forest in front, and snowy peaks behind.
+//! Finds a scenic view near the origin: water and forest in front, and snowy peaks behind.
 
 use farfield_profile::zone;
 use glam::{DVec2, DVec3, I64Vec2};
@@ -14,10 +14,10 @@ const EYE_BLOCKS: f32 = 110.0;
 const CANDIDATE_SEEDS: i64 = 192;
 /// How many promising districts are searched closely.
 const DISTRICTS: usize = 5;
-/// Lines of sight around each place. A view is five neighbouring ones, a quarter of a turn.
+/// Lines of sight around each place. A view spans five adjacent ones, which is a quarter of a turn.
 const BEARINGS: usize = 16;
 /// The length of a line of sight, in cells of a district.
-const SIGHT_CELLS: i64 = 64;
+const BEARING_CELLS: i64 = 64;
 
 /// The heights and cover of a square of ground.
 struct Map {
@@ -44,10 +44,10 @@ impl Map {
     }
 
     /// The shares of a picture's height that snow, forest and water take along one line of sight.
-    fn sight(&self, from: I64Vec2, direction: DVec2) -> DVec3 {
+    fn bearing_shares(&self, from: I64Vec2, direction: DVec2) -> DVec3 {
         let eye = self.surface(from) + EYE_BLOCKS;
         let (mut shares, mut horizon) = (DVec3::ZERO, -0.7);
-        for step in 1..SIGHT_CELLS {
+        for step in 1..BEARING_CELLS {
             let cell = from + (direction * step as f64).as_i64vec2();
             let rise = (self.surface(cell) - eye) / (step as f32 * self.window.cell_blocks());
             if rise > horizon {
@@ -73,8 +73,8 @@ fn grid(centre: I64Vec2, radius: i64, step: usize) -> impl Iterator<Item = I64Ve
     line().flat_map(move |z| line().map(move |x| centre + I64Vec2::new(x, z)))
 }
 
-/// The seed for a world's noise: of many that follow from the user's, the one that best puts high
-/// mountains beside water at the origin. Otherwise the origin would often be in open ocean.
+/// Derives many seeds from the user's, and picks the one that best puts high mountains beside water
+/// at the origin. Otherwise the origin would often be in open ocean.
 pub(crate) fn scenic_seed(seed: u64) -> u64 {
     let _zone = zone!("choose seed");
     let promise = |seed: &u64| {
@@ -105,24 +105,24 @@ fn districts(seed: u64) -> Vec<I64Vec2> {
     chosen
 }
 
-/// The best view in a district: its merit, its block and its direction.
+/// The best view in a district: its score, its position and its direction.
 fn best_view(seed: u64, district: I64Vec2) -> (f64, I64Vec2, DVec2) {
     const LEVEL: u8 = 7;
     const RADIUS_CELLS: i64 = 24;
-    let map = Map::around(seed, LEVEL, district, RADIUS_CELLS + SIGHT_CELLS + 1);
+    let map = Map::around(seed, LEVEL, district, RADIUS_CELLS + BEARING_CELLS + 1);
     let directions: [DVec2; BEARINGS] = std::array::from_fn(|n| {
         let first = DVec2::from([(1.0, 0.0), (12.0, 5.0), (1.0, 1.0), (5.0, 12.0)][n % 4]);
         (0..n / 4).fold(first.normalize(), |direction, _| direction.perp())
     });
     let mut best = (f64::MIN, district, DVec2::X);
     for cell in grid(district >> LEVEL, RADIUS_CELLS, 3).filter(|&cell| map.surface(cell) < 600.0) {
-        let sights = directions.map(|direction| map.sight(cell, direction));
+        let sights = directions.map(|direction| map.bearing_shares(cell, direction));
         for (n, direction) in directions.into_iter().enumerate() {
             let weighted = [1.0, 2.0, 3.0, 2.0, 1.0].into_iter().enumerate();
             let seen: DVec3 = weighted
                 .map(|(k, weight)| sights[(n + BEARINGS + k - 2) % BEARINGS] * weight / 9.0)
                 .sum();
-            // A product asks for some of each.
+            // Multiplying the shares favours views that have snow, forest and water together.
             let merit = (seen.x * seen.x.sqrt() + 0.0001)
                 * (seen.y.min(0.3) + 0.02)
                 * (seen.z.min(0.2) + 0.01);

@@ -4,7 +4,7 @@
 
 use farfield_profile::zone;
 use farfield_storage::{
-    BlockBox, BlockPos, Downsample, MaterialId, MaterialTable, StoredWorld, WorldBuilder,
+    BlockBox, BlockPos, Downsample, MaterialId, MaterialTable, MemoryWorld, WorldBuilder,
 };
 
 use crate::blocks::{self, Block};
@@ -16,15 +16,17 @@ fn volume(
     materials: MaterialTable,
     rule: Downsample,
     block: impl Fn([i64; 3]) -> Option<Block>,
-) -> StoredWorld {
-    let _zone = zone!("fill volume");
+) -> MemoryWorld {
+    let filling = zone!("fill volume");
     let mut builder = WorldBuilder::default();
     builder.fill(BOUNDS, |at| block(at.0.to_array()).map_or(MaterialId::AIR, Block::id));
-    builder.finish_with_rule(materials, rule)
+    drop(filling);
+    builder.rule = rule;
+    builder.finish(materials)
 }
 
 /// Rolling hills of sine waves, grass over dirt over stone: the mesher benchmark's `terrain`.
-pub fn hills() -> StoredWorld {
+pub fn hills() -> MemoryWorld {
     let side = BOUNDS.size().x;
     let height = |n: i64| {
         let (x, z) = ((n % side) as f64, (n / side) as f64);
@@ -45,7 +47,7 @@ pub fn hills() -> StoredWorld {
 }
 
 /// A sponge of stone, in which 4% of the 2³ blocks are ore.
-pub(crate) fn caves(materials: MaterialTable, rule: Downsample) -> StoredWorld {
+pub(crate) fn caves(materials: MaterialTable, rule: Downsample) -> MemoryWorld {
     let wave = |wave: fn(f64) -> f64, period: f64| -> Vec<f64> {
         (0..BOUNDS.size().x).map(|c| wave(c as f64 / period)).collect()
     };
@@ -59,7 +61,7 @@ pub(crate) fn caves(materials: MaterialTable, rule: Downsample) -> StoredWorld {
 }
 
 /// Sixteen balls of radius 30.
-pub(crate) fn sphere(materials: MaterialTable, rule: Downsample) -> StoredWorld {
+pub(crate) fn sphere(materials: MaterialTable, rule: Downsample) -> MemoryWorld {
     volume(materials, rule, |at| {
         let square: f64 = at.iter().map(|c| (c % 62) as f64 - 30.5).map(|c| c * c).sum();
         (square < 900.0).then_some(Block::Stone)
@@ -67,12 +69,12 @@ pub(crate) fn sphere(materials: MaterialTable, rule: Downsample) -> StoredWorld 
 }
 
 /// Half of the blocks, each one of four materials.
-pub(crate) fn random(materials: MaterialTable, rule: Downsample, seed: u64) -> StoredWorld {
+pub(crate) fn random(materials: MaterialTable, rule: Downsample, seed: u64) -> MemoryWorld {
     let choices = [Block::Stone, Block::Dirt, Block::Grass, Block::Sand];
     volume(materials, rule, |at| choices.get((hash(seed, at) % 8) as usize).copied())
 }
 
 /// Every other block: the most faces that a volume can have.
-pub(crate) fn checker(materials: MaterialTable, rule: Downsample) -> StoredWorld {
+pub(crate) fn checker(materials: MaterialTable, rule: Downsample) -> MemoryWorld {
     volume(materials, rule, |[x, y, z]| ((x + y + z) % 2 == 0).then_some(Block::Stone))
 }

@@ -4,11 +4,11 @@ use glam::I64Vec2;
 
 /// The spacing of the noise lattice, in cells. Windows start on it.
 pub(crate) const TILE: usize = 4;
-/// The cells that are worked on at once. A window's side is a multiple of it.
+/// The number of cells that are processed at once. A window's side is a multiple of it.
 pub(crate) const LANES: usize = 8;
 
-/// Ancestors are this wide, with a rim of one tile around a square of a fixed grid. Each is then
-/// the parent of four others.
+/// The side of a cached ancestor window: a square of a fixed grid, plus a rim of one tile. Each
+/// such window is the parent of four others.
 const ANCESTOR_SIDE: usize = 24;
 const ANCESTOR_GRID: i64 = 16;
 
@@ -32,7 +32,8 @@ impl Window {
         Self { level, first: first - skipped, side }
     }
 
-    /// Holds the coarser cells that this window is refined from, and one more for their slopes.
+    /// The window of the next coarser level that this one is upsampled from, with one more cell for
+    /// slopes.
     pub(crate) fn parent(self) -> Self {
         let first = (self.first >> 1_u8) - 2;
         let skipped = (first + TILE as i64) & (ANCESTOR_GRID - 1);
@@ -49,7 +50,7 @@ impl Window {
         (1_u32 << self.level) as f32
     }
 
-    /// The place in a field of a cell that is inside.
+    /// The index in a field of a cell inside the window.
     pub(crate) fn index(self, cell: I64Vec2) -> usize {
         let within = cell - self.first;
         within.y as usize * self.side + within.x as usize

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use common::{mixed_nodes, scatter, surface, surface_at, terrain};
 use farfield_storage::{
-    BlockPos, CellPos, Downsample, MaterialId, NodeKey, StoredWorld, VoxelSource,
+    BlockPos, CellPos, Downsample, MaterialId, MemoryWorld, NodeKey, VoxelSource,
 };
 use glam::{DVec3, IVec3};
 
@@ -95,8 +95,7 @@ fn downsampled(world: &dyn VoxelSource, key: NodeKey, levels: u8) -> Vec<(i64, M
     });
     let chunk =
         |index| (NodeKey::new(0, index), world.node(NodeKey::new(first.level, index)).chunk);
-    let stored =
-        StoredWorld::with_rule(world.materials().clone(), fine.map(chunk), Downsample::Majority);
+    let stored = MemoryWorld::new(world.materials().clone(), fine.map(chunk), Downsample::Majority);
     let keys = heights.rev().map(|y| NodeKey::new(levels, IVec3 { y, ..key.index }));
     surface(keys.map(|key| (key, stored.node(key).chunk)))
 }

@@ -4,15 +4,15 @@ use farfield_engine::{DrawMode, Error};
 use farfield_profile::zone;
 
 use crate::{
-    Check, Finding, Verifier, culling, glass, holes, kept_shadows, levels, meshes, rays, shaded,
-    shadows, water, ways,
+    Check, Finding, Verifier, culling, draw_paths, final_picture, glass, holes, levels, meshes,
+    rays, shaded, shadow_cache, shadows, visibility, water,
 };
 
 impl Verifier {
-    /// Every check, but for those of a way to draw that the device lacks.
+    /// Every check, except those of draw paths that the device lacks.
     pub fn checks(&self) -> Vec<Check> {
         let is_possible = |mode: DrawMode| mode.check(self.gpu.adapter()).is_ok();
-        Check::all().filter(|check| ways::mode_of(*check).is_none_or(is_possible)).collect()
+        Check::all().filter(|check| draw_paths::mode_of(*check).is_none_or(is_possible)).collect()
     }
 
     /// Runs one check. If it had nothing to compare, its finding says why. An error means that the
@@ -31,9 +31,11 @@ impl Verifier {
             Check::Glass => shaded::check(self, &glass::CHECK),
             Check::Levels => levels::check(self),
             Check::FineCulling => culling::check_fine(self),
-            Check::ShadowCache => kept_shadows::check(self),
-            Check::MeshShader => ways::check(self, check, DrawMode::MeshShader),
-            Check::Hybrid => ways::check(self, check, DrawMode::Hybrid),
+            Check::ShadowCache => shadow_cache::check(self),
+            Check::MeshShader => draw_paths::check(self, check, DrawMode::MeshShader),
+            Check::Hybrid => draw_paths::check(self, check, DrawMode::Hybrid),
+            Check::FinalPicture => final_picture::check(self),
+            Check::Visibility => visibility::check(self),
         }?;
         self.source.check()?;
         self.gpu.check_validation()?;

@@ -1,7 +1,9 @@
-//! Cameras for the checks that need full detail, which is affordable only near the eye.
+//! Moves the camera for the checks that need open air, or need full detail, which is affordable
+//! only near the eye.
 
-use farfield_engine::{Camera, RayCaster};
+use farfield_engine::Camera;
 use farfield_storage::Class;
+use farfield_view::RayCaster;
 use glam::DVec3;
 
 use crate::Verifier;
@@ -22,8 +24,8 @@ pub(crate) fn of_solids(verifier: &Verifier, stand_off_blocks: f64) -> Camera {
     }
 }
 
-/// A camera in the air that faces the nearest block of a `wanted` class that the verifier's camera
-/// sees, from at most `stand_off_blocks`. It looks at the block's face at no great slant.
+/// A camera in the air that faces the nearest visible block of a `wanted` class, from at most
+/// `stand_off_blocks` away, and not at a grazing angle.
 pub(crate) fn of_class(
     verifier: &Verifier,
     wanted: &[Class],
@@ -51,18 +53,33 @@ pub(crate) fn of_class(
     Some(risen(close, &mut caster, |_| true))
 }
 
-/// The camera, raised until it is no longer in a block of a class that `buries` it.
-fn risen(mut camera: Camera, caster: &mut RayCaster<'_>, buries: fn(Class) -> bool) -> Camera {
-    for _ in 0..1024 {
-        if !caster.class_at(camera.eye).is_some_and(buries) {
-            break;
-        }
-        camera.eye.y += 8.0;
-    }
-    camera
+/// The verifier's camera, raised until neither its eye nor its near plane is in an opaque block.
+/// `None` if the rock goes on too far.
+pub(crate) fn out_of_rock(verifier: &Verifier, size: [u32; 2]) -> Option<Camera> {
+    let (camera, mut caster) = (verifier.camera, RayCaster::new(&*verifier.source));
+    let corners = pixels([2, 2]).map(|[x, y]| [x * (size[0] - 1), y * (size[1] - 1)]);
+    let corners = corners.map(|pixel| Camera::NEAR_BLOCKS * camera.ray(size, pixel));
+    let offsets = Vec::from_iter(corners.chain([DVec3::ZERO]));
+    let is_clear = |eye: &DVec3| {
+        offsets.iter().all(|offset| caster.class_at(eye + offset) != Some(Class::Opaque))
+    };
+    let eye = rising(camera.eye).find(is_clear)?;
+    Some(Camera { eye, ..camera })
 }
 
-/// Unit rays through a sample of the pixels. Those of an endless world cost the most, and are fewest.
+/// Positions from `eye` upwards, at which to look for open air.
+fn rising(eye: DVec3) -> impl Iterator<Item = DVec3> {
+    (0..=1024).map(move |step| eye + 8.0 * f64::from(step) * DVec3::Y)
+}
+
+/// Raises the camera until it is out of any block for whose class `buries` is true.
+fn risen(camera: Camera, caster: &mut RayCaster<'_>, buries: fn(Class) -> bool) -> Camera {
+    let eye = rising(camera.eye).find(|&eye| !caster.class_at(eye).is_some_and(buries));
+    Camera { eye: eye.unwrap_or(camera.eye), ..camera }
+}
+
+/// Unit rays through a coarse grid of pixels. An endless world gets fewer, because its rays cost
+/// more.
 fn probes(verifier: &Verifier) -> impl Iterator<Item = DVec3> {
     let (camera, [width, height]) = (verifier.camera, verifier.settings.size);
     let rows = if verifier.source.bounds().is_some() { 45 } else { 9 };

@@ -1,4 +1,5 @@
-//! Culled against unculled, when what culling remembers of the frame before is wrong.
+//! Compares culled with unculled pictures, just after the camera has moved, when the previous
+//! frame's visibility is stale.
 
 use std::f64::consts::PI;
 
@@ -10,7 +11,8 @@ use crate::{Check, Finding, Verifier};
 
 const CULLING: [Technique; 3] = [Technique::Frustum, Technique::Facing, Technique::Occlusion];
 
-/// Most pictures are the first after a sharp turn, when that memory is of least use.
+/// Checks node culling. Most pictures are the first frame after a sharp turn, when the previous
+/// frame's visibility is most wrong.
 pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
     let (start, settings) = (verifier.camera, &verifier.settings);
     // Direct draws are culled by the frustum alone.
@@ -24,7 +26,8 @@ pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
     against(verifier, Check::Culling, &Vec::from_iter(cameras), &CULLING)
 }
 
-/// Small steps change which quads cover a sample, and larger ones uncover quads and clusters.
+/// Checks cluster and quad culling. Sub-pixel steps change which quads cover a sample, and larger
+/// steps disocclude quads and clusters.
 pub(crate) fn check_fine(verifier: &Verifier) -> Result<Finding, Error> {
     let (start, settings) = (verifier.camera, &verifier.settings);
     let needed = [Technique::Occlusion, Technique::FineCulling];
@@ -42,7 +45,8 @@ pub(crate) fn turned(camera: Camera, radians: f64) -> Camera {
     Camera { forward: DQuat::from_rotation_y(radians) * camera.forward, ..camera }
 }
 
-/// Frames from each of `cameras` in turn, of the nodes for the first, against the same with `off`.
+/// Draws a frame from each of `cameras`, with the nodes chosen for the first. Compares each frame
+/// with the same frame drawn with the techniques in `off` switched off.
 fn against(
     verifier: &Verifier,
     check: Check,
@@ -50,7 +54,7 @@ fn against(
     off: &[Technique],
 ) -> Result<Finding, Error> {
     let mut settings = verifier.settings.clone();
-    // Without culling it would draw nothing in compute. Its own check holds it to the indirect picture.
+    // Without culling, the hybrid path rasterises nothing in compute. It has a check of its own.
     if settings.draw == DrawMode::Hybrid {
         settings.draw = DrawMode::Indirect;
     }

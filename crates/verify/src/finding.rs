@@ -1,89 +1,84 @@
-//! The checks, and what one of them found.
+//! The list of checks, and their results.
 
 use std::fmt;
 
-/// One cross-check.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Check {
-    /// The meshers' faces against those of the cell-by-cell reference.
-    Meshers,
-    /// The compute mesher's bytes against the CPU's.
-    Compute,
-    /// Pictures with culling against pictures without.
-    Culling,
-    /// The depths of a full-detail picture against rays cast through the blocks.
-    RayCast,
-    /// That no pixel sees through solid ground, at any level of detail.
-    Holes,
-    /// The shaded picture's shadows against rays cast to the sun.
-    Shadows,
-    /// What shows of the bed under a liquid, against the way of a ray through it.
-    Water,
-    /// What shows behind glass, against the panes that a ray passes.
-    Glass,
-    /// The shapes, the water and the colours of coarse pictures, against a finer one.
-    Levels,
-    /// Pictures with the culling of clusters and quads against pictures without.
-    FineCulling,
-    /// Pictures with kept shadow maps against pictures with fresh ones.
-    ShadowCache,
-    /// Pictures by mesh shaders against indirect ones, and against a ray cast.
-    MeshShader,
-    /// The same for the compute rasteriser.
-    Hybrid,
+/// Declares [`Check`]. Each entry has the check's name in reports, and the words for its mismatches.
+macro_rules! checks {
+    ($($(#[$doc:meta])* $check:ident = $name:literal, $mismatches:literal;)*) => {
+        /// One cross-check.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Check {
+            $($(#[$doc])* $check,)*
+        }
+
+        impl Check {
+            /// Every check, in the order of reports.
+            pub const ALL: [Self; [$($name),*].len()] = [$(Self::$check),*];
+
+            /// An iterator over [`Self::ALL`].
+            pub fn all() -> impl Iterator<Item = Self> + Clone {
+                Self::ALL.into_iter()
+            }
+
+            /// The check's name in reports.
+            pub fn name(self) -> &'static str {
+                [$($name),*][self as usize]
+            }
+
+            fn mismatch_words(self) -> &'static str {
+                [$($mismatches),*][self as usize]
+            }
+        }
+    };
 }
 
-impl Check {
-    /// The checks of meshes and depths. [`Self::all`] has the others too.
-    pub const ALL: [Self; 5] =
-        [Self::Meshers, Self::Compute, Self::Culling, Self::RayCast, Self::Holes];
-
-    /// Every check.
-    pub fn all() -> impl Iterator<Item = Self> + Clone {
-        let shaded = [Self::Shadows, Self::Water, Self::Glass];
-        Self::ALL.into_iter().chain(shaded).chain([
-            Self::Levels,
-            Self::FineCulling,
-            Self::ShadowCache,
-            Self::MeshShader,
-            Self::Hybrid,
-        ])
-    }
-
-    /// Its name in reports.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Meshers => "meshers",
-            Self::Compute => "compute",
-            Self::Culling => "culling",
-            Self::RayCast => "ray-cast",
-            Self::Holes => "holes",
-            Self::Shadows => "shadows",
-            Self::Water => "water",
-            Self::Glass => "glass",
-            Self::Levels => "levels",
-            Self::FineCulling => "fine-culling",
-            Self::ShadowCache => "shadow-cache",
-            Self::MeshShader => "mesh-shader",
-            Self::Hybrid => "hybrid",
-        }
-    }
+checks! {
+    /// The meshers' faces against those of the cell-by-cell reference.
+    Meshers = "meshers", "meshes differ from the reference";
+    /// The compute mesher's bytes against the CPU's.
+    Compute = "compute", "meshes differ from the CPU's";
+    /// Pictures with culling against pictures without.
+    Culling = "culling", "pixels differ from those drawn without culling";
+    /// The depths of a full-detail picture against rays cast through the blocks.
+    RayCast = "ray-cast", "pixels differ from a ray cast";
+    /// Holes and cracks in the ground, at any level of detail, against rays through solid cells.
+    Holes = "holes", "pixels see through solid ground";
+    /// The shaded picture's shadows against rays cast to the sun.
+    Shadows = "shadows", "pixels are lit otherwise than a ray to the sun says";
+    /// The light of the bed under a liquid, against the absorption along a ray.
+    Water = "water", "pixels differ from a ray through the water";
+    /// The light of blocks behind glass, against the panes that a ray crosses.
+    Glass = "glass", "pixels differ from a ray through the glass";
+    /// The shapes, the water and the colours of coarse pictures, against a finer one.
+    Levels = "levels", "coarse pixels differ from finer detail";
+    /// Pictures with the culling of clusters and quads against pictures without.
+    FineCulling = "fine-culling", "pixels differ from those of whole nodes";
+    /// Pictures with cached shadow maps against pictures with fresh ones.
+    ShadowCache = "shadow-cache", "pixels differ from those with fresh shadows";
+    /// Pictures by mesh shaders against indirect ones, and against a ray cast.
+    MeshShader = "mesh-shader", "pixels differ from the indirect picture or a ray cast";
+    /// Pictures by the compute rasteriser against indirect ones, and against a ray cast.
+    Hybrid = "hybrid", "pixels differ from the indirect picture or a ray cast";
+    /// The picture with TAA, still and after a move, against a supersampled one.
+    FinalPicture = "final-picture", "pixels differ from the mean of many samples";
+    /// Settled pictures against those with full detail in what does not show.
+    Visibility = "visibility", "pixels differ from those with --off visibility";
 }
 
 /// The result of a check.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Finding {
-    /// Which check.
+    /// The check that ran.
     pub check: Check,
-    /// The meshes or the pixels that had something to compare.
+    /// The number of meshes or pixels compared.
     pub compared: u64,
-    /// Those that were wrong.
+    /// How many of them were wrong.
     pub mismatches: u64,
-    /// How many may be.
+    /// How many mismatches the check tolerates.
     pub allowed: u64,
-    /// Where the first was, and how it was wrong.
+    /// A description of the first mismatch.
     pub first_mismatch: Option<String>,
     /// The part of `compared` that was in the built-in test scene, and not in the world.
     pub compared_in_test_scene: u64,
@@ -109,7 +104,7 @@ impl Finding {
         Self::new(check).or_skipped(reason)
     }
 
-    /// Gives `reason`, if nothing was compared and no reason is known yet.
+    /// Sets `reason`, if nothing was compared and no reason is set yet.
     pub(crate) fn or_skipped(mut self, reason: &str) -> Self {
         if self.compared == 0 {
             self.reason.get_or_insert_with(|| reason.into());
@@ -117,15 +112,15 @@ impl Finding {
         self
     }
 
-    /// Counts one comparison, with what was wrong if anything was.
+    /// Counts one comparison. `mismatch` describes it if it failed.
     pub(crate) fn count(&mut self, mismatch: Option<String>) {
         self.compared += 1;
         self.mismatches += u64::from(mismatch.is_some());
         self.first_mismatch = self.first_mismatch.take().or(mismatch);
     }
 
-    /// Whether no more were wrong than may be. That is also so if nothing was compared: judge a
-    /// whole run by its [`Verdict`].
+    /// Whether the mismatches are within the allowance. This is also true if nothing was compared,
+    /// so judge a whole run by its [`Verdict`].
     pub fn passed(&self) -> bool {
         self.mismatches <= self.allowed
     }
@@ -142,22 +137,7 @@ impl Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let what = match self.check {
-            Check::Meshers => "meshes differ from the reference",
-            Check::Compute => "meshes differ from the CPU's",
-            Check::Culling => "pixels differ from those drawn without culling",
-            Check::RayCast => "pixels differ from a ray cast",
-            Check::Holes => "pixels see through solid ground",
-            Check::Shadows => "pixels are lit otherwise than a ray to the sun says",
-            Check::Water => "pixels differ from a ray through the water",
-            Check::Glass => "pixels differ from a ray through the glass",
-            Check::Levels => "coarse pixels differ from finer detail",
-            Check::FineCulling => "pixels differ from those of whole nodes",
-            Check::ShadowCache => "pixels differ from those with fresh shadows",
-            Check::MeshShader | Check::Hybrid => {
-                "pixels differ from the indirect picture or a ray cast"
-            }
-        };
+        let what = self.check.mismatch_words();
         let Self { compared, mismatches, allowed, .. } = *self;
         let status = if self.passed() { self.status() } else { "FAILED" };
         write!(f, "{status:<8}{:<14}", self.check.name())?;
@@ -178,7 +158,7 @@ impl fmt::Display for Finding {
     }
 }
 
-/// What a run of checks comes to.
+/// The overall result of a run of checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Verdict {

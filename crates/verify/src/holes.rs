@@ -1,18 +1,18 @@
-//! Holes, at every level of detail and between levels.
+//! Looks for holes in the ground, at every level of detail and in the seams between levels.
 //!
-//! A point whose cell is opaque at every level that may be drawn there lies inside the drawn
-//! ground, whichever of them the streamer chose. A ray from the open that reaches such a point
-//! before the picture's depth has gone through a hole.
+//! If a point is opaque at every level that may be drawn there, it lies inside the drawn ground
+//! whichever level the streamer chose. A ray that reaches such a point before the picture's depth
+//! has gone through a hole.
 
 use farfield_engine::{Camera, Error};
 use farfield_storage::{BlockPos, Chunk, Class, Fill, NodeKey, VoxelSource};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use crate::verifier::{pixels, rays_around};
+use crate::verifier::{RAY_STEPS, pixels, rays_around};
 use crate::{Check, Finding, Verifier};
 
-/// Each step along a ray is this much of the way so far.
+/// The length of each step along a ray, as a share of the distance so far.
 const STEP: f64 = 1.0 / 48.0;
 
 pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
@@ -39,14 +39,16 @@ pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
                 let coarsest =
                     ((at * widest * 1.001).max(1.0).log2() as u8).min(NodeKey::MAX_LEVEL);
                 let mut is_solid = |ray: DVec3| ground.is_solid(camera.eye + ray * at, coarsest);
-                is_solid(ray) && rays_around(&camera, picture.size, pixel).all(is_solid)
+                is_solid(ray) && rays_around(&camera, picture.size, pixel, RAY_STEPS).all(is_solid)
             });
-            // Where the near plane cuts into the ground, the picture rightly starts inside it.
+            // Where the near plane cuts into the ground, the picture correctly starts inside it.
             let starts_inside = |ray: DVec3| {
                 ground
                     .is_solid(camera.eye + ray * (Camera::NEAR_BLOCKS / ray.dot(camera.forward)), 0)
             };
-            if hole.is_some() && rays_around(&camera, picture.size, pixel).any(starts_inside) {
+            if hole.is_some()
+                && rays_around(&camera, picture.size, pixel, RAY_STEPS).any(starts_inside)
+            {
                 continue;
             }
             if depth.is_finite() || hole.is_some() {
@@ -62,7 +64,7 @@ pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
 
 struct Ground<'a> {
     source: &'a dyn VoxelSource,
-    /// A chunk, or whether the node is opaque throughout.
+    /// Each visited node's chunk, or for a uniform node, whether it is opaque.
     chunks: FxHashMap<NodeKey, Result<Chunk, bool>>,
 }
 

@@ -1,5 +1,5 @@
-//! Coarse pictures against a finer one of the same view: whatever is several pixels wide must be
-//! there, within about a cell of its place, and in about its colour.
+//! Compares coarse pictures with a finer reference of the same view. Any feature that is several
+//! pixels wide must appear, at about the right place and in about the right colour.
 
 use std::sync::Arc;
 
@@ -10,31 +10,35 @@ use farfield_storage::{
 use glam::{UVec2, Vec3};
 
 use crate::verifier::pixels;
-use crate::{Check, Finding, Verifier};
+use crate::{Check, Finding, Verifier, close_up};
 
 /// The pixel target of the coarse pictures.
 const CELL_PIXELS: f64 = 2.0;
 /// A coarse pixel may show whatever the reference has within this many pixels.
 const MARGIN_PIXELS: u32 = 3;
-/// Its depth may be this many cells outside of those.
+/// A coarse pixel's depth may lie this many cells outside the reference's range within the margin.
 const DEPTH_CELLS: f64 = 3.0;
-/// Colours are compared as means over squares of this many pixels, to this much in each channel.
+/// Colours are averaged over squares of this many pixels a side, and compared channel by channel.
 const SQUARE_PIXELS: u32 = 12;
 const COLOUR_TOLERANCE: f32 = 0.2;
 const ERRORS_PER_10_000: u64 = 10;
 /// A world that is no wider than this has a reference at full detail.
 const WHOLE_BLOCKS: i64 = 1024;
-/// Liquids take this colour, so that a pixel of one is known as such.
+/// Liquids are drawn in this marker colour, so that their pixels can be recognised.
 const LIQUID: [u8; 3] = [0xff, 0x01, 0xfd];
 
 pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
-    let (camera, mut settings) = (verifier.camera, verifier.settings.clone());
+    let mut settings = verifier.settings.clone();
     let is_small =
         verifier.source.bounds().is_some_and(|bounds| bounds.size().max_element() <= WHOLE_BLOCKS);
     // The reference is at least four times as fine as any picture that it judges.
     let (reference_pixels, shrinkings) =
         if is_small { (0.0, &[1, 2, 4][..]) } else { (CELL_PIXELS, &[4][..]) };
     let size = settings.size.map(|side| side.next_multiple_of(4));
+    // From inside rock the camera sees seam caps, whose positions depend on where levels meet.
+    let Some(camera) = close_up::out_of_rock(verifier, size) else {
+        return Ok(Finding::skipped(Check::Levels, "the eye is deep in rock: raise --camera"));
+    };
     (settings.view, settings.size, settings.lod_pixels) = (View::Albedo, size, reference_pixels);
     (settings.lod_metric, settings.hysteresis) = (LodMetric::Width, 0.0);
     let source = Arc::new(Marked::new(&verifier.source));
@@ -64,11 +68,11 @@ pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
 struct Pair<'a> {
     picture: &'a Picture,
     reference: &'a Picture,
-    /// How many times as wide the reference is.
+    /// The reference's width divided by the picture's.
     shrinking: u32,
 }
 
-/// The distances and colours of a picture between two corners, as far as they are in it.
+/// The distances and colours in a rectangle of a picture, clipped to the picture.
 fn within(
     picture: &Picture,
     [low, high]: [UVec2; 2],
@@ -80,7 +84,8 @@ fn within(
 }
 
 impl Pair<'_> {
-    /// A cell is `cell_share` of its distance wide. Beyond `reach_blocks`, nodes may be left out.
+    /// Counts the mismatches. `cell_share` is a cell's width divided by its distance. Pixels beyond
+    /// `reach_blocks` are not judged, since their nodes may be out of range.
     fn compare(&self, cell_share: f32, reach_blocks: f32, finding: &mut Finding) {
         let [width, height] = self.picture.size;
         for (pixel, (&got, &colour)) in
@@ -93,7 +98,7 @@ impl Pair<'_> {
                 around.clone().fold([f32::INFINITY, 0.0_f32], |[near, far], (blocks, _)| {
                     [near.min(blocks), far.max(blocks)]
                 });
-            // At the picture's edge, what a pixel may rightly show lies outside the reference.
+            // Skip the picture's border, where the margin reaches outside the reference.
             let is_inside =
                 at.min_element() >= MARGIN_PIXELS && corners[1].cmple([width, height].into()).all();
             if !is_inside || (nearest.min(got) > reach_blocks && colour != LIQUID) {
@@ -104,7 +109,8 @@ impl Pair<'_> {
                 (true, false) if nearest < reach_blocks => {
                     Some("is dry in the midst of water".into())
                 }
-                // A coarse bed is not where the true one is.
+                // Skip the depth of liquid pixels, because a coarse bed is not at the true bed's
+                // depth.
                 (true, _) | (_, true) => None,
                 _ if got.min(reach_blocks) > slack * farthest => {
                     Some(format!("sees past a surface at {farthest:.0}, to {got:.0}"))
@@ -119,7 +125,8 @@ impl Pair<'_> {
         }
     }
 
-    /// Judges the square from `corner`, if all of it is solid ground in both pictures.
+    /// Compares the mean colours of the square at `corner`, if it is all dry ground in both
+    /// pictures.
     fn colour_fault(&self, corner: UVec2, reach_blocks: f32) -> Option<String> {
         let mean = |picture, scale: u32| {
             let square =
@@ -148,7 +155,7 @@ impl Marked {
         for (id, material) in source.materials().iter() {
             let mut material = material.clone();
             if material.class == Class::Liquid {
-                // Under another name, so that no list of textures has it.
+                // The material is renamed so that no texture list matches it.
                 (material.name, material.colour, material.texture) =
                     (format!("marked liquid {}", id.0), Srgb(LIQUID), None);
             }

@@ -1,25 +1,27 @@
-//! The engine's cross-checks, on any device and any world. Each holds one way of getting a result
-//! against another that shares as little with it as it can.
+//! The engine's cross-checks, which run on any device and any world. Each compares a result with an
+//! oracle that shares as little code with it as possible.
 #![forbid(unsafe_code)]
 
 mod checks;
 mod close_up;
 mod culling;
+mod draw_paths;
 mod equal;
+mod final_picture;
 mod finding;
 mod glass;
 mod holes;
-mod kept_shadows;
 mod levels;
 mod meshes;
 mod paint;
 mod rays;
 mod shaded;
+mod shadow_cache;
 mod shadows;
 mod test_scene;
 mod verifier;
+mod visibility;
 mod water;
-mod ways;
 
 pub use finding::{Check, Finding, Verdict};
 pub use verifier::Verifier;

@@ -1,4 +1,5 @@
-//! The meshers against the reference, and compute against the CPU, on nodes of several levels.
+//! Compares the CPU meshers with the reference mesher, and the compute mesher with the CPU's, on
+//! nodes of several levels.
 
 use std::sync::Arc;
 
@@ -11,12 +12,12 @@ use farfield_storage::{CellPos, Chunk, Facing, Fill, MaterialId, Node, NodeKey};
 
 use crate::{Check, Finding, Verifier};
 
-/// The nodes that are taken from each level, from full detail up.
+/// How many nodes are sampled at each level, from level 0 up.
 const NODES_BY_LEVEL: [usize; 12] = [48, 16, 8, 4, 4, 4, 2, 2, 2, 2, 2, 2];
-/// The most nodes of one level that the search keeps.
+/// The beam width of the search for nodes: the most that it keeps at one level.
 const BEAM: usize = 256;
 
-/// A unit face: its group, its cell, and what the quad that covers it says of it.
+/// One cell's face: its layer, facing and cell, and the attributes of the quad that covers it.
 type Face = (Layer, Facing, CellPos, (Facing, bool, MaterialId, Occlusion));
 
 /// The nodes nearest to the eye that have a surface, at each level.
@@ -39,15 +40,11 @@ fn sample(verifier: &Verifier) -> Vec<(NodeKey, Node)> {
 }
 
 fn has_surface(node: &Node) -> bool {
-    let (mesher, scratch) = (MesherChoice::Culled, &mut Scratch::default());
-    node.chunk != Chunk::AIR
-        && !mesher
-            .mesh_on_cpu(node, mesher.options(Techniques::default()), scratch)
-            .quads()
-            .is_empty()
+    let options = MesherChoice::Culled.options(Techniques::default());
+    node.chunk != Chunk::AIR && !options.mesh(node, &mut Scratch::default()).quads().is_empty()
 }
 
-/// With AO and caps, and with neither.
+/// The two sets of options that are checked: with AO and caps, and with neither.
 fn variants(mesher: MesherChoice) -> [MeshOptions; 2] {
     [true, false].map(|on| {
         let mut options = mesher.options(Techniques::default());
@@ -61,16 +58,14 @@ pub(crate) fn against_reference(verifier: &Verifier) -> Result<Finding, Error> {
     meshers.extend(Some(verifier.settings.mesher).filter(|m| matches!(m, MesherChoice::Custom(_))));
     let meshers = Arc::new(meshers);
     let job = move |(key, node): (NodeKey, Node), scratch: &mut Scratch| {
-        let mut faces_of =
-            |mesher: MesherChoice, options| faces(mesher.mesh_on_cpu(&node, options, scratch));
-        let reference =
-            variants(MesherChoice::Culled).map(|options| faces_of(MesherChoice::Culled, options));
+        let mut faces_of = |options: MeshOptions| faces(options.mesh(&node, scratch));
+        let reference = variants(MesherChoice::Culled).map(&mut faces_of);
         let mut mismatches = Vec::new();
         for &mesher in meshers.iter() {
             for (options, expected) in variants(mesher).into_iter().zip(&reference) {
                 let mut got = match mesher {
                     MesherChoice::Naive if options.caps => continue,
-                    _ => faces_of(mesher, options),
+                    _ => faces_of(options),
                 };
                 // The naive mesher has the hidden faces too.
                 if mesher == MesherChoice::Naive {
@@ -93,6 +88,7 @@ pub(crate) fn against_reference(verifier: &Verifier) -> Result<Finding, Error> {
 }
 
 fn faces(mesh: &Mesh) -> Vec<Face> {
+    let _zone = farfield_profile::zone!("list faces");
     let mut faces = Vec::new();
     for (layer, facing) in Layer::ALL.into_iter().flat_map(|one| Facing::ALL.map(|to| (one, to))) {
         for quad in mesh.group(layer, facing) {
@@ -105,6 +101,7 @@ fn faces(mesh: &Mesh) -> Vec<Face> {
 }
 
 fn difference(got: &[Face], expected: &[Face]) -> Option<String> {
+    let _zone = farfield_profile::zone!("compare faces");
     let at = (0..got.len().max(expected.len())).find(|&n| got.get(n) != expected.get(n))?;
     let name = |(layer, facing, cell, _): &Face| {
         format!("the {facing:?} face of cell {:?} in the {layer:?} layer", cell.xyz())
@@ -133,7 +130,7 @@ fn against_cpu(
     for options in variants(MesherChoice::Greedy) {
         let packed = Vec::from_iter(nodes.iter().map(|(_, node)| PackedNode::new(node, options)));
         for ((key, node), got) in nodes.iter().zip(compute(&packed)?) {
-            let expected = MesherChoice::Greedy.mesh_on_cpu(node, options, &mut scratch);
+            let expected = options.mesh(node, &mut scratch);
             finding.count((got != *expected).then(|| {
                 let same = got.quads().iter().zip(expected.quads()).take_while(|(a, b)| a == b);
                 format!("{key}, from quad {} of {}", same.count(), expected.quads().len())
@@ -154,7 +151,10 @@ mod tests {
     fn two_quads_out_of_order_fail_the_compute_check() {
         let key = NodeKey::new(0, IVec3::ZERO);
         let nodes = [(key, farfield_terrain::builtin("sphere", 0, false).unwrap().node(key))];
-        let mut mesher = BlockingMesher::new(&Gpu::new(&GpuOptions::default()).unwrap()).unwrap();
+        let mut options = GpuOptions::default();
+        options.validate = true;
+        let gpu = Gpu::new(&options).unwrap();
+        let mut mesher = BlockingMesher::new(&gpu).unwrap();
         assert!(against_cpu(&nodes, |packed| Ok(mesher.mesh(packed)?)).unwrap().passed());
         let finding = against_cpu(&nodes, |packed| {
             let mesh = mesher.mesh(packed)?.remove(0);
@@ -164,5 +164,6 @@ mod tests {
         });
         let finding = finding.unwrap();
         assert!(!finding.passed() && finding.to_string().contains("from quad 7 of"), "{finding}");
+        gpu.check_validation().unwrap();
     }
 }

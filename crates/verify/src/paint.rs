@@ -1,5 +1,5 @@
-//! A world with its own shapes, in plain colours that a check chooses. What a pixel should show
-//! then depends on no texture, and leaves have no holes that a ray would miss.
+//! Replaces a world's materials with plain colours. A pixel's expected colour then depends on no
+//! texture, and leaves have no cut-out holes that a ray cast would not know of.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use farfield_storage::{
 
 pub(crate) const LIQUID: Srgb = Srgb::hex(0x70a0c0);
 pub(crate) const GLASS: Srgb = Srgb::hex(0xffd070);
-/// Materials take turns at these, so that one seen in place of another shows.
+/// Solid materials cycle through these colours, so that a wrong material is visible.
 const SOLIDS: [Srgb; 3] = [Srgb::hex(0x909090), Srgb::hex(0x907060), Srgb::hex(0x608090)];
 
 /// How to paint a world.

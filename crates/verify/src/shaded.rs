@@ -1,13 +1,12 @@
-//! What the checks of the shaded picture share. Each runs on a close-up of the world and on the
-//! test scene, at full detail and in plain paint. It compares pictures that differ in one thing,
-//! so it needs to know nothing of the colours of the sun and the sky.
+//! Shared code of the shadow, water and glass checks. Each runs on a close-up of the world and on
+//! the test scene, at full detail and in plain colours. Each compares pictures that differ in one
+//! thing only, so it need not model the colours of the sun and the sky.
 
 use std::sync::Arc;
 
-use farfield_engine::{
-    Camera, Crossing, Engine, Error, Picture, RayCaster, Settings, Technique, View,
-};
+use farfield_engine::{Camera, Engine, Error, Picture, Settings, Technique, View};
 use farfield_storage::{Class, Srgb, VoxelSource};
+use farfield_view::{Crossing, RayCaster};
 use glam::DVec3;
 
 use crate::paint::Paint;
@@ -16,16 +15,16 @@ use crate::{Check, Finding, Verifier, close_up, test_scene};
 
 /// The view radius of the pictures.
 pub(crate) const DISTANCE_BLOCKS: f64 = 160.0;
-/// Surfaces are compared to here, well before shadows fade out.
+/// Surfaces are compared out to this distance, well before shadows fade out.
 const REACH_BLOCKS: f64 = 112.0;
 const STAND_OFF_BLOCKS: f64 = 24.0;
-/// About as many pixels of a picture are followed by rays.
+/// Rays are cast through about this many pixels of a picture.
 const SAMPLES: u32 = 10_000;
 /// A sliver of a block, or of a shadow, can lie between the rays that decide a pixel.
 const ERRORS_PER_1000: u64 = 2;
-/// Light above this is bent towards white, and no longer adds up.
+/// Above this linear value, tone mapping compresses light, so that it no longer adds up.
 const LINEAR_LIMIT: f64 = 0.6;
-/// They move or blur what a straight ray would meet.
+/// Techniques that the ray cast does not model. The checks switch them off.
 const UNMODELLED: [Technique; 5] = [
     Technique::Fog,
     Technique::Refraction,
@@ -39,11 +38,11 @@ pub(crate) struct ShadedCheck {
     pub(crate) check: Check,
     /// The technique that it checks, if that can be switched off.
     pub(crate) technique: Option<Technique>,
-    /// What the camera moves up to.
+    /// The classes of block that the close-up camera looks for.
     pub(crate) subject: &'static [Class],
-    /// What it says if it finds nothing to compare in the world.
+    /// The reason to report if the world has nothing to compare.
     pub(crate) absent: &'static str,
-    pub(crate) compare: fn(&Stage<'_>) -> Result<Finding, Error>,
+    pub(crate) compare: fn(&Setup<'_>) -> Result<Finding, Error>,
 }
 
 pub(crate) fn check(verifier: &Verifier, shaded: &ShadedCheck) -> Result<Finding, Error> {
@@ -55,7 +54,7 @@ pub(crate) fn check(verifier: &Verifier, shaded: &ShadedCheck) -> Result<Finding
         (settings.view, settings.size, settings.sun) = (View::Shaded, size, sun);
         (settings.lod_pixels, settings.distance_blocks) = (0.0, DISTANCE_BLOCKS);
         settings.shadow_blocks = DISTANCE_BLOCKS;
-        let mut finding = (shaded.compare)(&Stage { verifier, source, camera, settings })?;
+        let mut finding = (shaded.compare)(&Setup { verifier, source, camera, settings })?;
         finding.allowed = finding.compared * ERRORS_PER_1000 / 1000;
         Ok::<_, Error>(finding)
     };
@@ -72,7 +71,7 @@ pub(crate) fn check(verifier: &Verifier, shaded: &ShadedCheck) -> Result<Finding
     let scene =
         run(&test_scene::source(), test_scene::camera(), test_scene::SIZE, test_scene::SUN)?;
     if !scene.passed() {
-        // The world's pixels must not dilute these.
+        // Report the test scene's failure alone, so that the world's pixels cannot dilute it.
         let first_mismatch =
             scene.first_mismatch.map(|first| format!("in the test scene, {first}"));
         return Ok(Finding { compared_in_test_scene: scene.compared, first_mismatch, ..scene });
@@ -85,29 +84,29 @@ pub(crate) fn check(verifier: &Verifier, shaded: &ShadedCheck) -> Result<Finding
     Ok(finding)
 }
 
-/// A world and a view of it.
-pub(crate) struct Stage<'a> {
+/// A world, and the camera and settings with which a check draws it.
+pub(crate) struct Setup<'a> {
     verifier: &'a Verifier,
     pub(crate) source: &'a Arc<dyn VoxelSource>,
     pub(crate) camera: Camera,
     pub(crate) settings: Settings,
 }
 
-/// A pixel that has no edge within a quarter of a pixel of its centre, and shows a solid block.
-pub(crate) struct Sight {
+/// The ray of a pixel that shows a solid block, with no edge within a quarter of a pixel.
+pub(crate) struct PixelRay {
     pub(crate) pixel: [u32; 2],
-    /// Its place in a picture.
+    /// The pixel's index in a picture.
     pub(crate) index: usize,
-    /// The unit ray through its centre.
+    /// The unit direction through the pixel's centre.
     pub(crate) ray: DVec3,
-    /// Where the ray enters air, glass or liquid on its way.
-    pub(crate) passes: Vec<Crossing>,
-    /// Where it ends.
+    /// Each point at which the ray enters air, glass or liquid.
+    pub(crate) crossings: Vec<Crossing>,
+    /// The solid block at which the ray ends.
     pub(crate) end: Crossing,
 }
 
-impl Stage<'_> {
-    /// The same stage under a sun that is high, whatever the user's is.
+impl Setup<'_> {
+    /// The same view under a high sun, whatever `--sun` says.
     pub(crate) fn by_day(&self) -> Self {
         let mut settings = self.settings.clone();
         settings.sun = test_scene::SUN;
@@ -136,47 +135,47 @@ impl Stage<'_> {
         Ok(pictures.try_into().ok())
     }
 
-    /// An even sample of the pixels that rays can decide.
-    pub(crate) fn sights(&self, caster: &mut RayCaster<'_>) -> Vec<Sight> {
+    /// Casts rays through an even sample of pixels, leaving out those near an edge.
+    pub(crate) fn pixel_rays(&self, caster: &mut RayCaster<'_>) -> Vec<PixelRay> {
         let (camera, size) = (&self.camera, self.settings.size);
         let stride = (size[0] * size[1] / SAMPLES).isqrt().max(1);
         let mut follow = |ray: DVec3| {
-            let mut passes = Vec::new();
+            let mut crossings = Vec::new();
             for crossing in caster.crossings(camera.eye, ray, REACH_BLOCKS) {
                 if crossing.distance_blocks < 2.0 * Camera::NEAR_BLOCKS * ray.length() {
                     break;
                 } else if matches!(crossing.class, Some(Class::Opaque | Class::Cutout)) {
-                    return Some((passes, crossing));
+                    return Some((crossings, crossing));
                 }
-                passes.push(crossing);
+                crossings.push(crossing);
             }
             None
         };
-        let planes = |passes: &[Crossing], end: &Crossing| {
+        let planes = |crossings: &[Crossing], end: &Crossing| {
             let plane = |at: &Crossing| {
                 (at.class, at.facing, at.block.0.dot(at.facing.normal().as_i64vec3()))
             };
-            Vec::from_iter(passes.iter().chain([end]).map(plane))
+            Vec::from_iter(crossings.iter().chain([end]).map(plane))
         };
-        let sight = |(index, pixel): (usize, [u32; 2])| {
+        let pixel_ray = |(index, pixel): (usize, [u32; 2])| {
             let ray = camera.ray(size, pixel);
-            let (passes, end) = follow(ray)?;
-            let centre = planes(&passes, &end);
+            let (crossings, end) = follow(ray)?;
+            let centre = planes(&crossings, &end);
             let is_clear = pixels([2, 2]).all(|[u, v]| {
                 let corner =
                     camera.ray(size.map(|side| 2 * side), [2 * pixel[0] + u, 2 * pixel[1] + v]);
-                follow(corner).is_some_and(|(passes, end)| planes(&passes, &end) == centre)
+                follow(corner).is_some_and(|(crossings, end)| planes(&crossings, &end) == centre)
             });
-            is_clear.then(|| Sight { pixel, index, ray: ray.normalize(), passes, end })
+            is_clear.then(|| PixelRay { pixel, index, ray: ray.normalize(), crossings, end })
         };
         let is_sampled = |(_, pixel): &(usize, [u32; 2])| pixel.iter().all(|n| n % stride == 0);
-        pixels(size).enumerate().filter(is_sampled).filter_map(sight).collect()
+        pixels(size).enumerate().filter(is_sampled).filter_map(pixel_ray).collect()
     }
 
-    /// Names a pixel in a mismatch.
-    pub(crate) fn place(&self, sight: &Sight) -> String {
+    /// Describes a pixel for a mismatch's message.
+    pub(crate) fn place(&self, pixel_ray: &PixelRay) -> String {
         let Camera { eye, forward, .. } = self.camera;
-        format!("pixel {:?} from {eye:.1} along {forward:.2}", sight.pixel)
+        format!("pixel {:?} from {eye:.1} along {forward:.2}", pixel_ray.pixel)
     }
 }
 
@@ -185,8 +184,8 @@ pub(crate) fn too_large(check: Check) -> Result<Finding, Error> {
     Ok(Finding::skipped(check, NO_FULL_DETAIL))
 }
 
-impl Sight {
-    /// The pixel's linear light, or `None` if it is too bright to tell.
+impl PixelRay {
+    /// The pixel's linear light, or `None` if tone mapping has compressed it.
     pub(crate) fn light(&self, picture: &Picture) -> Option<DVec3> {
         let light = linear(Srgb(picture.colours[self.index]));
         (light.max_element() < LINEAR_LIMIT).then_some(light)
@@ -194,12 +193,12 @@ impl Sight {
 
     /// Where the ray first enters a liquid.
     pub(crate) fn liquid(&self) -> Option<&Crossing> {
-        self.passes.iter().find(|pass| pass.class == Some(Class::Liquid))
+        self.crossings.iter().find(|pass| pass.class == Some(Class::Liquid))
     }
 }
 
-/// Whether `got` is within `share` of `right`, and of the rounding of the 8-bit colours that they
-/// came from, of which `brightest` is the brightest.
+/// Whether `got` is within the relative tolerance `share` of `right`, allowing for the rounding of
+/// 8-bit sRGB colours as bright as `brightest`.
 pub(crate) fn is_close(got: DVec3, right: DVec3, share: f64, brightest: DVec3) -> bool {
     let step = (brightest.powf(1.4 / 2.4) * 2.3 / 255.0).max(DVec3::splat(1.0 / 255.0 / 12.92));
     (got - right).abs().cmple(share * right + 3.0 * step).all()

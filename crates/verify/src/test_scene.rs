@@ -18,12 +18,12 @@ pub(crate) fn camera() -> Camera {
         .expect("the eye is not on its target")
 }
 
-/// A yard across the borders of eight nodes.
+/// The test scene: a yard that spans the borders of eight nodes.
 pub(crate) fn source() -> Arc<dyn VoxelSource> {
     yard(true)
 }
 
-/// The same after an edit, and the blocks that it changed.
+/// The test scene with its roof removed, and the box of blocks that changed.
 pub(crate) fn without_roof() -> (Arc<dyn VoxelSource>, BlockBox) {
     let [min, max] = ROOF.map(|[x, y, z]| BlockPos::new(x, y, z));
     (yard(false), BlockBox::new(min, max))

@@ -9,6 +9,9 @@ use farfield_storage::VoxelSource;
 /// Why a check that needs full detail did not run.
 pub(crate) const NO_FULL_DETAIL: &str = "full detail does not fit: raise --memory-budget";
 
+/// The usual `steps` of [`rays_around`].
+pub(crate) const RAY_STEPS: u32 = 4;
+
 /// Runs checks on one view of one world.
 #[derive(Clone)]
 pub struct Verifier {
@@ -16,12 +19,16 @@ pub struct Verifier {
     pub(crate) pool: Pool,
     pub(crate) source: Arc<dyn VoxelSource>,
     pub(crate) camera: Camera,
+    /// The settings, with visibility off. The checks compare engines that must hold the same nodes,
+    /// from cameras that they have not settled on.
     pub(crate) settings: Settings,
+    /// Whether the options left visibility on, for its own check.
+    pub(crate) follows_visibility: bool,
 }
 
 impl Verifier {
-    /// A verifier of the view and the mesher in `options`. Unless they say otherwise, pictures are
-    /// small, because the CPU follows a ray through every pixel, and show albedo.
+    /// A verifier of the view and the mesher in `options`. By default pictures show albedo, and are
+    /// small, because the CPU casts a ray through every pixel.
     pub fn new(
         gpu: &Arc<Gpu>,
         pool: &Pool,
@@ -32,7 +39,16 @@ impl Verifier {
         options.size.get_or_insert([480, 270]);
         options.view.get_or_insert(View::Albedo);
         let (camera, settings) = options.resolve(&*source, gpu.adapter())?;
-        Ok(Self { gpu: Arc::clone(gpu), pool: pool.clone(), source, camera, settings })
+        let follows_visibility = !settings.off.contains(Technique::Visibility);
+        let settings = without(settings, &[Technique::Visibility]);
+        Ok(Self {
+            gpu: Arc::clone(gpu),
+            pool: pool.clone(),
+            source,
+            camera,
+            settings,
+            follows_visibility,
+        })
     }
 
     /// An engine that has settled on `camera`, with `off` and antialiasing switched off too.
@@ -56,18 +72,20 @@ pub(crate) fn without(mut settings: Settings, off: &[Technique]) -> Settings {
     settings
 }
 
-/// Every pixel of a picture, in its order.
+/// The coordinates of every pixel, in row-major order.
 pub(crate) fn pixels([width, height]: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
     (0..height).flat_map(move |y| (0..width).map(move |x| [x, y]))
 }
 
-/// A grid of unit rays, to a quarter of a pixel either side of a pixel's centre. A rasteriser rounds
-/// and quads are grown, so a pixel on an edge may rightly show what any of them meets.
+/// A grid of unit rays within a quarter of a pixel of a pixel's centre, with `steps` to each side of it.
+/// Vertices snap and quads are enlarged, so a pixel on an edge may correctly show what any of these rays hits.
 pub(crate) fn rays_around(
     camera: &Camera,
     size: [u32; 2],
     [x, y]: [u32; 2],
+    steps: u32,
 ) -> impl Iterator<Item = glam::DVec3> {
-    let fine = size.map(|side| 17 * side);
-    pixels([9, 9]).map(move |[u, v]| camera.ray(fine, [17 * x + 4 + u, 17 * y + 4 + v]).normalize())
+    let parts = 4 * steps + 1;
+    let (fine, [x, y]) = (size.map(|side| parts * side), [x, y].map(|at| parts * at + steps));
+    pixels([2 * steps + 1; 2]).map(move |[u, v]| camera.ray(fine, [x + u, y + v]).normalize())
 }

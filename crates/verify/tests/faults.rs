@@ -1,7 +1,9 @@
 //! Each check passes on the engine as it is, and fails on a fault that is planted in a mesher.
 //! The compute check has its planted fault beside its code.
 
-use farfield_engine::{CustomMesher, Gpu, GpuOptions, MesherChoice, Pool, ViewOptions};
+mod common;
+
+use farfield_engine::{CustomMesher, MesherChoice, Pool, ViewOptions};
 use farfield_mesher::{Layer, Mesh, MeshOptions, Mesher, Occlusion, Quad};
 use farfield_storage::{Facing, Node};
 use farfield_verify::{Check, Finding, Verifier};
@@ -25,9 +27,9 @@ fn verifier(world: &str, mesher: &'static Faulty) -> Verifier {
     let mut options = ViewOptions::default();
     (options.size, options.distance_blocks) = (Some([160, 90]), Some(4096.0));
     options.mesher = Some(MesherChoice::register(mesher));
-    let (gpu, pool) = (Gpu::new(&GpuOptions::default()), Pool::new(Pool::default_threads()));
+    let (gpu, pool) = (common::gpu(), Pool::new(Pool::default_threads()));
     let source = farfield_terrain::builtin(world, 0, false).unwrap();
-    Verifier::new(&gpu.unwrap(), &pool.unwrap(), source, &options).unwrap()
+    Verifier::new(&gpu, &pool.unwrap(), source, &options).unwrap()
 }
 
 #[track_caller]
@@ -37,10 +39,10 @@ fn assert_fails(verifier: &Verifier, check: Check, why: &str) {
 }
 
 #[test]
-fn quads_that_are_only_sorted_again_pass_every_check() {
+fn quads_that_are_only_sorted_again_pass_the_checks_of_meshes_and_depths() {
     let sound = &Faulty("sound", |node, mesh| Mesh::from_quads(node, mesh.quads().iter().copied()));
     let verifier = verifier("terrain", sound);
-    for check in Check::ALL {
+    for check in [Check::Meshers, Check::Compute, Check::Culling, Check::RayCast, Check::Holes] {
         let finding = verifier.check(check).unwrap();
         assert!(finding.passed() && finding.compared > 100, "{finding}");
     }

@@ -1,13 +1,15 @@
-//! The checks of what is kept between frames, and of the ways to draw, pass on the engine as it is, and fail on faults that
-//! are planted in its shaders.
+//! The checks of state kept between frames, and of the draw paths, pass on the real engine and fail
+//! on faults planted in its shaders.
+
+mod common;
 
 use std::fs;
 use std::path::Path;
 
-use farfield_engine::{Gpu, GpuOptions, Pool, ViewOptions};
+use farfield_engine::{Pool, ViewOptions};
 use farfield_verify::{Check, Finding, Verifier};
 
-/// A shader, some text of it, and what takes that text's place.
+/// A planted fault: a shader's file, some text in it, and that text's replacement.
 type Fault = [&'static str; 3];
 
 fn planted([file, right, wrong]: Fault) -> (&'static str, Vec<u32>) {
@@ -23,8 +25,12 @@ fn planted([file, right, wrong]: Fault) -> (&'static str, Vec<u32>) {
 fn finding(check: Check, fault: Option<Fault>) -> Finding {
     let mut options = ViewOptions::default();
     (options.size, options.distance_blocks) = (Some([128, 72]), Some(4096.0));
-    let (gpu, pool) = (Gpu::new(&GpuOptions::default()), Pool::new(Pool::default_threads()));
-    let (gpu, source) = (gpu.unwrap(), farfield_terrain::builtin("terrain", 0, false).unwrap());
+    if check == Check::Visibility {
+        // A node that reaches outside the picture is never hidden, so nodes must be small.
+        options.lod_pixels = Some(0.5);
+    }
+    let (gpu, pool) = (common::gpu(), Pool::new(Pool::default_threads()));
+    let source = farfield_terrain::builtin("terrain", 0, false).unwrap();
     gpu.replace_shaders(Vec::from_iter(fault.map(planted)));
     Verifier::new(&gpu, &pool.unwrap(), source, &options).unwrap().check(check).unwrap()
 }
@@ -37,7 +43,13 @@ fn assert_fails(check: Check, fault: Fault, why: &str) {
 
 #[test]
 fn the_engine_passes() {
-    for check in [Check::FineCulling, Check::ShadowCache, Check::Hybrid] {
+    for check in [
+        Check::FineCulling,
+        Check::ShadowCache,
+        Check::Hybrid,
+        Check::FinalPicture,
+        Check::Visibility,
+    ] {
         let finding = finding(check, None);
         assert!(
             finding.passed() && finding.compared > finding.compared_in_test_scene + 5000,
@@ -50,8 +62,13 @@ fn the_engine_passes() {
 fn quads_that_are_drawn_a_frame_late_or_tested_a_little_aside_fail_fine_culling() {
     let file = "indirect/cull_clusters.comp";
     assert_fails(Check::FineCulling, [file, "drawn & ~shown;", "0;"], "is at");
-    let aside = "lens_of(facing, origin, level); lens.to_ray[2] += 0.1 * lens.to_ray[0];";
-    assert_fails(Check::FineCulling, [file, "lens_of(facing, origin, level);", aside], "is at");
+    let aside =
+        "projection_of(facing, origin, level); projection.to_ray[2] += 0.1 * projection.to_ray[0];";
+    assert_fails(
+        Check::FineCulling,
+        [file, "projection_of(facing, origin, level);", aside],
+        "is at",
+    );
 }
 
 #[test]
@@ -60,6 +77,12 @@ fn tiles_that_miss_a_change_of_their_nodes_or_a_scroll_fail_the_shadow_cache() {
     let unmarked = [diff, "cascade < frame.cascade_count", "false"];
     assert_fails(Check::ShadowCache, unmarked, "after");
     assert_fails(Check::ShadowCache, [tiles, "push.tiles.at[index].held == held", "true"], "after");
+}
+
+#[test]
+fn depth_tiles_that_are_far_too_near_fail_visibility() {
+    let too_near = ["surfaces/depth_tiles.comp", "] = farthest;", "] = 0.5;"];
+    assert_fails(Check::Visibility, too_near, "is at");
 }
 
 #[test]
@@ -78,6 +101,24 @@ fn a_compute_rasteriser_with_cracks_or_with_wrong_depths_fails() {
 }
 
 #[test]
+fn history_that_is_lost_misplaced_or_darkened_fails_the_final_picture() {
+    for (right, wrong, why) in [
+        ("if (ANTIALIAS)", "if (false)", "in a still picture"),
+        ("kept = colour;", "kept = vec4(0.9 * colour.rgb, colour.a);", "in a still picture"),
+        ("vec4(ray, 1.0 / depth)", "vec4(ray, 0.0)", "after a move"),
+    ] {
+        assert_fails(Check::FinalPicture, ["lighting/resolve.frag", right, wrong], why);
+    }
+}
+
+#[test]
+fn holes_in_a_fade_fail_the_final_picture() {
+    let late = "(is_faded_out(uvec2(gl_FragCoord.xy)) || surface_window().y < FADE_FRAMES)";
+    let fault = ["surfaces/surface.frag", "is_faded_out(uvec2(gl_FragCoord.xy))", late];
+    assert_fails(Check::FinalPicture, fault, "during a fade");
+}
+
+#[test]
 #[ignore = "needs a driver with mesh shaders"]
 fn mesh_shaders_pass_and_fail_when_they_lose_a_quad_of_each_cluster() {
     let sound = finding(Check::MeshShader, None);
@@ -85,7 +126,7 @@ fn mesh_shaders_pass_and_fail_when_they_lose_a_quad_of_each_cluster() {
     assert_fails(
         Check::MeshShader,
         [
-            "mesh_shader/chunk.mesh",
+            "mesh_shader/meshlet.mesh",
             "atomicOr(kept_bits, 1u << n)",
             "atomicOr(kept_bits, 1u << n & ~2u)",
         ],

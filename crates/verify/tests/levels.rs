@@ -1,8 +1,10 @@
 //! The check of coarse levels passes the default rule, and fails `majority` for each of its faults.
 
+mod common;
+
 use std::sync::Arc;
 
-use farfield_engine::{Gpu, GpuOptions, Pool, ViewOptions};
+use farfield_engine::{Pool, ViewOptions};
 use farfield_storage::*;
 use farfield_verify::{Check, Verifier};
 
@@ -11,8 +13,7 @@ const RED: MaterialId = MaterialId(2);
 const WATER: MaterialId = MaterialId(3);
 
 fn assert_only_majority_fails(why: &str, block: fn([i64; 3]) -> Option<MaterialId>) {
-    let (gpu, pool) =
-        (Gpu::new(&GpuOptions::default()).unwrap(), Pool::new(Pool::default_threads()).unwrap());
+    let (gpu, pool) = (common::gpu(), Pool::new(Pool::default_threads()).unwrap());
     let mut options = ViewOptions::default();
     for (name, text) in [("size", "240x136"), ("camera", "150,110,210"), ("look-at", "96,40,96")] {
         options.set(name, text).unwrap();
@@ -26,7 +27,8 @@ fn assert_only_majority_fails(why: &str, block: fn([i64; 3]) -> Option<MaterialI
         }
         let bounds = BlockBox::new(BlockPos::new(0, 0, 0), BlockPos::new(192, 96, 192));
         builder.fill(bounds, |at| block(at.0.into()).unwrap_or(MaterialId::AIR));
-        let source = Arc::new(builder.finish_with_rule(materials, rule));
+        builder.rule = rule;
+        let source = Arc::new(builder.finish(materials));
         Verifier::new(&gpu, &pool, source, &options).unwrap().check(Check::Levels).unwrap()
     });
     assert!(right.passed() && right.compared > 3000, "{right}");

@@ -1,15 +1,17 @@
 //! The checks of the shaded picture pass on the engine as it is, and fail on planted faults: in a
 //! world that has the subject, and in the test scene when the world does not.
 
+mod common;
+
 use std::sync::Arc;
 
-use farfield_engine::{CustomMesher, Gpu, GpuOptions, MesherChoice, Pool, ViewOptions};
+use farfield_engine::{CustomMesher, MesherChoice, Pool, ViewOptions};
 use farfield_mesher::{Mesh, MeshOptions, Mesher, Quad};
 use farfield_options::Named;
 use farfield_storage::*;
 use farfield_verify::{Check, Finding, Verifier};
 
-/// The greedy mesher, with each quad as many times as a function says.
+/// The greedy mesher, with a function that says how many copies of each quad to emit.
 struct Copies(&'static str, fn(&Node, &Quad) -> usize);
 
 impl CustomMesher for Copies {
@@ -30,7 +32,8 @@ fn class(node: &Node, quad: &Quad, steps: i32) -> Option<Class> {
     node.class(quad.cells().next().unwrap().to_ivec3() + steps * quad.facing().normal())
 }
 
-/// A black floor with a wall, a hedge, a pond and a window, in which no colour would tell a check anything.
+/// A floor with a wall, a hedge, a pond and a window. All are black, so a check must use its own
+/// colours.
 fn garden() -> Arc<dyn VoxelSource> {
     let (mut materials, mut builder) = (MaterialTable::default(), WorldBuilder::default());
     for (min, max, class) in [
@@ -50,7 +53,7 @@ fn garden() -> Arc<dyn VoxelSource> {
 
 /// What a check finds in the garden, and on a bare floor that faces away from the sun.
 fn findings(check: Check, mesher: &'static Copies) -> [Finding; 2] {
-    let gpu = Gpu::new(&GpuOptions::default()).unwrap();
+    let gpu = common::gpu();
     let pool = Pool::new(Pool::default_threads()).unwrap();
     let flat = farfield_terrain::builtin("flat", 0, false).unwrap();
     let mesher = MesherChoice::parse(mesher.0).unwrap_or_else(|_| MesherChoice::register(mesher));

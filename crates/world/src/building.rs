@@ -14,7 +14,7 @@ const BLOCKS: [(&str, Class, u32, &str); 9] = [
     ("water", Class::Liquid, 0x35699a, "water"),
 ];
 
-/// In the order of the number keys.
+/// The building blocks, in the order of the hotbar.
 pub(crate) fn materials() -> [Material; 9] {
     BLOCKS.map(|(name, class, colour, texture)| {
         Material::new(name, class, Srgb::hex(colour)).textured(texture)

@@ -1,9 +1,9 @@
-//! The coarse levels of edits.
+//! Downsamples edits to the coarse levels.
 //!
-//! A node's children are downsampled with their edits and without, by the world's own rule, and the
-//! cells in which the two differ replace the source's. So an edit that is too small to show changes
-//! nothing, even in a world that makes its levels in another way. A node depends on no edit outside
-//! it, and never on their order.
+//! A node's children are downsampled twice by the world's rule, with their edits and without. The
+//! cells in which the two results differ replace the source's. So an edit that is too small to show
+//! changes nothing, even in a world that generates its own coarse levels. A node depends only on
+//! the edits inside it, and never on their order.
 
 use farfield_profile::zone;
 use farfield_storage::{
@@ -13,16 +13,16 @@ use farfield_storage::{
 use glam::Vec3;
 
 use crate::Edited;
-use crate::patch::Blocks;
+use crate::patch::ChangedCells;
 
 impl Edited {
     /// The cells of a node of any level that differ from the source's.
-    pub(crate) fn blocks(&self, key: NodeKey) -> Option<&Blocks> {
+    pub(crate) fn blocks(&self, key: NodeKey) -> Option<&ChangedCells> {
         let patch = self.patch(key)?;
         patch.cells.get_or_init(|| self.downsample_edits(key, patch.bounds)).as_deref()
     }
 
-    fn downsample_edits(&self, key: NodeKey, bounds: BlockBox) -> Option<Box<Blocks>> {
+    fn downsample_edits(&self, key: NodeKey, bounds: BlockBox) -> Option<Box<ChangedCells>> {
         let (children, source, materials) = (key.children(), &self.base.source, self.materials());
         let changes = children.map(|child| self.blocks(child));
         changes.iter().flatten().next()?;
@@ -39,7 +39,7 @@ impl Edited {
             let finer = |member| Some(&chunks[children.iter().position(|child| *child == member)?]);
             source.downsample().cells(&Family::new(key, materials, finer))
         });
-        // A cell beside an edit takes its colour, if the edit is too thin for a cell of its own.
+        // An edit too thin to fill a coarse cell can still recolour the cell beside it.
         let is_near = |cell: &CellPos| {
             let block = key.block_of(*cell);
             let around = BlockBox::new(block, BlockPos(block.0 + key.cell_blocks()))
@@ -48,13 +48,14 @@ impl Edited {
         };
         let differs = |cell: &CellPos| !looks_alike(materials, before[*cell], after[*cell]);
         let differing = CellPos::all().filter(differs).filter(is_near);
-        Blocks::new(&Vec::from_iter(differing.map(|cell| (cell, after[cell]))), materials)
+        ChangedCells::new(&Vec::from_iter(differing.map(|cell| (cell, after[cell]))), materials)
     }
 }
 
-/// A slight change of a mixture can tip it to the next blend, and would then do so at every level.
+/// Whether two materials look the same. Ignoring one step between blends stops a slight change from
+/// spreading up through every level.
 fn looks_alike(materials: &MaterialTable, before: MaterialId, after: MaterialId) -> bool {
-    /// From one blend to the next in all three channels, between the roots of their colours.
+    /// The distance between diagonally adjacent blends, in square roots of linear colour.
     const ONE_STEP: f32 = 0.13;
     let root = |id| {
         let opaque = materials.get(id).filter(|material| material.class == Class::Opaque)?;

@@ -23,17 +23,17 @@ pub(crate) const EDITABLE: BlockBox = {
     BlockBox::new(BlockPos::new(-limit, -limit, -limit), BlockPos::new(limit, limit, limit))
 };
 
-/// What an edit did.
+/// The result of an edit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Changed {
-    /// How many blocks are not what they were.
+    /// The number of blocks that changed.
     pub blocks: u64,
-    /// The tight box around them.
+    /// The tight bounding box of the changed blocks.
     pub bounds: BlockBox,
 }
 
-/// A bulk edit spans too much.
+/// A bulk edit spans too many chunks.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 #[error("one edit may span {MAX_EDIT_CHUNKS} chunks, and this spans {0}. Make it in parts")]
 pub struct EditTooLarge(i128);
@@ -41,7 +41,7 @@ pub struct EditTooLarge(i128);
 /// What all snapshots of one world have in common.
 pub(crate) struct Base {
     pub(crate) source: Arc<dyn VoxelSource>,
-    /// The source's, under the same ids, and then those that only edits use.
+    /// The source's materials, under the same ids, followed by those that only edits use.
     pub(crate) materials: MaterialTable,
     pub(crate) source_bytes: OnceLock<usize>,
     building: [MaterialId; 9],
@@ -56,7 +56,7 @@ pub struct Edited {
     pub(crate) base: Arc<Base>,
     /// Every node, of every level, that has a changed block in it.
     patches: HashTrieMapSync<NodeKey, Arc<Patch>>,
-    /// Around every block that was ever changed.
+    /// A bounding box of every block that was ever changed.
     pub(crate) reach: BlockBox,
     pub(crate) patch_bytes: usize,
     version: u64,
@@ -121,8 +121,8 @@ impl Edited {
         })
     }
 
-    /// Sets one block. Like the other edits, it panics on a material that the world lacks, and
-    /// changes nothing once [`VoxelSource::check`] fails.
+    /// Sets one block. Like the other edits, it panics on a material that the world lacks, and does
+    /// nothing once [`VoxelSource::check`] has failed.
     pub fn set_block(&mut self, block: BlockPos, material: MaterialId) -> Changed {
         let one = BlockBox::new(block, BlockPos(block.0.saturating_add([1; 3].into())));
         self.fill_box(one, material).expect("a block lies in one chunk")
@@ -193,7 +193,8 @@ impl Edited {
                 patches.push((key, Patch::of_blocks(key, &blocks, &self.base.materials)));
             }
         }
-        // Edits are differences, and a source that has failed gave air to differ from.
+        // Edits are stored as differences from the source. A failed source returned air, so these
+        // are wrong.
         if self.base.source.check().is_err() {
             return Ok(Changed::default());
         }

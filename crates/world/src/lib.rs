@@ -23,14 +23,10 @@ mod overlay;
 mod patch;
 mod reader;
 mod save;
-mod temporary;
 
 pub use edited::{Changed, EditTooLarge, Edited};
 pub use reader::BlockReader;
 pub use save::{
-    Autosave, FORMAT, Origin, Recipe, SaveError, SaveFault, SaveFile, Saved, SavedPlayer,
+    Autosave, FORMAT, Members, Origin, Recipe, SaveError, SaveFault, SaveFile, Saved, SavedPlayer,
 };
-#[doc(hidden)]
-pub use save::{Draft, Figures, fingerprint};
-#[doc(hidden)]
-pub use temporary::{Temporary, resolve};
+pub use save::{Draft, ImportTotals, fingerprint};

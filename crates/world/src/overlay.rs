@@ -21,7 +21,7 @@ impl Edited {
                 .any(|step| self.patch(key.offset(step)).is_some_and(|patch| meets(patch.bounds)))
     }
 
-    /// The true apron of a node of air, for which a source may give any.
+    /// Gathers the true apron of an air node, for which a source may return an arbitrary apron.
     fn gather_apron(&self, key: NodeKey) -> Apron {
         let (source, steps) = (&self.base.source, || indices(IVec3::NEG_ONE, IVec3::ONE));
         let chunk = |key| match source.fill(key) {
@@ -102,5 +102,9 @@ impl VoxelSource for Edited {
 
     fn viewpoint(&self) -> Option<[DVec3; 2]> {
         self.base.source.viewpoint()
+    }
+
+    fn vista(&self) -> Option<[DVec3; 2]> {
+        self.base.source.vista()
     }
 }

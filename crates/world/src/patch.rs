@@ -1,4 +1,4 @@
-//! The edits within one node, and what they come to at its level.
+//! The edits within one node, as cells of that node's level.
 
 use std::sync::OnceLock;
 
@@ -8,14 +8,14 @@ use farfield_storage::{
 
 /// The cells of one node that differ from the source's.
 #[derive(Debug)]
-pub(crate) struct Blocks {
+pub(crate) struct ChangedCells {
     changed: Plane,
-    /// Air where nothing changed.
+    /// The new materials, with air in the unchanged cells.
     chunk: Chunk,
 }
 
-impl Blocks {
-    /// `None` if nothing is changed.
+impl ChangedCells {
+    /// Packs the changed cells, or returns `None` if there are none.
     pub(crate) fn new(
         cells: &[(CellPos, MaterialId)],
         materials: &MaterialTable,
@@ -55,12 +55,12 @@ impl Blocks {
 /// Everything that was changed within one node of any level.
 #[derive(Debug)]
 pub(crate) struct Patch {
-    /// Around the changed blocks.
+    /// A bounding box of the changed blocks.
     pub(crate) bounds: BlockBox,
-    /// What it holds, or is likely to once it has been read.
+    /// The patch's memory, or an estimate for cells that have not been computed yet.
     pub(crate) bytes: usize,
-    /// Known from the start at level 0. A coarse node's are worked out when it is first read.
-    pub(crate) cells: OnceLock<Option<Box<Blocks>>>,
+    /// The changed cells. A coarse node's are computed when it is first read.
+    pub(crate) cells: OnceLock<Option<Box<ChangedCells>>>,
 }
 
 impl Patch {
@@ -70,12 +70,12 @@ impl Patch {
         blocks: &[(CellPos, MaterialId)],
         materials: &MaterialTable,
     ) -> Option<Self> {
-        let cells = Blocks::new(blocks, materials)?;
+        let cells = ChangedCells::new(blocks, materials)?;
         let boxes = blocks
             .iter()
             .map(|(cell, _)| key.block_of(*cell))
             .map(|block| BlockBox::new(block, BlockPos(block.0 + 1)));
-        let bytes = size_of::<(NodeKey, Self, Blocks)>() + cells.chunk.bytes();
+        let bytes = size_of::<(NodeKey, Self, ChangedCells)>() + cells.chunk.bytes();
         Some(Self { bounds: boxes.reduce(BlockBox::union)?, bytes, cells: Some(cells).into() })
     }
 
@@ -83,7 +83,8 @@ impl Patch {
     pub(crate) fn of_children(key: NodeKey, children: [Option<&Self>; 8]) -> Option<Self> {
         let bounds = children.iter().flatten().map(|child| child.bounds).reduce(BlockBox::union)?;
         let has_cells = bounds.size().max_element() >= key.cell_blocks();
-        let cell_bytes = if has_cells { size_of::<Blocks>() + 2 * EDGE.pow(3) / 8 } else { 0 };
+        let cell_bytes =
+            if has_cells { size_of::<ChangedCells>() + 2 * EDGE.pow(3) / 8 } else { 0 };
         Some(Self {
             bounds,
             bytes: size_of::<(NodeKey, Self)>() + cell_bytes,

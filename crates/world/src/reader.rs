@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 
 use crate::Edited;
 
-/// Several times what a player's box and reach can touch at once.
+/// The cache's size: several times the chunks that a player's box and reach can touch at once.
 const MAX_CHUNKS: usize = 64;
 
-/// Reads blocks, and keeps the source's chunks that it met last. A chunk that it lacks is made on
-/// the spot, so no block is ever unknown.
+/// Reads single blocks, with a cache of the source's chunks. A missing chunk is generated at once,
+/// so no block is ever unknown.
 #[derive(Default)]
 pub struct BlockReader {
     /// The source that the chunks came from.

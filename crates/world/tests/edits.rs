@@ -79,7 +79,7 @@ fn edits_at_negative_borders_equal_a_rebuild_at_every_level_also_after_reopening
 
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("borders.farfield");
-    let origin = Origin::Generated { name: "flat".into(), version: 1, seed: 0 };
+    let origin = Origin::Generated { name: "flat".into(), version: 1, options: <_>::default() };
     let mut file = SaveFile::create(&path, &Recipe { origin, solid: false, region: None }).unwrap();
     file.save(&world, None).unwrap();
     let reopened = Saved::read(&path).unwrap().restore(builtin("flat"), false).unwrap();

@@ -1,4 +1,4 @@
-//! Saves under crashes, damage and rivals.
+//! Saves under crashes, damage and competing writers.
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader};
@@ -10,11 +10,12 @@ use farfield_storage::{BlockPos, Class, MaterialId, VoxelSource};
 use farfield_world::*;
 use fastrand::Rng;
 
-/// Makes the test binary the writer that gets killed.
+/// If this variable is set, the test binary acts as the writer that gets killed.
 const VICTIM: &str = "FARFIELD_TEST_SAVE_FOREVER";
 
 fn recipe() -> Recipe {
-    let origin = Origin::Generated { name: "flat".into(), version: 1, seed: 0 };
+    let options = Members::from_iter([("seed".into(), 0.into())]);
+    let origin = Origin::Generated { name: "flat".into(), version: 1, options };
     Recipe { origin, solid: false, region: None }
 }
 
@@ -88,7 +89,7 @@ fn killing_the_writer_at_50_moments_loses_no_completed_save() {
             .unwrap();
         let mut lines = BufReader::new(writer.stdout.take().unwrap()).lines().map(Result::unwrap);
         let mut next = |word| lines.find_map(|line| line.strip_prefix(word)?.parse::<usize>().ok());
-        // One save shows how long they take, and the kill comes a seeded part into the next.
+        // Time one save, and then kill the writer a seeded fraction of that time into the next.
         let start = next("saving ").map(|_| Instant::now()).unwrap();
         let (mut completed, length) = (next("saved ").unwrap(), start.elapsed());
         next("saving ").unwrap();
@@ -157,8 +158,8 @@ fn newer_foreign_and_damaged_files_are_refused_and_left_as_they_are() {
     };
     let mut newer = good.clone();
     // The last byte of SQLite's `user_version`.
-    newer[63] = 3;
-    assert!(outcome(&newer).unwrap_err().contains("save format 3"));
+    newer[63] = 4;
+    assert!(outcome(&newer).unwrap_err().contains("save format 4"));
     assert!(outcome(b"").unwrap_err().contains("not a farfield save"));
     assert!(outcome(&[b'x'; 5000]).unwrap_err().contains("not a farfield save"));
     assert!(outcome(&good[..good.len() - 4096]).unwrap_err().contains("damaged"));

@@ -1,9 +1,9 @@
 // One flat layer of clouds, and its shadow.
 
-// The width of the largest feature.
+// The width of the largest cloud feature.
 const float CLOUD_BLOCKS = 8192.0;
 
-// Smooth noise from -1 to 1, on a lattice of `period` cells each way.
+// Value noise from -1 to 1, which repeats after `period` lattice cells.
 float lattice_noise(vec2 place, uint period) {
     uvec2 cell = uvec2(ivec2(floor(place)));
     uvec4 x = cell.x + uvec4(0, 1, 0, 1) & period - 1, y = cell.y + uvec4(0, 0, 1, 1) & period - 1;
@@ -16,15 +16,16 @@ float lattice_noise(vec2 place, uint period) {
     return mix(rows.x, rows.y, part.y);
 }
 
-// How thick the layer is over a position, from 0 on, in `octaves` of which none is finer than `blur_blocks`.
+// The cloud layer's thickness above a position, at least 0. It sums `octaves` of noise, and fades
+// out those finer than `blur_blocks`.
 float cloud_thickness(vec2 position, float blur_blocks, const uint octaves) {
     vec2 place = (position + frame.cloud_offset) / CLOUD_BLOCKS;
     uint period = CLOUD_PERIOD_BLOCKS / uint(CLOUD_BLOCKS);
-    // Weather, which gathers clouds here and leaves the sky clear there.
+    // A low-frequency term gathers clouds in some regions, and leaves others clear.
     float sum = 0.55 * lattice_noise(place / 8.0, period / 8), weight = 0.6, width = CLOUD_BLOCKS;
     [[unroll]] for (uint n = 0; n < octaves; n++) {
         sum += weight * (1.0 - smoothstep(0.25, 1.0, blur_blocks / width)) * lattice_noise(place, period);
-        // A turn that keeps the period, and hides the lattice.
+        // This rotation and scale hides the lattice, and keeps the noise periodic.
         place = mat2(2.0, 1.0, -1.0, 2.0) * place;
         weight *= 0.56;
         width /= 2.236;
@@ -32,7 +33,7 @@ float cloud_thickness(vec2 position, float blur_blocks, const uint octaves) {
     return max(sum + 1.7 * (frame.cloud_cover - 0.5), 0.0);
 }
 
-// The part of the sun that the clouds leave to a position.
+// The fraction of sunlight that passes the clouds to reach a position.
 float cloud_shadow(vec3 position) {
     float below = frame.cloud_height - position.y;
     if (frame.cloud_cover == 0.0 || below <= 0.0) return 1.0;
@@ -40,22 +41,23 @@ float cloud_shadow(vec3 position) {
     return 1.0 - 0.7 * smoothstep(0.0, 0.3, cloud_thickness(over, 2.0 * frame.pixel_size * length(position), 3));
 }
 
-// `light`, from a surface at `distance` along a direction, with whatever cloud is before it.
-// `beyond` is how much a cloud behind that surface counts.
+// Blends the cloud layer over `light`, which comes from a surface at `distance` along `direction`.
+// `beyond` is the weight of a cloud that lies behind that surface.
 vec3 through_clouds(vec3 light, vec3 direction, float distance, float beyond) {
     float along = frame.cloud_height / direction.y;
     if (frame.cloud_cover == 0.0 || !(along > 0.0 && along < 1e8)) return light;
     vec3 position = direction * along;
     float thickness = cloud_thickness(position.xz, along * frame.pixel_size / sqrt(abs(direction.y)), 6);
-    // The layer has no thickness, so it thins out where the eye or a surface comes near it.
+    // The layer is a plane, so it fades out where the eye or a surface comes near it.
     float shown = mix(beyond, 1.0, smoothstep(0.0, 0.1 * along, distance - along)) * smoothstep(0.0, 400.0, abs(frame.cloud_height));
     shown *= smoothstep(0.0, 0.3, thickness) * smoothstep(0.003, 0.04, abs(direction.y));
 
-    // From above, sunlit tops. From below, thin parts pass the sun on, most of all towards it.
+    // From above, clouds show their sunlit tops. From below, thin parts transmit sunlight, mostly
+    // forwards.
     float ahead = pow(max(dot(direction, frame.sun), 0.0), 6.0);
     float passed = direction.y < 0.0 ? 0.45 + 0.35 * min(thickness, 1.0) : (0.62 + 0.9 * ahead) * mix(0.16, 1.15, exp(-3.0 * thickness));
     vec3 cloud = 0.9 * skylight() + sunlight() * passed;
-    // Linear fog hides the clouds as far up as it colours the sky.
+    // Linear fog hides the clouds in the band above the horizon where it colours the sky.
     shown *= 1.0 - frame.fog_colour.a * (1.0 - smoothstep(0.02, 0.35, direction.y));
-    return mix(light, cloud, shown * (has_flag(FLAG_FOG) ? passed_by_air(position).g : 1.0));
+    return mix(light, cloud, shown * (uses(TECHNIQUE_FOG) ? passed_by_air(position).g : 1.0));
 }

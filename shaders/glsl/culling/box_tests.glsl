@@ -1,13 +1,13 @@
-// Whether anything in a box can show: by the frustum, by facing, and by the depth pyramid.
+// Visibility tests for a bounding box: frustum, back-face and Hi-Z occlusion culling.
 
 #include "shared/box.glsl"
 #include "shared/growth.glsl"
 
-// Room for the rounding of depths, as a part of the distance.
+// The allowance for rounding errors in depth, as a fraction of the distance.
 const float DEPTH_SLACK = 1e-4;
 
 bool in_frustum(Box box) {
-    if (!has_flag(FLAG_FRUSTUM)) return true;
+    if (!uses(TECHNIQUE_FRUSTUM)) return true;
     for (uint n = 0; n < FRUSTUM_PLANES; n++) {
         vec3 inwards = frustum_plane(n);
         if (dot(inwards, mix(box.low, box.high, step(0.0, inwards))) < 0.0) return false;
@@ -15,21 +15,21 @@ bool in_frustum(Box box) {
     return true;
 }
 
-// The groups in which some quad may face the eye. Liquid is seen from both sides.
+// A mask of the groups in which some quad may face the eye. Liquid is two-sided.
 uint facing_groups(Box box) {
-    if (!has_flag(FLAG_FACING)) return ~0u;
+    if (!uses(TECHNIQUE_FACING)) return ~0u;
     uint within = facing_bits(greaterThanEqual(box.high, vec3(0.0)), lessThanEqual(box.low, vec3(0.0)));
-    // A cap lies on the box itself.
+    // Caps lie on the box's own sides, so the eye must be outside the box to see one.
     uint beyond = facing_bits(greaterThanEqual(box.low, vec3(0.0)), lessThanEqual(box.high, vec3(0.0)));
-    return (within * EVERY_LAYER & ~CAP_GROUPS) | beyond << 6 | LIQUID_GROUPS;
+    return (within * EVERY_LAYER & ~CAP_GROUPS) | beyond << FACINGS * LAYER_CAP | LIQUID_GROUPS;
 }
 
-// Whether every pixel from `from` to `to` is nearer than `nearest`.
+// The Hi-Z test: whether every pixel in the rectangle from `from` to `to` is nearer than `nearest`.
 bool is_hidden(vec2 from, vec2 to, float nearest) {
     vec2 edge = vec2(frame.size - 1);
     uvec2 first = uvec2(clamp(from, vec2(0.0), edge)), last = uvec2(clamp(to, vec2(0.0), edge));
 
-    // The finest level at which that is at most about 256 texels.
+    // Use the finest pyramid level at which the rectangle has at most about 256 texels.
     uint number = 0;
     uvec2 texels = (last - first) / PYRAMID_STEP + 1;
     for (; number + 1 < PYRAMID_LEVELS && texels.x * texels.y > 256; number++) {

@@ -1,33 +1,27 @@
-// What a phase of culling chooses of each item of the draw list.
+// What a phase of culling chooses to draw of each item of the draw list.
 //
-// A set of a node's 30 groups is a bit mask: six facings for each of the opaque quads, the caps,
-// and the cut-out, glass and liquid quads. Caps are drawn with the opaque quads, so there are
-// four batches, which are the components of a uvec4.
+// A mesh has 30 groups of quads: six facings in each of five layers (opaque, cap, cut-out, glass
+// and liquid). A set of groups is a bit mask. Caps are drawn with the opaque quads, so the five
+// layers make four batches, which are the components of a uvec4.
 
-const uint GROUPS = 30;
-const uint EVERY_LAYER = 0x1041041u;
-const uint CAP_GROUPS = 63u << 6;
-const uint OCCLUDING_GROUPS = (1u << 18) - 1;
-const uint LIQUID_GROUPS = 63u << 24;
+const uint EVERY_LAYER = ((1u << GROUPS) - 1) / ALL_FACINGS;    // multiplies a mask of facings into every layer
+const uint CAP_GROUPS = ALL_FACINGS << FACINGS * LAYER_CAP;
+const uint OCCLUDING_GROUPS = (1u << FACINGS * LAYER_GLASS) - 1;
+const uint LIQUID_GROUPS = ALL_FACINGS << FACINGS * LAYER_LIQUID;
 const uint INSTANCES_SHIFT = 16;
 
-struct Choice {
-    uint groups;
-    uint fine_groups;
-    uint first_cluster;
-    uint counts;
-};
+struct Choice { Choice_MEMBERS };
 
 layout(buffer_reference, std430) readonly buffer Items { uint at[]; };
 layout(buffer_reference, std430) buffer Choices { Choice at[]; };
 
 uint batch_of(uint group) {
-    return max(group / 6, 1) - 1;
+    return max(group / FACINGS, LAYER_CAP) - LAYER_CAP;
 }
 
-// The groups that an item of the draw list has in use.
+// A mask of the groups that an item uses: all but the caps that it does not need.
 uint listed_groups(uint item) {
-    return ~CAP_GROUPS | (item & 63u) << 6;
+    return ~CAP_GROUPS | (item & ALL_FACINGS) << FACINGS * LAYER_CAP;
 }
 
 uint facing_bits(bvec3 negative, bvec3 positive) {

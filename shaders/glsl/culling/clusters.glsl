@@ -1,16 +1,17 @@
-// An invocation for each cluster of the fine groups. A workgroup adds what is left of them to the
-// quad list in order, and writes a command for that in each solid batch.
+// The common part of the shaders that run an invocation for each cluster of the fine groups. A
+// workgroup appends its surviving quads to the quad list in order, and writes one indirect command
+// for them in each solid batch.
 
 struct Cluster {
     uint slot;
     uint group;
     uint first_quad;
     uint quads;
-    uint word;          // where in the mesh its box is, and then its bits
-    uint state;         // of its node, before this phase
+    uint word;          // the mesh's word that holds the cluster's box; the next holds its visibility bits
+    uint state;         // the node's `visible`, before this phase
 };
 
-// The chosen cluster with this number.
+// Finds a cluster by its number among all chosen clusters, with a binary search of the prefix sums.
 Cluster find_cluster(uint number) {
     uint index = 0, totals = (push.item_count + CULL_GROUP - 1) / CULL_GROUP;
     for (uint reach = 1u << findMSB(totals); reach > 0; reach /= 2) {
@@ -43,30 +44,30 @@ const uint NO_ROOM = ~0u;
 shared uint list_start;
 shared uint level_quads[LEVELS];
 
-// What an invocation has made of its cluster.
-struct Yield {
-    uint entries;       // for the list
-    uint drawn;         // quads, by the list or otherwise
+// What an invocation has kept of its cluster.
+struct ClusterOutput {
+    uint entries;       // entries of the quad list
+    uint drawn;         // quads that are drawn, through the list or in compute
     uint tested;
     uint in_compute;
 };
 
-// Where in the list this invocation writes its entries, or NO_ROOM. Commands take an entry for
-// `entry_quads` quads. All must call it together.
-uint reserve_in_list(uint group, uint level, Yield yield, uint entry_quads) {
+// Reserves this invocation's entries in the quad list, and returns the index of the first or
+// NO_ROOM. Each entry stands for `entry_quads` quads. All invocations must call this together.
+uint reserve_in_list(uint group, uint level, ClusterOutput own_output, uint entry_quads) {
     uint lane = gl_LocalInvocationIndex, batch = batch_of(group);
     if (lane < LEVELS) level_quads[lane] = 0;
-    uvec4 own = uvec4(yield.entries * (1 - batch), yield.entries * batch, yield.tested, yield.in_compute);
+    uvec4 own = uvec4(own_output.entries * (1 - batch), own_output.entries * batch, own_output.tested, own_output.in_compute);
     uvec4 end = running_sum(own), total = sums[CULL_GROUP - 1];
-    if (yield.drawn != 0) atomicAdd(level_quads[level], yield.drawn);
+    if (own_output.drawn != 0) atomicAdd(level_quads[level], own_output.drawn);
     if (lane == 0) {
         list_start = atomicAdd(push.list.head.quads, total.x + total.y);
-        // The sum could wrap round, so an overflow has a word of its own.
+        // The running total could wrap around, so an overflow is flagged in a word of its own.
         bool fits = list_start + total.x + total.y <= push.list_room && max(total.x, total.y) <= COMMAND_QUADS;
         if (!fits) list_start = NO_ROOM;
         if (!fits) atomicOr(push.list.head.overflowed, 1);
-        atomicAdd(push.tally.funnel.quads_tested, total.z);
-        atomicAdd(push.tally.funnel.quads_in_compute, total.w);
+        atomicAdd(push.counters.stats.quads_tested, total.z);
+        atomicAdd(push.counters.stats.quads_in_compute, total.w);
     }
     barrier();
 
@@ -76,12 +77,12 @@ uint reserve_in_list(uint group, uint level, Yield yield, uint entry_quads) {
         uint first = list_start + lane * total.x, command = lane == 0 ? push.first_command.x : push.first_command.y;
         push.commands.at[command + gl_WorkGroupID.x] = DrawCommand(6 * entry_quads * total[lane], 1, 0, 4 * entry_quads * first, LISTED_INSTANCE);
     }
-    return list_start + (batch == 0 ? end.x : total.x + end.y) - yield.entries;
+    return list_start + (batch == 0 ? end.x : total.x + end.y) - own_output.entries;
 }
 
-// Lists the quads of a cluster that have these bits.
+// Appends to the quad list those quads of a cluster whose bits are set in `bits`.
 void list_quads(Cluster cluster, uint level, uint bits, uint tested, uint in_compute) {
-    uint next = reserve_in_list(cluster.group, level, Yield(bitCount(bits), bitCount(bits) + in_compute, tested, in_compute), 1);
+    uint next = reserve_in_list(cluster.group, level, ClusterOutput(bitCount(bits), bitCount(bits) + in_compute, tested, in_compute), 1);
     if (next == NO_ROOM) return;
     for (; bits != 0; bits &= bits - 1) push.list.at[next++] = uvec2(cluster.slot, cluster.first_quad + findLSB(bits));
 }

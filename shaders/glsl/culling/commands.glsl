@@ -1,4 +1,4 @@
-// Indirect commands, and what culling counts.
+// Indirect draw commands, and the counters of culling.
 
 struct DrawCommand {
     uint index_count;
@@ -8,33 +8,12 @@ struct DrawCommand {
     uint first_instance;
 };
 
-struct Funnel {
-    uint quads_listed;
-    uint quads_in_range;
-    uint quads_in_frustum;
-    uint quads_facing;
-    uint quads_drawn;
-    uint commands;
-    uint shadow_quads;
-    uint quads_tested;
-    uint shadow_commands;
-    uint mesh_workgroups;
-    uint quads_in_compute;
-};
+struct CullStats { CullStats_MEMBERS };
 
 layout(buffer_reference, std430) buffer Commands { DrawCommand at[]; };
-layout(buffer_reference, std430) buffer Tally {
-    uvec4 commands;
-    uint draw_counts[4];
-    uvec4 phase_commands[PHASES];
-    uvec4 spills[4];
-    uvec4 chunk_workgroups[4];
-    Funnel funnel;
-    uint spilled_commands;
-    uint level_quads[LEVELS];
-};
+layout(buffer_reference, std430) buffer CullCounters { CullCounters_MEMBERS };
 
-// The chunks of one instance of a command.
-uint chunks_of(DrawCommand command) {
-    return (command.index_count / 6 + CHUNK_QUADS - 1) / CHUNK_QUADS;
+// How many meshlets one instance of a command is cut into.
+uint meshlets_of(DrawCommand command) {
+    return (command.index_count / 6 + MESHLET_QUADS - 1) / MESHLET_QUADS;
 }

@@ -1,10 +1,11 @@
-// Chooses the groups of each node to draw in this phase: whole, or through fine culling.
+// Node culling. Chooses the groups of each node to draw in this phase, either whole or through fine
+// culling.
 
 #include "culling/cull.glsl"
 #include "culling/workgroup.glsl"
 #include "culling/box_tests.glsl"
 
-// `clusters` are those of the fine groups.
+// Culls one item. `clusters` gets the number of clusters in the groups chosen for fine culling.
 Choice choose(uint item, out uint clusters) {
     uint slot = item >> ITEM_SLOT_SHIFT, state = push.nodes.at[slot].visible;
     Box box = box_of(push.nodes.at[slot].origin, level_of(push.nodes.at[slot].level), push.nodes.at[slot].bounds);
@@ -31,19 +32,19 @@ Choice choose(uint item, out uint clusters) {
     }
 
     clusters = 0;
-    bool counts_funnel = push.phase != PHASE_LATE;
-    if (counts_funnel || fine != 0) {
-        uvec4 funnel = uvec4(0);
+    bool counts_stats = push.phase != PHASE_LATE;
+    if (counts_stats || fine != 0) {
+        uvec4 stats = uvec4(0);
         for (uint group = 0; group < GROUPS; group++) {
             uint quads = quads_in_group(slot, group);
-            funnel += quads * (uvec4(listed, in_range, framed, facing) >> group & 1u);
+            stats += quads * (uvec4(listed, in_range, framed, facing) >> group & 1u);
             clusters += clusters_of(group, quads) * (fine >> group & 1u);
         }
-        if (counts_funnel) {
-            atomicAdd(push.tally.funnel.quads_listed, funnel.x);
-            atomicAdd(push.tally.funnel.quads_in_range, funnel.y);
-            atomicAdd(push.tally.funnel.quads_in_frustum, funnel.z);
-            atomicAdd(push.tally.funnel.quads_facing, funnel.w);
+        if (counts_stats) {
+            atomicAdd(push.counters.stats.quads_listed, stats.x);
+            atomicAdd(push.counters.stats.quads_in_range, stats.y);
+            atomicAdd(push.counters.stats.quads_in_frustum, stats.z);
+            atomicAdd(push.counters.stats.quads_facing, stats.w);
         }
     }
     return Choice(drawn & ~fine, fine | state << GROUPS, 0, 1u << INSTANCES_SHIFT);

@@ -7,10 +7,10 @@ shared uint totals[4];
 
 void count_quads(uint level, uint quads) {
     if (push.phase == PHASE_SHADOWS) {
-        atomicAdd(push.tally.funnel.shadow_quads, quads);
+        atomicAdd(push.counters.stats.shadow_quads, quads);
     } else {
-        atomicAdd(push.tally.funnel.quads_drawn, quads);
-        atomicAdd(push.tally.level_quads[level], quads);
+        atomicAdd(push.counters.stats.quads_drawn, quads);
+        atomicAdd(push.counters.level_quads[level], quads);
     }
 }
 
@@ -23,7 +23,7 @@ void main() {
     if (!draws_list()) choice.groups |= choice.fine_groups & GROUP_BITS;
     else if (index < LEVELS) count_quads(index, push.list.head.level_quads[index]);
     if (choice.groups != 0) {
-        // Neighbouring groups of one batch share a command. Empty groups part nothing.
+        // Neighbouring groups of one batch share a command, even across an empty group.
         uint slot = push.items.at[index] >> ITEM_SLOT_SHIFT, drawn = 0, open_batch = ~0u;
         for (uint group = 0; group < GROUPS; group++) {
             uint quads = quads_in_group(slot, group);

@@ -1,5 +1,5 @@
 // Numbers the clusters of all chosen nodes in the order of the draw list, and empties the quad
-// list. One workgroup turns each total of cull_choose.comp into the sum of those before it.
+// list. A single workgroup takes the exclusive prefix sum of the totals from cull_choose.comp.
 
 #include "culling/cull.glsl"
 #include "culling/workgroup.glsl"

@@ -1,5 +1,5 @@
-// Writes the commands of whole groups in the order of the draw list, so that a picture repeats
-// exactly. They follow those of the quad list.
+// Writes the indirect commands of the groups that are drawn whole, after the commands of the quad
+// list. They keep the order of the draw list, so that a picture repeats exactly.
 
 #include "culling/cull.glsl"
 #include "culling/workgroup.glsl"
@@ -28,7 +28,7 @@ void write_commands(uint slot, Choice choice, uvec4 next) {
 
 void main() {
     uint index = gl_GlobalInvocationID.x;
-    // Most workgroups have nothing to write, and the last has the totals to report.
+    // Most workgroups have nothing to write, but the last one must report the totals.
     bool is_last = gl_WorkGroupID.x == gl_NumWorkGroups.x - 1;
     if (push.group_totals.at[gl_WorkGroupID.x] == uvec4(0) && !is_last) return;
 
@@ -43,5 +43,5 @@ void main() {
     Choice choice = push.choices.at[index];
     uvec4 own = commands_of(choice), end = earlier + running_sum(own);
     if (own != uvec4(0)) write_commands(push.items.at[index] >> ITEM_SLOT_SHIFT, choice, push.first_command + end - own);
-    if (is_last && gl_LocalInvocationIndex == CULL_GROUP - 1) push.tally.commands = end;
+    if (is_last && gl_LocalInvocationIndex == CULL_GROUP - 1) push.counters.commands = end;
 }

@@ -1,4 +1,4 @@
-// Builds one level of the depth pyramid from the one below, or from the depth buffer.
+// Builds one level of the Hi-Z pyramid from the level below, or from the depth buffer.
 
 #include "shared/frame.glsl"
 #include "culling/pyramid.glsl"
@@ -6,7 +6,7 @@
 layout(local_size_x = PIXEL_GROUP, local_size_y = PIXEL_GROUP) in;
 
 layout(binding = BINDING_SOLID_DEPTH) uniform sampler2D solid_depth;
-PUSH_CONSTANTS(PyramidPush, Pyramid pyramid; uint level; uint unused;)
+PUSH_CONSTANTS(PyramidPush)
 
 void main() {
     PyramidLevel level = pyramid_level(push.level);

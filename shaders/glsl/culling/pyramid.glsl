@@ -1,5 +1,6 @@
-// The depth pyramid: the farthest depth under each texel, in levels that lie one after another
-// in a buffer. A buffer needs no filtering of depth formats and no descriptor for each level.
+// The Hi-Z pyramid, which holds the farthest depth under each texel. Its levels lie one after
+// another in a buffer, which needs neither filtering of depth formats nor a descriptor for each
+// level.
 
 layout(buffer_reference, std430) buffer Pyramid { float at[]; };
 

@@ -1,6 +1,7 @@
-// The nearest fragment of each pixel, as 64 bits whose maximum is the depth test: 24 of depth, and
-// then the 40 that identify a surface to lighting, its shape and its albedo. A quad's own number
-// would depend on the order in which nodes arrived, and ties would not repeat.
+// The software rasteriser's frame buffer. A fragment is 64 bits, so that an atomic maximum is the
+// depth test: 24 bits of depth, and then the 40 bits of the G-buffer's shape and albedo. A
+// visibility buffer of quad numbers would depend on the order in which nodes arrived, so ties would
+// not repeat.
 
 // Depths lie between 2^-31 and 1, so 5 bits of the exponent are enough, and 19 of the fraction remain.
 const uint LEAST_DEPTH_BITS = 127 - 31 << 23;

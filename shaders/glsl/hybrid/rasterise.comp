@@ -1,5 +1,6 @@
-// An invocation culls one cluster, and rasterises its small quads by meeting each sample's ray with
-// their plane. It lists the others for the multi-draw: large and cut-out ones.
+// The software rasteriser. An invocation culls one cluster, and draws its small quads by
+// intersecting each sample's ray with their planes. It lists large and cut-out quads for the
+// multi-draw.
 
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #extension GL_EXT_shader_atomic_int64 : require
@@ -12,35 +13,39 @@
 #include "surfaces/albedo.glsl"
 
 // The most samples in the bounds of a quad that is rasterised here.
-layout(constant_id = WAY_ID) const uint MOST_PIXELS = 1;
+layout(constant_id = PATH_ID) const uint MOST_PIXELS = 1;
 
 layout(buffer_reference, std430, buffer_reference_align = 8) buffer Fragments { uint64_t at[]; };
 
-// A place on a face, in cells along u and v, on its tile.
+// The texture coordinates of a point on a face, which is given in cells along u and v.
 vec2 uv_on_tile(vec2 uv) {
     uint axis = surface_facing() >> 1;
     return on_tile(axis, to_xyz(axis, vec3(uv, 0.0)));
 }
 
-// Whether it wrote any. The varyings are those of the quad's face.
-bool rasterise(Lens lens, Outline quad, uint shape, const bool has_texture) {
+// Rasterises one quad, and returns whether it wrote a fragment. `describe_face` must have set the
+// varyings.
+bool rasterise(Projection projection, Outline quad, uint shape, const bool has_texture) {
     vec2 first_cell = vec2(unpack_cell(shape).xy), cells = vec2(unpack_cell(shape >> QUAD_WIDTH_SHIFT).xy + 1);
-    vec2 per_size = 1.0 / (quad.high.xy - quad.low.xy), at = vec2(0.0);
+    vec2 centre = 0.5 * (quad.low.xy + quad.high.xy), size = cells * float(1u << projection.level), at = vec2(0.0);
     bool has_written = false;
     for (float left = quad.count.x * quad.count.y; left > 0.0; left--) {
-        vec3 ray = lens.to_ray * vec3(quad.first + at, 1.0), colour = unpackUnorm4x8(average_colour).rgb;
+        vec3 ray = projection.to_ray * vec3(quad.first + at, 1.0), colour = unpackUnorm4x8(average_colour).rgb;
         float depth = quad.low.z / ray.z;
         uvec2 pixel = uvec2(quad.first + at);
-        quad_place = (ray.xy * depth - quad.low.xy) * per_size;
+        // The outline is grown by the margin of the farthest corner, which is too much for a near
+        // edge.
+        vec2 grown_size = size + 2.0 * growth(vec3(ray.xy * depth, quad.low.z), depth);
+        quad_place = (ray.xy * depth - centre) / grown_size + 0.5;
         if (quad_place == clamp(quad_place, 0.0, 1.0) && depth > 0.0 && !is_faded_out(pixel)) {
             tile_place = uv_on_tile(first_cell + quad_place * cells);
             if (has_texture) {
-                vec2 by_x = uv_on_tile((lens.to_ray[0].xy - ray.xy * lens.to_ray[0].z / ray.z) * depth);
-                vec2 by_y = uv_on_tile((lens.to_ray[1].xy - ray.xy * lens.to_ray[1].z / ray.z) * depth);
+                vec2 by_x = uv_on_tile((projection.to_ray[0].xy - ray.xy * projection.to_ray[0].z / ray.z) * depth);
+                vec2 by_y = uv_on_tile((projection.to_ray[1].xy - ray.xy * projection.to_ray[1].z / ray.z) * depth);
                 colour = tinted(textureGrad(tiles, vec3(tile_place, surface_tile()), by_x, by_y), length(ray) * depth).rgb;
             }
             uvec2 fragment = pack_fragment(frame.near_blocks / depth, surface_shape(), albedo_of(colour, false));
-            atomicMax(Fragments(frame.way_buffer).at[fragment_index(pixel)], packUint2x32(fragment));
+            atomicMax(Fragments(push.path_buffer).at[fragment_index(pixel)], packUint2x32(fragment));
             has_written = true;
         }
         at = next_sample(at, quad);
@@ -48,25 +53,26 @@ bool rasterise(Lens lens, Outline quad, uint shape, const bool has_texture) {
     return has_written;
 }
 
-// Draws the quads with these bits, and returns the bits of those that are left to the multi-draw.
-// Those that have a texture are a loop of their own, which most clusters never enter.
+// Draws the quads whose bits are set in `bits`, and returns the bits of those left to the
+// multi-draw. Without `with_textures`, textured quads are only added to `textured`. They get a
+// second call, which most clusters skip.
 uint draw(Cluster cluster, uint level_word, uint bits, const bool with_textures, inout uint textured, inout uint in_compute) {
     Words mesh = push.nodes.at[cluster.slot].mesh;
     ivec3 origin = push.nodes.at[cluster.slot].origin;
     uint format = push.nodes.at[cluster.slot].format, level = level_of(level_word), left = 0;
-    Lens lens = lens_of(cluster.group % 6, origin, level);
-    // A frozen camera culls, and another draws.
+    Projection projection = projection_of(cluster.group % FACINGS, origin, level);
+    // While culling is frozen, this shader has the wrong camera for drawing.
     bool is_plain = batch_of(cluster.group) == 0 && push.phase != PHASE_FROZEN;
     for (; bits != 0; bits &= bits - 1) {
         uint n = findLSB(bits);
         uvec2 words = load_quad(mesh, format, cluster.first_quad + n);
-        Outline quad = outline_of(lens, words.x);
+        Outline quad = outline_of(projection, words.x);
         float samples = quad.count.x * quad.count.y;
         if (quad.is_known ? samples == 0.0 : quad.is_culled) continue;
         describe_face(words, origin, level, window_of(level_word));
         if (!quad.is_known || !is_plain || samples > float(MOST_PIXELS)) left |= 1u << n;
         else if (!with_textures && is_textured()) textured |= 1u << n;
-        else if (lens.is_positive == (quad.low.z < 0.0)) in_compute += uint(rasterise(lens, quad, words.x, with_textures));
+        else if (projection.is_positive == (quad.low.z < 0.0)) in_compute += uint(rasterise(projection, quad, words.x, with_textures));
     }
     return left;
 }

@@ -1,17 +1,19 @@
 // Fine culling. An invocation culls one cluster, and then its quads one by one.
 //
-// A cluster has a bit for each quad that showed in the last frame. The early phase draws those of
-// them that cover a sample. The late phase tests all quads against that depth, and draws the rest.
+// A cluster has a bit for each quad that was visible in the previous frame. The early phase draws
+// those quads if they cover a sample. The late phase tests all quads against the early depth, and
+// draws the visible ones that are missing.
 
 #include "culling/cluster_test.glsl"
 #include "culling/outline.glsl"
 #include "indirect/quad_test.glsl"
 
-// The bits of the quads to draw. `tested` counts those that no earlier phase looked at.
+// Returns the bits of the quads to draw. `tested` gets the number of quads that no earlier phase
+// tested.
 uint cull(Cluster cluster, uint level, out uint tested) {
     Words mesh = push.nodes.at[cluster.slot].mesh;
     ivec3 origin = push.nodes.at[cluster.slot].origin;
-    uint facing = cluster.group % 6;
+    uint facing = cluster.group % FACINGS;
     uint shown = cluster.state == NODE_BY_QUAD ? mesh.at[cluster.word + 1] : 0, candidates = shown;
     bool is_late = push.phase == PHASE_LATE;
     if (is_late) {
@@ -20,11 +22,11 @@ uint cull(Cluster cluster, uint level, out uint tested) {
     }
     tested = bitCount(is_late ? candidates & ~shown : candidates);
 
-    Lens lens = lens_of(facing, origin, level);
+    Projection projection = projection_of(facing, origin, level);
     uint drawn = 0, kept = 0;
     for (; candidates != 0; candidates &= candidates - 1) {
         uint n = findLSB(candidates);
-        Verdict verdict = test_quad(lens, outline_of(lens, shape_of(mesh.at[cluster.first_quad + n])), is_late);
+        Verdict verdict = test_quad(projection, outline_of(projection, shape_of(mesh.at[cluster.first_quad + n])), is_late);
         drawn |= uint(verdict.is_drawn) << n;
         kept |= uint(verdict.is_kept) << n;
     }

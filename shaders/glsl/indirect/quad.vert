@@ -1,7 +1,11 @@
-// A vertex of a quad of a node or of the quad list.
+// The vertex shader of the main view. A command draws either a range of a node's quads or a range
+// of the quad list.
 
-#include "culling/cull.glsl"
-#include "culling/chunks.glsl"
+#include "culling/tables.glsl"
+
+PUSH_CONSTANTS(QuadPush)
+
+#include "culling/meshlets.glsl"
 #include "shared/growth.glsl"
 
 #define VARYING(at, part, kind) layout(location = at, component = part) kind out

@@ -1,14 +1,14 @@
-// Whether one quad would write a pixel.
+// Small-primitive and occlusion culling of a single quad.
 
 layout(binding = BINDING_SOLID_DEPTH) uniform sampler2D solid_depth;
 
 struct Verdict {
-    bool is_drawn;      // it may write a pixel
-    bool is_kept;       // that, or it lies at the surface between samples and may write one soon
+    bool is_drawn;      // the quad may write a pixel
+    bool is_kept;       // the quad is drawn, or lies at the visible surface between samples
 };
 
-// Unless `by_depth`, it need only cover a sample.
-Verdict test_quad(Lens lens, Outline quad, bool by_depth) {
+// Tests whether a quad covers a sample and, if `by_depth`, whether it passes the depth test there.
+Verdict test_quad(Projection projection, Outline quad, bool by_depth) {
     if (!quad.is_known) return Verdict(!quad.is_culled, !quad.is_culled);
     float nearest = quad.nearest * (1.0 + DEPTH_SLACK);
     if (quad.count.x * quad.count.y > MOST_SAMPLES) {
@@ -16,8 +16,8 @@ Verdict test_quad(Lens lens, Outline quad, bool by_depth) {
         return Verdict(shows, shows);
     }
 
-    mat3x4 inside = snapped_edges(lens, quad);
-    vec3 depth = vec3(lens.to_ray[0].z, lens.to_ray[1].z, (lens.to_ray * vec3(quad.first, 1.0)).z) * (frame.near_blocks / quad.low.z);
+    mat3x4 inside = snapped_edges(projection, quad);
+    vec3 depth = vec3(projection.to_ray[0].z, projection.to_ray[1].z, (projection.to_ray * vec3(quad.first, 1.0)).z) * (frame.near_blocks / quad.low.z);
     depth.z += frame.snap_pixels * (abs(depth.x) + abs(depth.y)) + nearest * (DEPTH_SLACK / 8.0);
     if (quad.is_edge_on) depth = vec3(0.0, 0.0, nearest);
 

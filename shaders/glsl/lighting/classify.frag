@@ -1,10 +1,11 @@
-// Writes each pixel's class as a depth. The depth test then keeps each shader to its own pixels,
-// so that none pays for the water's, either in registers or on a driver that runs every branch.
+// Writes each pixel's class (sky, wet or dry) as a depth. The depth test then keeps each lighting
+// shader to its own pixels. So no other pixel pays for the water shader, either in registers or on
+// a driver that runs every branch.
 
 #include "shared/frame.glsl"
 #include "lighting/gbuffer.glsl"
 
-PUSH_CONSTANTS(NoPush,)
+PUSH_CONSTANTS(NoPush)
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);

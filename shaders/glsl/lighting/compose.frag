@@ -1,11 +1,12 @@
-// Puts liquid, haze and glass over the lit surfaces, or shows a diagnostic view.
-// The shaded view gives linear colours with their farness, which is negative on what moves.
+// Composes liquid, haze, clouds and glass over the lit surfaces, or shows a diagnostic view. The
+// shaded view writes linear colour, and in alpha the log depth, which is negated on moving
+// surfaces.
 
 #include "shared/colour.glsl"
 #include "shared/facing.glsl"
 #include "shared/frame.glsl"
 #include "lighting/gbuffer.glsl"
-#include "shared/farness.glsl"
+#include "shared/log_depth.glsl"
 #include "air/haze.glsl"
 #include "air/clouds.glsl"
 #include "lighting/liquid.glsl"
@@ -15,7 +16,7 @@
 layout(constant_id = VIEW_ID) const uint VIEW = VIEW_SHADED;
 layout(constant_id = PIXELS_ID) const uint PIXELS = PIXELS_SKY;
 
-PUSH_CONSTANTS(NoPush,)
+PUSH_CONSTANTS(NoPush)
 
 layout(binding = BINDING_GLASS) uniform sampler2D glass_passed;
 
@@ -37,9 +38,9 @@ vec4 shaded(ivec2 pixel, Surface solid, Surface liquid) {
         vec4 passed = texelFetch(glass_passed, pixel, 0);
         colour = mix(air(direction), colour, passed.a) * passed.rgb;
     }
-    // Far waves are too small to be drawn, so far water holds still.
+    // Far waves are too small to be drawn, so far water does not count as moving.
     bool moves = wet ? length(nearest) * frame.pixel_size < 0.25 : solid.is_debris;
-    return vec4(min(shoulder(colour), 1.0), farness_of(wet ? liquid.depth : solid.depth) * (moves ? -1.0 : 1.0));
+    return vec4(min(shoulder(colour), 1.0), log_depth_of(wet ? liquid.depth : solid.depth) * (moves ? -1.0 : 1.0));
 }
 
 // 1 is blue, then green, yellow, orange and red, and 8 or more white.

@@ -1,5 +1,5 @@
-// Reading the two layers that the quad passes leave: the nearest solid surface, and the nearest
-// liquid one.
+// Decodes the two layers of the G-buffer: the nearest solid surface, and the nearest liquid
+// surface.
 
 layout(binding = BINDING_SOLID_DEPTH) uniform sampler2D solid_depth;
 layout(binding = BINDING_SOLID_ALBEDO) uniform sampler2D solid_albedo;
@@ -12,7 +12,9 @@ struct Surface {
     float depth;    // as in the depth buffer: greater is nearer, and 0 is nothing
     vec3 position;
     vec3 srgb;
-    float ao;       // odd in 255ths on foliage. Of a coarse liquid: its true depth in blocks over 255, or 0
+    // Of a solid: ambient occlusion, in a byte whose lowest bit marks foliage. Of a coarse liquid: its
+    // true depth in blocks, divided by 255. Of any other liquid: 0.
+    float ao;
     uint facing;
     uint level;
     bool is_debris;

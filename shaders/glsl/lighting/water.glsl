@@ -1,14 +1,14 @@
-// A liquid's surface: waves, refraction and reflection.
+// A liquid's surface: waves, refraction and screen-space reflection (SSR).
 
-// The linear colour of sand.
+// The linear colour of sand, which stands in for a bed that a coarse level has lost.
 const vec3 LOST_BED = vec3(0.66, 0.58, 0.33);
 
 const uint MIRROR_STEPS = 44;
 
-// The slope of the waves. They repeat every 512 blocks, so they are as exact far from the origin.
-// Waves finer than a pixel are left out.
+// The slope of the waves. They repeat every 512 blocks, so they keep their precision far from the
+// origin. Waves finer than a pixel are faded out.
 vec2 wave_slope(vec3 position) {
-    // Whole cycles in 512 blocks along x and z, and in the waves' period.
+    // Each wave's whole cycles in 512 blocks along x and z, and in WAVE_PERIOD_SECONDS.
     const vec3 WAVES[] = {
         vec3(9, 4, 51), vec3(-7, 19, 77), vec3(37, 11, 103), vec3(23, -59, 131), vec3(-97, 41, 167),
         vec3(131, 89, 211), vec3(-61, 227, 257), vec3(337, -151, 311), vec3(-419, -353, 389),
@@ -22,16 +22,17 @@ vec2 wave_slope(vec3 position) {
         float cycles = dot(WAVES[n], vec3(place, frame.seconds / float(WAVE_PERIOD_SECONDS)));
         float phase = 6.2831853 * fract(cycles) + bend;
         float shown = 1.0 - smoothstep(0.08, 0.4, pixel_blocks * length(WAVES[n].xy) / 512.0);
-        // The longest are the faintest, or far water, which has only those, would be striped.
+        // The longest waves are the faintest. Far water has only those, and would otherwise be
+        // striped.
         slope += min(0.004 * float(n + 1), 0.018) * shown * cos(phase) * normalize(WAVES[n].xy);
-        // Each wave bends the next, so that no lattice shows.
+        // Each wave shifts the phase of the next, so that no lattice shows.
         bend = 1.3 * sin(phase);
     }
     return slope;
 }
 
-// The pixel in which a position shows, unless that is above or below the picture. Beside it, the
-// nearest column stands in, which is a better guess than the sky.
+// Projects a position to its pixel. Returns false if it is behind the eye, or above or below the
+// picture. Beside the picture, the nearest column stands in, which is a better guess than the sky.
 bool find_pixel(vec3 position, out ivec2 pixel) {
     vec4 clip = clip_of(position);
     vec2 size = vec2(frame.size);
@@ -39,31 +40,33 @@ bool find_pixel(vec3 position, out ivec2 pixel) {
     return clip.w > frame.near_blocks && abs(clip.y) < clip.w;
 }
 
-// The pixel whose solid surface shows through the liquid here.
+// Screen-space refraction: the pixel whose solid surface shows through the liquid at `pixel`.
 ivec2 refracted_pixel(ivec2 pixel, Surface liquid, Surface solid, vec3 tilt) {
-    float thickness = min(distance(liquid.position, solid.position), 6.0);
+    // The shift is applied at the surface, so it must stay short beside the surface's distance from the eye.
+    float thickness = min(distance(liquid.position, solid.position), min(length(liquid.position), 6.0));
     // The bed looks shallower than it is, and sways with the waves.
     vec3 shift = thickness * (3.0 * tilt - 0.06 * faceforward(normal_of(liquid.facing), liquid.position, normal_of(liquid.facing)));
     ivec2 moved;
-    if (!has_flag(FLAG_REFRACTION) || !find_pixel(liquid.position + shift, moved)) return pixel;
-    // Whatever stands in front of the liquid must not show in it.
+    if (!uses(TECHNIQUE_REFRACTION) || !find_pixel(liquid.position + shift, moved)) return pixel;
+    // A solid surface in front of the liquid must not show in the refraction.
     return texelFetch(liquid_depth, moved, 0).r > texelFetch(solid_depth, moved, 0).r ? moved : pixel;
 }
 
-// How far behind the solid surface on screen a position is, as a part of its depth.
+// How far a position lies behind the solid surface in `pixel`, as a fraction of that surface's
+// depth.
 float behind_by(vec3 position, ivec2 pixel) {
     return texelFetch(solid_depth, pixel, 0).r * dot(position, frame.forward) / frame.near_blocks - 1.0;
 }
 
-// Follows a mirrored ray through the depth buffer, in growing steps. What is not on screen is sky,
-// and only that has the `sun` in it.
+// Marches a reflected ray through the depth buffer, in growing steps. A ray that hits nothing on
+// screen sees the sky, to which `sun` is added.
 vec3 mirrored(vec3 from, vec3 direction, vec3 sun) {
     vec3 above = through_clouds(air(direction), direction, 0.0, 1.0) + sun;
-    if (!has_flag(FLAG_REFLECTION)) return above;
-    float near = 0.0, far = 0.01 * length(from), was_behind = -1.0;
+    if (!uses(TECHNIQUE_REFLECTION)) return above;
+    float near = 0.0, far = 0.01 * max(length(from), 2.0), was_behind = -1.0;
     ivec2 pixel;
     bool has_hit = false;
-    // The steps have a loop of their own, which holds nothing that only a crossing needs.
+    // The march has a tight inner loop, without the bisection that only a crossing needs.
     for (uint steps = 0; steps < MIRROR_STEPS && !has_hit;) {
         vec2 span = vec2(0.0);
         for (; steps < MIRROR_STEPS && span.y == 0.0; steps++, near = far, far *= 1.35) {
@@ -80,8 +83,11 @@ vec3 mirrored(vec3 from, vec3 direction, vec3 sun) {
             span = hit ? vec2(span.x, middle) : vec2(middle, span.y);
             pixel = hit ? nearer : pixel;
         }
-        // A ray that is far behind the surface has only passed behind it.
+        // A ray that ends far behind the surface has passed behind it, and has not hit it.
         has_hit = span.y > 0.0 && behind_by(from + direction * span.y, pixel) < 0.25;
+        // A rising ray cannot hit the bed, although one row of pixels near the horizon spans so much
+        // depth that it may seem to.
+        if (has_hit && direction.y > 0.0) has_hit = solid_at(pixel).position.y > from.y - 0.5;
         if (has_hit) far = span.y;
     }
     if (!has_hit) return above;
@@ -89,19 +95,21 @@ vec3 mirrored(vec3 from, vec3 direction, vec3 sun) {
     return mix(through_haze(lit_at(pixel), direction * far), above, smoothstep(0.9, 1.0, edge));
 }
 
-// What shows of the bed in the pixel `behind`, through the liquid.
+// The light from the bed in the pixel `behind`, as seen through the liquid.
 vec3 seen_through(ivec2 behind, Surface liquid, vec3 direction) {
     Surface bed = solid_at(behind);
     vec3 level = normal_of(liquid.facing), light = bed.depth > 0.0 ? smoothly_lit(behind, bed) : vec3(0.0);
     float depth = abs(dot(liquid_at(behind).position - bed.position, level));
     float along = distance(liquid.position, bed.position);
 
-    // A coarse bed may be a whole cell too low, so the liquid straight above it says how deep it is.
+    // A coarse bed may be a whole cell too low, so use the true depth that the liquid above it
+    // records.
     if (liquid.facing == FACING_UP && (bed.level > 0 || bed.depth == 0.0)) {
         float known = liquid.ao;
         ivec2 above;
         if (bed.depth > 0.0 && find_pixel(vec3(bed.position.x, liquid.position.y, bed.position.z), above)) {
-            // Where the levels meet, that pixel may be the last at full detail. The next is further.
+            // Where two levels meet, that pixel may be at full detail and record no depth. Try
+            // further away.
             float over = liquid_at(above).ao;
             if (over == 0.0) over = liquid_at(ivec2(above.x, max(above.y - 2, 0))).ao;
             if (over > 0.0) known = over;
@@ -111,10 +119,10 @@ vec3 seen_through(ivec2 behind, Surface liquid, vec3 direction) {
             depth = known;
             along = known / max(-direction.y, 1e-3);
         }
-        // Where one cell is the whole of a thin world, the liquid has taken the bed's place.
+        // Where a thin world is one cell high, the liquid has replaced the bed.
         if (bed.depth == 0.0 && liquid.ao > 0.0) light = LOST_BED * (skylight() + sunlight() * max(frame.sun.y, 0.0));
     }
-    // Light goes down to the bed, and comes back along the ray, which the surface bends steeper.
+    // Light travels down to the bed, and back along the view ray, which refraction makes steeper.
     float path = min(along, 2.0 * depth + 1.0) + depth;
     return through_liquid(0.85 * light, liquid.srgb, 1.5 + path);
 }
@@ -128,14 +136,16 @@ vec3 water(ivec2 pixel, Surface liquid, Surface solid) {
     ivec2 behind = refracted_pixel(pixel, liquid, solid, tilt);
 
     if (dot(direction, level) > 0.0) {
-        // From below, the world above shows in a window, and beyond it the depths are mirrored.
+        // From below, the world above shows in Snell's window. Outside it is total internal
+        // reflection.
         vec3 behind_light = solid_at(behind).depth > 0.0 ? lit_at(behind) : sky(direction);
         float window = smoothstep(0.5, 0.7, dot(direction, normal));
         return mix(through_liquid(vec3(0.0), liquid.srgb, 1e3) * 1.5, behind_light, 0.1 + 0.9 * window);
     }
     vec3 body = seen_through(behind, liquid, direction);
 
-    // Calmer than the glints, or the land's image would break into specks.
+    // The reflection uses a calmer normal than the glints do, or the land's image would break into
+    // specks.
     vec3 outwards = reflect(direction, normalize(level + 0.3 * tilt));
     outwards += level * max(0.002 - dot(outwards, level), 0.0);
     float fresnel = 0.03 + 0.72 * pow(1.0 - clamp(dot(-direction, normal), 0.0, 1.0), 4.5);

@@ -1,9 +1,9 @@
-// Loads a node into workgroup memory, turned into the (u, v, w) frame of the workgroup's axis.
-// Stored planes are in the frame of Y: bit x of row 32 y + z.
+// Loads a node into workgroup memory, transposed into the (u, v, w) frame of the workgroup's axis.
+// A chunk's bit planes are in the frame of Y: bit x of row 32 y + z.
 
 #include "meshing/mesh_task.glsl"
 
-// The cells of the class at hand.
+// The cells of the task's class.
 shared uint own[ROWS];
 // The cells whose material differs from that of the cell before, along u and along v.
 shared uint edges_u[ROWS];
@@ -17,7 +17,7 @@ uint padded_row(uint row) {
     return ((row >> 5) + 1) * PADDED + (row & 31u) + 1;
 }
 
-// 32 bits of a 34-bit line, from a bit `first` that is under 32.
+// Extracts 32 bits of a 34-bit line, starting at the bit `first`, which is under 32.
 uint bits_from(uvec2 line, uint first) {
     return line.x >> first | line.y << 1 << (31 - first);
 }
@@ -34,7 +34,7 @@ uvec2 wall_line(uint facing, uint n, bool column) {
     return line;
 }
 
-// Each wall is in the frame of its own axis, so some are read across.
+// Loads the apron. Each wall is in the frame of its own axis, so some are read by column.
 void load_apron() {
     uint side = gl_LocalInvocationIndex / PADDED, n = gl_LocalInvocationIndex % PADDED;
     if (side >= 2) return;
@@ -46,8 +46,8 @@ void load_apron() {
     opaque[n * PADDED + end] = bits_from(wall_line(2 * v_axis + side, n, axis == 0), 1);
 }
 
-// The cells of a stored row whose index is in the class's part of the palette. The two bounds
-// are compared with every cell at once, from the lowest bit up.
+// The cells of a chunk's row whose palette index lies in the class's range. The comparison with
+// both bounds is bit-sliced, from the lowest bit up.
 uint indexed_in_class(uint row) {
     uint planes = node.head.plane_count;
     uvec2 bounds = node.head.class_starts[cell_class] + uvec2(0, node.head.class_sizes[cell_class]);
@@ -59,7 +59,8 @@ uint indexed_in_class(uint row) {
     return bounds.y >> planes != 0 ? at_least.x : at_least.x & ~at_least.y;
 }
 
-// An index differs where any of its bits does. The first cell of each line has no meaning.
+// The cells of a row whose palette index differs from the previous cell's, along u and along v. The
+// result for the first cell of each line has no meaning.
 uvec2 material_edges(uint row) {
     uint below = max(row, 32) - 32, before = max(row, 1) - 1;
     uvec2 edges = uvec2(0);
@@ -98,7 +99,7 @@ void swap_bits_and_slices() {
     }
 }
 
-// Ends with a barrier, after which all that it loaded is only read.
+// Loads the node. It ends with a barrier, after which the loaded arrays are only read.
 void load_cells() {
     load_apron();
     uint opaque_at = node.head.opaque_at;

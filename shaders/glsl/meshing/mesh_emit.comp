@@ -1,4 +1,6 @@
-// Writes a node's quads as the CPU does: as a mesh of 8-byte quads, or as a stored mesh.
+// Writes a node's quads exactly as the CPU does: as a mesh of 8-byte quads, or as a packed mesh.
+
+#extension GL_KHR_memory_scope_semantics : require
 
 #include "meshing/mesh_runs.glsl"
 #include "meshing/mesh_rounds.glsl"
@@ -13,7 +15,8 @@ uint palette_index_at(uint u, uint row) {
     for (uint k = 0; k < material_planes; k++) {
         index |= (node.words[planes_at + k * ROWS + stored] >> x & 1u) << k;
     }
-    // Opaque cells count from their own start, and the others from the palette's.
+    // An opaque cell's index counts from the start of its class, and any other from the palette's
+    // start.
     if (cell_class == CLASS_OPAQUE || material_planes == 0) index += node.head.class_starts[cell_class];
     return index;
 }
@@ -32,8 +35,9 @@ uvec2 quad_of(uint group, uint row, uint last, Corners corners, uint palette_ind
     return uvec2(shape | flags, material | dark.x | dark.y | dark.z | dark.w);
 }
 
-// Never writes outside the room, nor outside the place that was counted for the group.
-void write_quads(uint group, uint in_class, bool is_stored) {
+// Writes a group's quads, but never beyond the mesh's room or the range that was counted for the
+// group.
+void write_quads(uint group, uint in_class, bool is_packed) {
     uint start = TASK.starts[in_class], end = TASK.starts[in_class + 1], room = TASK.room_quads;
     uint beyond_room = 0;
     for (uint n = 0; n < OWN_ROWS; n++) {
@@ -43,10 +47,10 @@ void write_quads(uint group, uint in_class, bool is_stored) {
         for (uint runs = firsts[n], r = 0; runs != 0; runs &= runs - 1, r++) {
             uint last = findLSB(runs), palette_index = palette_index_at(last, row);
             uvec2 quad = quad_of(group, row, last, corners, palette_index);
-            uint place = is_stored ? start + rank_of_cell(quad.x) : round_start + rank_in_round(row, r);
+            uint place = is_packed ? start + rank_of_cell(quad.x) : round_start + rank_in_round(row, r);
             round_start += round_sizes[r];
             if (place >= room) beyond_room++;
-            else if (place < end && is_stored) store_quad(place, quad, palette_index);
+            else if (place < end && is_packed) store_quad(place, quad, palette_index);
             else if (place < end) Quads(TASK.mesh).at[place] = quad;
         }
     }
@@ -56,15 +60,15 @@ void write_quads(uint group, uint in_class, bool is_stored) {
 void main() {
     begin_task();
     load_cells();
-    bool is_stored = TASK.format != 0;
-    if (is_stored) store_palette();
+    bool is_packed = TASK.format != 0;
+    if (is_packed) store_palette();
     for (uint group = 0; group < group_count; group++) {
         uint in_class = (is_cap(group) ? 6 : 0) + 2 * axis + side_of(group);
         find_runs(group);
-        if (is_stored) rank_by_place();
+        if (is_packed) rank_by_place();
         else rank_by_rounds();
-        write_quads(group, in_class, is_stored);
-        if (is_stored) store_clusters(in_class);
+        write_quads(group, in_class, is_packed);
+        if (is_packed) store_clusters(in_class);
         barrier(); // The next group overwrites what this one read, and the report reads `refused`.
     }
     end_task();

@@ -2,13 +2,14 @@
 // and so on. A quad's place is therefore the number of set bits before its own in a matrix of
 // 32 rounds by 1,024 rows, in which a bit says that a row has a quad in a round.
 
-// The matrix: bit v of word 32 w + round. It takes the memory of an array that has served its turn.
+// The matrix: bit v of word 32 w + round. It reuses the memory of `stackable`, which is no longer
+// needed.
 #define in_round stackable
 // The quads of a round in all slices before w, at 32 (w / 2) + round, 16 bits apiece.
 shared uint before_slice[ROWS / 2];
 shared uint round_sizes[32];
 
-// Follows the barrier that ends `find_runs`, and ends with one.
+// Builds the prefix sums for `rank_in_round`. Call it after `find_runs`. It ends with a barrier.
 void rank_by_rounds() {
     for (uint n = 0; n < OWN_ROWS; n++) in_round[own_row(n)] = 0;
     barrier(); // A word is cleared by one invocation, and set by others.

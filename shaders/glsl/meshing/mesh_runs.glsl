@@ -10,10 +10,10 @@ shared uint stackable[ROWS];
 // Runs that repeat the row before.
 shared uint repeats[ROWS];
 
-// The other runs of this invocation's rows. Each starts a quad.
+// The runs of this invocation's rows that do not repeat the row before. Each starts a quad.
 uint firsts[OWN_ROWS];
 
-// The padded slice that the faces of a row look at.
+// The padded slice in front of a row's faces.
 uint front_slice(uint group, uint row) {
     return (row >> 5) + 2 * side_of(group);
 }
@@ -30,7 +30,7 @@ uint faces_of(uint group, uint row) {
     return own[row] & ~hiding;
 }
 
-// How dark the four corners of every face of a row are: their low bits, and their high bits.
+// The bit-sliced ambient occlusion (AO) of the four corners of every face in a row.
 struct Corners {
     uvec4 low;
     uvec4 high;
@@ -44,12 +44,12 @@ Corners corners_of(uint group, uint row) {
     uvec3 right = middle >> 1 | uvec3(bits_from(rims[1][slice], v)) >> uvec3(0, 1, 2) << 31;
     uvec4 beside_u = uvec4(left.y, right.y, left.y, right.y), beside_v = middle.xxzz;
     uvec4 diagonal = uvec4(left.x, right.x, left.z, right.z);
-    // Two sides close the corner, whatever lies behind them.
+    // Two opaque sides fully occlude the corner, whatever lies on the diagonal.
     uvec4 both = beside_u & beside_v, one = beside_u ^ beside_v;
     return Corners(both | (one ^ diagonal), both | (one & diagonal));
 }
 
-// The faces whose shading changes along u, and along v. They cannot merge that way.
+// The faces whose AO varies along u, and along v. A face cannot merge along such an axis.
 uvec2 bends_of(Corners corners) {
     uvec4 differ = (corners.low.xzxy ^ corners.low.ywzw) | (corners.high.xzxy ^ corners.high.ywzw);
     return differ.xz | differ.yw;

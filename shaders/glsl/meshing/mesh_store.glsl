@@ -1,12 +1,21 @@
-// Writes a stored mesh, as the mesher's stored.rs does. A group's quads start in different cells,
-// so a quad's place is the number of set bits before its own in a Morton-ordered set of cells.
+// Writes a packed mesh, as the CPU mesher's packed.rs does. A group's quads start in different
+// cells, so a quad's index is the number of set bits before its own in a Morton-ordered bit set of
+// first cells.
 
-// These take the memory of the other order's arrays.
+// The bit set of first cells. It and `before_pair` reuse the workgroup memory of mesh_rounds.glsl.
 #define first_cells stackable
-// The set bits before each pair of words of that set.
+// The number of set bits before each pair of words of `first_cells`.
 #define before_pair before_slice
 
-layout(buffer_reference, std430, buffer_reference_align = 4) coherent buffer SharedWords { uint at[]; };
+// One invocation stores a quad's word, and another loads it after a barrier to bound its cluster.
+// Relaxed atomics make the word visible without a `coherent` pointer: see shaders/tests/metal.rs.
+void store_quad_word(uint place, uint word) {
+    atomicStore(TASK.mesh.at[place], word, gl_ScopeWorkgroup, gl_StorageSemanticsNone, gl_SemanticsRelaxed);
+}
+
+uint load_quad_word(uint place) {
+    return atomicLoad(TASK.mesh.at[place], gl_ScopeWorkgroup, gl_StorageSemanticsNone, gl_SemanticsRelaxed);
+}
 
 // The `u` of the first cell of the run that ends at `last`.
 uint run_start(uint row, uint last) {
@@ -20,7 +29,7 @@ uint morton(uint cell) {
     return n.x | n.y << 1 | n.z << 2;
 }
 
-// Follows the barrier that ends `find_runs`, and ends with one.
+// Builds the prefix sums for `rank_of_cell`. Call it after `find_runs`. It ends with a barrier.
 void rank_by_place() {
     for (uint n = 0; n < OWN_ROWS; n++) first_cells[own_row(n)] = 0;
     barrier(); // A word is cleared by one invocation, and set by others.
@@ -46,7 +55,7 @@ void rank_by_place() {
 
     if (part < 32) {
         uint earlier = 0;
-        // Unrolled, it would be 31 nested branches, whose masks spill on AMD.
+        // Unrolled, this loop would be 31 nested branches, whose masks spill on AMD.
         [[dont_unroll]] for (uint other = 0; other < part; other++) earlier += round_sizes[other];
         for (uint pair = 16 * part; pair < 16 * part + 16; pair++) before_pair[pair] += earlier;
     }
@@ -59,7 +68,7 @@ uint rank_of_cell(uint cell) {
     return before_pair[word / 2] + (word & 1u) * bitCount(first_cells[word & ~1u]) + within;
 }
 
-// Other invocations, and other workgroups, write the rest of the word.
+// Writes a bit field atomically, since other invocations and workgroups write the rest of its word.
 void store_field(uint word, uint shift, uint mask, uint value) {
     atomicAnd(TASK.mesh.at[word], ~(mask << shift));
     atomicOr(TASK.mesh.at[word], value << shift);
@@ -70,33 +79,33 @@ void store_quad(uint place, uvec2 quad, uint palette_index) {
     uint word = quad.x & SHAPE_BITS, facing = word >> QUAD_FACING_SHIFT;
     if (word != quad.x) {
         word &= ~(7u << QUAD_FACING_SHIFT | LAST_CELL << W_SHIFT);
-        word |= (STORED_CAP_FACING + (facing & 1u)) << QUAD_FACING_SHIFT | axis << W_SHIFT;
+        word |= (PACKED_CAP_FACING + (facing & 1u)) << QUAD_FACING_SHIFT | axis << W_SHIFT;
     }
-    if (parts.palette_words != 0) word |= palette_index << STORED_PALETTE_SHIFT;
+    if (parts.palette_words != 0) word |= palette_index << PACKED_PALETTE_SHIFT;
     else store_field(parts.materials + place / 2, 16 * (place & 1u), 0xffffu, quad.y & 0xffffu);
     if (parts.has_ao) store_field(parts.ao + place / 4, 8 * (place & 3u), 0xffu, quad.y >> QUAD_AO_SHIFT);
-    SharedWords(TASK.mesh).at[place] = word;
+    store_quad_word(place, word);
 }
 
-// Every workgroup of the node writes the same words.
+// Writes the palette. Every workgroup of the node writes the same words.
 void store_palette() {
     Parts parts = parts_of(TASK.format);
     uint n = gl_LocalInvocationIndex;
     if (n < parts.palette_words) atomicExchange(TASK.mesh.at[parts.materials + n], node.words[node.head.palette_at + n]);
 }
 
-// Bounds the clusters of one of the class's groups, once the workgroup has stored its quads.
+// Writes the bounding boxes of a group's clusters, once the workgroup has stored the group's quads.
 void store_clusters(uint in_class) {
     memoryBarrierBuffer();
     barrier();
-    uint first_group = cell_class == CLASS_OPAQUE ? 0 : 6 * (cell_class + 1);
+    uint first_group = cell_class == CLASS_OPAQUE ? 0 : FACINGS * (cell_class + LAYER_CAP);
     uint first_cluster = TASK.first_cluster, start = TASK.starts[in_class], end = TASK.starts[in_class + 1];
     for (uint n = 0; n < in_class; n++) first_cluster += clusters_of(first_group + n, TASK.starts[n + 1] - TASK.starts[n]);
     for (uint cluster = gl_LocalInvocationIndex; cluster < clusters_of(first_group + in_class, end - start); cluster += MESH_GROUP) {
         uvec3 first = uvec3(LAST_CELL), last = uvec3(0);
         uint from = start + cluster * CLUSTER_QUADS;
         for (uint place = from; place < min(from + CLUSTER_QUADS, end); place++) {
-            uint shape = shape_of(SharedWords(TASK.mesh).at[place]);
+            uint shape = shape_of(load_quad_word(place));
             first = min(first, unpack_cell(shape));
             last = max(last, unpack_cell(shape) + uvec3(unpack_cell(shape >> QUAD_WIDTH_SHIFT).xy, 0));
         }

@@ -12,46 +12,21 @@ const uint ROWS = 32 * 32;
 const uint OWN_ROWS = ROWS / MESH_GROUP;
 const uint PADDED = 34;
 
-struct MeshNode {
-    uint ao;
-    uint caps;
-    uint opaque_at;
-    uint planes_at;
-    uint plane_count;
-    uint palette_at;
-    uint class_starts[4];
-    uint class_sizes[4];
-    uint hiding_at[4];
-};
+struct MeshNode { MeshNode_MEMBERS };
 
 layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer PackedNode {
     MeshNode head;
     uint words[];
 };
 
-struct MeshTask {
-    PackedNode node;
-    Words mesh;
-    uint cell_class;
-    uint room_quads;
-    uint starts[13];
-    uint format;
-    uint first_cluster;
-    uint unused;
-};
+struct MeshTask { MeshTask_MEMBERS };
 
-struct MeshReport {
-    uint found[4];
-    uint refused;
-};
+struct MeshReport { MeshReport_MEMBERS };
 
 layout(buffer_reference, std430, buffer_reference_align = 8) readonly buffer Tasks { MeshTask at[]; };
 layout(buffer_reference, std430, buffer_reference_align = 4) writeonly buffer Reports { MeshReport at[]; };
 
-layout(push_constant) uniform MeshPush {
-    Tasks tasks;
-    Reports reports;
-} push;
+layout(push_constant) uniform MeshPush { MeshPush_MEMBERS } push;
 
 #define TASK push.tasks.at[gl_WorkGroupID.y]
 
@@ -59,7 +34,7 @@ layout(push_constant) uniform MeshPush {
 PackedNode node;
 uint axis, cell_class, group_count;
 uint planes_at;
-// Zero where the class has one material, since then no index matters.
+// The index planes to read: none where the class has only one material.
 uint material_planes;
 bool shaded;
 
@@ -91,7 +66,7 @@ uint own_row(uint n) {
     return n * MESH_GROUP + gl_LocalInvocationIndex;
 }
 
-// Groups 0 and 2 look the negative way, and 1 and 3 the positive.
+// Groups 0 and 2 face along the negative axis, and groups 1 and 3 along the positive.
 uint side_of(uint group) {
     return group & 1u;
 }

@@ -1,4 +1,5 @@
-// The overlay's colours are sRGB with premultiplied alpha, and blend as they are.
+// The overlay's colours are sRGB with premultiplied alpha, and are blended without conversion to
+// linear.
 
 layout(binding = 0) uniform sampler2DArray font;
 

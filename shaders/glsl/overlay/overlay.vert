@@ -2,11 +2,7 @@
 
 layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer Words { uint at[]; };
 
-layout(push_constant) uniform OverlayPush {
-    Words vertices;
-    Words indices;
-    vec2 scale;
-};
+layout(push_constant) uniform OverlayPush { OverlayPush_MEMBERS };
 
 layout(location = 0) out vec2 uv;
 layout(location = 1) out vec4 colour;

@@ -1,13 +1,13 @@
-// Which shadow cascade serves a position, and where in it the position falls.
+// Which shadow cascade serves a position, and where in that cascade the position falls.
 //
-// A "place" is two coordinates in texels, and a depth from 0 to 1 that grows towards the sun.
-// The places of a cascade are fixed in the world. Its layer of the shadow map holds a window of
-// them that follows the view, and wraps around: what scrolls out makes room for what scrolls in.
+// A "place" is a point in a cascade's light space: two coordinates in texels, and a depth from 0 to
+// 1 that grows towards the sun. Places are fixed in the world. The cascade's layer of the shadow
+// map holds a window of places that follows the view, with toroidal addressing.
 
-// From this part of its reach on, a cascade blends into the next.
+// Beyond this fraction of its reach, a cascade blends into the next.
 const float CASCADE_BLEND = 0.8;
 
-// How the place changes along a vector, given that vector along the map's axes and the sun.
+// Scales a light-space vector from blocks to the units of places.
 vec3 scaled_to_places(uint cascade, vec3 blocks) {
     return blocks / vec3(vec2(frame.cascades[cascade].texel_blocks), frame.cascades[cascade].depth_blocks);
 }
@@ -20,7 +20,7 @@ vec3 place_of_position(uint cascade, vec3 position) {
     return frame.cascades[cascade].eye_place + scaled_to_places(cascade, position * shadow_axes());
 }
 
-// The same for a point beside a block. The eye has no part in this, not even in its rounding.
+// The place of the point `block` + `beside`. It does not depend on the eye, even in its rounding.
 vec3 place_of_block(uint cascade, ivec3 block, vec3 beside) {
     vec3 blocks = (vec3(block - frame.cascades[cascade].anchor) + beside) * shadow_axes();
     return vec3(frame.cascades[cascade].anchor_place, 0.5) + scaled_to_places(cascade, blocks);

@@ -1,10 +1,14 @@
-// Chooses the nodes that some tile lacks, and the parts of the windows that each is drawn into.
+// Chooses the nodes that some tile lacks, and the parts of the cascades' windows to draw each into.
 
 #include "shadows/cache.glsl"
+
+PUSH_CONSTANTS(CasterPush)
+
+#include "culling/phase.glsl"
 #include "culling/workgroup.glsl"
 #include "shadows/lack.glsl"
 
-// `clusters` are those of the fine groups.
+// Culls one item. `clusters` gets the number of clusters in the groups chosen for fine culling.
 Choice choose(uint item, inout uint clusters) {
     uint slot = item >> ITEM_SLOT_SHIFT;
     Caster caster = push.casters.at[slot];
@@ -18,9 +22,11 @@ Choice choose(uint item, inout uint clusters) {
         if (footprint.top <= deepest) parts |= among_all_parts(cascade, parts_that_lack(cascade, footprint, footprint.bottom));
     }
     if (parts == uvec2(0)) return Choice(0, 0, 0, 0);
-    push.casters.at[slot].parts = uint[](parts.x, parts.y);
+    // SPIRV-Cross cannot translate a copy of a whole array through a device address to Metal.
+    push.casters.at[slot].parts[0] = parts.x;
+    push.casters.at[slot].parts[1] = parts.y;
     uint lit = facing_bits(lessThan(frame.sun, vec3(0.0)), greaterThan(frame.sun, vec3(0.0)));
-    uint groups = listed_groups(item) & OCCLUDING_GROUPS & (has_flag(FLAG_FACING) ? lit * EVERY_LAYER : ~0u);
+    uint groups = listed_groups(item) & OCCLUDING_GROUPS & (uses(TECHNIQUE_FACING) ? lit * EVERY_LAYER : ~0u);
     uint fine = is_fine() ? groups & CLUSTERED_GROUPS : 0;
     for (uint left = fine; left != 0; left &= left - 1) clusters += clusters_of(findLSB(left), quads_in_group(slot, findLSB(left)));
     return Choice(groups & ~fine, fine, 0, bitCount(parts.x) + bitCount(parts.y) << INSTANCES_SHIFT);

@@ -1,11 +1,15 @@
-// Lists the quads of those clusters of the chosen casters that some tile lacks.
+// Fine culling of shadow casters: lists the quads of each cluster that some tile lacks.
 
 #include "shadows/cache.glsl"
+
+PUSH_CONSTANTS(CasterPush)
+
+#include "culling/phase.glsl"
 #include "culling/workgroup.glsl"
 #include "culling/clusters.glsl"
 #include "shadows/lack.glsl"
 
-// Those of its node's parts that lack this cluster.
+// The parts of the windows that lack this cluster, among those chosen for its node.
 uvec2 parts_of_cluster(Cluster cluster) {
     Caster caster = push.casters.at[cluster.slot];
     ivec3 origin = ivec3(caster.origin[0], caster.origin[1], caster.origin[2]);
@@ -30,7 +34,7 @@ void main() {
         parts = parts_of_cluster(cluster);
     }
     uint quads = cluster.quads * (bitCount(parts.x) + bitCount(parts.y));
-    uint next = reserve_in_list(cluster.group, 0, Yield(quads, quads, 0, 0), 1);
+    uint next = reserve_in_list(cluster.group, 0, ClusterOutput(quads, quads, 0, 0), 1);
     if (next == NO_ROOM) return;
     for (; parts != uvec2(0); parts = without_first_part(parts)) {
         uint first = cluster.first_quad | first_part(parts) << LISTED_PART_SHIFT;

@@ -1,7 +1,8 @@
-// Marks as stale the tiles under every node that has come, gone or changed its caps.
+// Marks as stale the tiles under every node that has appeared, disappeared or changed its caps.
 
 #include "shadows/cache.glsl"
 
+PUSH_CONSTANTS(ShadowCachePush)
 layout(local_size_x = CULL_GROUP) in;
 
 void mark_stale(ivec3 origin, uint level, uint bounds) {
@@ -20,7 +21,7 @@ void main() {
     uint slot = gl_GlobalInvocationID.x;
     uint before = push.casters.at[slot].drawn_as & 0xffffu, now = push.casters.at[slot].drawn_as >> 16;
     push.casters.at[slot].drawn_as = now;
-    // A slot that is not listed may never have had a record.
+    // A mesh slot that is not on the draw list may never have had a record.
     uint bounds = now != 0 ? push.nodes.at[slot].bounds : 0;
     if (before == now && (bounds & NODE_IS_NEW) == 0) return;
 

@@ -1,8 +1,10 @@
-// Notes how each item of the draw list casts in this frame, for casters_diff.comp.
+// Records how each item of the draw list casts shadows in this frame. casters_diff.comp compares
+// that with the previous frame.
 
 #include "shadows/cache.glsl"
 #include "shared/box.glsl"
 
+PUSH_CONSTANTS(ShadowCachePush)
 layout(local_size_x = CULL_GROUP) in;
 
 void main() {
@@ -11,6 +13,6 @@ void main() {
     uint word = push.nodes.at[slot].level, level = level_of(word);
     uint halves = halves_of(window_of(word));
     if (halves != 0 && is_in_range(box_of(push.nodes.at[slot].origin, level, push.nodes.at[slot].bounds))) {
-        push.casters.at[slot].drawn_as |= (item & 63u | level << 6 | halves << CASTER_HALVES_SHIFT) << 16;
+        push.casters.at[slot].drawn_as |= (item & ALL_FACINGS | level << 6 | halves << CASTER_HALVES_SHIFT) << 16;
     }
 }

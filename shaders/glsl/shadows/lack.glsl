@@ -1,10 +1,11 @@
-// Which tiles lack a caster.
+// Finds the tiles into which a caster has not yet been drawn.
 
-// So few casters cover more tiles than this that drawing them costs less than one long search.
+// The search gives up after this many dirty tiles, and draws the caster. Such large casters are
+// rare, so drawing them costs less than a long search.
 const uint LONGEST_SEARCH = 512;
 
-// A bit for each of the window's four parts in which a tile lacks a caster. The top of each of its
-// clusters has a rank from `footprint.top` to `deepest`.
+// A bit for each of the window's four parts in which some tile lacks a caster. The tops of the
+// caster's clusters have ranks from `footprint.top` to `deepest`.
 uint parts_that_lack(uint cascade, Footprint footprint, uint deepest) {
     uint parts = 0, searched = 0;
     uvec2 own = row_bits(footprint);

@@ -1,16 +1,18 @@
-// Finds the rank to which each tile is wanted: that of the deepest solid surface that it will
-// light. An invocation takes a block of pixels, and enters those that lie close together as one.
+// Finds the rank to which each tile must be drawn: that of the deepest visible surface that the
+// tile shades. An invocation takes a square of pixels, and treats those of similar depth as one
+// box.
 
 #include "shadows/cache.glsl"
 
+PUSH_CONSTANTS(ShadowCachePush)
 layout(local_size_x = PIXEL_GROUP, local_size_y = PIXEL_GROUP) in;
 
 layout(binding = BINDING_SOLID_DEPTH) uniform sampler2D solid_depth;
 
-// Pixels are entered together if their depths differ by less than this many pixels' widths.
+// Pixels share a box if their depths differ by less than this many pixel widths.
 const float CLOSE_PIXELS = 32.0;
 
-// `low` and `high` bound some positions, along the map's axes and the sun.
+// Raises the wanted rank of the tiles under the light-space box from `low` to `high`.
 void enter(uint cascade, vec3 low, vec3 high) {
     vec3 eye_place = frame.cascades[cascade].eye_place, scale = scaled_to_places(cascade, vec3(1.0));
     low = eye_place + low * scale;
@@ -19,7 +21,7 @@ void enter(uint cascade, vec3 low, vec3 high) {
     ivec2 first = clamp(tile_at(cascade, low.xy - float(LOOKUP_TEXELS)), 0, LAST_TILE);
     ivec2 last = clamp(tile_at(cascade, high.xy + float(LOOKUP_TEXELS)), 0, LAST_TILE);
     for (ivec2 tile = first; tile.y <= last.y; tile = tile.x < last.x ? tile + ivec2(1, 0) : ivec2(first.x, tile.y + 1)) {
-        // A rank only ever grows, so a stale read costs an atomic and no more.
+        // A rank only ever grows, so a stale read costs no more than a needless atomic.
         uint index = tile_index(cascade, tile);
         if (push.marks.are.wanted[index] < rank) atomicMax(push.marks.are.wanted[index], rank);
     }
@@ -51,7 +53,8 @@ void main() {
             }
             if (depths[n] < limit) next = max(next, depths[n]);
         }
-        // A little to each side, so that rounding cannot choose differently from the lighting pass.
+        // The range is widened a little, so that rounding cannot make the lighting pass choose
+        // another cascade.
         vec2 distances = sqrt(squares) * vec2(0.99, 1.01 / CASCADE_BLEND);
         uint farthest = cascade_at(distances.y);
         for (uint cascade = cascade_at(distances.x); cascade <= farthest && distances.x < frame.shadow_blocks; cascade++) {

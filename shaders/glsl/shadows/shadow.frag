@@ -1,8 +1,9 @@
-// Keeps a caster within the window. Clipping would move its vertices with the window, and a tile
-// must come out the same wherever the window is.
+// Discards a caster's fragments outside the window. Clipping would make vertices depend on the
+// window, and a tile must come out the same wherever the window is.
 
 layout(location = 0) flat in vec4 part_texels;
-// A fading node casts into one colour of a chessboard, and what it takes turns with into the other.
+// During a cross-fade, the old and the new node cast into opposite colours of a chessboard of
+// texels.
 layout(location = 1) flat in uint halves;
 
 void main() {

@@ -1,12 +1,14 @@
-// Reading the cascades, which are the layers of one depth image. Nearer the sun is greater.
+// Shadow lookups. The cascades are the layers of one depth image, in which nearer the sun is
+// greater.
 
-layout(binding = BINDING_SHADOW_MAP) uniform sampler2DArray shadow_map;
+layout(binding = BINDING_SHADOWS) uniform sampler2DArray shadow_map;
 
-// A tent filter three texels wide. It compares for itself, since depth need not be filterable.
+// Percentage-closer filtering (PCF) with a tent three texels wide. The shader does its own
+// comparisons, since the depth format need not be filterable.
 float sunlight_in(uint cascade, vec3 position, vec3 normal) {
     float texel_blocks = frame.cascades[cascade].texel_blocks;
-    // Stepping off the surface, further where the sun grazes it, keeps it from shading itself.
-    // Unlike a bias in depth, that opens no gap at a caster's foot.
+    // Normal-offset bias, which is larger where the sun grazes the surface, prevents shadow acne.
+    // Unlike a depth bias, it opens no gap at a caster's foot.
     float towards = dot(normal, frame.sun);
     float offset = texel_blocks * (0.3 + 1.9 * sqrt(max(1.0 - towards * towards, 0.0)));
     vec3 place = place_of_position(cascade, position + normal * offset);
@@ -26,7 +28,7 @@ float sunlight_in(uint cascade, vec3 position, vec3 normal) {
     return sum / 9.0;
 }
 
-// The part of the sun that a point sees.
+// The fraction of the sun that reaches a surface.
 float sunlight_at(vec3 position, vec3 normal) {
     float distance = length(position);
     if (frame.cascade_count == 0 || distance >= frame.shadow_blocks) return 1.0;

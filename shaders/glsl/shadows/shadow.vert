@@ -1,9 +1,12 @@
-// One corner of a quad, as the sun sees it. Leaves cast as whole blocks. A node has an instance
-// for each part of a window that it is drawn into.
+// The vertex shader of shadow casters. Leaves cast as whole blocks. A node has an instance for each
+// part of a window that it is drawn into.
 
 #extension GL_ARB_shader_viewport_layer_array : require
 #include "shadows/cache.glsl"
-#include "culling/chunks.glsl"
+
+PUSH_CONSTANTS(ShadowDrawPush)
+
+#include "culling/meshlets.glsl"
 #include "shared/corner.glsl"
 
 layout(location = 0) flat out vec4 part_texels;
@@ -25,7 +28,7 @@ void main() {
     }
     uint cascade = part / 4;
     Corner corner = pull_corner(push.nodes, slot, number, gl_VertexIndex);
-    // A sixteenth of a texel closes the cracks at T-junctions.
+    // Growing quads by a sixteenth of a texel closes the cracks at T-junctions.
     float growth = frame.cascades[cascade].texel_blocks / 16.0;
     vec3 outwards = to_xyz(corner.facing >> 1, vec3(corner.on_quad * 2.0 - 1.0, 0.0));
     vec3 place = place_of_block(cascade, corner.block, outwards * growth);

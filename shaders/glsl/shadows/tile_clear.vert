@@ -1,7 +1,9 @@
-// One corner of a tile of the shadow map that is to be cleared.
+// Clears tiles of the shadow map, by drawing a quad over each.
 
 #extension GL_ARB_shader_viewport_layer_array : require
 #include "shadows/cache.glsl"
+
+PUSH_CONSTANTS(ShadowDrawPush)
 
 void main() {
     uint index = push.marks.are.cleared[gl_InstanceIndex];

@@ -1,11 +1,11 @@
-// The boxes of nodes and clusters.
+// The bounding boxes of nodes and clusters.
 
 struct Box {
     vec3 low;
     vec3 high;
 };
 
-// The cells of a node from the first to the last in `bounds`, as positions.
+// The eye-relative box of the cells whose first and last are packed in `bounds`.
 Box box_of(ivec3 origin, uint level, uint bounds) {
     vec3 low = position_of(origin + ivec3(unpack_cell(bounds) << level));
     return Box(low, position_of(origin + ivec3(unpack_cell(bounds >> 3 * CELL_BITS) + 1 << level)));

@@ -9,7 +9,7 @@ vec3 to_srgb(vec3 linear) {
     return mix(linear * 12.92, 1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, linear));
 }
 
-// Light above this is bent towards white, so that sunlit snow does not clip.
+// The tone curve compresses light above this value, so that sunlit snow does not clip.
 const float KNEE = float(KNEE_PERCENT) / 100.0;
 
 vec3 shoulder(vec3 light) {

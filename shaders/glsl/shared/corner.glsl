@@ -4,8 +4,8 @@ struct Corner {
     uvec2 quad;
     uint facing;
     uint level;
-    uvec2 window;   // of fading
-    ivec3 origin;   // of the node
+    uvec2 window;   // the node's fade window
+    ivec3 origin;   // the node's lowest block
     vec2 on_quad;   // 0 or 1 along u and v
     vec3 cell;      // within the node
     ivec3 block;    // in the world
@@ -21,7 +21,7 @@ Corner pull_corner(Nodes nodes, uint slot, uint number, uint vertex) {
     uint axis = facing >> 1;
     uint positive = facing & 1u;
     uvec2 on_quad = uvec2(vertex, vertex >> 1) & 1u;
-    // Anticlockwise from outside. The frame of Y is the left-handed one.
+    // The winding is anticlockwise from outside. Only the (u, v, w) frame of Y is left-handed.
     if ((positive == 1) == (axis == 1)) on_quad = on_quad.yx;
     uvec2 size = unpack_cell(quad.x >> QUAD_WIDTH_SHIFT).xy + 1;
     vec3 cell = to_xyz(axis, vec3(unpack_cell(quad.x) + uvec3(on_quad * size, positive)));

@@ -15,7 +15,7 @@ ivec3 to_uvw(uint axis, ivec3 xyz) {
     return axis == 0 ? xyz.yzx : axis == 1 ? xyz.xzy : xyz;
 }
 
-// Where a point of a face falls on its tile, in cells. Tiles stand upright on the sides.
+// The texture coordinates of a point on a face, in cells. Tiles stand upright on side faces.
 vec2 on_tile(uint axis, vec3 cell) {
     return axis == 1 ? cell.xz : vec2(axis == 0 ? cell.z : cell.x, -cell.y);
 }

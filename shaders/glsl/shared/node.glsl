@@ -1,20 +1,12 @@
-// Resident meshes. The mesher's stored.rs describes their words.
+// Node records and their packed meshes. The mesher's packed.rs describes the format.
 
 layout(buffer_reference, std430, buffer_reference_align = 4) buffer Words { uint at[]; };
 
-struct NodeRecord {
-    ivec3 origin;
-    uint level;
-    Words mesh;
-    uint bounds;
-    uint visible;
-    uint counts[15];
-    uint format;
-};
+struct NodeRecord { NodeRecord_MEMBERS };
 
 layout(buffer_reference, std430) buffer Nodes { NodeRecord at[]; };
 
-const uint SHAPE_BITS = (1u << STORED_PALETTE_SHIFT) - 1;
+const uint SHAPE_BITS = (1u << PACKED_PALETTE_SHIFT) - 1;
 const uint LAST_CELL = (1u << CELL_BITS) - 1;
 const uint W_SHIFT = 2 * CELL_BITS;
 
@@ -22,10 +14,11 @@ uint level_of(uint word) {
     return word & (1u << FADE_SHIFT) - 1;
 }
 
-// Each pixel has a threshold from 0 up to FADE_FRAMES, and shows the world as it was that many
-// frames ago. A node shows in those from x up to y: all of them, unless it is fading.
+// A node's fade window. A change of level is a dithered cross-fade: each pixel has a threshold from
+// 0 up to FADE_FRAMES, and shows the nodes whose window [x, y) holds that threshold. The window of
+// a node that is not fading holds them all.
 uvec2 window_of(uint word) {
-    return uvec2(word >> FADE_SHIFT & 15u, FADE_FRAMES - (word >> FADE_SHIFT + 4));
+    return uvec2(word >> FADE_SHIFT & (1u << FADE_BITS) - 1, FADE_FRAMES - (word >> FADE_SHIFT + FADE_BITS));
 }
 
 // Three coordinates of a cell, from the lowest bits on.
@@ -37,7 +30,7 @@ uint pack_cell(uvec3 cell) {
     return cell.x | cell.y << CELL_BITS | cell.z << W_SHIFT;
 }
 
-// The first word of each part of a stored mesh, after the quads.
+// Where each part of a packed mesh starts, in words. The quads come first.
 struct Parts {
     bool has_ao;
     uint palette_words;
@@ -57,19 +50,19 @@ uint clusters_of(uint group, uint quads) {
     return (quads + CLUSTER_QUADS - 1) / CLUSTER_QUADS * (CLUSTERED_GROUPS >> group & 1u);
 }
 
-// The first word of an 8-byte quad, whose fields the QUAD_ constants place, from a stored one.
-uint shape_of(uint stored) {
-    uint shape = stored & SHAPE_BITS, facing = shape >> QUAD_FACING_SHIFT, side = facing & 1u;
+// Expands a packed quad to the first word of an 8-byte quad, which the QUAD_ constants describe.
+uint shape_of(uint packed) {
+    uint shape = packed & SHAPE_BITS, facing = shape >> QUAD_FACING_SHIFT, side = facing & 1u;
     uint cap = shape & ~(7u << QUAD_FACING_SHIFT | LAST_CELL << W_SHIFT) | 1u << QUAD_CAP_SHIFT
         | (2 * unpack_cell(shape).z + side) << QUAD_FACING_SHIFT | side * LAST_CELL << W_SHIFT;
-    return facing >= STORED_CAP_FACING ? cap : shape;
+    return facing >= PACKED_CAP_FACING ? cap : shape;
 }
 
 // Both words of a mesh's quad number `n`.
 uvec2 load_quad(Words mesh, uint format, uint n) {
     Parts parts = parts_of(format);
-    uint stored = mesh.at[n], entry = parts.palette_words != 0 ? stored >> STORED_PALETTE_SHIFT : n;
+    uint packed = mesh.at[n], entry = parts.palette_words != 0 ? packed >> PACKED_PALETTE_SHIFT : n;
     uint material = mesh.at[parts.materials + entry / 2] >> 16 * (entry & 1u) & 0xffffu;
     uint ao = parts.has_ao ? mesh.at[parts.ao + n / 4] >> 8 * (n & 3u) & 0xffu : 0;
-    return uvec2(shape_of(stored), material | ao << QUAD_AO_SHIFT);
+    return uvec2(shape_of(packed), material | ao << QUAD_AO_SHIFT);
 }

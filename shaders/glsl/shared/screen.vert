@@ -1,4 +1,5 @@
-// One triangle that covers the picture. Its instances have the depths of classes of pixels.
+// A full-screen triangle. Each instance lies at the depth of one class of pixels: see
+// classify.frag.
 
 layout(constant_id = PIXELS_ID) const uint PIXELS = PIXELS_SKY;
 

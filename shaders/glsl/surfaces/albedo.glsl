@@ -1,6 +1,6 @@
-// What the varyings make of one pixel of a quad.
+// The colour, ambient occlusion (AO) and cross-fade of one pixel of a quad, from the varyings.
 
-// Whether this pixel shows the world at a time when its node was not part of it.
+// Whether the pixel's Bayer dither threshold lies outside the node's fade window.
 bool is_faded_out(uvec2 pixel) {
     uint mixed = pixel.x ^ pixel.y, bayer = (mixed & 1u) << 3 | (pixel.y & 1u) << 2 | mixed & 2u | pixel.y >> 1 & 1u;
     uint threshold = uint(fract(float(bayer) / 16.0 + frame.dither_phase) * float(FADE_FRAMES));
@@ -9,38 +9,41 @@ bool is_faded_out(uvec2 pixel) {
 
 layout(binding = BINDING_TILES) uniform sampler2DArray tiles;
 
-// Coarse cells are their material's average colour.
+// Only level 0 is textured. Coarse cells have their material's average colour.
 bool is_textured() {
     return surface_level() == 0 && frame.materials.at[surface_material()].tiles != NO_TILES;
 }
 
 uint surface_tile() {
     uint facing = surface_facing();
-    return frame.materials.at[surface_material()].tiles >> (facing == FACING_UP ? 0 : facing == FACING_DOWN ? 20 : 10) & 1023u;
+    return frame.materials.at[surface_material()].tiles >> TILE_BITS * (facing == FACING_UP ? 0 : facing == FACING_DOWN ? 2 : 1) & (1u << TILE_BITS) - 1;
 }
 
-// sRGB and coverage. Unlit, a texture fades into the average before level 1 begins, so that no ring shows.
+// A tinted texel as sRGB and alpha. In the unlit views, textures fade to their average colour
+// before level 1 begins, so that no ring shows.
 vec4 tinted(vec4 texel, float distance) {
     vec3 srgb = to_srgb(texel.rgb * frame.materials.at[surface_material()].tint);
     float far = VIEW == VIEW_SHADED ? 0.0 : smoothstep(0.4, 1.0, distance / frame.detail_blocks);
     return vec4(mix(srgb, unpackUnorm4x8(average_colour).rgb, far), texel.a);
 }
 
-// Bilinear in the four corners, so that it cannot depend on the quad's diagonal.
+// AO is interpolated bilinearly from the four corners, so that it cannot depend on the quad's
+// diagonal.
 float ao() {
     vec4 corners = vec4(uvec4(material_and_ao) >> QUAD_AO_SHIFT + uvec4(0, 2, 4, 6) & 3u) / 3.0;
     vec2 rows = mix(corners.xz, corners.yw, quad_place.x);
     return mix(rows.x, rows.y, quad_place.y) + surface_even_ao();
 }
 
-// A canopy is crowns and the shade between them. A larger cell holds more, so cells differ less.
+// A random brightness for each cell of a canopy, which suggests crowns and the shade between them.
+// Larger cells average more crowns, so they vary less.
 float crowns() {
     uvec2 cell = uvec2(ivec2(floor(tile_place))) & 63u;
     float luck = float(scramble(average_colour ^ cell.x ^ cell.y << 8) >> 24) / 255.0 - 0.5;
     return 1.04 + 0.5 * luck * inversesqrt(float(max(surface_level(), 3) - 2));
 }
 
-// What lighting/gbuffer.glsl reads, of a solid surface of this colour.
+// Encodes a solid surface's colour and AO for the G-buffer. lighting/gbuffer.glsl decodes them.
 vec4 albedo_of(vec3 colour, bool is_cutout) {
     if (VIEW == VIEW_OVERDRAW) return vec4(1.0 / 255.0);
     bool is_canopy = VIEW == VIEW_SHADED && average_colour >> 24 != 0;

@@ -1,4 +1,4 @@
-// A piece of a broken block joins the solid surfaces. It fades by dropping pixels.
+// Writes a piece of debris to the G-buffer's solid layer. It fades out by screen-door transparency.
 
 #include "surfaces/surface.glsl"
 

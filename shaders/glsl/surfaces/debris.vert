@@ -5,15 +5,10 @@
 #include "shared/facing.glsl"
 #include "shared/frame.glsl"
 
-struct Burst {
-    ivec3 block;
-    uint material;
-    float age;
-    uint unused[3];
-};
+struct Burst { Burst_MEMBERS };
 
 layout(buffer_reference, std430) readonly buffer Bursts { Burst at[]; };
-PUSH_CONSTANTS(BurstPush, Bursts bursts;)
+PUSH_CONSTANTS(BurstPush)
 
 #define VARYING(at, part, kind) layout(location = at, component = part) kind out
 #include "surfaces/varyings.glsl"
@@ -47,7 +42,8 @@ void main() {
     float angle = (7.0 + 8.0 * luck.w) * age;
     gl_Position = clip_of(position_of(block) + home + flight + turned(corner * (1.0 - 0.6 * age), spindle, angle));
 
-    // It is lit as the facing that it has turned nearest to.
+    // The G-buffer holds only six normals, so a face is lit as the facing nearest to its true
+    // normal.
     vec3 normal = turned(normal_of(facing), spindle, angle);
     vec3 size = abs(normal);
     uint nearest = size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;

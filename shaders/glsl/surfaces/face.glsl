@@ -1,4 +1,4 @@
-// The varyings that hold for the whole of a quad.
+// Computes the flat varyings of a quad.
 
 #include "shared/colour.glsl"
 
@@ -7,14 +7,14 @@ layout(constant_id = LIQUID_ID) const bool LIQUID = false;
 
 #include "surfaces/varyings.glsl"
 
-// The mean AO that a quad would have if its mesh had any. A narrow tread or a low riser is mostly
-// the corner where the two meet, and the shape of ground is much the same at every level.
+// Estimates the mean ambient occlusion (AO) of a quad whose mesh has none. A narrow tread or a low
+// riser is mostly the corner where the two meet, and ground has much the same shape at every level.
 float estimated_ao(uint shape, uint axis) {
     vec2 cells = vec2(unpack_cell(shape >> QUAD_WIDTH_SHIFT).xy + 1);
     return axis == 1 ? 0.24 / min(cells.x, cells.y) : 0.36 / (axis == 0 ? cells.x : cells.y);
 }
 
-// The quad is of the node at `origin`, which has this window of fading.
+// Sets the flat varyings for a quad of the node at `origin`, whose fade window is `window`.
 void describe_face(uvec2 quad, ivec3 origin, uint level, uvec2 window) {
     uint facing = quad.x >> QUAD_FACING_SHIFT & 7u, axis = facing >> 1;
     material_and_ao = quad.y;
@@ -25,7 +25,7 @@ void describe_face(uvec2 quad, ivec3 origin, uint level, uvec2 window) {
     if (VIEW == VIEW_SHADED && !LIQUID) {
         if (axis != 1 && !as_ground) average_colour = frame.materials.at[surface_material()].side_colour;
         if (level >= frame.ao_levels) even_ao = estimated_ao(quad.x, axis);
-        // The last byte gives each node of a canopy crowns of its own.
+        // The colour's last byte marks a canopy, and seeds the node's own pattern of crowns.
         uint crowns = scramble(origin.x + scramble(origin.z)) | 1u << 24;
         if (frame.materials.at[surface_material()].is_canopy != 0) average_colour |= crowns & 0xff000000u;
     }

@@ -1,13 +1,13 @@
-// Writes the windows of the nodes that are fading, or have just ended, into their records.
+// Copies the fade windows that have changed into their nodes' records.
 
 #include "shared/node.glsl"
 
 layout(local_size_x = CULL_GROUP) in;
 
-layout(push_constant) uniform FadePush { Nodes nodes; Words windows; uint count; uint unused; } push;
+layout(push_constant) uniform FadePush { FadePush_MEMBERS } push;
 
 void main() {
     if (gl_GlobalInvocationID.x >= push.count) return;
-    uint window = push.windows.at[gl_GlobalInvocationID.x], slot = window >> 8;
-    push.nodes.at[slot].level = level_of(push.nodes.at[slot].level) | (window & 255u) << FADE_SHIFT;
+    uint window = push.windows.at[gl_GlobalInvocationID.x], slot = window >> FADE_SLOT_SHIFT;
+    push.nodes.at[slot].level = level_of(push.nodes.at[slot].level) | (window & (1u << FADE_SLOT_SHIFT) - 1) << FADE_SHIFT;
 }

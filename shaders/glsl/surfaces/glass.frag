@@ -1,5 +1,5 @@
-// What one pane lets through: its tint, and in alpha the part that its surface does not scatter.
-// Panes multiply, so their order does not matter.
+// The transmittance of one pane of glass: its tint, and in alpha the fraction that its surface does
+// not scatter. Blending multiplies the panes, so their order does not matter.
 
 #include "surfaces/surface.glsl"
 #include "air/haze.glsl"
@@ -17,7 +17,8 @@ void main() {
     vec3 ray = ray_through(pixel);
     vec3 position = ray / gl_FragCoord.w;
 
-    // The tint is applied to the finished pixel, so it is weakened by what lies before the pane.
+    // The tint is applied to the finished pixel, so it is weakened by any haze or liquid in front
+    // of the pane.
     float shown = clearness(position).g;
     float surface = has_flag(FLAG_LIQUID) ? texelFetch(liquid_depth, pixel, 0).r : 0.0;
     float before = surface > gl_FragCoord.z ? length(ray) * frame.near_blocks / surface : length(position);

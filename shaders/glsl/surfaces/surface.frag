@@ -1,4 +1,4 @@
-// Writes what lighting needs to know of the nearest surface: see lighting/gbuffer.glsl.
+// Writes a quad's fragment to the G-buffer. lighting/gbuffer.glsl describes the format.
 
 #include "surfaces/surface.glsl"
 

@@ -1,141 +1,133 @@
-//! The tables of culling.
+//! The tables and push constants of culling.
 
 use crate::constants::{LEVELS, PHASES};
 
 shared! {
-    /// The quads that each stage of culling left, in one frame.
+    /// How many quads each stage of culling left, in one frame.
     #[derive(Eq)]
     #[non_exhaustive]
-    struct Funnel {
-        /// Those of the nodes on the draw list, with the caps in use.
+    struct CullStats {
+        /// The quads of the nodes on the draw list, including the caps in use.
         quads_listed: u32,
-        /// Those of nodes within the view distance.
+        /// The quads of the nodes within the view distance.
         quads_in_range: u32,
-        /// Those left by frustum culling.
+        /// The quads left by frustum culling.
         quads_in_frustum: u32,
-        /// Those left by facing culling.
+        /// The quads left by back-face culling.
         quads_facing: u32,
-        /// Those left by occlusion and fine culling, and drawn.
+        /// The quads left by occlusion culling and fine culling, which were drawn.
         quads_drawn: u32,
-        /// The indirect commands that drew them.
+        /// The indirect commands of the main view.
         commands: u32,
-        /// The quads drawn into all the shadow cascades, which are culled apart.
+        /// The quads drawn into the shadow cascades, which are culled separately.
         shadow_quads: u32,
-        /// The quads that fine culling looked at one by one, in either phase or in both.
+        /// The quads that fine culling tested one by one, in either phase or in both.
         quads_tested: u32,
         /// The indirect commands that drew the shadow cascades.
         shadow_commands: u32,
         /// The workgroups of mesh shaders.
         mesh_workgroups: u32,
-        /// Those of the drawn quads that a compute shader rasterised.
+        /// The drawn quads that a compute shader rasterised.
         quads_in_compute: u32,
     }
 
-    /// What culling counts.
-    struct Tally {
-        /// The commands of the latest phase, for opaque, cut-out, glass and liquid quads.
+    /// The counters that culling writes: the arguments of its draws, and statistics.
+    struct CullCounters {
+        /// The commands of the latest phase, in each batch: opaque, cut-out, glass and liquid.
         commands: [u32; 4],
-        /// The same within their slots, and within the device's limit.
-        draw_counts: [u32; 4],
-        /// The commands of each phase.
-        phase_commands: [[u32; 4]; PHASES as usize],
-        /// For each batch of the latest: its first spilled command, their end, and their chunks.
-        spills: [[u32; 4]; 4],
-        /// For each batch, a workgroup for every chunk, as an indirect command.
-        chunk_workgroups: [[u32; 4]; 4],
+        /// The draw count of each batch: its commands, limited by its draw slots and by the device.
+        draw_counts: [u32; 4] as "uint[4]",
+        /// The commands of each phase and batch. Metal has no atomics on the elements of a vector.
+        phase_commands: [[u32; 4]; PHASES as usize] as "uint[PHASES][4]",
+        /// For each batch of the latest phase: the range of its spilled commands, and their meshlets.
+        spills: [[u32; 4]; 4] as "uvec4[4]",
+        /// For each batch, the indirect command that runs a mesh shader on every meshlet.
+        meshlet_workgroups: [[u32; 4]; 4] as "uvec4[4]",
         /// The totals of all phases.
-        funnel: Funnel,
-        /// The commands of all passes that their multi-draw had no slot for.
+        stats: CullStats,
+        /// The commands, of all passes, for which their multi-draw had no draw slot.
         spilled_commands: u32,
         /// The quads drawn in the main view, by level.
-        level_quads: [u32; LEVELS as usize],
+        level_quads: [u32; LEVELS as usize] as "uint[LEVELS]",
     }
 
-    /// What a phase of culling chose of one item. `culling/choice.glsl` describes sets of groups.
+    /// What a phase of culling chose to draw of one item. See `culling/choice.glsl`.
     struct Choice {
-        /// The groups to draw whole.
+        /// A mask of the groups to draw whole.
         groups: u32,
-        /// Those for fine culling, and above them what `NodeRecord::visible` was.
+        /// A mask of the groups for fine culling, and above it the previous `NodeRecord::visible`.
         fine_groups: u32,
-        /// The clusters of the fine groups of the workgroup's earlier items.
+        /// How many clusters the earlier items of the workgroup have in their fine groups.
         first_cluster: u32,
-        /// Its commands in each batch, 4 bits apiece, and then their instances.
+        /// The item's commands in each batch, 4 bits apiece, and then the instances of each command.
         counts: u32,
     }
 
-    /// What comes before the quads of the quad list.
+    /// The header of the quad list.
     struct ListHead {
         /// The indirect dispatch over the clusters.
-        workgroups: [u32; 3],
-        /// The clusters to cull.
+        workgroups: [u32; 3] as "uint[3]",
+        /// How many clusters there are to cull.
         clusters: u32,
-        /// The quads that were left.
+        /// How many entries the list has.
         quads: u32,
-        /// Whether any had no room.
+        /// Whether any entry found no room.
         overflowed: u32,
-        /// The quads by level.
-        level_quads: [u32; LEVELS as usize],
+        /// The listed quads, by level.
+        level_quads: [u32; LEVELS as usize] as "uint[LEVELS]",
     }
 
-    /// The push constants of the shaders that cull and draw quads, and of those that keep the shadow maps.
-    struct CullPush {
+    /// The push constants of the shaders that turn the draw list into indirect commands.
+    struct CullPush<A> {
         /// Where the commands of each batch start.
         first_command: [u32; 4],
-        /// The table of `NodeRecord`.
-        nodes: u64,
-        /// The list of what to draw.
-        items: u64,
+        /// The node records.
+        nodes: A => Nodes,
+        /// The draw list.
+        items: A => Items,
         /// A [`Choice`] for each item.
-        choices: u64,
-        /// Four words for each workgroup of items, passed from one shader to the next.
-        group_totals: u64,
-        /// The draw commands.
-        commands: u64,
-        /// The [`Tally`].
-        tally: u64,
-        /// The depth pyramid.
-        pyramid: u64,
+        choices: A => Choices,
+        /// Four words for each workgroup of items, which one shader passes to the next.
+        group_totals: A => GroupTotals,
+        /// The indirect commands.
+        commands: A => Commands,
+        /// The [`CullCounters`].
+        counters: A => CullCounters,
         /// The quad list.
-        list: u64,
-        /// A `Caster` for each slot.
-        casters: u64,
-        /// Every `Tile`.
-        tiles: u64,
-        /// The `Marks`.
-        marks: u64,
-        /// The quads that the list has room for, or 0 if this phase does not cull below the node.
+        list: A => QuadList,
+        /// The Hi-Z pyramid.
+        pyramid: A => Pyramid,
+        /// A buffer that the draw path keeps for its own cluster shader, or null.
+        path_buffer: A => Words,
+        /// The capacity of the quad list, or 0 if this phase has no fine culling.
         list_room: u32,
         /// The length of the draw list.
         item_count: u32,
         /// One of the `PHASE_` constants.
         phase: u32,
-        /// A bit for each cascade of which nothing can be kept. If all are set, the pass clears the map.
-        lost_cascades: u32,
     }
 
-    /// The push constants that fit the commands of a phase into the slots of its multi-draws.
-    struct FitPush {
+    /// The push constants that fit the commands of a phase into the draw slots of its multi-draws.
+    struct FitPush<A> {
         /// Where the commands of each batch start.
         first_command: [u32; 4],
-        /// The slots of each batch: 0 if it is not drawn, or `NO_SLOTS`.
+        /// The draw slots of each batch: 0 if the batch is not drawn, or `NO_SLOTS`.
         slots: [u32; 4],
-        /// The draw commands.
-        commands: u64,
-        /// The [`Tally`].
-        tally: u64,
+        /// The indirect commands.
+        commands: A => Commands,
+        /// The [`CullCounters`].
+        counters: A => CullCounters,
         /// One of the `PHASE_` constants.
         phase: u32,
-        /// The device's limit on one multi-draw, and so on its count.
+        /// The device's limit on the draw count of one multi-draw.
         most_draws: u32,
     }
 
-    /// The push constants that build one level of the depth pyramid.
-    struct PyramidPush {
+    /// The push constants that build one level of the Hi-Z pyramid.
+    struct PyramidPush<A> {
         /// The pyramid.
-        pyramid: u64,
+        pyramid: A => Pyramid,
         /// The level to write.
         level: u32,
-        /// Padding to the struct's alignment.
-        unused: u32,
     }
 }

@@ -4,20 +4,20 @@ use crate::constants::MAX_CASCADES;
 
 shared! {
     /// What all the passes of one frame have in common.
-    struct Frame {
+    struct Frame<A> {
         /// The camera's right, scaled to reach the edge of the picture at a depth of 1.
         right: [f32; 3],
         /// The depth of the near plane.
         near_blocks: f32,
-        /// The camera's up, scaled likewise.
+        /// The camera's up, scaled to reach the edge of the picture at a depth of 1.
         up: [f32; 3],
         /// The width of a pixel at a depth of 1.
         pixel_size: f32,
         /// The unit direction of view.
         forward: [f32; 3],
-        /// The view radius.
+        /// The view distance.
         distance_blocks: f32,
-        /// The block that holds the eye. It wraps, like the origins that it is taken from.
+        /// The block that holds the eye. Its coordinates wrap to 32 bits, as node origins do.
         eye_block: [i32; 3],
         /// Which `FLAG_` constants hold.
         flags: u32,
@@ -32,16 +32,16 @@ shared! {
         /// The picture's width and height in pixels.
         size: [u32; 2],
         /// The table of `MaterialRecord`.
-        materials: u64,
+        materials: A => Materials,
         /// The first axis of the shadow maps.
         shadow_x: [f32; 3],
         /// The cascades in use: none without shadows.
         cascade_count: u32,
-        /// Their second axis.
+        /// The second axis of the shadow maps.
         shadow_y: [f32; 3],
-        /// The side of one cascade.
+        /// The width and height of one cascade.
         shadow_texels: f32,
-        /// The light that shows as the fog's colour, then 1 if it was chosen.
+        /// The fog's colour before tone mapping, and then 1 if the user chose a colour.
         fog_colour: [f32; 4],
         /// The sRGB colour of the liquid that the eye is in, then 1 if there is any.
         immersion: [f32; 4],
@@ -51,36 +51,49 @@ shared! {
         shadow_blocks: f32,
         /// The time within the period of the waves.
         seconds: f32,
-        /// From a pixel's centre to the point that it shows, where the picture is 2 wide and high.
+        /// The offset of the samples from the pixels' centres, in normalised device coordinates.
         jitter: [f32; 2],
-        /// The levels whose meshes have AO, or all ones if it is switched off.
+        /// How many levels have ambient occlusion (AO) in their meshes, or all ones if AO is off.
         ao_levels: u32,
         /// How far a rasteriser may move a vertex, by snapping it and by rounding.
         snap_pixels: f32,
-        /// From a position and 1 to the last frame's pixel times its depth, and its depth.
-        to_history: [[f32; 4]; 3],
-        /// The least position of what was edited since that frame.
-        edited_low: [f32; 3],
-        /// This frame's share of an antialiased pixel.
+        /// The reprojection matrix, from (position, 1) to the previous frame's (pixel × depth,
+        /// depth).
+        to_history: [[f32; 4]; 3] as "vec4[3]",
+        /// The table of [`EditNode`], if `FLAG_EDITS` is set.
+        edit_tree: A => EditTree,
+        /// This frame's weight in the temporal antialiasing (TAA) blend.
         new_share: f32,
-        /// The greatest edited position, which is less than the least if there was no edit.
-        edited_high: [f32; 3],
-        /// What is added to each pixel's threshold for fading.
+        /// The offset of each pixel's dither threshold in a cross-fade.
         dither_phase: f32,
         /// The eye's place in the clouds' pattern, in blocks.
         cloud_offset: [f32; 2],
-        /// The share of the sky that they cover.
+        /// The fraction of the sky that clouds cover.
         cloud_cover: f32,
-        /// How far above the eye they are.
+        /// The height of the clouds above the eye.
         cloud_height: f32,
-        /// The length of a kilometre of the Earth's air.
+        /// How many blocks count as a kilometre of the Earth's atmosphere.
         air_blocks: f32,
-        /// The eye's height in that air.
+        /// The eye's altitude in the atmosphere.
         altitude_km: f32,
-        /// A buffer that the way to draw has for itself.
-        way_buffer: u64,
+        /// A `TECHNIQUE_` bit for each technique that is switched off.
+        techniques_off: u32,
+        /// Padding to the alignment of the cascades.
+        unused: u32,
         /// The shadow cascades.
-        cascades: [Cascade; MAX_CASCADES as usize],
+        cascades: [Cascade; MAX_CASCADES as usize] as "Cascade[MAX_CASCADES]",
+    }
+
+    /// A node of the bounding volume hierarchy over a frame's edits, which is in depth-first order.
+    struct EditNode {
+        /// The lowest corner of the node's box.
+        low: [f32; 3],
+        /// The index of the first node that is not a descendant. After a leaf, that is the next.
+        end: u32,
+        /// The highest corner of the node's box.
+        high: [f32; 3],
+        /// Padding to the struct's alignment.
+        unused: u32,
     }
 
     /// Where a shadow cascade lies. `shadows/cascades.glsl` says what a place is.
@@ -89,7 +102,7 @@ shared! {
         eye_place: [f32; 3],
         /// The width of a texel.
         texel_blocks: f32,
-        /// The block that casters are measured from. It wraps, like their origins.
+        /// The block that casters are measured from. Its coordinates wrap to 32 bits.
         anchor: [i32; 3],
         /// The distance between the depths 0 and 1.
         depth_blocks: f32,

@@ -2,83 +2,113 @@
 
 shared! {
     /// A resident mesh.
-    struct NodeRecord {
+    struct NodeRecord<A> {
         /// The node's lowest block.
         origin: [i32; 3],
-        /// The node's level, and from `FADE_SHIFT` on its window of fading.
+        /// The node's level, and from `FADE_SHIFT` up its fade window.
         level: u32,
-        /// The stored mesh.
-        mesh: u64,
+        /// The packed mesh.
+        mesh: A => Words,
         /// The first and the last occupied cell: x, y and z of each, 5 bits apiece from bit 0.
         /// Then `NODE_IS_NEW`.
         bounds: u32,
-        /// What the last occlusion test found, as a `NODE_` constant. The GPU keeps this up.
+        /// The result of the last occlusion test, as a `NODE_` constant. The GPU writes it.
         visible: u32,
         /// The quads in each of the 30 groups, 16 bits apiece.
-        counts: [u32; 15],
-        /// Where the parts of the stored mesh lie.
+        counts: [u32; farfield_layout::GROUPS as usize / 2] as "uint[GROUPS / 2]",
+        /// Where the parts of the packed mesh lie.
         format: u32,
     }
 
     /// How a material looks.
     struct MaterialRecord {
-        /// The linear factor on its tiles.
+        /// The linear factor by which the material's tiles are multiplied.
         tint: [f32; 3],
-        /// Its average colour, as sRGB bytes, and then the true depth under a coarse liquid or 0.
+        /// The average colour as sRGB bytes, and then a coarse liquid's true depth in blocks, or 0.
         colour: u32,
-        /// Its top, side and bottom tiles, 10 bits apiece, or `NO_TILES`.
+        /// The top, side and bottom tiles, `TILE_BITS` apiece, or `NO_TILES`.
         tiles: u32,
-        /// The height that its quads do not rise above: the true surface of a coarse liquid.
+        /// The true surface of a coarse liquid. The material's quads do not rise above this height.
         surface_y: i32,
-        /// The average colour of its sides.
+        /// The average colour of the side faces.
         side_colour: u32,
-        /// Whether it stands for the crowns of many trees.
+        /// Whether the material stands for the crowns of many trees.
         is_canopy: u32,
     }
 
-    /// The push constants that set the windows of fading nodes.
-    struct FadePush {
+    /// The push constants that copy fade windows into node records.
+    struct FadePush<A> {
         /// The table of [`NodeRecord`].
-        nodes: u64,
-        /// The mesher's `FadeWindow` of each.
-        windows: u64,
-        /// How many there are.
+        nodes: A => Nodes,
+        /// A `FadeWindow` for each node whose window changes.
+        windows: A => Words,
+        /// The number of windows.
         count: u32,
-        /// Padding to the struct's alignment.
-        unused: u32,
+    }
+
+    /// The push constants of the shaders that draw the main view's quads.
+    struct QuadPush<A> {
+        /// The node records.
+        nodes: A => Nodes,
+        /// The indirect commands.
+        commands: A => Commands,
+        /// The `CullCounters`.
+        counters: A => CullCounters,
+        /// The quad list.
+        list: A => QuadList,
+        /// Whether a mesh shader should cull single quads.
+        culls_quads: u32,
+    }
+
+    /// The push constants that merge the hybrid path's fragments into the G-buffer.
+    struct MergePush<A> {
+        /// The nearest fragment of each pixel.
+        fragments: A => Fragments,
     }
 
     /// A broken block.
     struct Burst {
         /// The block.
         block: [i32; 3],
-        /// What it was made of.
+        /// The block's material.
         material: u32,
-        /// Its age, as a part of the life of its debris.
+        /// The time since the block broke, as a fraction of the life of its debris.
         age: f32,
         /// Padding to the struct's alignment.
-        unused: [u32; 3],
+        unused: [u32; 3] as "uint[3]",
     }
 
     /// The push constants of the debris of broken blocks.
-    struct BurstPush {
+    struct BurstPush<A> {
         /// The table of [`Burst`].
-        bursts: u64,
+        bursts: A => Bursts,
     }
 
-    /// The push constants that count pixels by level.
-    struct CensusPush {
-        /// A word for each level.
-        pixels: u64,
+    /// The push constants that count pixels by level, and the pixels of coarse nodes.
+    struct HistogramPush<A> {
+        /// A word for each level, and then one for the pixels of coarse nodes.
+        pixels: A => Pixels,
+        /// An open-addressed table of the hashes of the coarse nodes. An empty entry is 0.
+        coarse_nodes: A => NodeHashes,
+        /// The table's length, which is a power of two, minus 1.
+        table_mask: u32,
+        /// The distance between the pixels that are counted, along each axis.
+        stride: u32,
+    }
+
+    /// The push constants that reduce the solid depths to tiles.
+    struct DepthTilesPush<A> {
+        /// The farthest depth of each tile, in rows.
+        depths: A => TileDepths,
     }
 
     /// The push constants of one mesh of the overlay.
-    struct OverlayPush {
-        /// Its vertices: a position, a place in the font texture and a colour, in 20 bytes.
-        vertices: u64,
-        /// Its 32-bit indices.
-        indices: u64,
-        /// Turns a position into a part of the picture's width and height.
+    struct OverlayPush<A> {
+        /// The vertices: a position, texture coordinates and a colour, in 20 bytes.
+        vertices: A => Words,
+        /// The 32-bit indices.
+        indices: A => Words,
+        /// Scales a position to a fraction of the picture's width and height.
         scale: [f32; 2],
     }
 }

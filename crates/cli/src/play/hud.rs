@@ -1,4 +1,4 @@
-//! What is always on screen: the crosshair, the picked block's outline and the building blocks.
+//! The heads-up display: the crosshair, the outline of the picked block, and the hotbar.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, vec2};
 use farfield_engine::Camera;
@@ -14,7 +14,7 @@ pub(super) const CONTROLS: [&str; 4] = [
     "F2 takes a screenshot, F3 shows the overlay, Ctrl+Q quits",
 ];
 const SHADE: Color32 = Color32::from_black_alpha(150);
-const SLOT_POINTS: f32 = 28.0;
+const HOTBAR_SLOT_POINTS: f32 = 28.0;
 
 pub(super) fn draw(painter: &Painter, session: &mut Session, notice: Option<&str>, help: bool) {
     let screen = painter.ctx().content_rect();
@@ -26,7 +26,7 @@ pub(super) fn draw(painter: &Painter, session: &mut Session, notice: Option<&str
             painter.line_segment([screen.center() - arm, screen.center() + arm], (width, colour));
         }
     }
-    slots(painter, screen, session);
+    hotbar(painter, screen, session);
     if let Some(text) = notice.map(String::from).or(help.then(|| CONTROLS.join("\n"))) {
         caption(painter, screen.center_top() + vec2(0.0, 12.0), Align2::CENTER_TOP, text);
     }
@@ -40,20 +40,21 @@ fn caption(painter: &Painter, at: Pos2, anchor: Align2, text: String) {
     painter.galley(place.min, lines, Color32::WHITE);
 }
 
-fn slots(painter: &Painter, screen: Rect, session: &Session) {
+fn hotbar(painter: &Painter, screen: Rect, session: &Session) {
     let (blocks, middle) =
         (session.world.building_blocks(), screen.center_bottom() - vec2(0.0, 22.0));
-    let bar = Rect::from_center_size(middle, vec2(blocks.len() as f32, 1.0) * SLOT_POINTS);
+    let bar = Rect::from_center_size(middle, vec2(blocks.len() as f32, 1.0) * HOTBAR_SLOT_POINTS);
     painter.rect_filled(bar.expand(2.0), 5.0, SHADE);
     let materials = blocks.iter().filter_map(|id| session.world.materials().get(*id));
     for (n, material) in materials.enumerate() {
-        let corner = bar.min + vec2(n as f32 * SLOT_POINTS, 0.0);
-        let place = Rect::from_min_size(corner, vec2(SLOT_POINTS, SLOT_POINTS)).shrink(3.0);
+        let corner = bar.min + vec2(n as f32 * HOTBAR_SLOT_POINTS, 0.0);
+        let place =
+            Rect::from_min_size(corner, vec2(HOTBAR_SLOT_POINTS, HOTBAR_SLOT_POINTS)).shrink(3.0);
         let [red, green, blue] = material.colour.0;
         painter.rect_filled(place, 3.0, Color32::from_rgb(red, green, blue));
         let ink = if green > 150 { Color32::BLACK } else { Color32::WHITE };
         painter.text(place.center(), Align2::CENTER_CENTER, n + 1, FontId::proportional(11.0), ink);
-        if n == session.game.slot {
+        if n == session.game.hotbar_slot {
             painter.rect_stroke(place, 3.0, (2.0, Color32::WHITE), StrokeKind::Outside);
             let (player, mut text) = (&session.game.player, material.name.replace('_', " "));
             if player.flying {
@@ -64,7 +65,7 @@ fn slots(painter: &Painter, screen: Rect, session: &Session) {
     }
 }
 
-/// Draws the edges of the block's faces that look towards the eye.
+/// Outlines the faces of `block` that face the camera.
 fn outline(painter: &Painter, screen: Rect, camera: &Camera, block: BlockPos) {
     let corner = block.0.as_dvec3() - camera.eye;
     let right = camera.forward.cross(DVec3::Y).normalize_or(DVec3::X);

@@ -1,10 +1,11 @@
 //! `farfield play`
 //!
-//! `window` turns events into calls on a `session`, which holds the player, the world and its
-//! `persistence`, and on a `screen`, which draws. The `overlay` lays out the `hud` and the `panel`, and the
-//! `painter` draws them.
+//! `launch` opens the window and a GPU for it. `window` passes events to `session`, which holds the
+//! player and the world, and to `screen`, which draws. `persistence` writes the save. `overlay`
+//! lays out the `hud` and the `panel` with egui, and `painter` draws them.
 
 mod hud;
+mod launch;
 mod mouse;
 mod overlay;
 mod painter;
@@ -22,23 +23,26 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use farfield_engine::guard::{Guard, Kind};
-use farfield_engine::{Engine, Error, Gpu, GpuOptions, Playable, ViewOptions, is_save};
+use farfield_content::{Playable, is_save};
+use farfield_engine::{Engine, Gpu, GpuOptions, Pool, ViewOptions, World};
+use farfield_files::{Guard, Kind};
 use farfield_gpu::PresentMode;
 use farfield_storage::VoxelSource;
 use serde_json::json;
 use winit::event_loop::EventLoop;
-use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 
+use self::launch::Ended;
 pub(crate) use self::painter::Painter;
-use self::record::Recorder;
+use self::record::FlightRecorder;
 use self::session::Session;
+use crate::Error;
 use crate::args::{Flags, Shared, WORLD_HELP};
+use crate::extension::warn_if_misnamed;
 use crate::terminal::{Report, progress_bar, warn};
 
 /// The longest that the window waits for the ground around the player.
 const PRELOAD: Duration = Duration::from_secs(1);
-/// Defaults on a software driver, which draws a million or two quads a second.
+/// Cheaper defaults for a software driver, which draws only one or two million quads a second.
 const SOFTWARE_SIZE: [u32; 2] = [800, 450];
 const SOFTWARE_DISTANCE_BLOCKS: f64 = 16_384.0;
 const SOFTWARE_SHADOW_BLOCKS: f64 = 48.0;
@@ -46,12 +50,12 @@ const SOFTWARE_LOD_PIXELS: f64 = 8.0;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Vsync {
-    /// Wait for the display
+    /// Wait for the display (vsync)
     #[value(alias = "vsync")]
     Fifo,
     /// Never wait, and never tear
     Mailbox,
-    /// Never wait, and tear
+    /// Never wait, and allow tearing
     Immediate,
 }
 
@@ -63,16 +67,13 @@ enum Vsync {
 pub(crate) struct Play {
     #[arg(help = format!("{WORLD_HELP} [default: the world of --save, else terrain]"))]
     world: Option<PathBuf>,
-    /// Keep the edits and the player in this file, and go on from it if it exists
+    /// Save the edits and the player in this file, and resume from it if it exists
     #[arg(long, value_name = "FILE.farfield")]
     save: Option<PathBuf>,
     /// On exit, write the flight as a scenario for `farfield bench`
     #[arg(long, value_name = "FILE.toml")]
     record: Option<PathBuf>,
-    /// Use the shaders in this copy of shaders/glsl, and reload them when they change
-    #[arg(long, value_name = "DIR")]
-    shaders: Option<PathBuf>,
-    /// When a frame replaces the one on screen
+    /// The swapchain's present mode
     #[arg(long, value_name = "MODE", default_value = "fifo")]
     present_mode: Vsync,
     #[command(flatten, next_help_heading = "View")]
@@ -84,52 +85,23 @@ pub(crate) struct Play {
 impl Play {
     pub(crate) fn run(self) -> Result<Report, Error> {
         self.view.check()?;
-        let (mut options, pool) = (self.view.clone(), self.shared.workers.pool()?);
-        // A world that is a save is written back to.
+        let pool = self.shared.workers.pool()?;
+        // If the world is itself a save, edits are written back to it.
         let save = self.save.clone().or(self.world.clone().filter(|world| is_save(world)));
-        let recorder = self.check_outputs(&options, save.as_deref())?;
-        let shaders = self.shaders.map(shaders::Watcher::start).transpose()?;
+        let recorder = self.check_outputs(&self.view, save.as_deref())?;
+        let shaders = self.shared.shaders.folder()?.map(shaders::Watcher::start).transpose()?;
         let events = EventLoop::new().map_err(no_display)?;
-        let mut device = GpuOptions::from(&*self.shared.device);
-        device.windowed = true;
-        device.on_wayland = events
-            .display_handle()
-            .is_ok_and(|it| matches!(it.as_raw(), RawDisplayHandle::Wayland(_)));
-        let gpu = Gpu::new(&device)?;
-
-        let bar = progress_bar("reading");
-        let playable = Playable::open(
-            self.world.as_deref(),
-            self.save.as_deref(),
-            &self.shared.world,
-            &pool,
-            &mut |done, total| bar.show(done, total),
-        )?;
-        drop(bar);
-        playable.warnings.iter().for_each(warn);
-
-        if gpu.adapter().is_software() {
-            options.size.get_or_insert(SOFTWARE_SIZE);
-            options.shadow_blocks.get_or_insert(SOFTWARE_SHADOW_BLOCKS);
-            options.lod_pixels.get_or_insert(SOFTWARE_LOD_PIXELS);
-            if playable.world.bounds().is_none() {
-                options.distance_blocks.get_or_insert(SOFTWARE_DISTANCE_BLOCKS);
-            }
-        }
-        let (camera, settings) = options.resolve(&playable.world, gpu.adapter())?;
-        settings.warnings(playable.world.materials()).iter().for_each(warn);
-        let engine = Engine::new(&gpu, &pool, Arc::new(playable.world.clone()), settings)?;
-        let mut session =
-            Session::new(playable, engine, &options, &camera, save.clone(), recorder)?;
-        session.shaders = shaders;
-        session.engine.preload(&session.camera(), PRELOAD)?;
-
         let mode = match self.present_mode {
             Vsync::Fifo => PresentMode::Fifo,
             Vsync::Mailbox => PresentMode::Mailbox,
             Vsync::Immediate => PresentMode::Immediate,
         };
-        let played = window::run(events, &gpu, mode, &mut session);
+        let device = GpuOptions::from(&*self.shared.device);
+        let Ended { gpu, session, frames: played } = launch::run(events, &device, mode, |gpu| {
+            let mut session = self.load(gpu, &pool, save.clone(), recorder)?;
+            session.shaders = shaders;
+            Ok(session)
+        })?;
         let report = Report::listing(json!({
             "position": session.game.player.feet().to_array(),
             "forward": session.game.pose().forward.to_array(),
@@ -148,35 +120,73 @@ impl Play {
         Ok(report)
     }
 
-    /// Finds now, and not after the game, a file that must not or cannot be written. Gives the
-    /// recorder, if one was asked for.
+    /// Opens the world, and streams in the ground around the player.
+    fn load(
+        &self,
+        gpu: &Arc<Gpu>,
+        pool: &Pool,
+        save: Option<PathBuf>,
+        recorder: Option<FlightRecorder>,
+    ) -> Result<Session, Error> {
+        let bar = progress_bar("reading");
+        let playable = Playable::open(
+            self.world.as_deref(),
+            self.save.as_deref(),
+            &self.shared.world,
+            pool,
+            &mut |done, total| bar.show(done, total),
+        )?;
+        drop(bar);
+        playable.warnings.iter().for_each(warn);
+
+        let mut options = self.view.clone();
+        if gpu.adapter().is_software() {
+            options.size.get_or_insert(SOFTWARE_SIZE);
+            options.shadow_blocks.get_or_insert(SOFTWARE_SHADOW_BLOCKS);
+            options.lod_pixels.get_or_insert(SOFTWARE_LOD_PIXELS);
+            if playable.world.bounds().is_none() {
+                options.distance_blocks.get_or_insert(SOFTWARE_DISTANCE_BLOCKS);
+            }
+        }
+        let (camera, settings) = options.resolve(&playable.world, gpu.adapter())?;
+        settings.warnings(playable.world.materials()).iter().for_each(warn);
+        let engine = Engine::new(gpu, pool, Arc::new(playable.world.clone()), settings)?;
+        let mut session = Session::new(playable, engine, &options, &camera, save, recorder)?;
+        session.engine.preload(&session.camera(), PRELOAD)?;
+        Ok(session)
+    }
+
+    /// Checks before the game starts that its outputs can be written and replace no input. Returns
+    /// the recorder, if `--record` was given.
     fn check_outputs(
         &self,
         view: &ViewOptions,
         save: Option<&Path>,
-    ) -> Result<Option<Recorder>, Error> {
+    ) -> Result<Option<FlightRecorder>, Error> {
         let mut guard = Guard::default();
         guard.inputs(view.files().chain(&self.shared.world.colour_map));
         if let Some(world) = &self.world {
-            guard.world(world);
+            guard.world(World::files(world, &self.shared.world));
         }
         match save {
-            // One that exists is resumed or refused, and never replaced.
-            Some(save) if save.exists() => guard.world(save),
+            // An existing save is resumed or refused, and never replaced.
+            Some(save) if save.exists() => guard.world(World::files(save, &self.shared.world)),
             Some(save) => guard.output(save, Kind::SAVE)?,
             None => &mut guard,
         };
         let Some(file) = &self.record else { return Ok(None) };
         guard.output(file, Kind::RECORDING)?;
-        // A save knows its own world and options, and has the edits.
+        warn_if_misnamed(file, "a scenario in TOML", "toml");
+        // The recording names the save if there is one, because that holds the world's options and
+        // the edits.
         let options = if save.is_some() { &[][..] } else { &self.shared.world.typed };
         let world = save.or(self.world.as_deref()).unwrap_or("terrain".as_ref());
-        Recorder::new(file.clone(), world, options).map(Some)
+        FlightRecorder::new(file.clone(), world, options).map(Some)
     }
 }
 
 fn no_display(cause: winit::error::EventLoopError) -> Error {
-    // The start of the message is a place in winit's source.
+    // winit's message starts with a location in its own source, which is cut off here.
     let cause = cause.to_string();
     let cause = cause.split_once(": ").map_or(&*cause, |(_, cause)| cause).trim_end_matches('.');
     Error::Window(format!(

@@ -1,4 +1,4 @@
-//! Holding the mouse for looking around.
+//! Grabs the mouse for mouse look.
 
 use winit::window::{CursorGrabMode, Window};
 
@@ -7,7 +7,7 @@ use crate::terminal::warn;
 #[derive(Default)]
 pub(super) struct Mouse {
     grab: Option<CursorGrabMode>,
-    /// The last motion, while its echo may still come.
+    /// The last motion event, kept until its duplicate arrives. See [`Self::filter`].
     last_motion: Option<[f64; 2]>,
 }
 
@@ -28,13 +28,14 @@ impl Mouse {
 
     pub(super) fn free(&mut self, window: &Window) {
         if self.grab.take().is_some() {
-            // Only a window that has gone can refuse, and that holds no mouse.
+            // This fails only if the window is gone, and then the mouse is free already.
             let _ = window.set_cursor_grab(CursorGrabMode::None);
             window.set_cursor_visible(true);
         }
     }
 
-    /// The motion, if it should turn the view. X11 reports each twice while the mouse is confined.
+    /// Returns `motion` if it should turn the view. X11 reports each motion twice while the mouse
+    /// is confined, so the duplicate is dropped.
     pub(super) fn filter(&mut self, motion: [f64; 2]) -> Option<[f64; 2]> {
         let echoes = cfg!(all(unix, not(target_os = "macos")));
         if self.grab? == CursorGrabMode::Confined && echoes {

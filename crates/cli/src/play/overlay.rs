@@ -1,4 +1,4 @@
-//! egui's side of the window: pointer events in, triangles out.
+//! The egui integration: takes pointer events, and produces the triangles of the HUD and panel.
 
 use std::time::{Duration, Instant};
 
@@ -15,7 +15,7 @@ use crate::terminal::say;
 
 const NOTICE_TIME: Duration = Duration::from_secs(5);
 
-/// What to draw over one picture.
+/// The tessellated overlay of one frame.
 pub(super) struct Shapes {
     pub(super) meshes: Vec<ClippedPrimitive>,
     pub(super) textures: TexturesDelta,
@@ -24,14 +24,15 @@ pub(super) struct Shapes {
 
 impl Drop for Shapes {
     fn drop(&mut self) {
-        // egui insists that changes are applied or dismissed. Only a failed frame leaves any.
+        // egui requires texture updates to be applied or cleared. Some remain only after a failed
+        // frame.
         self.textures.clear();
     }
 }
 
 pub(super) struct Overlay {
     pub(super) panel: Panel,
-    /// It shows until the shaders compile.
+    /// A shader's compile error, shown until the shaders compile again.
     pub(super) shader_error: Option<String>,
     context: Context,
     input: egui_winit::State,
@@ -72,9 +73,10 @@ impl Overlay {
         self.notice = Some((text, Instant::now()));
     }
 
-    /// Takes an event of the free mouse, and says whether it was meant for the panel.
+    /// Passes an event to egui while the mouse is not grabbed. Returns whether the pointer is over
+    /// the panel.
     pub(super) fn on_event(&mut self, window: &Window, event: &WindowEvent) -> bool {
-        // The keys are the game's.
+        // Keyboard input belongs to the game, so egui never sees it.
         let is_key = matches!(event, WindowEvent::KeyboardInput { .. });
         if let WindowEvent::CursorMoved { position, .. } = event {
             self.pointer =
@@ -98,10 +100,11 @@ impl Overlay {
         let (mut input, scale) = (self.input.egui_input_mut().take(), window.scale_factor() as f32);
         input.time = Some(self.started.elapsed().as_secs_f64());
         input.viewports.entry(ViewportId::ROOT).or_default().native_pixels_per_point = Some(scale);
-        // The picture keeps its size for a moment when the window's changes.
+        // Use the picture's size, which lags behind the window's during a resize.
         let points = settings.size.map(|pixels| pixels as f32 / scale);
         input.screen_rect = Some(Rect::from_min_size(Pos2::ZERO, points.into()));
-        // A slider sees a press only if it outlasts a frame, so what follows one waits for the next.
+        // An egui slider misses a press that is released in the same frame, so the events after a
+        // press are deferred to the next frame.
         let is_press = |event: &Event| matches!(event, Event::PointerButton { pressed: true, .. });
         if let Some(press) = input.events.iter().position(is_press) {
             self.input.egui_input_mut().events = input.events.split_off(press + 1);

@@ -19,14 +19,14 @@ pub(crate) struct Painter {
     layout: Layout,
     pipeline: Pipeline,
     sampler: Sampler,
-    /// The atlas as egui has patched it, and its copy on the GPU.
+    /// The CPU's copy of the font atlas. `font` is the GPU's.
     texels: ColorImage,
     font: Option<(Image, Bindings)>,
     /// The vertices and indices of each submission in flight.
     geometry: [Option<Buffer>; FRAMES_IN_FLIGHT],
 }
 
-/// A vertex as the shader reads it.
+/// Packs a vertex in the layout that the vertex shader reads.
 fn words(vertex: &Vertex) -> [u32; 5] {
     let [x, y, u, v] = [vertex.pos.x, vertex.pos.y, vertex.uv.x, vertex.uv.y].map(f32::to_bits);
     [x, y, u, v, u32::from_le_bytes(vertex.color.to_array())]
@@ -80,7 +80,8 @@ impl Painter {
                 shape.clip_rect * shapes.pixels_per_point,
             ));
         }
-        let (slot, bytes) = (&mut self.geometry[recorder.slot()], size_of_val(&*data) as u64);
+        let (slot, bytes) =
+            (&mut self.geometry[recorder.frame_index()], size_of_val(&*data) as u64);
         let buffer = match slot.take().filter(|buffer| buffer.bytes() >= bytes) {
             Some(buffer) => slot.insert(buffer),
             None => slot.insert(Buffer::new(&self.gpu, "overlay", 2 * bytes, Memory::Upload)?),
@@ -92,7 +93,7 @@ impl Painter {
         let scale = [size.x, size.y].map(|pixels| shapes.pixels_per_point / pixels);
         recorder.draw(c"overlay", &[Attachment { image: picture, clear: None }], &[font], |pass| {
             for (starts, count, clip) in draws {
-                let [vertices, indices] = starts.map(|word| buffer.address() + 4 * word as u64);
+                let [vertices, indices] = starts.map(|word| buffer.reads().offset(4 * word as u64));
                 let [min, max] =
                     [clip.min, clip.max].map(|at| at.round().clamp(egui::Pos2::ZERO, size));
                 pass.clip(
@@ -106,7 +107,7 @@ impl Painter {
         Ok(())
     }
 
-    /// A change is rare, so it makes a new image, and the old one retires.
+    /// Applies egui's updates to the font atlas. They are rare, so the whole image is replaced.
     fn update_font(
         &mut self,
         recorder: &mut Recorder<'_>,
@@ -128,7 +129,8 @@ impl Painter {
         let image = Image::new(&self.gpu, ImageSpec { layers: Some(1), ..spec })?;
         let texels: Vec<_> = self.texels.pixels.iter().map(|texel| texel.to_array()).collect();
         let staged = Buffer::holding(&self.gpu, "font", &texels)?;
-        recorder.transfer(c"font", [&[], &[&image]], |pass| pass.fill_image(&staged, &image));
+        recorder
+            .transfer_images(c"font", [&[], &[&image]], |pass| pass.fill_image(&staged, &image));
         let bindings = Bindings::new(&self.layout, &[Binding::Image(&image, &self.sampler)])?;
         self.font = Some((image, bindings));
         Ok(())

@@ -22,9 +22,9 @@ const GPU_COLOUR: Color32 = Color32::from_rgb(0xe8, 0xa8, 0x48);
 #[derive(Default)]
 pub(super) struct Panel {
     pub(super) open: bool,
-    /// Whether culling and streaming keep to where the camera was.
+    /// Whether culling and streaming are frozen at an earlier camera.
     pub(super) frozen: bool,
-    /// Recent frames: the time since the one before, and the GPU's time, in milliseconds.
+    /// The frame time and the GPU time of each recent frame, in milliseconds.
     times: VecDeque<[f32; 2]>,
     last: Option<(Instant, FrameStats)>,
 }
@@ -38,7 +38,7 @@ impl Panel {
         self.last = Some((Instant::now(), stats));
     }
 
-    /// Over the last few frames.
+    /// The mean frame rate of the last 20 frames.
     pub(super) fn frames_per_second(&self) -> f32 {
         let recent = self.times.iter().rev().take(20).map(|[frame_ms, _]| frame_ms);
         1e3 * recent.len() as f32 / recent.sum::<f32>().max(1e-3)
@@ -91,18 +91,19 @@ impl Panel {
             let text = match (counter.unit, counter.of(stats)) {
                 (Unit::Bytes, bytes) => HumanBytes(bytes as u64).to_string(),
                 (Unit::Pixels, pixels) => format!("{pixels:.1} px"),
+                (Unit::Share, share) => format!("{:.1}%", 100.0 * share),
                 (_, count) => HumanCount(count as u64).to_string(),
             };
             (counter.name, text)
         };
-        // Its colours are the legend of the `lod` view.
+        // This table is the legend of the `lod` view, so it opens with that view.
         CollapsingHeader::new(RichText::new("By level").strong())
             .open((settings.view == View::Lod).then_some(true))
             .show(ui, |ui| levels(ui, &stats.levels));
         for group in BTreeSet::from_iter(COUNTERS.iter().map(|counter| counter.group)) {
             table(ui, group, COUNTERS.iter().filter(|counter| counter.group == group).map(row));
         }
-        // Last, because passes come and go, and the rows below them would jump.
+        // This table is last because its length varies, which would make any rows below it jump.
         let passes = passes.into_iter().map(|(name, ms)| (name, format!("{ms:.2} ms")));
         table(ui, "GPU time by pass", passes);
     }

@@ -1,32 +1,32 @@
-//! What outlives a game: its save and its recording.
+//! Writes a game's save and its recording.
 //!
-//! When the display goes, Xlib ends the process from within whichever call notices. So the state
-//! to be written is kept in a static, where an exit handler can reach it.
+//! When the display is lost, Xlib exits the process from inside whichever call notices. So the
+//! state to be written is kept in a static, where an `atexit` handler can reach it.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use farfield_engine::Error;
 use farfield_world::{Autosave, Edited, SaveFile, SavedPlayer};
 
-use super::record::Recorder;
+use super::record::FlightRecorder;
+use crate::Error;
 use crate::terminal::{say, warn};
 
-/// How long an edit, and a mere move, may go unsaved.
-const EDIT_PATIENCE: Duration = Duration::from_secs(1);
-const MOVE_PATIENCE: Duration = Duration::from_secs(10);
+/// The longest that an edit, and a move of the player, may go unsaved.
+const EDIT_SAVE_DELAY: Duration = Duration::from_secs(1);
+const MOVE_SAVE_DELAY: Duration = Duration::from_secs(10);
 
 static STATE: Mutex<Option<State>> = Mutex::new(None);
-/// The save's name, which changes if another file takes it.
+/// The save's path. It changes if another file replaces the save during the game.
 static SAVE_PATH: Mutex<Option<PathBuf>> = Mutex::new(None);
 
 struct State {
     world: Edited,
     player: SavedPlayer,
     autosave: Option<Autosave>,
-    recorder: Option<Recorder>,
-    /// When a save was last asked for, and of which version of the world and which player.
+    recorder: Option<FlightRecorder>,
+    /// The time of the last save request, and the world version and the player that it saved.
     last_save: (Instant, u64, SavedPlayer),
     /// Why the last save failed, until one succeeds.
     failure: Option<String>,
@@ -43,14 +43,14 @@ impl Persistence {
     #[expect(unsafe_code)]
     pub(super) fn start(
         save: Option<(SaveFile, PathBuf)>,
-        recorder: Option<Recorder>,
+        recorder: Option<FlightRecorder>,
         world: &Edited,
         player: SavedPlayer,
     ) -> Result<Self, Error> {
         let (file, path) = save.unzip();
         let autosave =
             file.map(|file| Autosave::start(file.rewriting_if_displaced(note_rewritten)));
-        let autosave = autosave.transpose().map_err(Error::Threads)?;
+        let autosave = autosave.transpose().map_err(farfield_engine::Error::Threads)?;
         let (last_save, world) = ((Instant::now(), world.version(), player), world.clone());
         *lock(&SAVE_PATH) = path;
         *lock(&STATE) = Some(State { world, player, autosave, recorder, last_save, failure: None });
@@ -59,7 +59,7 @@ impl Persistence {
         Ok(Self(()))
     }
 
-    /// Notes how things stand, and saves in the background if it is time to.
+    /// Records the current world and player, and starts a background save if one is due.
     pub(super) fn update(&self, world: &Edited, player: SavedPlayer) {
         let mut state = lock(&STATE);
         let Some(state) = state.as_mut() else { return };
@@ -72,16 +72,16 @@ impl Persistence {
         }
         let (when, version, old) = state.last_save;
         let has_edits = version != world.version() || state.failure.is_some();
-        if (has_edits && when.elapsed() >= EDIT_PATIENCE)
-            || (old != player && when.elapsed() >= MOVE_PATIENCE)
+        if (has_edits && when.elapsed() >= EDIT_SAVE_DELAY)
+            || (old != player && when.elapsed() >= MOVE_SAVE_DELAY)
         {
             autosave.request(world, player);
             state.last_save = (Instant::now(), world.version(), player);
         }
     }
 
-    /// Gives the recorder to `record`, if there is one.
-    pub(super) fn record(&self, record: impl FnOnce(&mut Recorder)) {
+    /// Calls `record` with the recorder, if there is one.
+    pub(super) fn record(&self, record: impl FnOnce(&mut FlightRecorder)) {
         lock(&STATE).as_mut().and_then(|state| state.recorder.as_mut()).map(record);
     }
 
@@ -90,9 +90,10 @@ impl Persistence {
         lock(&STATE).as_ref()?.failure.clone()
     }
 
-    /// Writes both for the last time. After a `mishap`, it says where the edits are.
-    pub(super) fn finish(&self, mishap: bool) -> Result<(), Error> {
-        finish(mishap)
+    /// Writes the save and the recording for the last time. If the game ended in a failure
+    /// (`after_failure`), this also tells the user where the edits are saved.
+    pub(super) fn finish(&self, after_failure: bool) -> Result<(), Error> {
+        finish(after_failure)
     }
 }
 
@@ -102,12 +103,12 @@ impl Drop for Persistence {
     }
 }
 
-fn finish(mishap: bool) -> Result<(), Error> {
+fn finish(after_failure: bool) -> Result<(), Error> {
     let Some(state) = lock(&STATE).take() else { return Ok(()) };
     let saved = state.autosave.map_or(Ok(()), |save| save.finish(&state.world, state.player));
-    let recorded = state.recorder.map_or(Ok(()), Recorder::save);
+    let recorded = state.recorder.map_or(Ok(()), FlightRecorder::save);
     match (&saved, &recorded, &*lock(&SAVE_PATH)) {
-        (Ok(()), _, Some(path)) if mishap => {
+        (Ok(()), _, Some(path)) if after_failure => {
             say(format!("the edits are saved in {}", path.display()))
         }
         (Err(_), Err(error), _) => warn(error),

@@ -1,12 +1,15 @@
-//! `--record`: the flight, as a scenario.
+//! `--record`: writes the player's flight as a benchmark scenario.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use farfield_engine::{Camera, Error, Settings};
+use farfield_engine::{Camera, Settings};
 use farfield_lab::{Options, Recording};
+use farfield_options::OptionSet;
 
-pub(super) struct Recorder {
+use crate::Error;
+
+pub(super) struct FlightRecorder {
     file: PathBuf,
     /// The world and its options.
     options: Options,
@@ -15,7 +18,7 @@ pub(super) struct Recorder {
     view: Option<(Settings, Camera)>,
 }
 
-impl Recorder {
+impl FlightRecorder {
     pub(super) fn new(
         file: PathBuf,
         world: &Path,

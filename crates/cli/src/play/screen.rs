@@ -1,26 +1,26 @@
-//! The window, and what one frame puts in it.
+//! The window and its swapchain: draws and presents each frame.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use farfield_engine::guard::Guard;
 use farfield_engine::output::write_png;
-use farfield_engine::{Camera, Error, Gpu};
+use farfield_engine::{Camera, Gpu};
+use farfield_files::Guard;
 use farfield_gpu::{PresentMode, Swapchain};
 use winit::dpi::PhysicalSize;
-use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::overlay::Overlay;
 use super::painter::Painter;
 use super::session::Session;
 use super::shaders::Watcher;
+use crate::Error;
 use crate::terminal::warn;
 
-/// While a window's edge is being dragged, the old picture is stretched. It is remade once the
-/// size has held for this long.
-const RESIZE_CALM: Duration = Duration::from_millis(100);
+/// The swapchain is recreated once the window's size has been stable for this long. Until then the
+/// old picture is stretched.
+const RESIZE_DEBOUNCE: Duration = Duration::from_millis(100);
 const TITLE_PERIOD: Duration = Duration::from_millis(500);
 
 pub(super) struct Screen {
@@ -32,6 +32,9 @@ pub(super) struct Screen {
     swapchain: Swapchain,
     painter: Painter,
     frozen: Option<Camera>,
+    /// Set while winit waits for a Wayland frame callback that cannot come, because the present that
+    /// would have asked for it failed. winit sends no redraw until another present succeeds.
+    pub(super) is_redraw_stalled: bool,
     /// The size that the window last reported, and when.
     resized: ([u32; 2], Instant),
     titled: Instant,
@@ -39,18 +42,16 @@ pub(super) struct Screen {
 }
 
 impl Screen {
+    /// Shows `window`, which is still hidden, at `size`.
     pub(super) fn open(
-        events: &ActiveEventLoop,
+        window: Arc<Window>,
         gpu: &Arc<Gpu>,
         mode: PresentMode,
         size: [u32; 2],
     ) -> Result<Self, Error> {
-        let attributes = Window::default_attributes()
-            .with_title("farfield")
-            .with_inner_size(PhysicalSize::<u32>::from(size));
-        let window = events.create_window(attributes);
-        let window =
-            Arc::new(window.map_err(|e| Error::Window(format!("cannot open a window: {e}")))?);
+        // If the size cannot be set at once, an event reports it.
+        let _ = window.request_inner_size(PhysicalSize::<u32>::from(size));
+        window.set_visible(true);
         let swapchain = Swapchain::new(gpu, &window, mode)?;
         if swapchain.mode() != mode {
             warn("this display lacks that --present-mode, so frames wait for it (fifo)");
@@ -65,6 +66,7 @@ impl Screen {
             swapchain,
             painter: Painter::new(gpu)?,
             frozen: None,
+            is_redraw_stalled: false,
             titled: Instant::now(),
             next_title: None,
         })
@@ -87,21 +89,41 @@ impl Screen {
         Ok(())
     }
 
-    /// Draws and shows a frame, unless the window has nowhere to show one.
-    pub(super) fn frame(&mut self, session: &mut Session, is_grabbed: bool) -> Result<bool, Error> {
-        // winit panics here if the display is lost, so this follows straight on its poll for events.
-        if let Some(title) = self.next_title.take() {
-            self.window.set_title(&title);
-        }
+    /// Waits for the GPU and acquires a swapchain image, which is all the waiting that a frame
+    /// does. Returns the image's size, or `None` if the window is hidden or has no area.
+    pub(super) fn wait_for_image(&mut self) -> Result<Option<[u32; 2]>, Error> {
         let (window_size, since) = self.resized;
-        if since.elapsed() >= RESIZE_CALM
+        if since.elapsed() >= RESIZE_DEBOUNCE
             || window_size.contains(&0)
             || self.swapchain.size().is_none()
         {
             self.swapchain.fit(window_size)?;
         }
         let is_seen = !self.hidden && self.window.is_minimized() != Some(true);
-        let Some(size) = self.swapchain.size().filter(|_| is_seen) else { return Ok(false) };
+        let has_image = is_seen && self.swapchain.acquire()?;
+        Ok(self.swapchain.size().filter(|_| has_image))
+    }
+
+    /// Presents the frame. Under FIFO, winit then holds redraws back until the compositor asks for a
+    /// frame, so that a hidden window never blocks in the driver. The other modes must not be paced.
+    fn present(&mut self) -> Result<(), Error> {
+        let is_paced = self.swapchain.mode() == PresentMode::Fifo;
+        if is_paced {
+            self.window.pre_present_notify();
+        }
+        self.is_redraw_stalled = !self.swapchain.present()? && is_paced;
+        Ok(())
+    }
+
+    /// Draws and presents a frame. Returns false if the window is hidden or has no area.
+    pub(super) fn frame(&mut self, session: &mut Session, is_grabbed: bool) -> Result<bool, Error> {
+        // `set_title` panics if the display is lost, so it runs right after winit has polled for
+        // events.
+        if let Some(title) = self.next_title.take() {
+            self.window.set_title(&title);
+        }
+        // The image is already acquired, unless the system itself asked for this redraw.
+        let Some(size) = self.wait_for_image()? else { return Ok(false) };
 
         self.reload_shaders(session)?;
         let (camera, mut settings) = (session.camera(), session.engine.settings().clone());
@@ -120,8 +142,7 @@ impl Screen {
             self.painter.paint(recorder, picture, shapes)?;
             self.swapchain.record(recorder, picture)
         })?;
-        self.window.pre_present_notify();
-        self.swapchain.present()?;
+        self.present()?;
         while let Some(stats) = session.engine.take_finished() {
             self.overlay.panel.note_frame(stats);
         }
@@ -144,7 +165,7 @@ impl Screen {
     }
 }
 
-/// The first free name in the working folder.
+/// The first unused screenshot name in the working folder.
 fn screenshot_path() -> PathBuf {
     let mut names = (1_u64..).map(|n| PathBuf::from(format!("farfield-{n:04}.png")));
     names.find(|path| path.symlink_metadata().is_err()).expect("the numbers do not run out")

@@ -4,16 +4,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use farfield_engine::{Camera, Engine, Error, Playable, ViewOptions};
+use farfield_content::Playable;
+use farfield_engine::{Camera, Engine, ViewOptions};
 use farfield_game::{EditRequest, Game, Pick};
 use farfield_storage::{BlockPos, MaterialId};
 use farfield_world::{BlockReader, Edited, SavedPlayer};
 use winit::event::MouseButton;
 
 use super::persistence::Persistence;
-use super::record::Recorder;
+use super::record::FlightRecorder;
 use super::shaders::Watcher;
 use super::spawn;
+use crate::Error;
 
 pub(super) struct Session {
     pub(super) game: Game,
@@ -34,7 +36,7 @@ impl Session {
         options: &ViewOptions,
         view: &Camera,
         save_path: Option<PathBuf>,
-        recorder: Option<Recorder>,
+        recorder: Option<FlightRecorder>,
     ) -> Result<Self, Error> {
         let (world, mut reader) = (playable.world, BlockReader::default());
         let game = spawn::start(&world, &mut reader, playable.player, options, view)?;
@@ -80,7 +82,7 @@ impl Session {
                 self.set_block(block, MaterialId::AIR);
             }
             Some(EditRequest::Place(block)) => {
-                self.set_block(block, self.world.building_blocks()[self.game.slot]);
+                self.set_block(block, self.world.building_blocks()[self.game.hotbar_slot]);
             }
             None => {}
         }
@@ -99,6 +101,6 @@ fn saved_player(game: &Game) -> SavedPlayer {
         feet: game.player.feet().into(),
         forward: game.pose().forward.into(),
         flying: game.player.flying,
-        slot: game.slot,
+        slot: game.hotbar_slot,
     }
 }

@@ -1,20 +1,19 @@
 //! `--shaders`: a thread that compiles the shaders of a folder whenever one of its files changes.
 
-use std::fs;
-use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, TryRecvError, channel};
 use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
-use farfield_engine::Error;
-use farfield_shaders::{ALL, COMPILER, Shader};
+use farfield_engine::ShaderFolder;
+
+use crate::Error;
 
 const POLL_PERIOD: Duration = Duration::from_millis(200);
 
 /// Every shader's file and SPIR-V, or the first error.
 pub(super) type Compiled = Result<Vec<(&'static str, Vec<u32>)>, String>;
 
-/// Gives a folder's shaders as they are now, and again after each change.
+/// Compiles a folder's shaders at once, and again after each change.
 pub(super) struct Watcher {
     changes: Receiver<Compiled>,
     /// The thread ends when the sender is dropped.
@@ -22,29 +21,18 @@ pub(super) struct Watcher {
 }
 
 impl Watcher {
-    pub(super) fn start(folder: PathBuf) -> Result<Self, Error> {
-        let why = "--shaders needs a build with the GLSL compiler: add --features shader-reload";
-        let compiler = COMPILER.ok_or_else(|| Error::Usage(why.into()))?;
-        if let Some(Shader { file, .. }) = ALL.iter().find(|one| !folder.join(one.file).is_file()) {
-            let name = folder.display();
-            return Err(Error::Usage(format!(
-                "{name} has no {file}: give shaders/glsl, or a copy"
-            )));
-        }
+    pub(super) fn start(folder: ShaderFolder) -> Result<Self, Error> {
         let ((sender, changes), (stop, stopped)) = (channel(), channel());
         let run = move || {
-            let compile = |&Shader { file, .. }| match compiler(&folder, file) {
-                Ok(words) => Ok((file, words)),
-                Err(why) => {
-                    Err(format!("{file} does not compile, so the old shaders go on: {why}"))
-                }
-            };
             let is_wanted = |_: &_| stopped.try_recv() == Err(TryRecvError::Empty);
             let mut compiled = None;
             loop {
                 let now = Some(times_of_change(&folder));
                 if now != compiled {
-                    let _ = sender.send(ALL.iter().take_while(is_wanted).map(compile).collect());
+                    let shaders: Result<_, _> = folder.compile().take_while(is_wanted).collect();
+                    let _ = sender.send(
+                        shaders.map_err(|why| format!("the old shaders go on, because {why}")),
+                    );
                 }
                 compiled = now;
                 if stopped.recv_timeout(POLL_PERIOD) != Err(RecvTimeoutError::Timeout) {
@@ -53,16 +41,20 @@ impl Watcher {
             }
         };
         let thread = std::thread::Builder::new().name("shaders".into()).spawn(run);
-        Ok(Self { changes, running: Some((stop, thread.map_err(Error::Threads)?)) })
+        Ok(Self {
+            changes,
+            running: Some((stop, thread.map_err(farfield_engine::Error::Threads)?)),
+        })
     }
 
-    /// The newest that have been compiled since the last call.
+    /// The newest result of compiling, if there has been one since the last call.
     pub(super) fn take(&self) -> Option<Compiled> {
         self.changes.try_iter().last()
     }
 }
 
-/// The end of the process destroys glslang's tables, and a compilation that outlives them crashes.
+/// Joins the thread. Process exit destroys glslang's tables, which would crash a running
+/// compilation.
 impl Drop for Watcher {
     fn drop(&mut self) {
         if let Some((stop, thread)) = self.running.take() {
@@ -72,8 +64,10 @@ impl Drop for Watcher {
     }
 }
 
-fn times_of_change(root: &Path) -> Vec<Option<SystemTime>> {
-    let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
-    let files = entries(root).flat_map(|folder| entries(&folder.path()));
-    files.map(|file| fs::metadata(file.path()).and_then(|facts| facts.modified()).ok()).collect()
+fn times_of_change(folder: &ShaderFolder) -> Vec<Option<SystemTime>> {
+    folder
+        .files()
+        .iter()
+        .map(|file| file.metadata().and_then(|facts| facts.modified()).ok())
+        .collect()
 }

@@ -1,21 +1,24 @@
 //! Where the player starts.
 
-use farfield_engine::{Camera, Error, ViewOptions};
+use farfield_engine::{Camera, ViewOptions};
 use farfield_game::{EYE_BLOCKS, Game, Player};
-use farfield_storage::{BlockBox, BlockPos, Bulk, Class, VoxelSource};
+use farfield_storage::{BlockBox, BlockPos, Class, VoxelSource};
+use farfield_view::Bulk;
 use farfield_world::{BlockReader, Edited, SavedPlayer};
 use glam::{DVec3, I64Vec3};
 
-/// How far below a bounded world a falling player is put back.
+use crate::Error;
+
+/// A player who falls this far below a bounded world respawns.
 const FALL_BLOCKS: f64 = 64.0;
-/// The spacing of the places that are tried for a start, and the free view that one should have.
+/// The spacing of candidate spawn points, and the clear line of sight that one should have.
 const SEARCH_STEP_BLOCKS: i64 = 5;
 const CLEAR_BLOCKS: u32 = 40;
 /// The heights between which an endless world has its surface.
 const ENDLESS_SPAN: [i64; 2] = [-8192, 8192];
 
-/// The game at its start: at `--camera`, or where the save left off, or on the surface.
-/// `view` is the world's default camera.
+/// Creates the game, with the player at `--camera`, or else at the saved position, or else on the
+/// surface. `view` is the world's default camera.
 pub(super) fn start(
     world: &Edited,
     reader: &mut BlockReader,
@@ -37,16 +40,16 @@ pub(super) fn start(
     player.flying = flying;
     let eye = player.feet() + DVec3::Y * EYE_BLOCKS;
     let mut game = Game::new(player, options.look_at.map_or(forward, |target| target - eye));
-    game.slot = saved.map_or(0, |saved| saved.slot % world.building_blocks().len());
+    game.hotbar_slot = saved.map_or(0, |saved| saved.slot % world.building_blocks().len());
     if let Some(bounds) = world.bounds() {
-        game.set_rescue(home, bounds.min.0.y as f64 - FALL_BLOCKS);
+        game.set_respawn(home, bounds.min.0.y as f64 - FALL_BLOCKS);
     }
     Ok(game)
 }
 
-/// A place on top of the world, and whether there is a block under it. An endless world has it
-/// near the `view`, and a bounded one in the middle of its bulk, if that has any ground. It prefers firm ground
-/// with a free view to treetops and water.
+/// Finds a spawn point on top of the world, and whether there is a block under it. The search
+/// starts at `view` in an endless world, and at the centre of the bulk in a bounded one. Firm
+/// ground with a clear view is preferred to treetops and water.
 fn home(world: &Edited, reader: &mut BlockReader, view: &Camera) -> (DVec3, bool) {
     let above = |block: BlockPos| block.0.as_dvec3() + DVec3::new(0.5, 1.0, 0.5);
     let bulk = Bulk::of(world).map(|bulk| bulk.bounds);
@@ -78,7 +81,7 @@ fn home(world: &Edited, reader: &mut BlockReader, view: &Camera) -> (DVec3, bool
     (above(ground.unwrap_or(top)), ground.is_some())
 }
 
-/// A block of a world that is hollow in the middle.
+/// Finds any block that is not air: the fallback for a world with nothing at its centre.
 fn any_block(world: &Edited, bounds: BlockBox) -> Option<I64Vec3> {
     farfield_storage::occupied_nodes(world, bounds).take(1 << 16).find_map(|key| {
         let chunk = Some(world.node(key).chunk).filter(|chunk| chunk.occupancy(key).0 > 0)?;

@@ -1,31 +1,25 @@
-//! The event loop.
+//! The window's events, and when frames are drawn.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use farfield_engine::{Error, Gpu};
 use farfield_game::Command;
-use farfield_gpu::PresentMode;
-use winit::application::ApplicationHandler;
-use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseScrollDelta, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::event::{DeviceEvent, KeyEvent, MouseScrollDelta, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::{Key, NamedKey, PhysicalKey};
-use winit::window::WindowId;
 
 use super::mouse::Mouse;
 use super::screen::Screen;
 use super::session::Session;
+use crate::Error;
 use crate::signals::QuitRequest;
 
-/// How often the game goes on while nothing can be drawn.
+/// The interval between physics updates while nothing can be drawn.
 const IDLE_TICK: Duration = Duration::from_millis(30);
 /// The travel of a touchpad that counts as a notch of the wheel.
 const NOTCH_PIXELS: f64 = 50.0;
 
-struct App<'a> {
-    gpu: &'a Arc<Gpu>,
-    mode: PresentMode,
-    session: &'a mut Session,
+pub(super) struct App {
+    session: Session,
     screen: Option<Screen>,
     mouse: Mouse,
     quit: QuitRequest,
@@ -35,33 +29,25 @@ struct App<'a> {
     failure: Option<Error>,
 }
 
-/// Plays until the player quits, and returns the number of frames drawn.
-pub(super) fn run(
-    events: EventLoop<()>,
-    gpu: &Arc<Gpu>,
-    mode: PresentMode,
-    session: &mut Session,
-) -> Result<u64, Error> {
-    let (mouse, quit, last_tick) = (Mouse::default(), QuitRequest::catch(), Instant::now());
-    let mut app = App {
-        gpu,
-        mode,
-        session,
-        screen: None,
-        mouse,
-        quit,
-        last_tick,
-        next_draw: last_tick,
-        frames: 0,
-        failure: None,
-    };
-    let ended = events.run_app(&mut app);
-    app.failure.map_or(Ok(()), Err)?;
-    ended.map_err(|cause| Error::Window(format!("the display was lost: {cause}")))?;
-    Ok(app.frames)
-}
+impl App {
+    pub(super) fn new(session: Session, screen: Screen) -> Self {
+        Self {
+            session,
+            screen: Some(screen),
+            mouse: Mouse::default(),
+            quit: QuitRequest::catch(),
+            last_tick: Instant::now(),
+            next_draw: Instant::now(),
+            frames: 0,
+            failure: None,
+        }
+    }
 
-impl App<'_> {
+    /// The session, and the number of frames drawn or the failure that ended the game.
+    pub(super) fn finish(self) -> (Session, Result<u64, Error>) {
+        (self.session, self.failure.map_or(Ok(self.frames), Err))
+    }
+
     fn fail(&mut self, events: &ActiveEventLoop, error: Error) {
         self.failure.get_or_insert(error);
         events.exit();
@@ -69,31 +55,33 @@ impl App<'_> {
 
     fn draw(&mut self, events: &ActiveEventLoop) {
         let Some(screen) = self.screen.as_mut().filter(|_| !events.exiting()) else { return };
-        match screen.frame(self.session, self.mouse.is_grabbed()) {
+        match screen.frame(&mut self.session, self.mouse.is_grabbed()) {
             Ok(true) => self.frames += 1,
             Ok(false) => self.next_draw = Instant::now() + IDLE_TICK,
             Err(error) => self.fail(events, error),
         }
     }
 
-    /// Brings physics up to now, so that a key counts from when it arrived.
+    /// Advances physics to the present, so that a key press takes effect from when it arrived.
     fn tick(&mut self) {
         let now = Instant::now();
         self.session.advance(now - std::mem::replace(&mut self.last_tick, now));
     }
-}
 
-impl ApplicationHandler for App<'_> {
-    fn resumed(&mut self, events: &ActiveEventLoop) {
-        if self.screen.is_none() {
-            match Screen::open(events, self.gpu, self.mode, self.session.engine.settings().size) {
-                Ok(screen) => (self.screen, self.last_tick) = (Some(screen), Instant::now()),
-                Err(error) => self.fail(events, error),
-            }
+    /// Waits for the GPU and the display, and only then asks for a redraw. The input that arrives
+    /// during the wait is handled before that redraw, and so shows in its frame.
+    fn prepare_frame(&mut self, events: &ActiveEventLoop) {
+        let Some(screen) = self.screen.as_mut().filter(|_| !events.exiting()) else { return };
+        match screen.wait_for_image() {
+            Ok(Some(_)) if screen.is_redraw_stalled => self.draw(events),
+            // A compositor withholds the redraw while the window is hidden. The game keeps running.
+            Ok(Some(_)) => screen.window.request_redraw(),
+            Ok(None) => self.next_draw = Instant::now() + IDLE_TICK,
+            Err(error) => self.fail(events, error),
         }
     }
 
-    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+    pub(super) fn window_event(&mut self, events: &ActiveEventLoop, event: WindowEvent) {
         self.tick();
         if event == WindowEvent::RedrawRequested {
             return self.draw(events);
@@ -110,8 +98,8 @@ impl ApplicationHandler for App<'_> {
                 game.release_keys();
                 self.mouse.free(&screen.window);
             }
-            // With the focus comes a press for each key that is down, in no useful order and ahead
-            // of the real ones. Only modifiers are taken from those: other keys repeat.
+            // On gaining focus, winit sends a synthetic press for each held key, in arbitrary
+            // order. Only modifiers are taken from these, since other held keys repeat anyway.
             WindowEvent::KeyboardInput { is_synthetic: true, ref event, .. }
                 if event.state.is_pressed()
                     && !matches!(
@@ -145,28 +133,27 @@ impl ApplicationHandler for App<'_> {
         }
     }
 
-    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        if let DeviceEvent::MouseMotion { delta } = event
+    pub(super) fn device_event(&mut self, event: &DeviceEvent) {
+        if let DeviceEvent::MouseMotion { delta } = *event
             && let Some(motion) = self.mouse.filter(delta.into())
         {
             self.session.game.look(motion);
         }
     }
 
-    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+    pub(super) fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         self.tick();
         if self.quit.is_made() {
             events.exit();
         }
-        // A compositor holds the request back while the window is hidden, and the game goes on.
-        if let Some(screen) = self.screen.as_ref().filter(|_| Instant::now() >= self.next_draw) {
-            screen.window.request_redraw();
+        if Instant::now() >= self.next_draw {
+            self.prepare_frame(events);
         }
         events.set_control_flow(ControlFlow::wait_duration(IDLE_TICK));
     }
 
-    fn exiting(&mut self, _: &ActiveEventLoop) {
-        // The surface goes while the display is still connected.
+    /// Destroys the Vulkan surface, which must happen while the display is still connected.
+    pub(super) fn close_window(&mut self) {
         self.screen = None;
     }
 }

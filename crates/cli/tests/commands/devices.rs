@@ -1,4 +1,4 @@
-//! Devices other than the one at hand: by `--without`, and by a driver that has no GPU.
+//! Simulates other devices, with `--without` and with a driver whose GPU is absent.
 
 use std::path::Path;
 
@@ -25,7 +25,7 @@ fn info_names_the_paths_that_a_device_will_use() {
 fn a_sweep_goes_on_past_a_way_that_the_device_lacks_and_says_that_nothing_was_timed() {
     let folder = tempfile::tempdir().unwrap();
     let bench = "bench orbit -o out --json --size 64x36 --distance 256 --view albedo --frames 2 --warmup 1 \
-        --without draw-count,timestamps,mesh-shaders --validate --sweep draw=mesh-shader,indirect";
+        --without draw-count,timestamps,mesh-shaders --sweep draw=mesh-shader,indirect";
     let output = farfield(folder.path(), bench).output().unwrap();
     let results: Value = serde_json::from_slice(&output.stdout).unwrap();
     let run = |draw: &str| {

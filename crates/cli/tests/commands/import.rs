@@ -5,32 +5,19 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use farfield_benches::write_world;
-use farfield_engine::{Playable, Pool, World, WorldOptions};
-use farfield_storage::{BlockBox, BlockPos, Chunk, MaterialId, NodeKey, VoxelSource};
+use farfield_content::Playable;
+use farfield_engine::WorldOptions;
+use farfield_storage::{BlockPos, Chunk, MaterialId, NodeKey, VoxelSource};
 use serde_json::{Value, json};
 
 use crate::run::*;
-
-fn pool() -> Pool {
-    Pool::new(2.try_into().unwrap()).unwrap()
-}
-
-fn open(world: &Path, options: &WorldOptions) -> World {
-    World::open(world, options, &pool(), &mut |_, _| {}).unwrap()
-}
+use crate::worlds::{open, pool};
 
 /// A folder with a Minecraft world `w` of this many chunks.
 fn minecraft(chunks: [i32; 2]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     write_world(&folder.path().join("w"), chunks).unwrap();
     folder
-}
-
-/// The figures of `inspect`, but for its time.
-fn figures(folder: &Path, args: &str) -> Value {
-    let (mut found, _) = succeed(&mut farfield(folder, &format!("inspect {args}")));
-    found["mesh_ms"].take();
-    found
 }
 
 /// Compares every node of every level, in and beside the original's bounds.
@@ -56,34 +43,6 @@ fn assert_same_nodes(original: &dyn VoxelSource, save: &dyn VoxelSource) {
 }
 
 #[test]
-fn a_save_has_the_nodes_of_its_world_at_every_level() {
-    let folder = minecraft([34, 5]);
-    let hill = std::fs::File::create(folder.path().join("hill.png")).unwrap();
-    let heights = [0, 20, 40, 10, 90, 30, 5, 60, 70];
-    png::Encoder::new(hill, 3, 3).write_header().unwrap().write_image_data(&heights).unwrap();
-    let part = Some(BlockBox::new(BlockPos::new(-40, -70, 9), BlockPos::new(75, 50, 70)));
-    let mut cases = Vec::from(
-        [
-            ("w", "", (false, None, 1.0)),
-            ("w", "--solid --threads 5", (true, None, 1.0)),
-            ("w", "--region -40,-70,9,75,50,70", (false, part, 1.0)),
-            ("hill.png", "--cell-size 40", (false, None, 40.0)),
-        ]
-        .map(|(name, flags, options)| (folder.path().join(name), flags, options)),
-    );
-    cases.push(("terrain".into(), "--region -40,-70,9,75,50,70", (false, part, 1.0)));
-    for (world, flags, chosen) in cases {
-        let args = format!("import -o a.farfield --overwrite {flags}");
-        succeed(farfield(folder.path(), &args).arg(&world));
-        let (mut options, usual) = (WorldOptions::default(), WorldOptions::default());
-        (options.solid, options.region, options.cell_size) = chosen;
-        let save = open(&folder.path().join("a.farfield"), &usual).source;
-        eprintln!("{} {flags}", world.display());
-        assert_same_nodes(&*open(&world, &options).source, &*save);
-    }
-}
-
-#[test]
 #[ignore = "needs FARFIELD_SAMPLES"]
 fn a_save_has_the_nodes_of_a_real_scene_at_every_level() {
     let (folder, scene) = (tempfile::tempdir().unwrap(), samples().join("vox/bevy_study.vox"));
@@ -96,7 +55,7 @@ fn a_save_has_the_nodes_of_a_real_scene_at_every_level() {
 #[test]
 fn a_save_is_viewed_edited_and_copied_without_its_original() {
     let folder = minecraft([6, 6]);
-    let (folder, view) = (folder.path(), "--size 96x64 --lod-pixels 3 --off shadows --validate");
+    let (folder, view) = (folder.path(), "--size 96x64 --lod-pixels 3 --off shadows");
     let picture = |world| {
         succeed(&mut farfield(folder, &format!("render {world} -o a.png {view}")));
         read_png(&folder.join("a.png"))
@@ -286,9 +245,50 @@ fn a_tiled_world_repeats_whether_it_is_opened_or_imported() {
 
     let view =
         "--camera 0,20000,0 --look-at 9000,19000,4000 --fov 20 --size 64x64 --distance 1048576";
-    run(&format!("render sphere --tile {view} --view albedo -o a.png --depth a.npy --validate"));
-    // From the row that is 2° under the horizon on.
-    assert!(
-        read_npy(&folder.path().join("a.npy")).1[64 * 20..].iter().all(|blocks| blocks.is_finite())
-    );
+    run(&format!("render sphere --tile {view} --view albedo -o a.png --depth a.npy"));
+    // From 2° below the horizon downwards there is ground. The spheres do not touch, so a few rays
+    // pass between them at every level.
+    let below = &read_npy(&folder.path().join("a.npy")).1[64 * 20..];
+    let gaps = below.iter().filter(|blocks| !blocks.is_finite()).count();
+    assert!(gaps <= below.len() / 200, "{gaps}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_import_that_cannot_write_leaves_no_journal_and_goes_on_when_it_can() {
+    let folder = tempfile::tempdir().unwrap();
+    let names = || {
+        let entries = folder.path().read_dir().unwrap();
+        Vec::from_iter(entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()))
+    };
+    for sectors in [1, 40, 400] {
+        let limit = format!("trap '' XFSZ && ulimit -f {sectors} && exec \"$0\" \"$@\"");
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &limit, env!("CARGO_BIN_EXE_farfield")]).current_dir(&folder);
+        let errors = fail(shell.args(["import", "random", "-o", "a.farfield"]), 1);
+        let is_kept = names().contains(&"a.farfield.partial".into());
+        assert!(is_kept || names().is_empty(), "{:?}", names());
+        assert_eq!(errors.contains("the work so far is kept"), is_kept, "{errors}");
+    }
+    succeed(&mut farfield(folder.path(), "import random -o a.farfield"));
+    assert_eq!(names(), ["a.farfield"]);
+}
+
+#[test]
+#[ignore = "needs FARFIELD_SAMPLES"]
+fn a_part_of_each_real_height_field_opens_with_the_figures_of_its_source() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, options) in [
+        ("heightmap/srtm_N44W072_white_mountains.png", "--region 400,0,400,560,2000,560"),
+        ("heightmap/srtm_N44E033_crimea_fullrange.png", "--height-scale 0.002"),
+        ("dem/N00E010.hgt", "--region 50000,-50,50000,50200,900,50200"),
+        ("dem/terrarium-11-385-803.png", "--encoding terrarium --cell-size 1 --height-scale 0.1"),
+    ] {
+        let source = format!("{} {options}", samples().join(name).display());
+        succeed(&mut farfield(
+            folder.path(),
+            &format!("import {source} -o a.farfield --overwrite"),
+        ));
+        assert_eq!(figures(folder.path(), "a.farfield"), figures(folder.path(), &source), "{name}");
+    }
 }

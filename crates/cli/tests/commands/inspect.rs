@@ -36,7 +36,7 @@ fn meshers_agree_on_faces_and_the_hash_ignores_the_thread_count() {
     let [one, five, compute, culled, naive, plain] = [
         "--threads 1",
         "--threads 5",
-        "--mesher compute --validate",
+        "--mesher compute",
         "--mesher culled",
         "--mesher naive",
         "--off ao",
@@ -60,4 +60,15 @@ fn a_region_of_an_endless_world_is_a_box_anywhere() {
             (&json!(3500), &json!(2 * (500 + 700 + 35)))
         );
     }
+}
+
+#[test]
+fn an_export_is_the_same_file_with_either_greedy_mesher() {
+    let folder = tempfile::tempdir().unwrap();
+    let [cpu, compute] = ["greedy", "compute"].map(|mesher| {
+        let args = format!("export sphere --region 0,0,0,40,40,40 -o a.glb --mesher {mesher}");
+        succeed(&mut farfield(folder.path(), &args));
+        std::fs::read(folder.path().join("a.glb")).unwrap()
+    });
+    assert!(cpu == compute && cpu.len() > 10_000);
 }

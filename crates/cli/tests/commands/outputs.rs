@@ -8,7 +8,8 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use farfield_engine::{Playable, Pool, WorldOptions};
+use farfield_content::Playable;
+use farfield_engine::{Pool, WorldOptions};
 
 use crate::run::*;
 
@@ -74,16 +75,55 @@ fn an_output_that_would_destroy_something_is_refused_before_a_driver_is_needed()
         assert!(errors.contains(complaint), "{args}: {errors}");
     }
     assert!(
-        fail(&mut farfield(here, "bench --world w -o w/new/out"), 2).contains("inside the world")
+        fail(&mut farfield(here, "bench orbit --world w -o w/new/out"), 2)
+            .contains("inside the world")
     );
     assert!(contents(here) == before && !here.join("w/new").exists());
+}
+
+#[test]
+fn an_output_that_is_named_for_another_format_is_warned_of_or_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let errors = |args: &str| {
+        let mut command = farfield(folder.path(), args);
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+        String::from_utf8(command.output().unwrap().stderr).unwrap()
+    };
+    let (render, bench) =
+        (format!("render flat {TINY}"), format!("bench orbit --world flat --frames 1 {TINY}"));
+    for (args, complaint) in [
+        (format!("{render} -o a.exr"), "warning: a.exr ends in .exr, but will be written as a PNG"),
+        (
+            format!("{render} -o b.png --depth c.png"),
+            "c.png ends in .png, but will be written as a NumPy",
+        ),
+        (
+            format!("{bench} -o d.json"),
+            "warning: d.json ends in .json, but will be written as a folder",
+        ),
+        ("play flat --record e.mp4".into(), "warning: e.mp4 ends in .mp4"),
+        ("export sphere -o f.obj".into(), "should end in .glb"),
+        ("import sphere -o g.vox".into(), "ends in .farfield"),
+    ] {
+        let errors = errors(&args);
+        assert!(errors.contains(complaint), "{args}: {errors}");
+    }
+    assert!(fs::read(folder.path().join("a.exr")).unwrap().starts_with(b"\x89PNG"));
+    for args in [
+        format!("{render} -o h.PNG --depth depths"),
+        format!("{render} -o frame.0001 --depth i.npy"),
+        format!("{bench} -o lod-0.5px"),
+    ] {
+        let errors = errors(&args);
+        assert!(!errors.contains("ends in") && !errors.contains("error"), "{args}: {errors}");
+    }
 }
 
 #[test]
 fn a_benchmark_replaces_only_what_a_benchmark_wrote() {
     let folder = tempfile::tempdir().unwrap();
     let here = folder.path();
-    let bench = format!("bench --world flat --frames 1 {TINY} -o . --overwrite");
+    let bench = format!("bench orbit --world flat --frames 1 {TINY} -o . --overwrite");
     fs::write(here.join("report.html"), "<p>mine").unwrap();
     assert!(fail(&mut farfield(here, &bench), 2).contains("report.html exists"));
     fs::remove_file(here.join("report.html")).unwrap();
@@ -134,10 +174,29 @@ fn a_signal_while_a_file_is_being_written_leaves_nothing_behind() {
 }
 
 #[test]
+fn a_signal_while_a_zipped_world_is_read_removes_the_unpacked_copy() {
+    let (folder, scratch) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    farfield_benches::write_world(&folder.path().join("w"), [32, 16]).unwrap();
+    let region = fs::read(folder.path().join("w/region/r.0.0.mca")).unwrap();
+    let zip = crate::worlds::zip(&[("w/region/r.0.0.mca", &region)]);
+    fs::write(folder.path().join("w.zip"), zip).unwrap();
+    let mut inspect = farfield(folder.path(), "inspect w.zip --threads 1");
+    let mut inspect = inspect.env("TMPDIR", scratch.path()).spawn().unwrap();
+    while scratch.path().read_dir().unwrap().count() == 0 {
+        assert!(inspect.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    let kill = format!("kill {}", inspect.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    assert_eq!(inspect.wait().unwrap().signal(), Some(15));
+    assert_eq!(scratch.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
 fn a_log_that_cannot_be_written_stops_nothing() {
     let folder = tempfile::tempdir().unwrap();
     for (args, code) in [
-        (format!("bench --world flat --frames 1 --runs 2 {TINY} -o out"), 0),
+        (format!("bench orbit --world flat --frames 1 --runs 2 {TINY} -o out"), 0),
         (format!("render flat -o a.png {TINY} --camera 0,999,0"), 0),
         ("inspect nowhere.vox".into(), 1),
     ] {

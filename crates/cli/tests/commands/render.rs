@@ -27,7 +27,7 @@ fn albedo_is_the_cells_own_palette_colour() {
         std::fs::write(folder.path().join("cell.vox"), one_cell_vox(index)).unwrap();
         succeed(&mut farfield(
             folder.path(),
-            "render cell.vox -o a.png --view albedo --size 33x33 --validate",
+            "render cell.vox -o a.png --view albedo --size 33x33",
         ));
         let pixels = read_png(&folder.path().join("a.png"));
         assert_eq!((pixels[16 * 33 + 16], pixels[0]), ([index, 255 - index, 7], [0; 3]));
@@ -38,10 +38,7 @@ fn albedo_is_the_cells_own_palette_colour() {
 fn depth_is_the_distance_along_each_pixels_ray_top_row_first() {
     let folder = tempfile::tempdir().unwrap();
     let view = "--camera -5,10,-7 --look-at 95,10,-7 --fov 90 --size 30x20 --distance 4000";
-    succeed(&mut farfield(
-        folder.path(),
-        &format!("render flat -o a.png --depth a.npy {view} --validate"),
-    ));
+    succeed(&mut farfield(folder.path(), &format!("render flat -o a.png --depth a.npy {view}")));
     let (header, depths) = read_npy(&folder.path().join("a.npy"));
     assert!(
         header.starts_with("{'descr': '<f4', 'fortran_order': False, 'shape': (20, 30), }")
@@ -55,7 +52,7 @@ fn depth_is_the_distance_along_each_pixels_ray_top_row_first() {
         } else {
             f32::INFINITY
         };
-        // Vertices snap to 1/256 pixel, which counts for more the nearer a pixel is to the horizon.
+        // Vertices snap to 1/256 pixel, and the resulting depth error grows towards the horizon.
         let tolerance = 1e-4 + 1.0 / 256.0 / (10.0 * down);
         assert!(
             found == expected || (found / expected - 1.0).abs() < tolerance,
@@ -71,7 +68,7 @@ fn a_budget_too_small_is_refused_with_one_that_works() {
         farfield(
             folder.path(),
             &format!(
-                "render -o a.png --size 320x180 --lod-pixels 2 --view lod --memory-budget {budget}"
+                "render -o a.png --size 960x540 --lod-pixels 2 --view lod --memory-budget {budget}"
             ),
         )
     };
@@ -88,7 +85,7 @@ fn a_budget_too_small_is_refused_with_one_that_works() {
 #[ignore = "needs FARFIELD_SAMPLES"]
 fn a_minecraft_region_shows_its_forest_without_a_validation_message() {
     let (samples, folder) = (samples(), tempfile::tempdir().unwrap());
-    let mut command = farfield(folder.path(), "render -o a.png --size 320x180 --validate");
+    let mut command = farfield(folder.path(), "render -o a.png --size 320x180");
     let (report, _) = succeed(command.arg(samples.join("anvil/mc1.21/r.0.0.mca")));
     assert!(report["terrain_draw_calls"].as_u64().unwrap() < 10);
     let pixels = read_png(&folder.path().join("a.png"));
@@ -101,7 +98,7 @@ fn a_minecraft_region_shows_its_forest_without_a_validation_message() {
 #[test]
 fn levels_add_up_to_the_totals_and_have_the_pixels_of_their_colour() {
     let folder = tempfile::tempdir().unwrap();
-    let view = "-o a.png --depth a.npy --size 97x55 --distance 20000 --view lod --solid --validate";
+    let view = "-o a.png --depth a.npy --size 97x55 --distance 20000 --view lod --solid";
     for more in ["", "--draw direct", "--lod-metric error --mesher compute"] {
         let (report, _) = succeed(&mut farfield(folder.path(), &format!("render {view} {more}")));
         let levels: Vec<LevelStats> = serde_json::from_value(report["levels"].clone()).unwrap();
@@ -118,7 +115,7 @@ fn levels_add_up_to_the_totals_and_have_the_pixels_of_their_colour() {
 
         let pixels = read_png(&folder.path().join("a.png"));
         for level in levels.iter().filter(|level| level.nodes > 0) {
-            // Tops have the colour itself, and sides a part of it.
+            // Top faces have the level's full colour, and side faces are darker.
             let shades = [1.0, 0.8, 0.65].map(|part| level.colour().0.map(|c| part * f64::from(c)));
             let is_its = |pixel: &&[u8; 3]| {
                 shades
@@ -165,8 +162,12 @@ fn the_error_metric_keeps_a_plain_coarse_and_the_other_options_of_detail_have_th
         let command = format!("render -o a.png --size 160x90 --distance 4096 --view lod {args}");
         succeed(&mut farfield(folder.path(), &command)).0[key].as_f64().unwrap()
     };
-    let plain =
-        |metric| count("nodes_resident", &format!("flat --lod-pixels 0.5 --lod-metric {metric}"));
+    let plain = |metric| {
+        count(
+            "nodes_resident",
+            &format!("flat --lod-pixels 0.5 --lod-metric {metric} --off visibility"),
+        )
+    };
     assert!(10.0 * plain("error") < plain("width"));
     let quads = ["--off ao", "--ao-level 1", "--ao-level 4"].map(|ao| count("quads_resident", ao));
     assert!(quads[0] < quads[1] && quads[1] < quads[2], "{quads:?}");

@@ -5,12 +5,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-/// The binary, in `folder`, with arguments that hold no spaces.
-pub(crate) fn farfield(folder: &Path, args: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_farfield"));
-    command.current_dir(folder).args(args.split_whitespace());
-    command
-}
+pub(crate) use crate::common::farfield;
 
 /// The JSON of a run that must succeed, and its standard error.
 pub(crate) fn succeed(command: &mut Command) -> (Value, String) {
@@ -18,6 +13,13 @@ pub(crate) fn succeed(command: &mut Command) -> (Value, String) {
     let errors = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success(), "{command:?}: {errors}");
     (serde_json::from_slice(&output.stdout).unwrap(), errors)
+}
+
+/// The figures that `inspect` gives, but for its time.
+pub(crate) fn figures(folder: &Path, args: &str) -> Value {
+    let (mut found, _) = succeed(&mut farfield(folder, &format!("inspect {args}")));
+    found["mesh_ms"].take();
+    found
 }
 
 /// The standard error of a run that must exit with `code` and print nothing else.

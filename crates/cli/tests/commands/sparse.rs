@@ -1,18 +1,17 @@
-//! Worlds whose parts lie far apart: the work goes by what is there, and the view by the bulk.
+//! Worlds whose parts lie far apart. The work must follow the blocks and not the bounds, and the
+//! default view must frame the bulk.
 
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use farfield_engine::{Playable, Pool, World, WorldOptions};
+use farfield_content::Playable;
+use farfield_engine::{Pool, World, WorldOptions};
 use farfield_storage::*;
 use serde_json::{Value, json};
 
 use crate::run::*;
-
-#[allow(dead_code)]
-#[path = "../../../import/tests/common/vox.rs"]
-mod vox;
+use crate::worlds::vox;
 
 const FAR: i64 = (1 << 30) - 40;
 
@@ -36,7 +35,7 @@ fn pool() -> Pool {
     Pool::new(1.try_into().unwrap()).unwrap()
 }
 
-/// A source that fails a search which asks it more than `left` questions.
+/// A source that panics after `left` queries, to catch a search that does too much work.
 struct Rationed {
     source: Arc<dyn VoxelSource>,
     left: AtomicUsize,

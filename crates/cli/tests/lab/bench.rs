@@ -16,8 +16,8 @@ fn every_scenario_runs_and_its_figures_follow_from_its_frames() {
         list["scenarios"].as_array().unwrap().iter().map(|one| one["name"].as_str().unwrap());
     let names = Vec::from_iter(names).join(" ");
     let released = "orbit flight cold-start teleport edit-storm tight-budget worst-case";
-    assert_eq!(names, format!("{released} vista cruise"));
-    // A corner of the chequerboard is as bad as the whole.
+    assert_eq!(names, format!("{released} vista cruise turn about-face suite"));
+    // A small region of the chequerboard is still the worst case for meshing.
     let corner = "--frames 5 --region 0,0,0,24,24,24";
     let worst = expect_json(0, here, &format!("bench worst-case {TINY} {corner} -o worst"));
     assert_eq!(
@@ -26,8 +26,7 @@ fn every_scenario_runs_and_its_figures_follow_from_its_frames() {
     );
 
     let others = released.trim_end_matches("worst-case");
-    let results =
-        expect_json(0, here, &format!("bench {others} {TINY} --frames 5 --validate -o out"));
+    let results = expect_json(0, here, &format!("bench {others} {TINY} --frames 5 -o out"));
     let saved = fs::read_to_string(out.join("results.json")).unwrap();
     assert_eq!(results, serde_json::from_str::<serde_json::Value>(&saved).unwrap());
     assert_eq!((runs(&results).len(), &results["machine"]["validation"]), (6, &json!(true)));
@@ -59,8 +58,8 @@ fn every_scenario_runs_and_its_figures_follow_from_its_frames() {
         }
     }
     let report = fs::read_to_string(out.join("report.html")).unwrap();
-    assert_eq!((report.matches("<svg").count(), report.matches("<img").count()), (42, 6));
-    assert_eq!(fs::read_dir(out.join("plots")).unwrap().count(), 42);
+    assert_eq!((report.matches("<svg").count(), report.matches("<img").count()), (47, 6));
+    assert_eq!(fs::read_dir(out.join("plots")).unwrap().count(), 47);
     assert_eq!(report.contains("not a GPU&#39;s times"), results["machine"]["software"] == true);
 }
 
@@ -68,8 +67,11 @@ fn every_scenario_runs_and_its_figures_follow_from_its_frames() {
 fn an_experiment_reruns_from_its_results_with_the_same_counts() {
     let folder = tempdir().unwrap();
     let here = folder.path();
-    let first =
-        expect_json(0, here, &format!("bench {TINY} --frames 4 --seed 7 --sweep threads=1,3 -o a"));
+    let first = expect_json(
+        0,
+        here,
+        &format!("bench orbit {TINY} --frames 4 --seed 7 --sweep threads=1,3 -o a"),
+    );
     let second = expect_json(0, here, "bench a/results.json -o b");
     let quads = |name: &str, run| columns(&here.join(name), run)["quads_drawn"].clone();
     let expected = quads("a", &runs(&first)[0]);
@@ -101,6 +103,6 @@ fn a_users_file_gives_way_to_flags_and_its_words_stay_text() {
     let error = expect(2, here, &format!("bench {name} -o other")).1;
     assert!(error.contains(r#"line 4: unknown key "frmaes": the nearest valid key is "frames""#));
     assert!(expect(2, here, "bench orbti -o other").1.contains("\"orbit\""));
-    assert!(expect(1, here, "bench --world lost.vox -o other").1.contains("lost.vox"));
+    assert!(expect(1, here, "bench orbit --world lost.vox -o other").1.contains("lost.vox"));
     assert!(!here.join("other").exists());
 }

@@ -11,7 +11,7 @@ use crate::{TINY, expect, expect_json, runs};
 fn changes_are_told_from_noise_and_other_scenes_are_refused() {
     let folder = tempdir().unwrap();
     let here = folder.path();
-    let real = expect_json(0, here, &format!("bench {TINY} --world flat --frames 1 -o real"));
+    let real = expect_json(0, here, &format!("bench orbit {TINY} --world flat --frames 1 -o real"));
     let save = |name: &str, times: &[f64], change: fn(&mut Value)| {
         let mut results = real.clone();
         let timed = |ms: &f64| {

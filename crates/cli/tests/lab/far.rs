@@ -1,4 +1,4 @@
-//! The scenes that see far, and the warnings of those that do not.
+//! The scenarios that see far, and the warning for those that do not.
 
 use serde_json::Value;
 use tempfile::tempdir;
@@ -48,9 +48,10 @@ fn an_eye_inside_the_ground_gets_a_warning() {
     let folder = tempdir().unwrap();
     for (y, is_buried) in [(-3, true), (3, false)] {
         let view = format!("--size 16x9 --distance 64 --view lod --camera 0,{y},0 --look-at 9,0,0");
-        for command in
-            ["render flat -o a.png", "bench --world flat --frames 1 --warmup 0 --overwrite -o out"]
-        {
+        for command in [
+            "render flat -o a.png",
+            "bench orbit --world flat --frames 1 --warmup 0 --overwrite -o out",
+        ] {
             let log = expect(0, folder.path(), &format!("{command} {view}")).1;
             assert_eq!(log.contains("inside the ground"), is_buried, "{command}: {log}");
         }

@@ -1,10 +1,15 @@
 //! The research commands, run as a user runs them.
 
 mod bench;
+#[path = "../common/mod.rs"]
+mod common;
 mod compare;
 mod far;
 mod quality;
 mod release;
+mod shaders;
+mod streaming;
+mod suite;
 mod sweeps;
 mod timing;
 mod tracy;
@@ -12,19 +17,13 @@ mod worlds;
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::Value;
 
+use crate::common::farfield;
+
 /// A view that a software driver draws in a moment.
 const TINY: &str = "--size 64x36 --distance 512 --shadow-distance 48 --warmup 1";
-
-/// `farfield` with arguments that are separated by spaces, working in `folder`.
-fn farfield(folder: &Path, args: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_farfield"));
-    command.current_dir(folder).args(args.split_whitespace());
-    command
-}
 
 /// What a command printed, once it has exited with `code`: standard output, and standard error.
 #[track_caller]
@@ -44,15 +43,15 @@ fn runs(results: &Value) -> &[Value] {
     results["runs"].as_array().unwrap()
 }
 
-/// The columns of a run's CSV.
+/// The columns of a run's CSV. An empty cell is NaN.
 fn columns(folder: &Path, run: &Value) -> BTreeMap<String, Vec<f64>> {
     let mut file =
         csv::Reader::from_path(folder.join(run["frames_csv"].as_str().unwrap())).unwrap();
     let mut columns = BTreeMap::<_, Vec<_>>::new();
-    for row in file.deserialize::<BTreeMap<String, f64>>() {
-        row.unwrap()
-            .into_iter()
-            .for_each(|(name, cell)| columns.entry(name).or_default().push(cell));
+    for row in file.deserialize::<BTreeMap<String, Option<f64>>>() {
+        row.unwrap().into_iter().for_each(|(name, cell)| {
+            columns.entry(name).or_default().push(cell.unwrap_or(f64::NAN))
+        });
     }
     columns
 }

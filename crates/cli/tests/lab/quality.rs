@@ -1,4 +1,4 @@
-//! Error against the truth, kept frames and flicker.
+//! Error against the reference picture, kept frames and flicker.
 
 use std::fs;
 
@@ -22,7 +22,7 @@ fn error_grows_with_the_pixel_target_against_one_truth() {
     for key in ["pixel_rmse", "depth_error_mean", "flip", "flip_ground"] {
         let errors = each(key).map(|error| error.as_f64().unwrap());
         assert!(errors[0] < errors[1] && errors[1] < errors[2], "{key}: {errors:?}");
-        // At the reference's own target the shapes are the same, and the colours are not.
+        // At the reference's own pixel target the depths are equal, but the colours are not.
         assert_eq!(errors[0] == 0.0, key == "depth_error_mean");
     }
     let [a, b, c] = each("reference");
@@ -39,7 +39,7 @@ fn the_truth_is_what_render_makes_of_it_whatever_the_runs_techniques() {
     let scene = "--size 48x27 --distance 100 --sun 1,1,0 --camera 60,70,60 --look-at 0,0,0 --region 0,0,0,64,64,64";
     let techniques = "--off ao,shadows,fog --mesher culled --lod-metric error --shadow-distance 9";
     let args = format!(
-        "bench --world sphere {scene} {techniques} --frames 1 --warmup 1 --quality 0 -o out"
+        "bench orbit --world sphere {scene} {techniques} --frames 1 --warmup 1 --quality 0 -o out"
     );
     let results = expect_json(0, here, &args);
     let run = &runs(&results)[0];
@@ -57,7 +57,8 @@ fn the_truth_is_what_render_makes_of_it_whatever_the_runs_techniques() {
 fn a_kept_frame_is_the_picture_of_the_camera_in_its_row() {
     let folder = tempdir().unwrap();
     let (here, view) = (folder.path(), "--size 48x27 --distance 300 --lod-pixels 0 --view normals");
-    let args = format!("bench --world sphere {view} --frames 5 --warmup 1 --keep-frames -o out");
+    let args =
+        format!("bench orbit --world sphere {view} --frames 5 --warmup 1 --keep-frames -o out");
     for overlap in ["", "--overlap --overwrite"] {
         let results = expect_json(0, here, &format!("{args} --camera 124,200,260 {overlap}"));
         let run = &runs(&results)[0];
@@ -82,7 +83,7 @@ fn a_kept_frame_is_the_picture_of_the_camera_in_its_row() {
         assert!(kept.iter().zip(rendered).all(|(a, b)| *a == b || (a / b - 1.0).abs() < 1e-4));
         assert_eq!(frames.read_dir().unwrap().count(), 10);
     }
-    expect(0, here, &format!("bench --world flat {TINY} --frames 1 --overwrite -o out"));
+    expect(0, here, &format!("bench orbit --world flat {TINY} --frames 1 --overwrite -o out"));
     assert!(!here.join("out/000-orbit-run0-frames").exists());
 }
 
@@ -113,4 +114,46 @@ fn flicker_is_what_changes_once_motion_is_taken_out() {
     assert!(
         flicker("--keep-frames --world checker --region 0,-200,-40,60,2,40 --camera 0,50,0") > 0.3
     );
+}
+
+#[test]
+fn a_sweep_shares_one_view_and_one_truth_unless_it_says_that_the_scene_differs() {
+    let folder = tempdir().unwrap();
+    let (here, view) = (
+        folder.path(),
+        "--size 48x27 --distance 8192 --view normals --frames 1 --warmup 0 --quality 0.25",
+    );
+    let results = expect_json(
+        0,
+        here,
+        &format!("bench vista --world caves --tile {view} --sweep downsample=any,majority"),
+    );
+    let [a, b] = [0, 1].map(|n| &runs(&results)[n]);
+    assert!(
+        ["camera", "look-at", "sun"].iter().all(|name| a["options"][name] == b["options"][name])
+    );
+    assert!(
+        a["quality"]["reference"] == b["quality"]["reference"]
+            && a["world_hash"] == b["world_hash"]
+    );
+    assert!(a["quality"]["reference_flip"].as_f64() > Some(0.0));
+    assert!(!fs::read_to_string(here.join("out/report.html")).unwrap().contains("another scene"));
+
+    let table =
+        expect(0, here, &format!("bench orbit --world sphere {view} --sweep fov=50,60 -o b")).0;
+    assert!(table.contains("fov=60 (another scene)"), "{table}");
+    let mut summary = csv::Reader::from_path(here.join("b/summary.csv")).unwrap();
+    let row: std::collections::BTreeMap<String, String> =
+        summary.deserialize().nth(1).unwrap().unwrap();
+    assert_eq!(row["scene_differs_in"], "fov");
+    for name in [
+        "frame_ms_p95",
+        "gpu_solid_ms",
+        "upload_bytes_mean",
+        "cpu_bytes",
+        "reference_flip",
+        "meshes_mib",
+    ] {
+        assert!(row[name].parse::<f64>().is_ok(), "{name}");
+    }
 }

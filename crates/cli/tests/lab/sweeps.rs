@@ -5,6 +5,7 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
+use farfield_lab::{Existing, Experiment};
 use serde_json::json;
 use tempfile::tempdir;
 
@@ -13,8 +14,9 @@ use crate::{TINY, expect, expect_json, farfield, runs};
 #[test]
 fn a_run_that_fails_is_a_row_among_the_others() {
     let folder = tempdir().unwrap();
-    let args =
-        format!("bench {TINY} --world flat --frames 2 --sweep memory-budget=1MiB,64MiB -o out");
+    let args = format!(
+        "bench orbit {TINY} --world flat --frames 2 --sweep memory-budget=1MiB,64MiB -o out"
+    );
     let results = expect_json(1, folder.path(), &args);
     let [failed, fine] = runs(&results) else { panic!("{results}") };
     assert_eq!(json!([failed["status"], fine["status"]]), json!(["failed", "ok"]));
@@ -29,7 +31,7 @@ fn a_run_that_fails_is_a_row_among_the_others() {
 fn the_same_command_tries_a_failed_run_again() {
     let folder = tempdir().unwrap();
     let (here, blocks) = (folder.path(), folder.path().join("blocks.toml"));
-    let args = format!("bench {TINY} --world flat --frames 1 --blocks blocks.toml -o out");
+    let args = format!("bench orbit {TINY} --world flat --frames 1 --blocks blocks.toml -o out");
     fs::write(&blocks, "not a list").unwrap();
     assert_eq!(runs(&expect_json(1, here, &args))[0]["status"], "failed");
     fs::write(&blocks, "grass = { all = 0 }").unwrap();
@@ -41,7 +43,7 @@ fn the_same_command_tries_a_failed_run_again() {
 fn a_killed_sweep_resumes_and_finished_results_are_kept_until_asked() {
     let folder = tempdir().unwrap();
     let (here, file) = (folder.path(), &folder.path().join("out/results.json"));
-    let base = "bench --size 64x36 --world flat --frames 2 -o out";
+    let base = "bench orbit --size 64x36 --world flat --frames 2 -o out";
     let args = &format!("{base} --sweep distance=64,256 --runs 2");
     let mut child =
         farfield(here, args).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
@@ -107,4 +109,46 @@ fn each_case_has_its_ratio_to_the_first_from_the_runs_of_the_same_round() {
         assert!(*key == cell && (cell.ln() - log).abs() < 0.01, "{ratio}");
     }
     assert!(rows.len() == 2 && rows[1]["nodes_resident_ratio"].parse::<f64>().unwrap() > 1.0);
+}
+
+#[test]
+fn runs_of_one_experiment_never_read_two_versions_of_a_file() {
+    let folder = tempdir().unwrap();
+    let (here, out) = (folder.path(), &folder.path().join("out"));
+    let draw = |name: &str, grey: u8| {
+        let encoder = png::Encoder::new(fs::File::create(here.join(name)).unwrap(), 4, 4);
+        encoder.write_header().unwrap().write_image_data(&[grey; 16]).unwrap();
+    };
+    let [heights, colours] = ["h.png", "c.png"].map(|name| here.join(name).display().to_string());
+    let mut experiment = Experiment::open(&["orbit"]).unwrap();
+    experiment.runs = 3;
+    let given =
+        [("world", &*heights), ("colour-map", &colours), ("size", "64x36"), ("frames", "1")];
+    given.iter().for_each(|(name, value)| experiment.set(name, value).unwrap());
+    experiment.set("warmup", "1").unwrap();
+    // Runs the experiment, and changes the heights during the run with this label.
+    let attempt = |changed_in: &str| {
+        experiment.clone().run(out, Existing::Keep, |job| {
+            if job.label().starts_with(changed_in) {
+                draw("h.png", 10);
+            }
+            job.run(|_| {})
+        })
+    };
+    draw("h.png", 9);
+    draw("c.png", 99);
+    let error = attempt("run 2 ").unwrap_err().to_string();
+    assert!(error.contains("h.png changed while the benchmark ran"), "{error}");
+    let before = fs::read(out.join("results.json")).unwrap();
+    for (name, [height, colour]) in [("h.png", [10, 99]), ("c.png", [9, 100])] {
+        draw("h.png", height);
+        draw("c.png", colour);
+        let error = attempt("none").unwrap_err().to_string();
+        assert!(error.contains("holds runs from before") && error.contains(name), "{error}");
+        assert_eq!(fs::read(out.join("results.json")).unwrap(), before);
+    }
+    draw("c.png", 99);
+    let results = json!(attempt("none").unwrap());
+    assert!(results["complete"] == true && runs(&results).len() == 3);
+    assert!(runs(&results).iter().all(|run| run["world_hash"] == runs(&results)[0]["world_hash"]));
 }

@@ -20,7 +20,7 @@ struct Endless(Child);
 
 impl Endless {
     fn start(folder: &Path, more: &str, port: u16) -> Self {
-        let args = format!("bench {TINY} --world flat --frames 1000000 -o out {more}");
+        let args = format!("bench orbit {TINY} --world flat --frames 1000000 -o out {more}");
         let mut command = farfield(folder, &args);
         Self(command.env("TRACY_PORT", port.to_string()).stderr(Stdio::piped()).spawn().unwrap())
     }
@@ -53,7 +53,8 @@ fn sockets(process: u32) -> Vec<String> {
     own.map(|row| row[1].into()).collect()
 }
 
-/// Joins, and reads until `text` has come. The stream is LZ4, in which new text is literal.
+/// Connects as a viewer, and reads until `text` arrives. The stream is LZ4, which stores new text
+/// as literals.
 fn join_until(port: u16, text: &str) {
     let mut stream = eventually(|| {
         let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, port)).ok()?;
@@ -76,8 +77,10 @@ fn join_until(port: u16, text: &str) {
 fn a_viewer_joins_on_loopback_receives_a_runs_events_leaves_and_rejoins() {
     let (folder, port) = (tempdir().unwrap(), free_port());
     let bench = Endless::start(folder.path(), "--tracy", port);
-    let listening = eventually(|| Some(sockets(bench.0.id())).filter(|all| !all.is_empty()));
-    assert_eq!(listening, [format!("0100007F:{port:04X}")]);
+    // One port is the relay's, for viewers, and the other is the Tracy client's.
+    let listening = eventually(|| Some(sockets(bench.0.id())).filter(|all| all.len() == 2));
+    assert!(listening.contains(&format!("0100007F:{port:04X}")), "{listening:?}");
+    assert!(listening.iter().all(|address| address.starts_with("0100007F:")), "{listening:?}");
     assert!(!folder.path().join("out").exists(), "it did not wait for a viewer");
     // The tags of the run and of its frames name its CSV.
     for _ in 0..2 {
@@ -92,7 +95,7 @@ fn without_tracy_no_port_is_open() {
     let mut log = BufReader::new(bench.0.stderr.take().unwrap()).lines();
     log.find(|line| line.as_ref().unwrap().starts_with("run 1 of 1")).unwrap().unwrap();
     let parent = bench.0.id();
-    // The run's own process, once its workers have named themselves to a Tracy that is not there.
+    // Find the run's child process, once its workers have started and named their threads.
     let run = eventually(|| {
         fs::read_dir("/proc").unwrap().flatten().find_map(|process| {
             let status = fs::read_to_string(process.path().join("status")).ok()?;

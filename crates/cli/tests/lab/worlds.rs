@@ -9,13 +9,13 @@ const CORNER: &str = "caves --region 0,0,0,40,40,40";
 #[test]
 fn verify_compares_something_in_every_check() {
     let folder = tempdir().unwrap();
-    // It is wide enough for its default view to have coarse cells.
-    let args = "verify caves --region 0,0,0,64,64,64 --size 96x54 --validate";
+    // The region is wide enough for its default view to have coarse cells.
+    let args = "verify caves --region 0,0,0,64,64,64 --size 96x54";
     let found = expect_json(0, folder.path(), args);
     let checks = found["checks"].as_array().unwrap();
     let ways = expect_json(0, folder.path(), "info")["devices"][0]["paths"]["draw"].take();
-    // There is one for each way to draw but the reference and the baseline.
-    assert_eq!(checks.len(), 11 + ways.as_array().unwrap().len() - 2);
+    // Each draw path has a check, except `indirect` and `direct`.
+    assert_eq!(checks.len(), 13 + ways.as_array().unwrap().len() - 2);
     assert!(
         checks.iter().all(|check| check["passed"] == true && check["compared"] != 0),
         "{found}"

@@ -40,8 +40,8 @@ fn no_angle_size_or_altitude_loses_terrain() {
             )
         });
         assert_same(&culled.0, &whole.0, (size, fov));
-        assert!(culled.1.funnel.quads_drawn < whole.1.funnel.quads_drawn);
-        assert_eq!(whole.1.funnel.quads_drawn, whole.1.funnel.quads_in_range);
+        assert!(culled.1.culling.quads_drawn < whole.1.culling.quads_drawn);
+        assert_eq!(whole.1.culling.quads_drawn, whole.1.culling.quads_in_range);
     }
 }
 
@@ -72,12 +72,15 @@ fn a_wall_hides_what_is_behind_it_and_each_stage_is_counted() {
     world.push(([-90, -30, 100], [90, 60, 101], RED));
     let (mut engine, _) = engine(&bricks(0, &world), "");
     let (_, stats) = shoot(&mut engine, &aim(DVec3::new(0.0, 10.0, 130.0), DVec3::NEG_Z, 25.0));
-    let funnel = stats.funnel;
+    let culling = stats.culling;
     assert!(
-        funnel.quads_in_range > funnel.quads_in_frustum
-            && funnel.quads_in_frustum > funnel.quads_facing
+        culling.quads_in_range > culling.quads_in_frustum
+            && culling.quads_in_frustum > culling.quads_facing
     );
-    assert!(funnel.quads_drawn > 0 && funnel.quads_drawn * 20 < funnel.quads_facing, "{funnel:?}");
+    assert!(
+        culling.quads_drawn > 0 && culling.quads_drawn * 20 < culling.quads_facing,
+        "{culling:?}"
+    );
     assert_eq!(stats.terrain_draw_calls, 2);
 }
 
@@ -88,8 +91,8 @@ fn a_far_view_repeats_exactly_with_either_mesher_and_nearly_when_drawn_directly(
         let (mut engine, camera) = engine(&source, &format!("{FAR} {option}"));
         shoot(&mut engine, &camera)
     });
-    assert!(first.0 == again.0 && first.1.funnel == again.1.funnel);
-    assert!(first.0 == compute.0 && first.1.funnel == compute.1.funnel);
+    assert!(first.0 == again.0 && first.1.culling == again.1.culling);
+    assert!(first.0 == compute.0 && first.1.culling == compute.1.culling);
     assert!(alike(&first.0, &direct.0, 0) > 0.995);
     assert!(first.1.terrain_draw_calls < 10 && direct.1.terrain_draw_calls > 50);
 }

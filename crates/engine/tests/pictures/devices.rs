@@ -22,7 +22,7 @@ fn few_slots_a_low_limit_and_no_draw_count_change_no_pixel() {
     assert!(first.spilled_commands > 20 && last.spilled_commands == 0, "{first:?}");
     assert_same(spilled, steady, "spilled");
     assert!(
-        last.draw_slots <= 4 * last.funnel.commands + 300 && !last.passes.is_empty(),
+        last.draw_slots <= 4 * last.culling.commands + 300 && !last.passes.is_empty(),
         "{last:?}"
     );
 
@@ -35,8 +35,8 @@ fn few_slots_a_low_limit_and_no_draw_count_change_no_pixel() {
                 "{without:?}"
             );
             assert_eq!(
-                (stats.funnel, stats.passes.is_empty()),
-                (right_stats.funnel, !without.is_empty())
+                (stats.culling, stats.passes.is_empty()),
+                (right_stats.culling, !without.is_empty())
             );
             assert_eq!(
                 stats.terrain_draw_calls > right_stats.terrain_draw_calls,

@@ -2,6 +2,7 @@
 
 use farfield_engine::*;
 use farfield_shaders::constants::{GROWTH_DIVISOR, MAX_GROWTH_SLANT};
+use farfield_view::RayCaster;
 use fastrand::Rng;
 use glam::DVec3;
 
@@ -9,6 +10,8 @@ use crate::rig::*;
 
 /// An eye's distances from a plane of the grid: in it, and up to where slant is no longer extreme.
 const OFFSETS: [f64; 8] = [0.0, 0.0, 1e-6, -1e-4, 1e-3, -3e-3, 1e-2, -0.05];
+/// A view from just above a lake, whose plane runs on into the sea.
+const LAKE: &str = "camera=23877,6,-9560 look-at=23600,70,-9000 distance=262144 lod-pixels=4";
 
 /// The pixels whose point in space is far from every block, with their depths. A quad's growth and
 /// a block's diagonal are not far.
@@ -94,4 +97,25 @@ fn quads_grow_by_less_than_a_quarter_pixel_at_the_sides_of_a_wide_view() {
         }
     }
     assert!(covered > 20_000 && beside == 0, "{beside} of {covered} pixels lie beside the world");
+}
+
+#[test]
+fn far_water_does_not_grow_over_the_eye_where_pixels_are_wide() {
+    let (mut engine, _) = engine(&builtin("terrain"), &format!("{LAKE} size=128x72 view=lod"));
+    for fov in [160.0, 170.0, 178.0] {
+        let camera = aim(DVec3::new(23877.0, 6.0, -9560.0), DVec3::new(-277.0, 64.0, 560.0), fov);
+        let stats = shoot(&mut engine, &camera).1;
+        // A node of level 13 is over 1,000 blocks off, so its sea lies within a row of the horizon.
+        assert!(stats.levels[13].pixels <= 128, "{fov} degrees: {:?}", stats.levels[13]);
+    }
+}
+
+#[test]
+fn the_hybrid_grows_quads_no_more_than_the_rasteriser_where_pixels_are_wide() {
+    let view = format!("{LAKE} size=128x72 fov=170 view=albedo");
+    let [hybrid, indirect] = ["hybrid", "indirect"]
+        .map(|way| render(&builtin("terrain"), &format!("{view} draw={way}")));
+    let depths = hybrid.distances.iter().zip(&indirect.distances);
+    let nearer = depths.filter(|&(hybrid, indirect)| *hybrid < 0.999 * indirect).count();
+    assert!(nearer <= 3, "{nearer} pixels are nearer");
 }

@@ -17,10 +17,10 @@ fn a_still_frame_draws_no_shadows_and_a_moving_one_few() {
     let source = builtin("terrain");
     let [kept, fresh] = ["", "off=shadow-cache,fine-culling"].map(|off| {
         let (mut engine, start) = engine(&source, &format!("{FAR} {off}"));
-        let still = shoot(&mut engine, &start).1.funnel;
+        let still = shoot(&mut engine, &start).1.culling;
         engine.hold_nodes(true);
         let moving =
-            (1..4).map(|n| engine.snapshot(&step(start, n)).unwrap().1.funnel.shadow_quads);
+            (1..4).map(|n| engine.snapshot(&step(start, n)).unwrap().1.culling.shadow_quads);
         (still, moving.sum::<u32>())
     });
     assert!(kept.0.shadow_quads == 0 && fresh.0.shadow_quads > 0);
@@ -43,11 +43,11 @@ fn a_quad_list_that_overflows_loses_nothing() {
     for (n, (right, stats)) in roomy.iter().enumerate() {
         for (picture, overflowed) in [&tiny[n], &small[n]] {
             assert_same(picture, right, n);
-            assert!(overflowed.funnel.quads_drawn > stats.funnel.quads_drawn);
+            assert!(overflowed.culling.quads_drawn > stats.culling.quads_drawn);
             let by_level: u64 = overflowed.levels.iter().map(|level| level.quads_drawn).sum();
-            assert_eq!(by_level, u64::from(overflowed.funnel.quads_drawn));
+            assert_eq!(by_level, u64::from(overflowed.culling.quads_drawn));
         }
-        assert!(tiny[n].1.funnel.shadow_quads > stats.funnel.shadow_quads);
+        assert!(tiny[n].1.culling.shadow_quads > stats.culling.shadow_quads);
     }
 }
 
@@ -58,12 +58,12 @@ fn casters_are_held_to_their_cascades_whatever_culling_is_off() {
     let shadow_quads = |off| {
         let options = format!("shadow-distance=40 sun=1,2,1 off=shadow-cache{off}");
         let camera = aim(DVec3::new(0.0, 9.0, 0.0), DVec3::new(1.0, -1.0, 1.0), 70.0);
-        let funnel = shoot(&mut engine(&source, &options).0, &camera).1.funnel;
+        let culling = shoot(&mut engine(&source, &options).0, &camera).1.culling;
         assert!(
-            funnel.shadow_quads > 0 && funnel.shadow_quads * 20 < funnel.quads_listed,
-            "{funnel:?}"
+            culling.shadow_quads > 0 && culling.shadow_quads * 20 < culling.quads_listed,
+            "{culling:?}"
         );
-        funnel.shadow_quads
+        culling.shadow_quads
     };
     assert_eq!(shadow_quads(""), shadow_quads(",frustum"));
     assert!(shadow_quads("") <= shadow_quads(",frustum,occlusion"));

@@ -1,6 +1,7 @@
 //! Occlusion, shadows and fog.
 
-use farfield_engine::{Camera, Picture, RayCaster};
+use farfield_engine::{Camera, Picture};
+use farfield_view::RayCaster;
 use glam::DVec3;
 
 use crate::rig::*;

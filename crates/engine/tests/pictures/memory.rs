@@ -1,6 +1,7 @@
 //! The budget and the caps on a frame's work.
 
-use farfield_engine::{Error, RayCaster};
+use farfield_engine::{Engine, Error, Pool};
+use farfield_view::RayCaster;
 use glam::DVec3;
 
 use crate::rig::*;
@@ -12,7 +13,11 @@ fn the_least_budget_keeps_the_ground_underfoot_and_reports_the_shortfall() {
     let source = builtin("terrain");
     for mesher in ["greedy", "compute"] {
         let open = |bytes| {
-            engine_on(&gpu(), &source, &format!("{VIEW} mesher={mesher} memory-budget={bytes}"))
+            engine_on(
+                &gpu(),
+                &source,
+                &format!("{VIEW} mesher={mesher} memory-budget={bytes} off=visibility"),
+            )
         };
         let Err(Error::BudgetTooSmall { least_bytes, .. }) = open(1000) else {
             panic!("1,000 bytes were accepted")
@@ -39,6 +44,36 @@ fn the_least_budget_keeps_the_ground_underfoot_and_reports_the_shortfall() {
                 "{mesher}: {underfoot:?}"
             );
         }
+    }
+}
+
+#[test]
+fn a_view_that_does_not_fit_gives_the_same_picture_on_any_number_of_threads() {
+    // The children of one node of this checkerboard outgrow the share of the builds in flight.
+    let checker = (0..64 * 32 * 160)
+        .map(|n| [n % 64, n / 64 % 32, n / 2048])
+        .filter(|[x, y, z]| (x + y + z) % 2 == 0);
+    let mut checker = Vec::from_iter(checker.map(|min| (min, min.map(|c| c + 1), RED)));
+    checker.extend(town(1));
+    let (gpu, terrain, checker) = (gpu(), builtin("terrain"), bricks(0, &checker));
+    for (source, options) in [
+        (&terrain, "lod-pixels=0.25 memory-budget=8MiB"),
+        (&checker, "memory-budget=11900KiB mesher=compute"),
+        (&checker, "memory-budget=7800KiB"),
+    ] {
+        let options = format!("size=96x54 view=normals {options}");
+        let (first, camera) = engine_on(&gpu, source, &options).unwrap();
+        let settings = first.settings();
+        let outcomes = [1, 5].map(|threads| {
+            let pool = Pool::new(threads.try_into().unwrap()).unwrap();
+            let mut engine = Engine::new(&gpu, &pool, source.clone(), settings.clone()).unwrap();
+            let (picture, stats) = shoot(&mut engine, &camera);
+            let now = stats.residency;
+            assert!(now.lod_pixels_achieved > settings.lod_pixels, "{options} fits");
+            assert!(now.peak_cpu_bytes + now.peak_gpu_bytes <= settings.memory_budget_bytes);
+            (picture, now.lod_pixels_achieved, now.quads_resident, now.peak_gpu_bytes)
+        });
+        assert!(outcomes.iter().all(|outcome| *outcome == outcomes[0]), "{options}");
     }
 }
 
@@ -89,6 +124,8 @@ fn a_mesh_larger_than_one_frames_uploads_arrives_whole() {
 fn a_device_that_runs_out_before_the_budget_coarsens_the_view_and_still_follows_the_eye() {
     let gpu = gpu();
     let (mut engine, start) = engine_on(&gpu, &builtin("terrain"), VIEW).unwrap();
+    // The first upload's staging memory must be freed now, or it would add to the allowance.
+    engine.flush().unwrap();
     engine.snapshot(&start).unwrap();
     gpu.refuse_memory_after(1 << 20);
     for offset in [0.0, 3_000.0] {

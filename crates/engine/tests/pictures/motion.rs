@@ -77,6 +77,46 @@ fn no_ghost_is_left_by_an_edit_a_turn_a_teleport_or_debris() {
     }
 }
 
+/// Whether the points `from` + t `along`, for t from 0 to `end`, pass through `blocks`.
+fn passes_through(blocks: BlockBox, from: DVec3, along: DVec3, end: f64) -> bool {
+    let [low, high] = [blocks.min, blocks.max].map(|corner| (corner.0.as_dvec3() - from) / along);
+    low.min(high).max_element().max(0.0) <= low.max(high).min_element().min(end)
+}
+
+#[test]
+fn any_number_of_edits_drop_the_history_of_their_own_pixels_and_shadows_alone() {
+    let town = bricks(0, &town(2));
+    let (mut engine, camera) = engine(&town, &format!("{TOWN} size=240x180 sun=1,2,1"));
+    // The blocks stay as they are, so these frames differ only in the history that they keep.
+    let mut frame_after = |edits: &[BlockBox]| {
+        shoot(&mut engine, &camera);
+        edits.iter().for_each(|&edit| engine.set_source(town.clone(), edit));
+        next_frame(&mut engine, &camera)
+    };
+    let block = |x, z| BlockBox::new(BlockPos::new(x, -4, z), BlockPos::new(x + 1, -3, z + 1));
+    let (kept, dropped) = (frame_after(&[]), frame_after(&[block(0, 0).grown(200)]));
+    let rays = rays(&camera, kept.size);
+
+    let pair = vec![block(-30, 30).grown(4), block(30, -10).grown(4)];
+    let rows = (-50..50).flat_map(|n| [block(n, -20), block(n, 35), block(-25, n), block(30, n)]);
+    for edits in [pair, rows.collect()] {
+        let got = frame_after(&edits);
+        let is_reached = |n: usize, margin_blocks| {
+            let blocks = f64::from(kept.distances[n]).min(1e6);
+            let surface = camera.eye + rays[n] * blocks;
+            edits.iter().map(|edit| edit.grown(margin_blocks)).any(|edit| {
+                passes_through(edit, camera.eye, rays[n], blocks)
+                    || passes_through(edit, surface, DVec3::new(1.0, 2.0, 1.0), 1e6)
+            })
+        };
+        let telling = || (0..rays.len()).filter(|&n| gap(kept.colours[n], dropped.colours[n]) > 2);
+        let shows = |right: &Picture, n: usize| gap(got.colours[n], right.colours[n]) <= 1;
+        let near = share(telling().filter(|&n| is_reached(n, 0)).map(|n| shows(&dropped, n)));
+        let far = share(telling().filter(|&n| !is_reached(n, 4)).map(|n| shows(&kept, n)));
+        assert!(near > 0.99 && far > 0.99, "{} edits: {near}, {far}", edits.len());
+    }
+}
+
 #[test]
 fn a_change_of_level_is_spread_over_frames_without_a_hole_and_ends_as_it_would_have() {
     let view =
@@ -104,4 +144,29 @@ fn a_change_of_level_is_spread_over_frames_without_a_hole_and_ends_as_it_would_h
         let was_or_is_sky = |n: usize| [0, 10].iter().any(|&end| is_sky(popped.0[end].colours[n]));
         assert!((0..frame.colours.len()).all(|n| !is_sky(frame.colours[n]) || was_or_is_sky(n)));
     }
+}
+
+#[test]
+fn after_a_rehearsal_a_flight_binds_no_new_pipeline_and_its_picture_is_the_same() {
+    let source = farfield_terrain::builtin("terrain", 0, false).unwrap();
+    let fly = |rehearses: bool| {
+        let gpu = gpu();
+        let (mut engine, mut camera) =
+            engine_on(&gpu, &source, "size=64x36 distance=1024 off=none").unwrap();
+        if rehearses {
+            engine.rehearse(&pool()).unwrap();
+        }
+        engine.settle(&camera, |_| {}).unwrap();
+        let (picture, before) = (engine.picture(&camera).unwrap().0, gpu.used_pipelines());
+        for _ in 0..6 {
+            camera.eye += 16.0 * camera.forward;
+            engine.settle_between_frames(&camera).unwrap();
+            engine.draw(&camera).unwrap();
+        }
+        engine.flush().unwrap();
+        (picture, gpu.used_pipelines() - before)
+    };
+    let [(plain, late), (rehearsed, still_late)] = [false, true].map(fly);
+    assert!(late > 0 && still_late == 0, "{late} and {still_late}");
+    assert!(plain == rehearsed);
 }

@@ -1,6 +1,7 @@
 //! Depth and colour against the CPU ray cast, near the origin and far from it.
 
 use farfield_engine::*;
+use farfield_view::{Hit, RayCaster};
 use fastrand::Rng;
 use glam::DVec3;
 

@@ -102,7 +102,7 @@ impl VoxelSource for Formula {
     }
 }
 
-fn pool() -> Pool {
+pub(crate) fn pool() -> Pool {
     Pool::new(2.try_into().unwrap()).unwrap()
 }
 
@@ -129,7 +129,7 @@ pub(crate) fn engine_on(
 
     let (camera, mut settings) = view.resolve(&**source, gpu.adapter())?;
     if !options.contains("off=none") {
-        let off = settings.off.names().join(",");
+        let off = farfield_options::Value::text(&settings.off).unwrap();
         settings.off = Techniques::parse(&format!("{off},antialiasing")).unwrap();
     }
     Ok((Engine::new(gpu, &pool(), Arc::clone(source), settings)?, camera))

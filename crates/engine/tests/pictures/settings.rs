@@ -48,7 +48,7 @@ fn typed_settings_and_cameras_have_limits_and_a_refusal_changes_nothing() {
 
 #[test]
 fn frames_that_nobody_takes_do_not_pile_up() {
-    let gpu = farfield_engine::Gpu::new(&Default::default()).unwrap();
+    let gpu = gpu();
     let source = bricks(0, &[([0; 3], [1; 3], WHITE)]);
     let (mut engine, camera) =
         engine_on(&gpu, &source, "view=albedo size=1x1 off=occlusion").unwrap();

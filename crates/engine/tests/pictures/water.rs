@@ -104,3 +104,26 @@ fn from_under_water_distance_is_murky_and_the_sky_shows_overhead() {
     assert!(near[0] > near[2] && far[2] > far[0] + 30, "{near:?}, {far:?}");
     assert!(up[2] > far[2] + 40, "{up:?}");
 }
+
+#[test]
+fn an_eye_that_touches_a_face_of_water_sees_that_face_at_any_height_and_field_of_view() {
+    for shift in [0, 37] {
+        let world = [([-40, -6, -40], [40, -5, 40], WHITE), ([-30, -5, -30], [0, 0, 30], WATER)];
+        let (mut engine, _) = engine(&bricks(shift, &world), "size=64x48 view=albedo");
+        // A point on the top and one on a side, each with the face's normal.
+        let faces =
+            [(DVec3::new(-9.0, 0.0, 0.3), DVec3::Y), (DVec3::new(0.0, -2.5, 0.3), DVec3::X)];
+        for (on_face, normal) in faces {
+            for (gap_blocks, fov) in [(0.0, 70.0), (0.005, 70.0), (-0.005, 70.0), (0.1, 170.0)] {
+                let towards = if gap_blocks < 0.0 { normal } else { -normal };
+                let eye = on_face + gap_blocks * normal + shift as f64;
+                let camera = aim(eye, DVec3::Z + 0.3 * towards, fov);
+                let picture = shoot(&mut engine, &camera).0;
+                let pixels = rays(&camera, picture.size).into_iter().zip(picture.colours);
+                let crossing = pixels.filter(|(ray, _)| ray.dot(towards) > 0.2);
+                let wet = share(crossing.map(|(_, colour)| colour == [0x35, 0x69, 0x9a]));
+                assert_eq!(wet, 1.0, "from {eye}, at {fov} degrees");
+            }
+        }
+    }
+}

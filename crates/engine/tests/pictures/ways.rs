@@ -21,27 +21,30 @@ fn flight(draw: &str) -> (Picture, FrameStats) {
     (picture, std::iter::from_fn(|| engine.take_finished()).last().unwrap())
 }
 
-fn assert_like_indirect(draw: &str) -> Funnel {
+fn assert_like_indirect(draw: &str) -> CullStats {
     let ((picture, stats), (again, _)) = (flight(draw), flight(draw));
     assert!(picture.colours == again.colours, "it does not repeat");
     let share = alike(&picture, &flight("indirect").0, 8);
     assert!(share > 0.99, "{share}");
     assert_eq!(
         stats.levels.iter().map(|level| level.quads_drawn).sum::<u64>(),
-        u64::from(stats.funnel.quads_drawn)
+        u64::from(stats.culling.quads_drawn)
     );
-    stats.funnel
+    stats.culling
 }
 
 #[test]
 fn the_hybrid_draws_much_in_compute_and_repeats_the_indirect_picture() {
-    let funnel = assert_like_indirect("hybrid");
-    assert!(funnel.quads_in_compute > funnel.quads_drawn / 4, "{funnel:?}");
+    let culling = assert_like_indirect("hybrid");
+    assert!(culling.quads_in_compute > culling.quads_drawn / 4, "{culling:?}");
 }
 
 #[test]
 #[ignore = "needs a driver with mesh shaders"]
 fn mesh_shaders_cull_quads_and_repeat_the_indirect_picture() {
-    let funnel = assert_like_indirect("mesh-shader");
-    assert!(funnel.mesh_workgroups > 100 && funnel.quads_drawn < funnel.quads_tested, "{funnel:?}");
+    let culling = assert_like_indirect("mesh-shader");
+    assert!(
+        culling.mesh_workgroups > 100 && culling.quads_drawn < culling.quads_tested,
+        "{culling:?}"
+    );
 }

@@ -21,15 +21,22 @@ pub(crate) struct Held {
     vulkan_owners: usize,
 }
 
+fn refine_everywhere(settings: &mut Settings) {
+    settings.off = settings.off.iter().chain([Technique::Visibility]).collect();
+}
+
 impl Soak {
     /// Looks at the site, and names whatever differs from an engine that has just read the save.
     ///
     /// Hysteresis keeps nodes that a fresh engine would not make. Asking for a little less detail,
     /// and then for the same again, removes exactly those. The other meshes stay as the run left
-    /// them, so one that is stale or lost shows.
+    /// them, so one that is stale or lost shows. What was lately seen is kept too, so both engines
+    /// have visibility off.
     pub(crate) fn differences_from_fresh(&mut self) -> Vec<&'static str> {
         let eye = self.site + DVec3::new(12.0, 28.0, 17.0);
         self.camera = Camera::look_at(eye, self.site, self.camera.fov_degrees).unwrap();
+        let of_the_run = self.engine.settings().clone();
+        self.change(refine_everywhere);
         let wanted = self.engine.settings().clone();
         self.change(|settings| {
             settings.lod_pixels *= 1.3;
@@ -52,7 +59,12 @@ impl Soak {
         // The same again with nothing kept between frames, and every node drawn whole.
         let mut plain = wanted;
         plain.off = Techniques::parse(
-            &[plain.off.names(), vec!["fine-culling", "shadow-cache"]].concat().join(","),
+            &[
+                Vec::from_iter(plain.off.iter().map(farfield_options::Named::name)),
+                vec!["fine-culling", "shadow-cache"],
+            ]
+            .concat()
+            .join(","),
         )
         .unwrap();
         // Whole nodes are not rasterised in compute, so their edges may differ.
@@ -80,8 +92,9 @@ impl Soak {
             ("quads", own.quads_resident == fresh.quads_resident),
             ("arena", own.arena_bytes == fresh.arena_bytes),
             ("detail", own.lod_pixels_achieved == fresh.lod_pixels_achieved),
-            ("culling", stats.funnel == fresh_stats.funnel),
+            ("culling", stats.culling == fresh_stats.culling),
         ];
+        self.engine.set_settings(of_the_run).unwrap();
         checks.into_iter().filter(|(_, holds)| !holds).map(|(what, _)| what).collect()
     }
 
@@ -91,9 +104,11 @@ impl Soak {
         self.change(|settings| {
             (settings.mesher, settings.lod_pixels) = (MesherChoice::Compute, FINEST_PIXELS / 2.0);
             settings.distance_blocks = 3.0 * FARTHEST_BLOCKS;
+            refine_everywhere(settings);
         });
         self.settle();
         self.engine.picture(&self.camera).unwrap();
+        self.change(|settings| settings.off = Techniques::default());
         self.leg(300);
         self.differences_from_fresh();
         self.tally = Tally::default();

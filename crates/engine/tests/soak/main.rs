@@ -2,7 +2,7 @@
 //!
 //! It goes in legs, each of which ends equal to a fresh load of its save. After the last, the
 //! engine must hold what it held before the first. This is a binary of its own, with one test,
-//! because it counts the whole heap. `docs/verify.md` says how to run a long one.
+//! because it counts the whole heap. `CONTRIBUTING.md` says how to run a long one.
 
 mod checks;
 mod steps;
@@ -10,6 +10,7 @@ mod steps;
 use std::alloc::System;
 use std::sync::Arc;
 
+use farfield_content::Playable;
 use farfield_engine::*;
 use farfield_world::{Edited, SaveFile};
 use glam::DVec3;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use farfield_engine::*;
 use farfield_options::Named;
 use farfield_storage::{BlockBox, BlockPos, MaterialId};
+use farfield_view::RayCaster;
 use farfield_world::Edited;
 use glam::DVec3;
 
@@ -55,6 +56,7 @@ impl Soak {
             0..8 => self.teleport(),
             8..28 => self.change_a_setting(is_wild),
             28..128 => self.edit(),
+            128..140 => self.about_face(),
             _ => self.fly(),
         }
         if self.rng.u32(..100) == 0 {
@@ -78,6 +80,10 @@ impl Soak {
         self.velocity += 0.002 * (self.site - self.camera.eye);
         self.camera.eye += self.velocity;
         self.camera.forward = self.velocity.normalize_or(DVec3::X);
+    }
+
+    fn about_face(&mut self) {
+        (self.camera.forward, self.velocity) = (-self.camera.forward, -self.velocity);
     }
 
     fn teleport(&mut self) {

@@ -1,4 +1,5 @@
-//! How Minecraft's blocks look here: the table in `data/blocks.txt`, and the rules that extend it.
+//! The appearance of Minecraft's blocks: the table in `data/blocks.txt`, and rules for names that
+//! it lacks.
 
 use std::sync::LazyLock;
 
@@ -10,36 +11,40 @@ use twox_hash::XxHash32;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Shape {
     Cube(Class),
-    /// Too slight for a cube: left out.
+    /// Too small to draw as a cube, and left out.
     Small,
-    /// As slight, and always in water, which takes its place.
+    /// Too thin to draw as a cube, and left out unless it holds something up.
+    Post,
+    /// Too small to draw, and always under water, so drawn as water.
     Underwater,
     /// Left out, but whitens the block below.
     SnowLayer,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Look {
+pub(super) struct Appearance {
     pub(super) shape: Shape,
     pub(super) texture: &'static str,
     pub(super) colour: Srgb,
 }
 
-/// Endings for shapes that are cut from another block, and look like it.
+/// Suffixes of shapes that are cut from another block, and look like that block.
 const CUTS: [&str; 3] = ["_stairs", "_slab", "_wall"];
-/// What a block's name may have lost in naming a cut: `brick_slab`, `oak_slab`, `purpur_slab`.
+/// Suffixes that a block's name drops in the name of its cut shape, as in `oak_slab`, `brick_slab`
+/// and `purpur_slab`.
 const STEM_ENDINGS: [&str; 4] = ["_planks", "", "s", "_block"];
-/// Beginnings that change a block's pattern more than its colour.
+/// Prefixes that change a block's pattern more than its colour.
 const FINISHES: [&str; 7] =
     ["waxed_", "infested_", "cracked_", "chiseled_", "polished_", "smooth_", "cut_"];
 
-impl Look {
-    /// The look of one of the game's own blocks, by its full name.
+impl Appearance {
+    /// The appearance of a vanilla block, by its full name.
     pub(super) fn of(name: &str) -> Option<Self> {
         Self::of_short_name(name.strip_prefix("minecraft:")?)
     }
 
-    /// The look that the game's own naming gives an unknown block, of a mod or of a later version.
+    /// Guesses the appearance of an unknown block, from a mod or a later version, by vanilla naming
+    /// conventions.
     pub(super) fn guessed(name: &str) -> Option<Self> {
         let name = name.rsplit([':', '/']).next()?;
         Self::of_short_name(name).or_else(|| first_fit(&TABLE.guesses, name))
@@ -72,19 +77,19 @@ pub(super) fn is_wet_by_default(name: &str) -> bool {
     endings.iter().any(|ending| name.ends_with(ending))
 }
 
-/// The beginning and the ending of a name, and its look.
-type Pattern = (&'static str, &'static str, Look);
+/// A name's prefix and suffix, and the appearance of the blocks that match both.
+type Pattern = (&'static str, &'static str, Appearance);
 
-fn first_fit(patterns: &[Pattern], name: &str) -> Option<Look> {
+fn first_fit(patterns: &[Pattern], name: &str) -> Option<Appearance> {
     let fits = |(start, end, _): &&Pattern| name.starts_with(start) && name.ends_with(end);
     Some(patterns.iter().find(fits)?.2)
 }
 
 #[derive(Default)]
 struct Table {
-    by_name: FxHashMap<String, Look>,
+    by_name: FxHashMap<String, Appearance>,
     patterns: Vec<Pattern>,
-    /// For the names that nothing else fits.
+    /// Fallback patterns, for names that match nothing else.
     guesses: Vec<Pattern>,
 }
 
@@ -92,11 +97,11 @@ static TABLE: LazyLock<Table> =
     LazyLock::new(|| Table::parse(include_str!("../../data/blocks.txt")));
 
 impl Table {
-    fn find(&self, name: &str) -> Option<Look> {
+    fn find(&self, name: &str) -> Option<Appearance> {
         self.by_name.get(name).copied().or_else(|| first_fit(&self.patterns, name))
     }
 
-    /// The form is described at the top of the file. Panics on a mistake in it.
+    /// Parses `data/blocks.txt`, whose header describes its syntax. Panics on a mistake.
     fn parse(text: &'static str) -> Self {
         let mut table = Self::default();
         let mut families = FxHashMap::<&str, Vec<(&str, &str)>>::default();
@@ -113,6 +118,7 @@ impl Table {
                 "glass" => Shape::Cube(Class::Glass),
                 "liquid" => Shape::Cube(Class::Liquid),
                 "small" => Shape::Small,
+                "post" => Shape::Post,
                 "underwater" => Shape::Underwater,
                 "layer" => Shape::SnowLayer,
                 _ => panic!("unknown shape in: {line}"),
@@ -120,7 +126,7 @@ impl Table {
             let alone = vec![("", words[2])];
             for (member, hex) in families.get(words[2]).unwrap_or(&alone) {
                 let colour = Srgb::hex(u32::from_str_radix(hex, 16).expect(line));
-                let look = Look { shape, texture: words[1], colour };
+                let look = Appearance { shape, texture: words[1], colour };
                 for name in &words[3..] {
                     if let Some((start, end)) = name.split_once('*') {
                         table.patterns.push((start, end, look));
@@ -155,7 +161,7 @@ mod tests {
 
     #[test]
     fn cuts_and_finishes_look_like_their_block() {
-        let look = |name| Look::of(&format!("minecraft:{name}")).expect(name);
+        let look = |name| Appearance::of(&format!("minecraft:{name}")).expect(name);
         for (variant, block) in [
             ("spruce_stairs", "spruce_planks"),
             ("bamboo_slab", "bamboo_planks"),
@@ -166,7 +172,7 @@ mod tests {
         ] {
             assert_eq!(look(variant), look(block), "{variant}");
         }
-        assert_eq!(Look::of("minecraft:polished_moonstone_slab"), None);
-        assert_eq!(Look::of("mod:stone"), None);
+        assert_eq!(Appearance::of("minecraft:polished_moonstone_slab"), None);
+        assert_eq!(Appearance::of("mod:stone"), None);
     }
 }

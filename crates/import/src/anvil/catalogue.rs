@@ -6,25 +6,37 @@ use std::collections::BTreeMap;
 use farfield_storage::{Class, Material, MaterialId, MaterialTable, TooManyMaterials};
 use rustc_hash::FxHashMap;
 
-use super::blocks::{Look, Shape};
+use super::biomes::Tint;
+use super::blocks::{Appearance, Shape};
 use super::column::is_air;
 use super::nbt::State;
+use crate::parts::Variant;
 use crate::request::counted;
 
-/// What one kind of block becomes.
+const WATER: &str = "minecraft:water";
+const SNOW: &str = "minecraft:snow_block";
+
+fn known_look(name: &str) -> Appearance {
+    Appearance::of(name).expect("the block is in the table")
+}
+
+/// How one block state maps to materials.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Role {
+pub(super) struct Mapping {
     pub(super) material: MaterialId,
-    /// The material that it gives to the block below.
+    /// The material that this block gives to the block below it, as a snow layer does.
     pub(super) coat: Option<MaterialId>,
     pub(super) takes_coat: bool,
 }
 
 struct Entry {
-    role: Role,
+    mapping: Mapping,
     left_out: bool,
-    /// Not in the table: whether its look was guessed from its name, or else made up.
+    /// `None` for a block in the table. Otherwise, whether its appearance was guessed from its
+    /// name, as opposed to made up.
     guessed: Option<bool>,
+    /// Whether the block would take a tint, but its biome is not in the table.
+    has_unknown_biome: bool,
     blocks: u64,
 }
 
@@ -51,12 +63,13 @@ impl Catalogue {
         self.order.iter().map(|state| (state, self.entries[state].blocks))
     }
 
-    /// Counts the blocks of a chunk, and gives the role of each kind.
-    pub(super) fn roles(&mut self, kinds: &[(State, u64)]) -> Result<Vec<Role>, TooManyMaterials> {
-        let mut roles = Vec::with_capacity(kinds.len());
+    /// Counts the blocks of a Minecraft chunk, and returns the mapping of each of its block states.
+    pub(super) fn map(&mut self, kinds: &[(State, u64)]) -> Result<Vec<Mapping>, TooManyMaterials> {
+        let mut mappings = Vec::with_capacity(kinds.len());
         for (state, blocks) in kinds {
             if !self.entries.contains_key(state) {
-                // Each name may be wet or dry. Those that are left out take no id, but memory.
+                // Blocks that are left out use memory but no material id, so the entries need their
+                // own limit: twice as many as there can be materials.
                 if self.entries.len() > 2 * usize::from(u16::MAX) {
                     return Err(TooManyMaterials);
                 }
@@ -66,33 +79,58 @@ impl Catalogue {
             }
             let entry = self.entries.get_mut(state).expect("it was just added");
             entry.blocks += blocks;
-            roles.push(entry.role);
+            mappings.push(entry.mapping);
         }
-        Ok(roles)
+        Ok(mappings)
     }
 
     fn entry(&mut self, state: &State) -> Result<Entry, TooManyMaterials> {
-        let mut entry = Entry { role: Role::default(), left_out: false, guessed: None, blocks: 0 };
+        let mut entry = Entry {
+            mapping: Mapping::default(),
+            left_out: false,
+            guessed: None,
+            has_unknown_biome: false,
+            blocks: 0,
+        };
         if is_air(&state.name) {
             return Ok(entry);
         }
-        let known = Look::of(&state.name);
-        let named = known.or_else(|| Look::guessed(&state.name));
-        let look = named.unwrap_or_else(|| Look::invented(&state.name));
+        let known = Appearance::of(&state.name);
+        let named = known.or_else(|| Appearance::guessed(&state.name));
+        let look = named.unwrap_or_else(|| Appearance::invented(&state.name));
         entry.guessed = known.is_none().then_some(named.is_some());
-        entry.left_out = !self.solid && !matches!(look.shape, Shape::Cube(_));
-        match look.shape {
-            _ if self.solid => entry.role.material = self.add(&state.name, Class::Opaque, look)?,
-            Shape::Cube(class) => {
-                entry.role.material = self.add(&state.name, class, look)?;
-                entry.role.takes_coat = class == Class::Opaque;
+        let shape = match state.variant {
+            Variant::Support => Shape::Cube(Class::Opaque),
+            _ => look.shape,
+        };
+        entry.left_out = !self.solid && !matches!(shape, Shape::Cube(_));
+        let mut tinted = |name: &str, look: Appearance| {
+            let Variant::InBiome(biome) = &state.variant else { return (name.to_owned(), look) };
+            let tint = Tint::of(name).and_then(|tint| tint.apply(biome, look.colour));
+            entry.has_unknown_biome = tint.is_none();
+            match tint.filter(|(_, colour)| *colour != look.colour) {
+                Some((biome, colour)) => {
+                    (format!("{name} ({biome})"), Appearance { colour, ..look })
+                }
+                None => (name.to_owned(), look),
             }
-            Shape::Small if !state.waterlogged => {}
-            Shape::Small | Shape::Underwater => {
-                entry.role.material = self.add_known("minecraft:water", Class::Liquid)?;
+        };
+        match shape {
+            _ if self.solid => {
+                entry.mapping.material = self.add(&state.name, Class::Opaque, look)?
+            }
+            Shape::Cube(class) => {
+                let (name, look) = tinted(&state.name, look);
+                entry.mapping.material = self.add(&name, class, look)?;
+                entry.mapping.takes_coat = class == Class::Opaque;
+            }
+            Shape::Small | Shape::Post if !state.waterlogged => {}
+            Shape::Small | Shape::Post | Shape::Underwater => {
+                let (name, look) = tinted(WATER, known_look(WATER));
+                entry.mapping.material = self.add(&name, Class::Liquid, look)?;
             }
             Shape::SnowLayer => {
-                entry.role.coat = Some(self.add_known("minecraft:snow_block", Class::Opaque)?);
+                entry.mapping.coat = Some(self.add(SNOW, Class::Opaque, known_look(SNOW))?);
             }
         }
         Ok(entry)
@@ -102,29 +140,30 @@ impl Catalogue {
         &mut self,
         name: &str,
         class: Class,
-        look: Look,
+        look: Appearance,
     ) -> Result<MaterialId, TooManyMaterials> {
-        self.materials.add(Material::new(name, class, look.colour).textured(look.texture))
-    }
-
-    fn add_known(&mut self, name: &str, class: Class) -> Result<MaterialId, TooManyMaterials> {
-        self.add(name, class, Look::of(name).expect("the block is in the table"))
+        let mut material = Material::new(name, class, look.colour).textured(look.texture);
+        material.is_minecraft = true;
+        self.materials.add(material)
     }
 
     pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
-        let left_out = self.tally(|entry| entry.left_out).map(|tally| {
-            format!("left out plants and other small things, which --solid keeps: {tally}")
+        let left_out = self.summarize(|entry| entry.left_out).map(|list| {
+            format!("left out plants and other small things, which --solid keeps: {list}")
         });
         let guessed = self
-            .tally(|entry| entry.guessed == Some(true))
-            .map(|tally| format!("guessed from their names what some unknown blocks are: {tally}"));
-        let unknown = self.tally(|entry| entry.guessed == Some(false));
-        let unknown = unknown.map(|tally| format!("made up colours for unknown blocks: {tally}"));
-        left_out.into_iter().chain(guessed).chain(unknown)
+            .summarize(|entry| entry.guessed == Some(true))
+            .map(|list| format!("guessed from their names what some unknown blocks are: {list}"));
+        let unknown = self.summarize(|entry| entry.guessed == Some(false));
+        let unknown = unknown.map(|list| format!("made up colours for unknown blocks: {list}"));
+        let untinted = self.summarize(|entry| entry.has_unknown_biome);
+        let untinted = untinted
+            .map(|list| format!("gave the plains' tint to blocks in unknown biomes: {list}"));
+        [left_out, guessed, unknown, untinted].into_iter().flatten()
     }
 
-    /// Counts the chosen blocks in words, naming the commonest, if there are any.
-    fn tally(&self, chosen: impl Fn(&Entry) -> bool) -> Option<String> {
+    /// Describes the blocks that `chosen` selects, naming the commonest. `None` if there are none.
+    fn summarize(&self, chosen: impl Fn(&Entry) -> bool) -> Option<String> {
         const NAMED: usize = 4;
         let mut by_name = BTreeMap::<&str, u64>::new();
         for (state, entry) in self.entries.iter().filter(|(_, entry)| chosen(entry)) {

@@ -1,4 +1,5 @@
-//! One Minecraft chunk, 16 blocks square, decoded into the same form whatever its era.
+//! Decodes one Minecraft chunk, a column 16 blocks square, into the same form for every game
+//! version.
 
 use std::collections::BTreeMap;
 
@@ -8,8 +9,10 @@ use fastnbt::ByteArray;
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
+use super::biomes::Biomes;
 use super::legacy;
 use super::nbt::{self, Section, State, unknown_form};
+use crate::parts::Variant;
 
 /// Blocks along each side of a section.
 pub(super) const SIDE: usize = 16;
@@ -20,21 +23,22 @@ pub(super) const NO_POSITION: &str = "has no xPos and zPos";
 /// From this `DataVersion`, early in 1.16, no index spans two words.
 const PADDED_FROM: i32 = 2529;
 
-/// For each block of a section, its place in [`Column::kinds`]: x fastest, then z, then y.
+/// Each block of a section, as an index into [`Column::kinds`]: x fastest, then z, then y.
 pub(super) type Blocks = Box<[u16; VOLUME]>;
 
 pub(super) struct Column {
-    /// In chunks, along x and z.
+    /// The x and z coordinates, in Minecraft chunks.
     pub(super) position: IVec2,
     pub(super) finished: bool,
     /// Each kind of block that is in use, and how many there are.
     pub(super) kinds: Vec<(State, u64)>,
-    /// By height in sections. Those that are left out are air.
+    /// The sections by their Y index. Missing sections are air.
     pub(super) sections: BTreeMap<i32, Blocks>,
+    pub(super) biomes: Biomes,
 }
 
 impl Column {
-    /// Errors complete the sentence "chunk (x, z) …".
+    /// Decodes a Minecraft chunk's NBT. Errors complete the sentence "chunk (x, z) …".
     pub(super) fn decode(bytes: &[u8]) -> Result<Self, String> {
         let _zone = zone!("decode chunk");
         let (version, body) = nbt::parse(bytes)?;
@@ -49,7 +53,8 @@ impl Column {
                 "full" | "postprocessed" | "fullchunk"
             )
         });
-        // If a later version moves the blocks elsewhere, they must not be taken for air.
+        // Refuse a Minecraft chunk with no block data, in case a later version has moved it. It
+        // must not be read as air.
         let has_no_blocks =
             body.sections.as_ref().map_or(finished || body.status.is_none(), |all| {
                 all.iter().any(|section| section.biomes.is_some())
@@ -59,10 +64,13 @@ impl Column {
             return Err(unknown_form("it has no sections of blocks"));
         }
 
-        let mut column = Self { position, finished, kinds: Vec::new(), sections: BTreeMap::new() };
+        let (kinds, sections, biomes) =
+            (Vec::new(), BTreeMap::new(), Biomes::numbered(body.biomes));
+        let mut column = Self { position, finished, kinds, sections, biomes };
         let mut places = FxHashMap::default();
-        for section in body.sections.into_iter().flatten() {
+        for mut section in body.sections.into_iter().flatten() {
             let y = section.y;
+            column.biomes.add_section(y, section.biomes.take());
             if let Some((palette, blocks)) = unpack(section, version)? {
                 column.add(y, palette, blocks, &mut places)?;
             }
@@ -83,10 +91,10 @@ impl Column {
         }
         let mut counts = vec![0; palette.len()];
         // Most rows are all one block.
-        let is_even = |row: &[u16; SIDE]| *row == [row[0]; SIDE];
+        let is_uniform = |row: &[u16; SIDE]| *row == [row[0]; SIDE];
         for row in blocks.as_chunks().0 {
             let (indices, each) =
-                if is_even(row) { (&row[..1], SIDE as u64) } else { (&row[..], 1) };
+                if is_uniform(row) { (&row[..1], SIDE as u64) } else { (&row[..], 1) };
             for &index in indices {
                 *counts
                     .get_mut(usize::from(index))
@@ -103,7 +111,7 @@ impl Column {
             self.kinds[usize::from(place_of[index])].1 += counts[index];
         }
         for row in blocks.as_chunks_mut().0 {
-            match is_even(row) {
+            match is_uniform(row) {
                 true => *row = [place_of[usize::from(row[0])]; _],
                 false => row.iter_mut().for_each(|index| *index = place_of[usize::from(*index)]),
             }
@@ -117,7 +125,7 @@ pub(super) fn is_air(name: &str) -> bool {
     matches!(name, "minecraft:air" | "minecraft:cave_air" | "minecraft:void_air")
 }
 
-/// A section's palette and indices, unless it is plainly air.
+/// A section's palette and indices, or `None` if it has no block data or is all air.
 fn unpack(section: Section, version: i32) -> Result<Option<(Vec<State>, Blocks)>, String> {
     let (palette, words) = match section {
         Section { add2: Some(_), .. } | Section { blocks16: Some(_), .. } => {
@@ -157,7 +165,7 @@ fn read_indices(
         ));
     }
     if bits == 4 {
-        // The usual width, with shifts that the compiler knows.
+        // A fast path for the usual 4-bit indices, with constant shifts.
         for (group, &word) in indices.as_chunks_mut::<16>().0.iter_mut().zip(words) {
             (0..16).for_each(|n| group[n] = (word >> (4 * n)) as u16 & 15);
         }
@@ -195,7 +203,8 @@ fn numbered(
         let id = u16::from(ids[n] as u8) | u16::from(nibble(&high_bits, n)) << 8;
         let variant = nibble(&variants, n);
         *places.entry((id, variant)).or_insert_with(|| {
-            palette.push(State { name: legacy::name(id, variant), waterlogged: false });
+            let name = legacy::name(id, variant);
+            palette.push(State { name, waterlogged: false, variant: Variant::Plain });
             palette.len() as u16 - 1
         })
     });

@@ -1,4 +1,4 @@
-//! The four ways in which a chunk's bytes are stored.
+//! The four compression schemes of a Minecraft chunk.
 
 use std::io::Read;
 
@@ -6,17 +6,17 @@ use farfield_profile::zone;
 use flate2::bufread::{GzDecoder, ZlibDecoder};
 use twox_hash::XxHash32;
 
-/// The most that a chunk may take, stored or decompressed. Real ones take about 50 KiB.
+/// The largest Minecraft chunk that is read, compressed or not. Real ones take about 50 KiB.
 pub(super) const MAX_CHUNK_BYTES: u64 = 64 << 20;
 
-/// Errors complete the sentence "chunk (x, z) …".
-pub(super) fn decompress(scheme: u8, stored: Vec<u8>) -> Result<Vec<u8>, String> {
+/// Decompresses a Minecraft chunk. Errors complete the sentence "chunk (x, z) …".
+pub(super) fn decompress(scheme: u8, input: Vec<u8>) -> Result<Vec<u8>, String> {
     let _zone = zone!("decompress chunk");
     match scheme {
-        1 => inflate(GzDecoder::new(&stored[..]), "gzip"),
-        2 => inflate(ZlibDecoder::new(&stored[..]), "zlib"),
-        3 => Ok(stored),
-        4 => lz4_blocks(&stored),
+        1 => inflate(GzDecoder::new(&input[..]), "gzip"),
+        2 => inflate(ZlibDecoder::new(&input[..]), "zlib"),
+        3 => Ok(input),
+        4 => lz4_blocks(&input),
         _ => Err(format!("uses compression {scheme}, which is not gzip, zlib, LZ4 or none")),
     }
 }
@@ -53,20 +53,20 @@ fn lz4_blocks(mut stream: &[u8]) -> Result<Vec<u8>, String> {
         } else if start as u64 + plain_bytes as u64 >= MAX_CHUNK_BYTES {
             return Err(too_large());
         }
-        let stored = stream.split_off(..stored_bytes).ok_or_else(|| corrupt("it is cut short"))?;
+        let input = stream.split_off(..stored_bytes).ok_or_else(|| corrupt("it is cut short"))?;
         let written = match header[8] >> 4 {
             1 => {
-                bytes.extend_from_slice(stored);
+                bytes.extend_from_slice(input);
                 stored_bytes
             }
             2 => {
                 bytes.resize(start + plain_bytes, 0);
-                lz4_flex::block::decompress_into(stored, &mut bytes[start..])
+                lz4_flex::block::decompress_into(input, &mut bytes[start..])
                     .map_err(|error| corrupt(&error.to_string()))?
             }
             _ => return Err(corrupt("a block has an unknown method")),
         };
-        // The library keeps only 28 bits of its checksum.
+        // lz4-java keeps only the low 28 bits of its checksum.
         let mismatch = (XxHash32::oneshot(CHECKSUM_SEED, &bytes[start..]) ^ checksum) << 4;
         if written != plain_bytes || mismatch != 0 {
             return Err(corrupt("a block fails its checksum"));

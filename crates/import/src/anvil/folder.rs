@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use farfield_options::Named;
-
 use super::MCREGION_REFUSAL;
 use crate::folder::{entries, files_in, plain_name};
 use crate::request::Request;
@@ -13,11 +11,12 @@ use crate::{Dimension, ImportError};
 const MAX_NAME_DEPTH: usize = 4;
 
 /// Where a dimension's regions are within a world folder: the newer layout, then the older.
-fn places(dimension: Dimension) -> [&'static str; 2] {
+fn places(dimension: &Dimension) -> &'static [&'static str] {
     match dimension {
-        Dimension::Overworld => ["dimensions/minecraft/overworld/region", "region"],
-        Dimension::Nether => ["dimensions/minecraft/the_nether/region", "DIM-1/region"],
-        Dimension::End => ["dimensions/minecraft/the_end/region", "DIM1/region"],
+        Dimension::Overworld => &["dimensions/minecraft/overworld/region", "region"],
+        Dimension::Nether => &["dimensions/minecraft/the_nether/region", "DIM-1/region"],
+        Dimension::End => &["dimensions/minecraft/the_end/region", "DIM1/region"],
+        Dimension::Modded(_) => &[],
     }
 }
 
@@ -27,10 +26,10 @@ pub(crate) fn is_world(folder: &Path) -> Result<bool, ImportError> {
         || !files_in(folder, "mca")?.is_empty())
 }
 
-/// The `.mca` files at `path` that the request means, sorted by name.
+/// The `.mca` files of the requested dimension at `path`, sorted by name.
 pub(super) fn region_files(request: &Request, path: &Path) -> Result<Vec<PathBuf>, ImportError> {
-    let (dimension, modded) = (request.options.dimension, &request.options.mod_dimension);
-    let wanted = modded.clone().unwrap_or_else(|| dimension.to_string());
+    let dimension = &request.options.dimension;
+    let wanted = dimension.to_string();
     let (mut present, mut files) = (Vec::new(), Vec::new());
     for (name, folder) in dimensions(path)? {
         let regions = files_in(&folder, "mca")?;
@@ -40,15 +39,14 @@ pub(super) fn region_files(request: &Request, path: &Path) -> Result<Vec<PathBuf
             present.push(name);
         }
     }
-    // The path may lead into one dimension, which must then be the one that was asked for.
+    // If the path points inside one dimension, that must be the dimension that was asked for.
     for folder in [&path.join("region"), path] {
         files = if files.is_empty() { files_in(folder, "mca")? } else { files };
     }
     files.extend((!path.is_dir()).then(|| path.to_owned()));
-    if let Some(folder) = files.first().and_then(|file| file.parent()).filter(|_| modded.is_none())
-    {
+    if let Some(folder) = files.first().and_then(|file| file.parent()) {
         let folder = Path::new(".").join(folder).canonicalize().map_err(ImportError::io(path))?;
-        if dimension == Dimension::Overworld
+        if *dimension == Dimension::Overworld
             || places(dimension).iter().any(|place| folder.ends_with(place))
         {
             return Ok(files);
@@ -76,7 +74,7 @@ pub(super) fn region_files(request: &Request, path: &Path) -> Result<Vec<PathBuf
     Err(request.unsupported(cause))
 }
 
-/// Those files, and the `.mcc` files of large chunks beside them.
+/// The region files, and the `.mcc` files beside them, which hold oversized Minecraft chunks.
 pub(super) fn chunk_files(request: &Request) -> Result<Vec<PathBuf>, ImportError> {
     let regions = region_files(request, request.path)?;
     let folder = regions.first().and_then(|file| file.parent()).unwrap_or(request.path);
@@ -84,10 +82,13 @@ pub(super) fn chunk_files(request: &Request) -> Result<Vec<PathBuf>, ImportError
     Ok([regions, external].concat())
 }
 
-/// Each dimension that a world may have, and a folder for its regions. The first that has any counts.
+/// Each possible dimension of a world, paired with each folder that may hold its regions. A
+/// dimension uses its first folder that has any.
 fn dimensions(world: &Path) -> Result<Vec<(String, PathBuf)>, ImportError> {
-    let own = Dimension::ALL.iter().flat_map(|&(name, one)| places(one).map(|place| (name, place)));
-    let mut found = Vec::from_iter(own.map(|(name, place)| (name.to_owned(), world.join(place))));
+    let mut found = Vec::new();
+    for one in &Dimension::VANILLA {
+        found.extend(places(one).iter().map(|place| (one.to_string(), world.join(place))));
+    }
     let name_of =
         |folder: &Path| folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let numbered =

@@ -10,30 +10,31 @@ use super::region::Region;
 use super::skip;
 use super::tile::Tile;
 use crate::request::Request;
-use crate::{ImportError, ImportOptions};
+use crate::{ImportError, WorldOptions};
 
-/// A region, without the table of its chunks: a world may have very many.
+/// A region file, without its location table, which a world of many regions could not keep in
+/// memory.
 pub(super) struct RegionEntry {
     pub(super) path: PathBuf,
     first_chunk: IVec2,
     has_own_name: bool,
-    /// How many of its tiles are wanted.
+    /// How many of the region's tiles `--region` selects.
     pub(super) tiles: u64,
 }
 
-fn wanted_tiles(region: Region, options: &ImportOptions) -> Vec<Tile> {
+fn wanted_tiles(region: Region, options: &WorldOptions) -> Vec<Tile> {
     Tile::all(&Arc::new(region)).filter(|tile| options.wants(tile.blocks())).collect()
 }
 
 impl RegionEntry {
-    fn of(region: Region, options: &ImportOptions) -> Self {
+    fn of(region: Region, options: &WorldOptions) -> Self {
         let (path, first_chunk) = (region.path.clone(), region.first_chunk);
         let has_own_name = region.has_own_name();
         Self { path, first_chunk, has_own_name, tiles: wanted_tiles(region, options).len() as u64 }
     }
 
-    /// Opens the file again, for its wanted tiles.
-    pub(super) fn open(&self, options: &ImportOptions) -> Result<Vec<Tile>, ImportError> {
+    /// Reopens the file, and returns its selected tiles.
+    pub(super) fn open(&self, options: &WorldOptions) -> Result<Vec<Tile>, ImportError> {
         let region = Region::open(self.path.clone())?;
         let region = region.filter(|region| region.first_chunk == self.first_chunk);
         let tiles = region.map(|region| wanted_tiles(region, options));
@@ -42,7 +43,8 @@ impl RegionEntry {
     }
 }
 
-/// The regions that have wanted tiles, by their place in the world. Messages name a file as `shown`.
+/// The regions that have selected tiles, sorted by position. `shown` gives a file's name for
+/// messages.
 pub(super) fn regions(
     request: &mut Request,
     files: Vec<PathBuf>,
@@ -61,7 +63,7 @@ pub(super) fn regions(
             Err(error) => return Err(error),
         }
     }
-    // Of two files for one place, the game would read the one with the right name.
+    // If two files claim one position, prefer the one with the right name, as the game does.
     regions.sort_by_key(|region| !region.has_own_name);
     let mut by_place = BTreeMap::<_, RegionEntry>::new();
     for region in regions {

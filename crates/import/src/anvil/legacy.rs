@@ -25,7 +25,8 @@ static NAMES: LazyLock<FxHashMap<u16, Vec<String>>> = LazyLock::new(|| {
 /// The full name of a block. An id that only a mod knows gets a name of its own.
 pub(super) fn name(id: u16, variant: u8) -> String {
     let Some(names) = NAMES.get(&id) else { return format!("id:{id}") };
-    // The bits above those that pick the kind say how the block is turned.
+    // The variant's low bits choose the block. Its higher bits give the orientation, and are
+    // ignored.
     let kind = usize::from(variant) % names.len().next_power_of_two();
     format!("minecraft:{}", names.get(kind).unwrap_or(&names[0]))
 }
@@ -34,7 +35,7 @@ pub(super) fn name(id: u16, variant: u8) -> String {
 fn every_numbered_block_has_a_look() {
     for id in (1..=252).chain([255]) {
         for name in (0..16).map(|variant| name(id, variant)) {
-            assert!(super::blocks::Look::of(&name).is_some(), "{name}");
+            assert!(super::blocks::Appearance::of(&name).is_some(), "{name}");
         }
     }
 }

@@ -1,9 +1,11 @@
 //! Minecraft Java worlds in the Anvil format.
 //!
-//! The world is read in batches of *tiles*: the 2 × 2 chunk columns under one stack of nodes.
-//! Workers decode a batch; this thread gives ids to its new blocks, in the order of the tiles,
-//! so that timing cannot change them; and workers pack it. Only one batch is ever unpacked.
+//! The world is read in batches of *tiles*. A tile is the 2 × 2 Minecraft chunks under one column
+//! of nodes. Workers decode a batch. This thread then gives ids to its new blocks, in tile order,
+//! so that timing cannot change them. Finally workers pack the batch. Only one batch is unpacked at
+//! a time.
 
+mod biomes;
 mod blocks;
 mod catalogue;
 mod column;
@@ -14,19 +16,20 @@ mod legacy;
 mod nbt;
 mod region;
 mod tile;
+mod variants;
 mod zipped;
 
 use std::path::{Path, PathBuf};
 
 use farfield_storage::{Chunk, MaterialTable, NodeKey};
 
-use self::catalogue::{Catalogue, Role};
+use self::catalogue::{Catalogue, Mapping};
 use self::index::RegionEntry;
 use self::nbt::State;
 use self::tile::Tile;
 use self::zipped::Unpacked;
 use crate::format::Format;
-use crate::parts::{Notes, Reader};
+use crate::parts::{Notes, Reader, Variant};
 use crate::request::{Request, USE_REGION, counted};
 use crate::{ImportError, Parts};
 
@@ -40,10 +43,12 @@ const BATCH_TILES_PER_WORKER: usize = 8;
 struct World {
     unpacked: Option<Unpacked>,
     regions: Vec<RegionEntry>,
-    /// How many tiles there are up to the end of each region.
+    /// The running total of tiles at the end of each region.
     ends: Vec<u64>,
     catalogue: Catalogue,
-    /// The file and the fault of each region, and of each chunk, that could not be read.
+    /// Whether blocks get no tints and no supports.
+    is_plain: bool,
+    /// The file and the error of each region, and of each Minecraft chunk, that could not be read.
     skipped_regions: Vec<(String, String)>,
     skipped_chunks: Vec<(String, String)>,
     unfinished: u64,
@@ -68,6 +73,7 @@ pub(crate) fn parts(mut request: Request, format: Format) -> Result<Parts, Impor
         regions,
         ends,
         catalogue,
+        is_plain: request.options.solid || request.options.plain_blocks,
         skipped_regions,
         skipped_chunks,
         unfinished: 0,
@@ -75,13 +81,13 @@ pub(crate) fn parts(mut request: Request, format: Format) -> Result<Parts, Impor
     Ok(Parts::new(request, world))
 }
 
-/// A region file as the user knows it.
+/// A region file's path for messages: inside the archive, if the world was zipped.
 fn shown(unpacked: Option<&Unpacked>, path: &Path) -> PathBuf {
     unpacked.map_or(path.into(), |unpacked| unpacked.shown(path))
 }
 
 impl World {
-    /// The tiles that follow the first `done`.
+    /// The next batch of tiles, after the first `done`.
     fn batch(&self, request: &Request, done: u64) -> Result<Vec<Tile>, ImportError> {
         let (size, mut batch) = (BATCH_TILES_PER_WORKER * request.pool.threads(), Vec::new());
         let first = self.ends.partition_point(|&end| end <= done);
@@ -96,13 +102,13 @@ impl World {
         Ok(batch)
     }
 
-    fn roles(
+    fn map(
         &mut self,
         request: &Request,
         kinds: &[(State, u64)],
-    ) -> Result<Vec<Role>, ImportError> {
-        let roles = self.catalogue.roles(kinds);
-        roles.map_err(|error| request.too_large(format!("{error}; {USE_REGION}")))
+    ) -> Result<Vec<Mapping>, ImportError> {
+        let mappings = self.catalogue.map(kinds);
+        mappings.map_err(|error| request.too_large(format!("{error}; {USE_REGION}")))
     }
 }
 
@@ -117,7 +123,10 @@ impl Reader for World {
         done: u64,
     ) -> Result<(u64, Vec<(NodeKey, Chunk)>), ImportError> {
         let (batch, mut named) = (self.batch(request, done)?, Vec::new());
-        for (tile, columns) in request.map(batch, |tile| (tile.clone(), tile.decode()))? {
+        let is_plain = self.is_plain;
+        for (tile, columns) in
+            request.map(batch, move |tile| (tile.clone(), tile.decode(is_plain)))?
+        {
             let mut kept = Vec::new();
             for column in columns {
                 match column {
@@ -129,8 +138,8 @@ impl Reader for World {
                         self.unfinished += 1;
                     }
                     Ok(column) => {
-                        let roles = self.roles(request, &column.kinds)?;
-                        kept.push((column, roles));
+                        let mappings = self.map(request, &column.kinds)?;
+                        kept.push((column, mappings));
                     }
                 }
             }
@@ -158,13 +167,18 @@ impl Reader for World {
         let kinds = self.catalogue.kinds();
         let kinds = kinds.map(|(state, blocks)| (state.name.clone(), state.waterlogged, blocks));
         let skipped = self.skipped_chunks.clone();
-        Notes { kinds: kinds.collect(), skipped, unfinished: self.unfinished }
+        let variants = self.catalogue.kinds().map(|(state, _)| state.variant.clone());
+        let variants = (!self.is_plain).then(|| variants.collect());
+        Notes { kinds: kinds.collect(), variants, skipped, unfinished: self.unfinished }
     }
 
     fn recall(&mut self, request: &Request, notes: Notes) -> Result<(), ImportError> {
-        // Meeting the same kinds in the same order gives them the same ids.
-        for (name, waterlogged, blocks) in notes.kinds {
-            self.roles(request, &[(State { name, waterlogged }, blocks)])?;
+        // Replaying the block states in their original order gives them the same ids.
+        self.is_plain = notes.variants.is_none();
+        let variants =
+            notes.variants.into_iter().flatten().chain(std::iter::repeat(Variant::Plain));
+        for ((name, waterlogged, blocks), variant) in notes.kinds.into_iter().zip(variants) {
+            self.map(request, &[(State { name, waterlogged, variant }, blocks)])?;
         }
         self.unfinished = notes.unfinished;
         let mut skipped = notes.skipped.into_iter();
@@ -189,7 +203,7 @@ impl Reader for World {
     }
 }
 
-/// Notes something unreadable, or fails on it, as the options say.
+/// Records unreadable data under `--skip-damaged`, and otherwise fails.
 fn skip(
     request: &Request,
     skipped: &mut Vec<(String, String)>,

@@ -1,4 +1,4 @@
-//! The parts of a chunk's NBT that hold blocks, in the forms of every era.
+//! The NBT fields of a Minecraft chunk that hold blocks, for every game version.
 
 use std::fmt;
 
@@ -8,15 +8,16 @@ use serde::{Deserialize, Deserializer};
 
 use super::blocks::is_wet_by_default;
 use crate::error::Fault;
+use crate::parts::Variant;
 
 /// The game's own limit on nesting.
 const MAX_DEPTH: u32 = 512;
-/// The most values in a chunk, with an array counted as one.
+/// The most values in a Minecraft chunk, with an array counted as one.
 const MAX_VALUES: u32 = 1 << 22;
 /// The longest list or array among those that are read.
 const MAX_LENGTH: usize = 8192;
 
-/// A chunk's root from 1.18 on. Before, the same fields are one step down, in `Level`.
+/// A Minecraft chunk's root tag from 1.18 on. Earlier versions nest the same fields in `Level`.
 #[derive(Deserialize)]
 pub(super) struct Root {
     #[serde(rename = "DataVersion")]
@@ -33,10 +34,11 @@ pub(super) struct Root {
     below_zero_retrogen: Option<Retrogen>,
 }
 
-/// A chunk from before 1.18 that waits for ground under y = 0. Its `Status` has been reset.
+/// Marks a Minecraft chunk from before 1.18 whose ground below y = 0 is still to be generated. The
+/// game has reset its `Status`.
 #[derive(Deserialize)]
 struct Retrogen {
-    /// How far it had come. The game records `full` as the stage before that.
+    /// The status before that reset. The game records `full` as the stage just before it.
     target_status: Option<String>,
 }
 
@@ -50,6 +52,9 @@ pub(super) struct Body {
     pub(super) status: Option<String>,
     #[serde(rename = "TerrainPopulated", default)]
     pub(super) populated: bool,
+    /// Before 1.18: the numbers of the biomes.
+    #[serde(rename = "Biomes")]
+    pub(super) biomes: Option<Value>,
     #[serde(rename = "Sections")]
     pub(super) sections: Option<Vec<Section>>,
 }
@@ -63,7 +68,7 @@ pub(super) struct Section {
     #[serde(rename = "block_states")]
     pub(super) container: Option<Container>,
     #[serde(rename = "biomes")]
-    pub(super) biomes: Option<IgnoredAny>,
+    pub(super) biomes: Option<Value>,
     /// From 1.13 to 1.17.
     pub(super) palette: Option<Vec<State>>,
     pub(super) block_states: Option<LongArray>,
@@ -82,11 +87,13 @@ pub(super) struct Container {
     pub(super) data: Option<LongArray>,
 }
 
-/// A block, with the one property that matters here.
+/// A block state: the block's name, and the only property that farfield uses.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct State {
     pub(super) name: String,
     pub(super) waterlogged: bool,
+    /// What the block's surroundings make of it. Parsing leaves this plain.
+    pub(super) variant: Variant,
 }
 
 impl<'de> Deserialize<'de> for State {
@@ -111,7 +118,7 @@ impl<'de> Visitor<'de> for StateVisitor {
             return Err(E::custom("a palette entry has an impossible name"));
         }
         let name = if name.contains(':') { name.into() } else { format!("minecraft:{name}") };
-        Ok(State { waterlogged: is_wet_by_default(&name), name })
+        Ok(State { waterlogged: is_wet_by_default(&name), name, variant: Variant::Plain })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<State, A::Error> {
@@ -146,7 +153,7 @@ impl<'de> Visitor<'de> for StateVisitor {
     }
 }
 
-/// A chunk's `DataVersion`, which is 0 before 1.9, and its fields.
+/// Parses a Minecraft chunk into its `DataVersion`, which is 0 before 1.9, and its fields.
 pub(super) fn parse(bytes: &[u8]) -> Result<(i32, Body), String> {
     check_structure(bytes).map_err(|fault| match fault {
         Fault::Damaged(why) => format!("has corrupt NBT ({why})"),
@@ -163,11 +170,11 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(i32, Body), String> {
     {
         status = Some("full".into());
     }
-    let body = level.unwrap_or(Body { x, z, status, populated: false, sections });
+    let body = level.unwrap_or(Body { x, z, status, populated: false, biomes: None, sections });
     Ok((data_version.unwrap_or(0), body))
 }
 
-/// Whether it is a chunk from before 1.13, in whose sections a mod keeps a palette of ids.
+/// Whether this is a Minecraft chunk from before 1.13 in which a mod keeps palettes of numeric ids.
 fn has_numbered_palette(bytes: &[u8]) -> bool {
     #[derive(Deserialize)]
     #[serde(rename_all = "PascalCase")]
@@ -188,8 +195,8 @@ pub(super) fn unknown_form(why: &str) -> String {
     format!("is in an unknown form ({why:.200})")
 }
 
-/// Walks the whole tree once. `fastnbt` recurses without limit, and panics on a list of end
-/// tags, so it is only given what has passed.
+/// Validates the whole NBT tree before `fastnbt` sees it, because that crate recurses without limit
+/// and panics on a list of end tags.
 fn check_structure(bytes: &[u8]) -> Result<(), Fault> {
     let mut walk = Walk { rest: bytes, values: 0 };
     if walk.number(1)? != COMPOUND {
@@ -217,7 +224,7 @@ impl Walk<'_> {
         Ok(self.take(bytes)?.iter().fold(0, |number, &byte| number << 8 | usize::from(byte)))
     }
 
-    /// Passes a count and that many items.
+    /// Skips a length prefix and that many items.
     fn counted(&mut self, count_bytes: usize, item_bytes: usize) -> Result<(), Fault> {
         let count = self.number(count_bytes)?;
         self.take(count.saturating_mul(item_bytes)).map(drop)

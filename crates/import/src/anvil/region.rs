@@ -1,4 +1,4 @@
-//! A region file: where its 32 × 32 chunks are in the file, and where they are in the world.
+//! A region file: the file offsets of its 32 × 32 Minecraft chunks, and its position in the world.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -11,25 +11,26 @@ use super::column::{Column, MAX_CHUNK_COORDINATE, NO_POSITION};
 use super::compression::{MAX_CHUNK_BYTES, decompress};
 use crate::ImportError;
 
-/// Chunks along each side of a region.
+/// Minecraft chunks along each side of a region.
 pub(super) const SIDE: i32 = 32;
 const SECTOR_BYTES: u64 = 4096;
 const HEADER_SECTORS: u64 = 2;
-/// Added to the compression scheme of a chunk that is stored in a file of its own.
+/// Added to the compression scheme of a Minecraft chunk that is in a separate `.mcc` file.
 const EXTERNAL: u8 = 128;
-/// How many chunks are tried in learning where a region is.
+/// The most Minecraft chunks that are decoded to find a region's position.
 const PROBES: usize = 16;
 
 pub(super) struct Region {
     pub(super) path: PathBuf,
-    /// The chunk coordinates of slot (0, 0).
+    /// The coordinates of the region's first Minecraft chunk.
     pub(super) first_chunk: IVec2,
-    /// For each slot, its first sector above its count of sectors. 0 is an empty slot.
+    /// The location table. Each entry is a first sector in its high 24 bits and a sector count in
+    /// its low 8, or 0 if the Minecraft chunk is absent.
     locations: Vec<u32>,
 }
 
 impl Region {
-    /// Reads the header. A file without chunks gives `None`.
+    /// Reads the header. Returns `None` for a file with no Minecraft chunks.
     pub(super) fn open(path: PathBuf) -> Result<Option<Self>, ImportError> {
         let _zone = zone!("open region");
         let damaged = |path, cause| Err(ImportError::DamagedRegion { path, cause });
@@ -43,20 +44,21 @@ impl Region {
         let named = first_chunk_by_name(&path);
         let mut region = Self { path, first_chunk: named.unwrap_or_default(), locations };
 
-        // Files get renamed, so the chunks' own word on where they are counts for more.
-        let slots = (0..region.locations.len() as i32).map(|n| IVec2::new(n % SIDE, n / SIDE));
-        let slots: Vec<_> = slots.filter(|&slot| region.has(slot)).take(PROBES).collect();
+        // Files get renamed, so trust the coordinates inside the Minecraft chunks over the file's
+        // name.
+        let locals = (0..region.locations.len() as i32).map(|n| IVec2::new(n % SIDE, n / SIDE));
+        let locals: Vec<_> = locals.filter(|&local| region.has(local)).take(PROBES).collect();
         let mut first_failure = None;
-        for slot in slots {
-            let cause = match region.decode(slot) {
-                Ok(column) if column.position & (SIDE - 1) == slot => {
-                    region.first_chunk = column.position - slot;
+        for local in locals {
+            let cause = match region.decode(local) {
+                Ok(column) if column.position & (SIDE - 1) == local => {
+                    region.first_chunk = column.position - local;
                     return Ok(Some(region));
                 }
                 Ok(column) => misplaced(&column),
                 Err(cause) => cause,
             };
-            first_failure.get_or_insert((slot, cause));
+            first_failure.get_or_insert((local, cause));
         }
         match first_failure {
             None => Ok(None),
@@ -67,8 +69,8 @@ impl Region {
                     .into(),
             }),
             Some(_) if named.is_some() => Ok(Some(region)),
-            Some((slot, cause)) => {
-                let cause = format!("it may be no region: the chunk in slot {slot} {cause}");
+            Some((local, cause)) => {
+                let cause = format!("it may be no region: the chunk in slot {local} {cause}");
                 damaged(region.path, cause)
             }
         }
@@ -79,26 +81,26 @@ impl Region {
         first_chunk_by_name(&self.path) == Some(self.first_chunk)
     }
 
-    fn location(&self, slot: IVec2) -> u32 {
-        self.locations[(slot.y * SIDE + slot.x) as usize]
+    fn location(&self, local: IVec2) -> u32 {
+        self.locations[(local.y * SIDE + local.x) as usize]
     }
 
-    pub(super) fn has(&self, slot: IVec2) -> bool {
-        self.location(slot) != 0
+    pub(super) fn has(&self, local: IVec2) -> bool {
+        self.location(local) != 0
     }
 
-    /// The chunk in an occupied slot, or a sentence on what is wrong with it.
-    pub(super) fn column(&self, slot: IVec2) -> Result<Column, String> {
-        let position = self.first_chunk + slot;
+    /// Decodes a Minecraft chunk that is present, given its coordinates within the region.
+    pub(super) fn column(&self, local: IVec2) -> Result<Column, String> {
+        let position = self.first_chunk + local;
         let placed = |column: Column| {
             if column.position == position { Ok(column) } else { Err(misplaced(&column)) }
         };
         let located = |cause| format!("chunk ({}, {}) {cause}", position.x, position.y);
-        self.decode(slot).and_then(placed).map_err(located)
+        self.decode(local).and_then(placed).map_err(located)
     }
 
-    fn decode(&self, slot: IVec2) -> Result<Column, String> {
-        let sector = u64::from(self.location(slot) >> 8);
+    fn decode(&self, local: IVec2) -> Result<Column, String> {
+        let sector = u64::from(self.location(local) >> 8);
         if sector < HEADER_SECTORS {
             return Err("overlaps the file's header".into());
         }
@@ -109,8 +111,8 @@ impl Region {
         let [a, b, c, d, scheme] = read(0, 5)?[..] else {
             return Err("lies beyond the end of the file".into());
         };
-        let stored = if scheme >= EXTERNAL {
-            let position = self.first_chunk + slot;
+        let compressed = if scheme >= EXTERNAL {
+            let position = self.first_chunk + local;
             let name = format!("c.{}.{}.mcc", position.x, position.y);
             read_at(&self.path.with_file_name(&name), 0, MAX_CHUNK_BYTES)
                 .map_err(|error| format!("is kept in {name}, which cannot be read ({error})"))?
@@ -122,13 +124,13 @@ impl Region {
             }
             // Some tools forget to count that byte. Every stream marks its own end, so
             // reading one more does no harm, and the checksum is still checked.
-            let stored = read(5, length)?;
-            if (stored.len() as u64) < length - 1 {
+            let compressed = read(5, length)?;
+            if (compressed.len() as u64) < length - 1 {
                 return Err("is cut short by the end of the file".into());
             }
-            stored
+            compressed
         };
-        Column::decode(&decompress(scheme % EXTERNAL, stored)?)
+        Column::decode(&decompress(scheme % EXTERNAL, compressed)?)
     }
 }
 
@@ -136,7 +138,7 @@ fn misplaced(column: &Column) -> String {
     format!("says that it belongs at ({}, {})", column.position.x, column.position.y)
 }
 
-/// From a name of the form `r.X.Z.mca`.
+/// The coordinates of a region's first Minecraft chunk, from a file name of the form `r.X.Z.mca`.
 fn first_chunk_by_name(path: &Path) -> Option<IVec2> {
     let name = path.file_name()?.to_str()?.to_ascii_lowercase();
     let (x, z) = name.strip_prefix("r.")?.strip_suffix(".mca")?.split_once('.')?;

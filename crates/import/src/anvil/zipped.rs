@@ -1,10 +1,9 @@
 //! A zipped world. Regions are read out of order, so one dimension is unpacked to a temporary folder.
 
-use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use farfield_files::TemporaryFolder;
 use farfield_profile::zone;
-use tempfile::TempDir;
 
 use super::folder;
 use crate::ImportError;
@@ -12,16 +11,17 @@ use crate::archive::{Archive, Member};
 use crate::folder::{has_extension, plain_name};
 use crate::request::Request;
 
-/// A region can address 64 GiB, and real ones have some tens of MiB.
+/// The largest region file that is unpacked. The format allows 64 GiB, but real ones are tens of
+/// MiB.
 const MAX_REGION_BYTES: u64 = 1 << 30;
 
 pub(super) struct Unpacked {
-    folder: TempDir,
+    folder: TemporaryFolder,
     archive: PathBuf,
 }
 
 impl Unpacked {
-    /// The folder, and the region files in it that the request means.
+    /// Unpacks the requested dimension, and returns the folder and its region files.
     pub(super) fn new(request: &Request) -> Result<(Self, Vec<PathBuf>), ImportError> {
         let _zone = zone!("unzip world");
         let failed = ImportError::temporary(request.path);
@@ -32,12 +32,11 @@ impl Unpacked {
             .retain(|one| is_level(one) || has_extension(&one.name, &["mca", "mcc", "mcr", "ldb"]));
         let root = world_folder(request, &members)?;
 
-        // Empty files are enough to choose the dimension by.
-        let folder = tempfile::Builder::new().prefix("farfield-").tempdir().map_err(&failed)?;
+        // Create empty files first. Their names are enough to choose the dimension.
+        let folder = TemporaryFolder::new().map_err(&failed)?;
         let place = |member: &Member| folder.path().join(&member.name);
-        for path in members.iter().map(place) {
-            path.parent().map_or(Ok(()), fs::create_dir_all).map_err(&failed)?;
-            File::create(path).map_err(&failed)?;
+        for member in &members {
+            folder.create_file(&member.name).map_err(&failed)?;
         }
         let regions = folder::region_files(request, &folder.path().join(root))?;
         let chosen = regions.first().and_then(|file| file.parent());
@@ -48,18 +47,19 @@ impl Unpacked {
                     request.too_large(format!("{name} has more than 1 GiB; unzip the world"))
                 );
             }
-            archive.unpack(member, &mut File::create(place(member)).map_err(&failed)?)?;
+            archive.unpack(member, &mut folder.create_file(&member.name).map_err(&failed)?)?;
         }
         Ok((Self { folder, archive: request.path.into() }, regions))
     }
 
-    /// A file of the folder, as the user knows it.
+    /// An unpacked file's path inside the archive, for messages.
     pub(super) fn shown(&self, path: &Path) -> PathBuf {
         path.strip_prefix(self.folder.path()).map_or(path.into(), |name| self.archive.join(name))
     }
 }
 
-/// Where in the archive the world is: at its `level.dat`, or else around all of its regions.
+/// The world's folder in the archive: the one with `level.dat`, or else the one that holds all
+/// regions.
 fn world_folder<'a>(request: &Request, members: &'a [Member]) -> Result<&'a Path, ImportError> {
     let folder_of = |member: &'a Member| member.name.parent().unwrap_or(Path::new(""));
     let levels = members.iter().filter(|member| plain_name(&member.name) == "level.dat");

@@ -1,14 +1,14 @@
-//! Parsing a .vox file, strictly.
+//! Parses a .vox file strictly.
 //!
-//! `dot_vox` passes over chunks that it cannot parse, which renumbers all that follow, and it
-//! drops the ids of nodes and layers. So the chunks are listed here first, and its result is
-//! checked against that list.
+//! `dot_vox` skips RIFF chunks that it cannot parse, which renumbers all that follow, and it drops
+//! the ids of nodes and layers. So the RIFF chunks are listed here first, and the result of
+//! `dot_vox` is checked against that list.
 
 use dot_vox::{DotVoxData, Layer, SceneNode};
 use farfield_profile::zone;
 use rustc_hash::FxHashMap;
 
-use super::chunks::{list_chunks, model_size, standardise, word};
+use super::riff::{list_chunks, model_size, standardise, word};
 use crate::ImportError;
 use crate::error::Fault;
 use crate::request::{Request, counted};
@@ -18,9 +18,9 @@ const GLASS_TRANSPARENCY: f32 = 0.25;
 
 pub(super) struct VoxFile {
     pub(super) data: DotVoxData,
-    /// The place in `data.scenes` of each node id.
+    /// Maps each scene node's id to its index in `data.scenes`.
     nodes: FxHashMap<u32, usize>,
-    /// The place in `data.layers` of each layer id.
+    /// Maps each layer's id to its index in `data.layers`.
     layers: FxHashMap<u32, usize>,
     /// The palette indices that `MATT` chunks, the older form of materials, call glass.
     old_glass: Vec<u32>,
@@ -83,7 +83,7 @@ impl VoxFile {
                     format!("a voxel lies outside its model, whose size is {size:?}").into()
                 );
             }
-            // The parser reads colour 0 as colour 1.
+            // `dot_vox` reads colour 0 as colour 1, so use the raw records to drop those voxels.
             let mut colours = records.iter().map(|record| record[3]);
             model.voxels.retain(|_| colours.next() != Some(0));
             colourless += (records.len() - model.voxels.len()) as u64;

@@ -1,10 +1,11 @@
 //! MagicaVoxel scenes: places every visible model and packs the result.
 //!
-//! A model may be placed many times, so the world can be far larger than its file. It is made in
-//! *tiles*: cubes as wide as the widest model, so that none touches more than eight.
+//! A model may be instanced many times, so the world can be far larger than its file. It is built
+//! in *tiles*: cubes as wide as the largest possible model, so that no model touches more than
+//! eight.
 
-mod chunks;
 mod file;
+mod riff;
 mod scene;
 
 use std::sync::Arc;
@@ -27,7 +28,8 @@ const MAX_PLACED_VOXELS: u64 = 1 << 30;
 /// A tile is a node of this level.
 const TILE_LEVEL: u8 = 3;
 
-/// A node's palette indices, x fastest, then z, then y. Index 0 is air, so they are its ids too.
+/// A node's palette indices, x fastest, then z, then y. They are also its material ids, with 0 as
+/// air.
 type Indices = Box<[u8]>;
 /// The index of a tile, and the number of a placement that reaches into it.
 type Overlap = ([i32; 3], u32);
@@ -124,7 +126,7 @@ fn offset([x, y, z]: [usize; 3]) -> usize {
 }
 
 impl Scene {
-    /// The wanted nodes of the tile whose overlaps begin at `start`.
+    /// Builds the selected nodes of the tile whose overlaps begin at `start`.
     fn place(&self, start: usize, wants: impl Fn(NodeKey) -> bool) -> Vec<(NodeKey, Indices)> {
         let _zone = zone!("place models");
         let (tile, mut nodes) = (self.overlaps[start].0, FxHashMap::<_, Indices>::default());
@@ -135,7 +137,7 @@ impl Scene {
                 let (key, cell) = block.locate(0);
                 if (key.index >> TILE_LEVEL).to_array() == tile && wants(key) {
                     let indices = nodes.entry(key).or_insert_with(|| vec![0; EDGE.pow(3)].into());
-                    // The parser counts colours from 0, and the file from 1.
+                    // `dot_vox` counts colours from 0, and the file from 1.
                     indices[offset(cell.xyz())] = voxel.i + 1;
                 }
             }

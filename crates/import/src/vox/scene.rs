@@ -7,7 +7,7 @@ use glam::I64Vec3;
 use super::file::VoxFile;
 use crate::error::Fault;
 
-/// The longest path from the root. A cycle passes it too.
+/// The deepest scene graph that is read. The limit also catches cycles.
 const MAX_DEPTH: usize = 256;
 /// The most nodes visited, counting a shared one each time.
 const MAX_VISITS: u32 = 1 << 22;
@@ -22,7 +22,7 @@ struct Transform {
 impl Transform {
     const IDENTITY: Self = Self { rows: I64Vec3::AXES, shift: I64Vec3::ZERO };
 
-    /// From the `_r` and `_t` of a key frame.
+    /// Parses the rotation `_r` and the translation `_t` of a key frame.
     fn of_frame(frame: &Dict) -> Result<Self, String> {
         let mut transform = Self::IDENTITY;
         if let Some(text) = frame.get("_r") {
@@ -43,7 +43,7 @@ impl Transform {
         I64Vec3::from_array(self.rows.map(|row| row.dot(vector)))
     }
 
-    /// `inner`, and then `self`.
+    /// Composes the transforms: `inner` is applied first.
     fn after(self, inner: Self) -> Self {
         let [x, y, z] = inner.rows;
         let rows = self.rows.map(|row| row.x * x + row.y * y + row.z * z);
@@ -51,7 +51,8 @@ impl Transform {
     }
 }
 
-/// Two bits each give the column of the first two rows' entries, and three more the signs.
+/// Decodes a packed rotation. Two 2-bit fields give the column of the non-zero entry in the first
+/// two rows, and three more bits give the signs.
 fn rotation_rows(code: u8) -> Option<[I64Vec3; 3]> {
     let (first, second) = (usize::from(code & 3), usize::from(code >> 2 & 3));
     (first != second && first < 3 && second < 3 && code < 128).then(|| {
@@ -64,7 +65,7 @@ fn rotation_rows(code: u8) -> Option<[I64Vec3; 3]> {
 /// One instance of a model.
 pub(super) struct Placement {
     pub(super) model: usize,
-    /// From a voxel's coordinates to its cell's.
+    /// Maps a voxel's coordinates in the model to those in the scene.
     transform: Transform,
 }
 
@@ -72,8 +73,8 @@ impl Placement {
     fn new(file: &VoxFile, model: usize, outer: Transform) -> Result<Self, String> {
         let missing = || format!("its scene uses model {model}, which is missing");
         let pivot = size_of_model(file.data.models.get(model).ok_or_else(missing)?) / 2;
-        // It is the voxel's centre that turns about the pivot. The floor of the turned half
-        // step is 0 or, on an axis that was reversed, −1.
+        // Voxels rotate about the pivot by their centres. The rotated half-voxel offset floors to
+        // 0, or to −1 on a reversed axis.
         let shift = outer.shift - outer.rotate(pivot) + (outer.rotate(I64Vec3::ONE) >> 1);
         Ok(Self { model, transform: Transform { shift, ..outer } })
     }

@@ -67,6 +67,12 @@ impl Tiff {
         )
     }
 
+    /// Replaces each tile's bytes, as a compression does.
+    pub(crate) fn packed(mut self, method: u16, pack: impl Fn(&[u8]) -> Vec<u8>) -> Self {
+        self.tiles.iter_mut().for_each(|tile| *tile = pack(tile));
+        self.shorts(259, &[method])
+    }
+
     pub(crate) fn shorts(self, tag: u16, values: &[u16]) -> Self {
         self.with(tag, 3, values.len(), values.iter().flat_map(|one| one.to_le_bytes()).collect())
     }
@@ -120,3 +126,30 @@ impl Tiff {
         [with_tiles_at(with_tiles_at(0).len() as u32), self.tiles.concat()].concat()
     }
 }
+
+/// An ASCII grid in UTM's range of coordinates, with cells of 5 m.
+pub(crate) fn ascii_grid(
+    [width, depth]: [usize; 2],
+    height: impl Fn(usize, usize) -> f32,
+) -> String {
+    let row = |z| Vec::from_iter((0..width).map(|x| height(x, z).to_string())).join(" ") + "\n";
+    let corner = "xllcorner 400000\nyllcorner 5000000\ncellsize 5\nNODATA_value -1";
+    format!("ncols {width}\nnrows {depth}\n{corner}\n{}", String::from_iter((0..depth).map(row)))
+}
+
+/// The same grid as a list of points.
+pub(crate) fn points([width, depth]: [usize; 2], height: impl Fn(usize, usize) -> f32) -> String {
+    let line = |(x, z)| format!("{}.5 {}.5 {}\n", 400_002 + 5 * x, 5_000_097 - 5 * z, height(x, z));
+    (0..width * depth).map(|n| line((n % width, n / width))).collect()
+}
+
+/// Side files: a world file for cells of 5 m, UTM zone 32, and a scale and an offset in decimetres.
+pub(crate) const WORLD_FILE: &str = "5\n0\n0\n-5\n400002.5\n5099997.5\n";
+pub(crate) const UTM_32: &str = concat!(
+    r#"PROJCS["UTM 32",GEOGCS["GCS",DATUM["D",SPHEROID["WGS",6378137.0,298.257223563]],"#,
+    r#"PRIMEM["Greenwich",0.0],UNIT["Degree",0.0174532925199433]],PROJECTION["Transverse_Mercator"],"#,
+    r#"PARAMETER["False_Easting",500000.0],PARAMETER["Central_Meridian",9.0],"#,
+    r#"PARAMETER["Scale_Factor",0.9996],UNIT["Meter",1.0]]"#,
+);
+pub(crate) const AUXILIARY: &str = r#"<PAMDataset><PAMRasterBand band="2"><Scale>9</Scale></PAMRasterBand>
+<PAMRasterBand band="1"><UnitType>dm</UnitType><Scale>2</Scale><Offset>500</Offset></PAMRasterBand></PAMDataset>"#;

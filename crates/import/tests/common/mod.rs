@@ -3,20 +3,21 @@
 
 pub(crate) mod anvil;
 pub(crate) mod elevation;
+pub(crate) mod scenes;
 pub(crate) mod vox;
 
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use farfield_import::{ImportError, ImportOptions, Imported};
+use farfield_import::{ImportError, Imported, WorldOptions};
 use farfield_jobs::Pool;
 use farfield_storage::{
     Axis, BlockBox, BlockPos, Class, EDGE, Facing, Fill, Material, MaterialId, Node, occupied_nodes,
 };
 
-pub(crate) fn options(change: impl FnOnce(&mut ImportOptions)) -> ImportOptions {
-    let mut options = ImportOptions::default();
+pub(crate) fn options(change: impl FnOnce(&mut WorldOptions)) -> WorldOptions {
+    let mut options = WorldOptions::default();
     change(&mut options);
     options
 }
@@ -25,7 +26,7 @@ pub(crate) fn pool(threads: usize) -> Pool {
     Pool::new(NonZeroUsize::new(threads).unwrap()).unwrap()
 }
 
-pub(crate) fn open(path: &Path, options: &ImportOptions) -> Result<Imported, ImportError> {
+pub(crate) fn open(path: &Path, options: &WorldOptions) -> Result<Imported, ImportError> {
     farfield_import::open(path, options, &pool(2), &mut |done, total| assert!(done <= total))
 }
 
@@ -33,11 +34,21 @@ pub(crate) fn open(path: &Path, options: &ImportOptions) -> Result<Imported, Imp
 pub(crate) fn open_bytes(
     name: &str,
     bytes: &[u8],
-    options: &ImportOptions,
+    options: &WorldOptions,
 ) -> Result<Imported, ImportError> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), bytes).unwrap();
     open(&folder.path().join(name), options)
+}
+
+/// Opens a temporary folder of these files.
+pub(crate) fn open_folder(
+    files: &[(&str, Vec<u8>)],
+    options: &WorldOptions,
+) -> Result<Imported, ImportError> {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, bytes)| anvil::write(&folder.path().join(name), bytes));
+    open(folder.path(), options)
 }
 
 /// Asserts an error, other than a worker's panic, whose message has all these words.

@@ -10,7 +10,7 @@ pub(super) struct Axis {
 }
 
 impl Axis {
-    /// From zero to the first round number that holds every value.
+    /// A linear axis from zero to the first round number at or above every value.
     pub(super) fn linear(title: &str, values: impl IntoIterator<Item = f64>) -> Self {
         let most = Some(extent(values)[1]).filter(|most| *most > 0.0).unwrap_or(1.0);
         let decade = 10_f64.powf((most / 5.0).log10().floor());
@@ -21,7 +21,7 @@ impl Axis {
         Self { title: title.into(), ticks, is_logarithmic: false, range: [0.0, steps * step] }
     }
 
-    /// Logarithmic if the values span more than a factor of 20, and else linear from zero.
+    /// A logarithmic axis if the values span more than a factor of 20, and otherwise a linear one.
     pub(super) fn fitting(title: &str, values: impl IntoIterator<Item = f64>) -> Self {
         let [least, most] = extent(values);
         if least <= 0.0 || most <= 20.0 * least {
@@ -41,7 +41,7 @@ impl Axis {
         }
     }
 
-    /// A tick at each of the values, and a margin at both ends.
+    /// An axis with a tick at each value, and a margin at both ends.
     pub(super) fn at(title: &str, values: &[f64]) -> Self {
         let [least, most] = extent(values.iter().copied());
         let is_logarithmic = least > 0.0 && most >= 8.0 * least;
@@ -57,14 +57,14 @@ impl Axis {
         }
     }
 
-    /// The names at 0, 1, 2 and so on.
+    /// A categorical axis, with the names at 0, 1, 2 and so on.
     pub(super) fn named(title: &str, names: &[&str]) -> Self {
         let ticks = (0..).zip(names).map(|(n, name)| (f64::from(n), name.to_string())).collect();
         let range = [-0.5, names.len() as f64 - 0.5];
         Self { title: title.into(), ticks, is_logarithmic: false, range }
     }
 
-    /// From 0 at its start to 1 at its end.
+    /// The position of `value` along the axis, from 0 to 1.
     pub(super) fn place(&self, value: f64) -> f64 {
         let scale = |value: f64| if self.is_logarithmic { value.ln() } else { value };
         let [low, high] = self.range.map(scale);

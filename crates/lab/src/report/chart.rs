@@ -1,4 +1,4 @@
-//! Charts as SVG that stands alone: plain shapes and text, with no style sheet.
+//! Draws charts as self-contained SVG: plain shapes and text, with no style sheet.
 
 use std::fmt::Write;
 
@@ -25,9 +25,9 @@ pub(super) struct Series {
     /// A dashed series goes with the solid one of its colour, and is not in the legend.
     pub(super) is_dashed: bool,
     pub(super) points: Vec<[f64; 2]>,
-    /// Each is an x, and the two ends of a bar.
+    /// Each error bar's x, lower y and upper y.
     pub(super) error_bars: Vec<[f64; 3]>,
-    /// A few letters beside each point.
+    /// A short label for each point.
     pub(super) notes: Vec<String>,
 }
 
@@ -38,7 +38,7 @@ pub(super) enum Marks {
     Both,
 }
 
-/// A chart's title, and a line under it that goes wherever the chart is pasted.
+/// A chart's title, and a subtitle with the conditions of the measurement.
 pub(super) struct Heading<'a>(pub(super) &'a str, pub(super) &'a str);
 
 impl Series {
@@ -47,12 +47,12 @@ impl Series {
     }
 }
 
-/// Every value on one axis.
+/// Every point's coordinate on one axis: 0 for x, 1 for y.
 pub(super) fn all(series: &[Series], axis: usize) -> impl Iterator<Item = f64> {
     series.iter().flat_map(|one| &one.points).map(move |point| point[axis])
 }
 
-/// `budget` is an axis, 0 or 1, and the value on it that means 60 FPS.
+/// Draws a line chart. `budget` marks 60 FPS: it holds the axis (0 or 1), and the value on it.
 pub(super) fn lines(
     heading: Heading<'_>,
     [x, y]: [Axis; 2],
@@ -92,12 +92,12 @@ pub(super) fn lines(
         for &[x, low, high] in &one.error_bars {
             let (x, ends) = (across(x), [up(low), up(high)]);
             svg.line([x, ends[0], x, ends[1]], colour, "");
-            // A bar that runs off the chart has no end.
+            // An error bar gets no cap where it runs off the chart.
             for end in ends.into_iter().filter(|&end| TOP < end && end < bottom) {
                 svg.line([x - 4.0, end, x + 4.0, end], colour, "");
             }
         }
-        // Above and below by turns, since curves often run side by side.
+        // Labels alternate above and below, since curves often run side by side.
         let rise = if one.colour % 2 == 0 { -8.0 } else { 16.0 };
         for ([x, y], note) in points.clone().zip(&one.notes) {
             let style = format!(r#"text-anchor="middle" font-size="10" fill="{colour}""#);
@@ -115,7 +115,7 @@ pub(super) fn lines(
     svg.finish(heading, bottom, &Vec::from_iter(named.map(|one| (&*one.label, colour(one.colour)))))
 }
 
-/// A bar for each row, made of a length for each of `parts`, which are names and colours.
+/// Draws a stacked bar for each row. `parts` holds the name and the colour of each segment.
 pub(super) fn stacks(
     heading: Heading<'_>,
     unit: &str,
@@ -152,7 +152,7 @@ pub(super) fn colour(n: usize) -> &'static str {
     COLOURS[n % COLOURS.len()]
 }
 
-/// The end of a label tells more than its start, as that of a path does.
+/// Shortens a long label by cutting its start, since the end says more, as in a path.
 fn shortened(label: &str) -> String {
     match label.chars().count().saturating_sub(MAX_LABEL_LETTERS) {
         0 => label.into(),

@@ -7,7 +7,7 @@ use crate::Figure;
 use crate::case::CaseResults;
 use crate::measure::FRAME_BUDGET_MS;
 
-/// The cases that differ only in their pixel target are one curve.
+/// Plots FLIP against `cost`. Cases that differ only in their pixel target form one curve.
 pub(super) fn against(
     heading: Heading<'_>,
     unit: &str,

@@ -1,19 +1,28 @@
-//! The sentences that the terminal and the page share.
+//! The conclusions and warnings that appear both in the terminal and in the HTML report.
 
 use std::collections::BTreeSet;
 
 use super::sweep::series;
 use super::{percent, thousands};
-use crate::case::CaseResults;
+use crate::case::{CaseResults, first_of};
 use crate::machine::Machine;
 use crate::measure::FRAME_BUDGET_MS;
 use crate::statistics::mean;
 
-/// What the runs show, and what went wrong in them.
+/// Sentences on what the runs show, and on their failures and warnings.
 pub(super) fn findings(machine: &Machine, groups: &[CaseResults<'_>]) -> Vec<String> {
     let mut lines = farthest(machine, groups);
     if groups.iter().any(|group| group.figures.len() == 1) {
         lines.push("One run gives no confidence interval: use --runs 5 for one.".into());
+    }
+    let differences = |group| groups[first_of(groups, group)].case.scene_differences(group.case);
+    let of_scene =
+        Vec::from_iter(BTreeSet::from_iter(groups.iter().flat_map(differences))).join(" and ");
+    if !of_scene.is_empty() {
+        lines.push(format!(
+            "Sweeping {of_scene} changes the scene. A ratio marked \"another scene\" compares two different \
+             pictures, each with its own truth."
+        ));
     }
     for group in groups {
         let errors = group.runs.iter().filter_map(|run| run.error.as_ref());

@@ -53,7 +53,7 @@ fn at(group: &CaseResults<'_>, like: &LevelStats) -> LevelStats {
     group.levels().iter().find(|one| one.level == like.level).copied().unwrap_or_default()
 }
 
-/// A row for each case, and a column for each level.
+/// A table of `count`, with a row for each case and a column for each level.
 pub(super) fn matrix(groups: &[CaseResults<'_>], count: fn(&LevelStats) -> u64) -> Table {
     let used = used(groups.iter());
     let mut table =

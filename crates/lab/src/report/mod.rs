@@ -7,6 +7,7 @@ mod findings;
 mod levels;
 mod page;
 mod plots;
+mod scorecard;
 mod spreadsheet;
 mod summary;
 mod sweep;
@@ -14,7 +15,7 @@ mod table;
 
 use std::path::PathBuf;
 
-use farfield_engine::output::write_whole;
+use farfield_files::{OutputError, write_whole};
 
 pub use self::levels::level_table;
 pub(crate) use self::page::START;
@@ -30,8 +31,7 @@ pub(crate) fn write(results: &Results) -> Result<(), Error> {
     let groups = results.cases();
     let plots = plots::draw(results, &groups)?;
     let folder = results.folder.join(plots::FOLDER);
-    std::fs::create_dir_all(&folder)
-        .map_err(|cause| farfield_engine::Error::Write { path: folder, cause })?;
+    std::fs::create_dir_all(&folder).map_err(OutputError::at(&folder))?;
     for plot in &plots {
         write_whole(&results.folder.join(&plot.file), |file| file.write_all(plot.svg.as_bytes()))?;
     }
@@ -46,8 +46,11 @@ impl Results {
         self.folder.join(FILE)
     }
 
-    /// The results for a terminal.
+    /// Formats the results for a terminal.
     pub fn table(&self) -> String {
+        if let Some(suite) = &self.experiment.suite {
+            return scorecard::text(self, suite);
+        }
         let groups = self.cases();
         let mut text = format!("{}\n", self.machine.device());
         self.machine.caveats().for_each(|caveat| text += &format!("{caveat}\n"));
@@ -58,14 +61,14 @@ impl Results {
     }
 }
 
-/// Text that stays text in HTML and in XML, within an element or an attribute.
+/// Escapes text for HTML and XML, in an element or an attribute.
 fn escape(text: &str) -> String {
     let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let text = text.replace('"', "&quot;").replace('\'', "&#39;");
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
 }
 
-/// About three significant digits, with commas between thousands.
+/// Formats a number to about three significant digits, with commas between thousands.
 pub(crate) fn figure(value: f64) -> String {
     match value.abs() {
         0.0 => "0".into(),

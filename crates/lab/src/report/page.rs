@@ -12,10 +12,10 @@ use crate::case::CaseResults;
 use crate::pictures::read_png;
 use crate::{Error, Results};
 
-/// Wider pictures are shrunk by a whole factor.
+/// Pictures wider than this are shrunk by a whole factor.
 const PICTURE_PIXELS: usize = 720;
 
-/// How every report begins.
+/// The first bytes of every report, by which `--overwrite` recognises one.
 pub(crate) const START: &str = "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
     <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>farfield: ";
 
@@ -23,7 +23,7 @@ const METHOD: &str = "A frame's time runs from the start of its work on the CPU 
     finished it; with overlap, from the end of the frame before. Percentiles are by nearest rank within a run, and \
     the tables give their geometric mean over runs; max is that of all runs. Intervals are \
     Student's, on the logarithms of the runs' medians. “Quads” is the mean drawn in a frame, \
-    “cell px” the largest error by the metric, and MiB the peak of the world's data. Ratios pair \
+    “cell px” the largest error by the metric, “device” all Vulkan memory, and “world” the peak of the world's data on the CPU and the GPU. Ratios pair \
     the runs of each round. FLIP is perceived error from 0 to 1, at 67 pixels a degree, against plain \
     faces at the reference's pixel target with 16 samples a pixel.";
 
@@ -46,6 +46,13 @@ pub(super) fn page(
     );
     for caveat in machine.caveats() {
         let _ = writeln!(html, "<p class=\"caveat\">{}</p>", escape(caveat));
+    }
+    if results.experiment.suite.is_some() {
+        let _ = writeln!(
+            html,
+            "<pre class=\"wide\">{}</pre>",
+            results.table().lines().map(|line| escape(line) + "\n").collect::<String>()
+        );
     }
     for (title, table) in summary::tables(groups) {
         let _ = writeln!(html, "<h3>{title}</h3>\n<div class=\"wide\">{}</div>", table.html());
@@ -101,7 +108,7 @@ pub(super) fn page(
     )
 }
 
-/// Each case's picture, and beside it its truth and the map of its error if it has them.
+/// HTML for each case's picture, beside its reference picture and error map if it has them.
 fn pictures(folder: &Path, groups: &[&CaseResults<'_>]) -> Result<String, Error> {
     let has_truth = groups.iter().any(|group| group.quality().is_some());
     let mut html = format!("<div class=\"pictures{}\">\n", if has_truth { " judged" } else { "" });

@@ -10,6 +10,7 @@ use crate::case::CaseResults;
 use crate::experiment::slug;
 use crate::measure::FRAME_BUDGET_MS;
 use crate::results::Figures;
+use crate::scenario::Mode;
 use crate::statistics::mean;
 use crate::{Error, Experiment, Figure, Results, frames};
 
@@ -19,7 +20,7 @@ const MAX_POINTS: usize = 1000;
 
 pub(super) struct Plot {
     pub(super) scenario: String,
-    /// Relative to the results' folder.
+    /// The SVG file's path, relative to the results' folder.
     pub(super) file: String,
     pub(super) svg: String,
     pub(super) caption: &'static str,
@@ -33,6 +34,8 @@ enum Kind<'a> {
     MemoryByLevel,
     PixelsByLevel,
     BuildByLevel,
+    CoarseByFrame,
+    ErrorByFrame,
     Timeline,
     Distribution,
     Passes,
@@ -42,16 +45,18 @@ enum Kind<'a> {
 enum Cost {
     Time,
     Memory,
+    Meshes,
     Quads,
     Nodes,
 }
 
 impl Cost {
-    /// Its word in a title or a file's name, its axis, and its figures.
+    /// The cost's name in titles and file names, its axis label, and the figures that it plots.
     fn parts(self) -> (&'static str, &'static str, &'static [Figure<'static>]) {
         match self {
             Self::Time => ("time", "median frame time (ms)", &[Figure::FrameMsP50]),
             Self::Memory => ("memory", "peak memory (MiB)", &[Figure::MemoryMib]),
+            Self::Meshes => ("meshes", "size of the resident meshes (MiB)", &[Figure::MeshesMib]),
             Self::Quads => ("quads", "quads", &[Figure::QuadsDrawn, Figure::QuadsResident]),
             Self::Nodes => ("nodes", "nodes resident", &[Figure::NodesResident]),
         }
@@ -73,10 +78,16 @@ fn plan(experiment: &Experiment) -> Vec<(&str, Kind<'_>, String)> {
         let swept = BTreeSet::from_iter(cases.flat_map(|case| case.swept.iter()).map(|one| one.0));
         let costs = [Cost::Time, Cost::Memory, Cost::Quads, Cost::Nodes];
         let sweeps = swept.into_iter().flat_map(|name| costs.map(|cost| Kind::Against(name, cost)));
-        let errors = [Cost::Quads, Cost::Memory, Cost::Time].map(Kind::Error);
+        let errors = [Cost::Quads, Cost::Meshes, Cost::Memory, Cost::Time].map(Kind::Error);
         let levels =
             [Kind::QuadsByLevel, Kind::MemoryByLevel, Kind::PixelsByLevel, Kind::BuildByLevel];
-        let frames = [Kind::Timeline, Kind::Distribution, Kind::Passes];
+        let frames = [
+            Kind::CoarseByFrame,
+            Kind::ErrorByFrame,
+            Kind::Timeline,
+            Kind::Distribution,
+            Kind::Passes,
+        ];
         for kind in errors.into_iter().chain(sweeps).chain(levels).chain(frames) {
             let name = match kind {
                 Kind::Against(option, cost) => format!("{}-by-{}", cost.parts().0, slug(option)),
@@ -85,6 +96,8 @@ fn plan(experiment: &Experiment) -> Vec<(&str, Kind<'_>, String)> {
                 Kind::MemoryByLevel => "memory-by-level".into(),
                 Kind::PixelsByLevel => "pixels-by-level".into(),
                 Kind::BuildByLevel => "build-time-by-level".into(),
+                Kind::CoarseByFrame => "coarse-pixels-by-frame".into(),
+                Kind::ErrorByFrame => "error-by-frame".into(),
                 Kind::Timeline => "frames".into(),
                 Kind::Distribution => "distribution".into(),
                 Kind::Passes => "passes".into(),
@@ -100,7 +113,10 @@ pub(crate) fn plot_files(experiment: &Experiment) -> Vec<String> {
 }
 
 pub(super) fn draw(results: &Results, groups: &[CaseResults<'_>]) -> Result<Vec<Plot>, Error> {
-    let times = |run: &Figures| frames::read_times(&results.folder.join(&run.frames_csv));
+    let column =
+        |run: &Figures, name| frames::read_column(&results.folder.join(&run.frames_csv), name);
+    let times =
+        |run: &Figures| Ok(Vec::from_iter(column(run, "frame_ms")?.into_iter().map(|[_, ms]| ms)));
     let mut plots = Vec::new();
     for (scenario, kind, file) in plan(&results.experiment) {
         let of_scenario = groups.iter().filter(|group| group.case.scenario.name == scenario);
@@ -169,8 +185,37 @@ pub(super) fn draw(results: &Results, groups: &[CaseResults<'_>]) -> Result<Vec<
                 }),
                 "The time of all workers, over the whole of each case's first run.",
             ),
+            Kind::CoarseByFrame if groups[0].case.scenario.mode == Mode::Steady => continue,
+            Kind::CoarseByFrame | Kind::ErrorByFrame => {
+                let (name, title, unit, marks, caption) = match kind {
+                    Kind::CoarseByFrame => (
+                        "coarse_pixel_share",
+                        "Coarse pixels over the run",
+                        "share of the ground's pixels",
+                        Marks::Lines,
+                        "Pixels that show a node whose error is over the target, in the first run of each case.",
+                    ),
+                    _ => (
+                        "flip_ground",
+                        "Error over the run",
+                        "FLIP on the ground",
+                        Marks::Both,
+                        "Frames as they were drawn, each against the truth from its own camera.",
+                    ),
+                };
+                let curves = curves(&groups, |group| Ok(peaks(&column(group.figures[0], name)?)))?;
+                if all(&curves, 0).next().is_none() {
+                    continue;
+                }
+                let axes = [
+                    Axis::linear("frame", all(&curves, 0).chain([4.0])),
+                    Axis::linear(unit, all(&curves, 1).chain([0.01])),
+                ];
+                (chart::lines(heading(title), axes, &curves, marks, None), caption)
+            }
             Kind::Timeline => {
-                let curves = curves(&groups, |group| Ok(peaks(&times(group.figures[0])?)))?;
+                let curves =
+                    curves(&groups, |group| Ok(peaks(&column(group.figures[0], "frame_ms")?)))?;
                 let axes = [
                     Axis::linear("frame", all(&curves, 0).chain([4.0])),
                     Axis::fitting(TIME, all(&curves, 1)),
@@ -184,7 +229,7 @@ pub(super) fn draw(results: &Results, groups: &[CaseResults<'_>]) -> Result<Vec<
             }
             Kind::Distribution => {
                 let curves = curves(&groups, |group| {
-                    let runs: Result<Vec<_>, _> =
+                    let runs: Result<Vec<_>, Error> =
                         group.figures.iter().map(|run| times(run)).collect();
                     Ok(cumulative(runs?.concat()))
                 })?;
@@ -220,10 +265,10 @@ fn curves(
     groups.iter().enumerate().map(curve).collect()
 }
 
-/// A long run keeps the slowest frame of each stretch, so that no stutter is lost.
-fn peaks(times: &[f64]) -> Vec<[f64; 2]> {
-    let points = Vec::from_iter((0..).zip(times).map(|(frame, &ms)| [f64::from(frame), ms]));
-    let stretches = points.chunks(times.len().div_ceil(MAX_POINTS).max(1));
+/// Thins a long run's points for plotting. The highest point of each bucket is kept, so that
+/// no stutter is lost.
+fn peaks(points: &[[f64; 2]]) -> Vec<[f64; 2]> {
+    let stretches = points.chunks(points.len().div_ceil(MAX_POINTS).max(1));
     stretches.filter_map(|part| part.iter().copied().max_by(|a, b| a[1].total_cmp(&b[1]))).collect()
 }
 
@@ -261,7 +306,8 @@ mod tests {
     fn thinning_a_long_run_keeps_its_one_slow_frame() {
         let mut times = vec![1.0; 100_001];
         times[54_321] = 99.0;
-        let (peaks, cumulative) = (peaks(&times), cumulative(times));
+        let points = Vec::from_iter((0..).zip(&times).map(|(frame, &ms)| [f64::from(frame), ms]));
+        let (peaks, cumulative) = (peaks(&points), cumulative(times));
         assert!(peaks.len() <= MAX_POINTS && peaks.contains(&[54_321.0, 99.0]));
         let [ms, percent] = *cumulative.last().unwrap();
         assert!(ms == 99.0 && (percent - 100.0).abs() < 1e-9);

@@ -1,4 +1,4 @@
-//! The tables that the terminal and the page share.
+//! The tables that appear both in the terminal and in the HTML report.
 
 use super::{Table, figure, levels, percent, thousands};
 use crate::Figure;
@@ -12,13 +12,33 @@ const NONE: &str = "-";
 /// Each table that has rows, with its title.
 pub(super) fn tables(groups: &[CaseResults<'_>]) -> Vec<(&'static str, Table)> {
     let mut times = Table::new([
-        "case", "runs", "p50", "95% CI", "p95", "p99", "max", "<60 FPS", "quads", "cell px", "MiB",
+        "case",
+        "runs",
+        "p50",
+        "95% CI",
+        "p95",
+        "p99",
+        "max",
+        "<60 FPS",
+        "quads",
+        "cell px",
+        "device MiB",
+        "world MiB",
     ]);
-    let mut streaming =
-        Table::new(["case", "first cover", "full detail", "incomplete", "edit p50", "edit p99"]);
+    let mut streaming = Table::new([
+        "case",
+        "first cover",
+        "full detail",
+        "incomplete",
+        "coarse pixels",
+        "frames to detail",
+        "edit p50",
+        "edit p99",
+    ]);
     let mut quality = Table::new([
         "case",
         "reference px",
+        "its own FLIP",
         "FLIP",
         "on ground",
         "flicker",
@@ -52,6 +72,9 @@ pub(super) fn tables(groups: &[CaseResults<'_>]) -> Vec<(&'static str, Table)> {
             percent(average(|run| run.missed_60_fps_share)),
             thousands(average(|run| run.quads_drawn_mean)),
             figure(group.worst(|run| run.lod_pixels_achieved)),
+            group
+                .mean(Figure::DeviceBytes)
+                .map_or(NONE.into(), |bytes| figure(bytes.value / f64::from(1 << 20))),
             figure(group.worst(Figures::memory_mib)),
         ]);
         let shown = |of: Figure<'_>, text: fn(f64) -> String| {
@@ -72,6 +95,8 @@ pub(super) fn tables(groups: &[CaseResults<'_>]) -> Vec<(&'static str, Table)> {
                 time(|run| run.first_cover_ms, "not reached"),
                 time(|run| run.full_detail_ms, "not reached"),
                 percent(average(|run| run.incomplete_share)),
+                shown(Figure::CoarsePixelShare, percent),
+                time(|run| run.frames_to_detail.map(f64::from), "not reached"),
                 time(|run| Some(run.edit_latency_ms?.p50), NONE),
                 time(|run| Some(run.edit_latency_ms?.p99), NONE),
             ]);
@@ -80,6 +105,7 @@ pub(super) fn tables(groups: &[CaseResults<'_>]) -> Vec<(&'static str, Table)> {
             quality.rows.push(vec![
                 label,
                 figure(errors.reference_lod_pixels),
+                errors.reference_flip.map_or(NONE.into(), figure),
                 shown(Figure::Flip, figure),
                 shown(Figure::FlipGround, figure),
                 shown(Figure::FlickerShare, percent),
@@ -121,9 +147,13 @@ fn ratios(groups: &[CaseResults<'_>]) -> Table {
             }
             ratio => ratio.map_or(NONE.into(), |ratio| figure(ratio.value)),
         };
-        table.rows.extend(
-            (n != first).then(|| [group.label()].into_iter().chain(SHOWN.map(cell)).collect()),
-        );
+        let label = match group.case.scene_differences(groups[first].case).is_empty() {
+            true => group.label(),
+            false => format!("{} (another scene)", group.label()),
+        };
+        table
+            .rows
+            .extend((n != first).then(|| [label].into_iter().chain(SHOWN.map(cell)).collect()));
     }
     table
 }

@@ -10,7 +10,7 @@ use crate::measure::FRAME_BUDGET_MS;
 
 pub(super) const TIME: &str = "frame time (ms)";
 
-/// A case, and its place on the axis.
+/// A case, and its position on the x axis.
 pub(super) type Placed<'a, 'b> = (f64, &'a CaseResults<'b>);
 
 /// The axis of a swept option, and its series.
@@ -46,7 +46,8 @@ impl<'a, 'b> Sweep<'a, 'b> {
         let sets = series(groups.iter().copied(), option);
         let count = sets.len() as f64;
         let placed = (0..).zip(sets).map(|(n, (_, members))| {
-            // Side by side over a name, so that none hides another.
+            // On a categorical axis, the series are offset sideways so that their dots do not
+            // overlap.
             let shift = 0.5 * ((f64::from(n) + 0.5) / count - 0.5);
             let place = |group: &'a CaseResults<'b>| {
                 let at =
@@ -93,7 +94,7 @@ pub(super) fn time_against(option: &str, groups: &[&CaseResults<'_>], conditions
     chart::lines(Heading(&title, conditions), [sweep.axis, y], &curves, sweep.marks, budget)
 }
 
-/// The first of `figures` as a solid line, and any other as a dashed one.
+/// Plots counts against `option`: the first of `figures` as a solid line, and the rest dashed.
 pub(super) fn counts_against(
     option: &str,
     groups: &[&CaseResults<'_>],
@@ -110,7 +111,7 @@ pub(super) fn counts_against(
     chart::lines(heading, [sweep.axis, y], &curves, sweep.marks, None)
 }
 
-/// The cases that sweep `option`, in sets that differ in nothing else, each with its label.
+/// Groups the cases that sweep `option` into labelled series, within which only `option` differs.
 pub(super) fn series<'a, 'b>(
     groups: impl Iterator<Item = &'a CaseResults<'b>>,
     option: &str,

@@ -3,19 +3,19 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use farfield_options::text;
+use farfield_options::{Parser, text};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::path::Waypoint;
 use super::{CameraPath, Edits, Mode, Scenario};
 use crate::error::unknown;
-use crate::options::is_path;
+use crate::options::{PARAM, is_path};
 use crate::{Error, Options};
 
 const OWN_KEYS: [&str; 5] = ["description", "mode", "path", "edits", "software"];
 /// Each kind of path, with its keys.
-const PATHS: [(&str, &[&str]); 7] = [
+const PATHS: [(&str, &[&str]); 9] = [
     ("still", &[]),
     ("orbit", &["turns", "radius-blocks"]),
     ("fly", &["blocks-per-frame", "clearance-blocks"]),
@@ -23,28 +23,24 @@ const PATHS: [(&str, &[&str]); 7] = [
     ("waypoints", &["waypoints"]),
     ("vista", &["turns", "clearance-blocks"]),
     ("cruise", &["blocks-per-frame", "clearance-blocks"]),
+    ("turn", &["degrees-per-frame", "clearance-blocks"]),
+    ("about-face", &["clearance-blocks"]),
 ];
 
-/// The byte at which something is wrong, and what.
-type Fault = (usize, String);
+/// A parse error: its byte offset and its message.
+type ParseError = (usize, String);
 
 pub(super) fn read(file: &Path) -> Result<Scenario, Error> {
     let bytes = std::fs::read(file).map_err(|why| Error::read(file, why))?;
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&Vec::from_iter(rest.as_chunks().0.iter().copied().map(unit))).ok()
+    // A byte order mark overrides UTF-8.
+    let (text, _, false) = encoding_rs::UTF_8.decode(&bytes) else {
+        return Err(Error::read(file, "a scenario is TOML text: save it as UTF-8"));
     };
-    let text = match &bytes[..] {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        _ => String::from_utf8(bytes).ok(),
-    };
-    let text =
-        text.ok_or_else(|| Error::read(file, "a scenario is TOML text: save it as UTF-8"))?;
     parse(file, &text)
 }
 
 pub(super) fn parse(file: &Path, text: &str) -> Result<Scenario, Error> {
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let syntax = |error: toml::de::Error| {
         let hint = if text.contains('\u{a0}') { ". The file has non-breaking spaces" } else { "" };
         (error.span().map_or(0, |span| span.start), format!("{}{hint}", error.message()))
@@ -58,7 +54,7 @@ pub(super) fn parse(file: &Path, text: &str) -> Result<Scenario, Error> {
     })
 }
 
-fn scenario(file: &Path, root: Table<'_>) -> Result<Scenario, Fault> {
+fn scenario(file: &Path, root: Table<'_>) -> Result<Scenario, ParseError> {
     if root.entries.is_empty() {
         return Err((0, "the scenario is empty: give at least a world".into()));
     }
@@ -85,10 +81,17 @@ fn scenario(file: &Path, root: Table<'_>) -> Result<Scenario, Fault> {
     })
 }
 
-fn options(file: &Path, table: Table<'_>) -> Result<Options, Fault> {
+fn options(file: &Path, table: Table<'_>) -> Result<Options, ParseError> {
     let mut options = Options::default();
-    for name in Options::names() {
-        table.get(name, |value| {
+    let params = table.table(PARAM)?;
+    let own = Options::names().filter(|name| *name != PARAM).map(|name| (table, name, name.into()));
+    let params = params.iter().flat_map(|&params| {
+        let keys = params.entries.keys().map(|key| key.get_ref().as_ref());
+        keys.map(move |key: &str| (params, key, format!("{PARAM}.{}", key.replace('_', "-"))))
+    });
+    for (table, key, name) in own.chain(params) {
+        let name: &str = &name;
+        table.get(key, |value| {
             // A file beside the scenario is found from any working folder.
             let beside = file.parent().unwrap_or(file).join(value);
             let is_file = is_path(name, value) && beside.exists();
@@ -98,7 +101,7 @@ fn options(file: &Path, table: Table<'_>) -> Result<Options, Fault> {
     Ok(options)
 }
 
-fn camera_path(table: Table<'_>) -> Result<CameraPath, Fault> {
+fn camera_path(table: Table<'_>) -> Result<CameraPath, ParseError> {
     let kinds = PATHS.map(|(kind, _)| kind);
     let known = table.get("kind", |kind| {
         let found = PATHS.iter().find(|(known, _)| *known == kind);
@@ -132,12 +135,17 @@ fn camera_path(table: Table<'_>) -> Result<CameraPath, Fault> {
             blocks_per_frame: table.number("blocks-per-frame", 0.0..=1e3, 64.0)?,
             clearance_blocks: table.number("clearance-blocks", 0.0..=1e6, 4500.0)?,
         },
+        "turn" => CameraPath::Turn {
+            degrees_per_frame: table.number("degrees-per-frame", -180.0..=180.0, 3.0)?,
+            clearance_blocks,
+        },
+        "about-face" => CameraPath::AboutFace { clearance_blocks },
         "waypoints" => CameraPath::Waypoints { waypoints: waypoints(table)? },
         _ => CameraPath::Still,
     })
 }
 
-fn waypoints(path: Table<'_>) -> Result<Vec<Waypoint>, Fault> {
+fn waypoints(path: Table<'_>) -> Result<Vec<Waypoint>, ParseError> {
     let list = path.entries.get("waypoints").and_then(|list| list.get_ref().as_array());
     let list = list.filter(|list| !list.is_empty()).ok_or_else(|| {
         (path.at, "this path needs waypoints = [{ frame = 0, camera = …, look-at = … }, …]".into())
@@ -147,9 +155,10 @@ fn waypoints(path: Table<'_>) -> Result<Vec<Waypoint>, Fault> {
         let table = Table::of(entry, "a waypoint")?;
         table.allow(&["frame", "camera", "look-at"])?;
         let missing = |key: &str| (table.at, format!("this waypoint has no {key}"));
-        let point = |key| table.get(key, text::point)?.ok_or_else(|| missing(key));
+        let point =
+            |key| table.get(key, |point| text::POINT.parse(point))?.ok_or_else(|| missing(key));
         let (camera, look_at) = (point("camera")?, point("look-at")?);
-        let frame = table.get("frame", |frame| text::number(frame, 0.0..=1e9))?;
+        let frame = table.get("frame", |frame| (0.0..=1e9).parse(frame))?;
         let frame = frame.ok_or_else(|| missing("frame"))?;
         if (look_at - camera).try_normalize().is_none() {
             return Err((table.at, "this waypoint's camera is on its own target".into()));
@@ -161,12 +170,11 @@ fn waypoints(path: Table<'_>) -> Result<Vec<Waypoint>, Fault> {
     Ok(waypoints)
 }
 
-fn edits(table: Table<'_>) -> Result<Edits, Fault> {
+fn edits(table: Table<'_>) -> Result<Edits, ParseError> {
     table.allow(&["per-frame", "size-blocks"])?;
     let count = |key, most: u32| {
-        let parse = |value: &str| {
-            text::count(value, 1..=most).map_err(|why| format!("invalid {key}: {why}"))
-        };
+        let parse =
+            |value: &str| (1..=most).parse(value).map_err(|why| format!("invalid {key}: {why}"));
         table.get(key, parse).map(|count| count.unwrap_or(1))
     };
     Ok(Edits { per_frame: count("per-frame", 1024)?, size_blocks: count("size-blocks", 64)? })
@@ -179,18 +187,18 @@ struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn of(value: &'a Spanned<DeValue<'a>>, what: &str) -> Result<Self, Fault> {
+    fn of(value: &'a Spanned<DeValue<'a>>, what: &str) -> Result<Self, ParseError> {
         let at = value.span().start;
         let entries = value.get_ref().as_table();
         Ok(Self { entries: entries.ok_or_else(|| (at, format!("{what} must be a table")))?, at })
     }
 
-    fn table(self, key: &str) -> Result<Option<Self>, Fault> {
+    fn table(self, key: &str) -> Result<Option<Self>, ParseError> {
         self.entries.get(key).map(|value| Self::of(value, key)).transpose()
     }
 
     /// Fails on the first key in the file that is not one of `keys`.
-    fn allow(self, keys: &[&str]) -> Result<(), Fault> {
+    fn allow(self, keys: &[&str]) -> Result<(), ParseError> {
         let strange = self.entries.keys().filter(|key| !keys.contains(&key.get_ref().as_ref()));
         let Some(key) = strange.min_by_key(|key| key.span().start) else { return Ok(()) };
         let (at, key) = (key.span().start, key.get_ref().as_ref());
@@ -204,20 +212,26 @@ impl<'a> Table<'a> {
         self,
         key: &str,
         parse: impl FnOnce(&str) -> Result<T, String>,
-    ) -> Result<Option<T>, Fault> {
+    ) -> Result<Option<T>, ParseError> {
         let Some(value) = self.entries.get(key) else { return Ok(None) };
         let text = as_text(value.get_ref()).ok_or_else(|| format!("{key} takes a plain value"));
         text.and_then(|text| parse(&text)).map(Some).map_err(|why| (value.span().start, why))
     }
 
-    fn number(self, key: &str, range: RangeInclusive<f64>, default: f64) -> Result<f64, Fault> {
-        let parse =
-            |value: &str| text::number(value, range).map_err(|why| format!("invalid {key}: {why}"));
+    fn number(
+        self,
+        key: &str,
+        range: RangeInclusive<f64>,
+        default: f64,
+    ) -> Result<f64, ParseError> {
+        let parse = |value: &str| {
+            Parser::parse(&range, value).map_err(|why| format!("invalid {key}: {why}"))
+        };
         Ok(self.get(key, parse)?.unwrap_or(default))
     }
 }
 
-/// A value as it would be typed after its flag.
+/// Formats a TOML value as it would be typed after its flag.
 fn as_text(value: &DeValue<'_>) -> Option<String> {
     Some(match value {
         DeValue::String(text) => text.to_string(),

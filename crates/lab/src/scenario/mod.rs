@@ -1,5 +1,6 @@
 //! What to run: a world, a camera path that advances by frame number, and options.
 
+mod clearway;
 mod file;
 mod heights;
 mod path;
@@ -8,6 +9,8 @@ mod viewpoint;
 
 use std::path::Path;
 
+use farfield_storage::VoxelSource;
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::path::CameraPath;
@@ -18,28 +21,28 @@ use crate::{Error, Options};
 /// A benchmark, as its TOML file gives it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scenario {
-    /// The name of its file, without the extension.
+    /// The name of the scenario's file, without the extension.
     pub name: String,
-    /// One line that says what it shows.
+    /// A one-line description of what the scenario measures.
     pub description: String,
     pub(crate) mode: Mode,
     pub(crate) path: CameraPath,
     pub(crate) edits: Option<Edits>,
     pub(crate) options: Options,
-    /// Options that take the place of those on a software driver.
+    /// Options that override `options` on a software driver.
     #[serde(skip)]
     pub(crate) software: Options,
 }
 
-/// What is loaded when a frame is drawn.
+/// How much of the view is loaded when a frame is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Mode {
-    /// Everything: the view is settled before each frame.
+    /// The view is settled before each frame.
     Steady,
-    /// The first view, and then whatever the workers manage in real time.
+    /// The first view is settled. After that, streaming runs in real time.
     Streaming,
-    /// Nothing at first, and then whatever the workers manage in real time.
+    /// The engine starts empty, and streaming runs in real time.
     Cold,
 }
 
@@ -52,6 +55,15 @@ pub(crate) struct Edits {
 }
 
 impl Scenario {
+    /// The eye and the target to start from, if the world's default view does not suit the scenario.
+    pub(crate) fn viewpoint(&self, source: &dyn VoxelSource) -> Option<[DVec3; 2]> {
+        let _zone = farfield_profile::zone!("choose viewpoint");
+        match self.path {
+            CameraPath::Still if self.edits.is_some() => viewpoint::building_site(source),
+            ref path => path.viewpoint(source),
+        }
+    }
+
     /// Every built-in scenario.
     pub fn builtin() -> Vec<Self> {
         let parse = |&(name, text): &(&str, &str)| {

@@ -2,22 +2,24 @@
 
 use std::f64::consts::TAU;
 
-use farfield_engine::{Camera, RayCaster};
-use farfield_storage::{Bulk, VoxelSource};
+use farfield_engine::Camera;
+use farfield_storage::VoxelSource;
+use farfield_view::{Bulk, RayCaster};
 use glam::{DQuat, DVec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
+use super::clearway;
 use super::heights::Heights;
 use super::viewpoint;
 
 /// The fewest frames in which a cruise reaches the centre of a bounded world.
 const LEAST_CRUISE_FRAMES: f64 = 240.0;
-/// Above the highest generated land.
+/// A height above all of `terrain`.
 const SKY_BLOCKS: f64 = 5000.0;
-/// How far apart a flight looks at the ground, at the least.
-const SOUNDING_BLOCKS: f64 = 16.0;
-const MAX_SOUNDINGS: f64 = 4096.0;
-/// The steepest that a flight climbs or sinks.
+/// The least spacing of the ground-height samples along a flight.
+const GROUND_SAMPLE_BLOCKS: f64 = 16.0;
+const MAX_GROUND_SAMPLES: f64 = 4096.0;
+/// The steepest slope at which a flight climbs or descends.
 const MAX_SLOPE: f64 = 0.6;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +32,8 @@ pub(crate) enum CameraPath {
     Waypoints { waypoints: Vec<Waypoint> },
     Vista { turns: f64, clearance_blocks: f64 },
     Cruise { blocks_per_frame: f64, clearance_blocks: f64 },
+    Turn { degrees_per_frame: f64, clearance_blocks: f64 },
+    AboutFace { clearance_blocks: f64 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,7 +50,9 @@ impl CameraPath {
         let bulk = || Bulk::of(source).map(|bulk| bulk.bounds);
         match *self {
             _ if source.bounds().is_some_and(|bounds| bounds.is_empty()) => None,
-            Self::Vista { clearance_blocks, .. } => {
+            Self::Vista { clearance_blocks, .. }
+            | Self::Turn { clearance_blocks, .. }
+            | Self::AboutFace { clearance_blocks } => {
                 Some(viewpoint::vista(source, bulk(), clearance_blocks))
             }
             Self::Cruise { clearance_blocks, .. } => {
@@ -61,7 +67,7 @@ impl CameraPath {
         }
     }
 
-    /// The camera before the first frame, and that of each frame.
+    /// Returns the camera before the first frame, and the camera of each frame.
     pub(crate) fn cameras(
         &self,
         start: Camera,
@@ -75,7 +81,8 @@ impl CameraPath {
             (camera(0.0), (0..frames).map(|frame| camera(frame.into())).collect())
         };
         let last = f64::from(frames.max(2) - 1);
-        // To a bounded world's centre and back, since a straight line would leave it behind.
+        // In a bounded world, fly to the centre and back, since a straight line would leave the
+        // world.
         let span =
             centre.map_or(f64::INFINITY, |centre| (centre - start.eye).xz().length().max(1.0));
         let along = |blocks: f64| match blocks <= span {
@@ -89,9 +96,23 @@ impl CameraPath {
                 each(&|frame| turned(start, pivot, turns * frame / f64::from(frames)))
             }
             (&Self::Vista { turns, .. }, _) => {
-                // To one side and then the other, so that the first frame is the view itself.
+                // Pan to one side and then the other, so that the first frame shows the chosen
+                // view.
                 let swing = |frame: f64| turns / 2.0 * (TAU * frame / f64::from(frames)).sin();
-                each(&|frame| turned(start, start.eye, swing(frame)))
+                each(&|frame| turned_in_place(start, swing(frame)))
+            }
+            (&Self::Turn { degrees_per_frame, .. }, _) => {
+                each(&|frame| turned_in_place(start, frame * degrees_per_frame / 360.0))
+            }
+            (Self::AboutFace { .. }, _) => {
+                each(&|frame| turned_in_place(start, frame.min(1.0) / 2.0))
+            }
+            (&(Self::Cruise { blocks_per_frame, .. } | Self::Fly { blocks_per_frame, .. }), _)
+                if source.vista().is_some() =>
+            {
+                let start = clearway::cleared(source, start, blocks_per_frame, frames);
+                let step = start.forward.with_y(0.0).normalize_or(DVec3::X) * blocks_per_frame;
+                each(&|frame| Camera { eye: start.eye + step * frame, ..start })
             }
             (&Self::Cruise { blocks_per_frame, .. }, _) => {
                 let speed = blocks_per_frame.min(span / LEAST_CRUISE_FRAMES);
@@ -107,7 +128,7 @@ impl CameraPath {
             }
             (&Self::Fly { blocks_per_frame, clearance_blocks }, _) => {
                 let length = (last * blocks_per_frame).min(span);
-                let step = (length / MAX_SOUNDINGS).max(SOUNDING_BLOCKS);
+                let step = (length / MAX_GROUND_SAMPLES).max(GROUND_SAMPLE_BLOCKS);
                 let places = (0..(length / step) as usize + 2).map(|n| n as f64 * step);
                 let ground = places.map(|along| ground_at(source, start.eye + ahead * along));
                 let heights = flyable(ground.map(|y| y + clearance_blocks).collect(), step);
@@ -122,11 +143,12 @@ impl CameraPath {
                 (start, vec![turned(start, centre, 0.5); frames as usize])
             }
             (&Self::Teleport { distance_blocks, clearance_blocks }, None) => {
-                let place = start.eye + ahead * distance_blocks;
+                let place = viewpoint::landing(source, start.eye.xz(), ahead.xz(), distance_blocks);
+                let place = DVec3::new(place.x, 0.0, place.y);
                 let eye = place.with_y(ground_at(source, place) + clearance_blocks);
                 (start, vec![Camera { eye, ..start }; frames as usize])
             }
-            // However many frames are asked for, they span the whole path.
+            // The waypoints are stretched over the number of frames that was asked for.
             (Self::Waypoints { waypoints }, _) => {
                 let [first, end] = [waypoints.first(), waypoints.last()]
                     .map(|waypoint| waypoint.map_or(0.0, |waypoint| waypoint.frame));
@@ -141,16 +163,23 @@ fn turned(camera: Camera, pivot: DVec3, turns: f64) -> Camera {
     Camera { eye: pivot + turn * (camera.eye - pivot), forward: turn * camera.forward, ..camera }
 }
 
+fn turned_in_place(camera: Camera, turns: f64) -> Camera {
+    turned(camera, camera.eye, turns)
+}
+
 /// The height of the land, or of the sea, under a place.
 fn ground_at(source: &dyn VoxelSource, place: DVec3) -> f64 {
     if let Some(bounds) = source.bounds() {
         return Heights::new(source, 0).at(place.xz()).unwrap_or(bounds.min.0.y as f64);
     }
+    if source.vista().is_some() {
+        return Heights::new(source, 0).at(place.xz()).unwrap_or(0.0);
+    }
     let hit = RayCaster::new(source).cast(place.with_y(SKY_BLOCKS), -DVec3::Y, SKY_BLOCKS);
     hit.map_or(0.0, |hit| SKY_BLOCKS - hit.distance_blocks)
 }
 
-/// The lowest heights that are nowhere under `heights` and nowhere too steep.
+/// The lowest flight path that stays at or above `heights` and within `MAX_SLOPE`.
 fn flyable(mut heights: Vec<f64>, step_blocks: f64) -> Vec<f64> {
     for _ in 0..2 {
         for n in 1..heights.len() {
@@ -201,5 +230,21 @@ mod tests {
             assert_eq!(terrain.node(key).chunk.class(cell), None);
         }
         assert!(cameras.iter().any(|camera| camera.eye.y > 100.0));
+    }
+
+    #[test]
+    fn no_path_enters_a_wall_in_a_world_with_overhangs() {
+        for (seed, name) in (4..).zip(["city", "islands", "sponge"]) {
+            let world = builtin(name, seed, false).unwrap();
+            let mut caster = RayCaster::new(&*world);
+            for scenario in ["vista", "cruise", "flight", "turn", "edit-storm", "teleport"] {
+                let scenario = crate::Scenario::open(scenario.as_ref()).unwrap();
+                let [eye, target] = scenario.viewpoint(&*world).or(world.viewpoint()).unwrap();
+                let start = Camera::look_at(eye, target, 70.0).unwrap();
+                for camera in scenario.path.cameras(start, &*world, 600).1 {
+                    assert_eq!(caster.class_at(camera.eye), None, "{name}, {:?}", scenario.path);
+                }
+            }
+        }
     }
 }

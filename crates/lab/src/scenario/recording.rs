@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use farfield_engine::Camera;
-use farfield_engine::output::write_whole;
+use farfield_files::write_whole;
 use glam::DVec3;
 
 use crate::measure::FRAMES_PER_SECOND;
 use crate::options::is_path;
 use crate::{Error, Options};
 
-/// The cameras of a flight, by the frame at which they would be seen at 60 FPS.
+/// The cameras of a flight, each with its frame number at 60 FPS.
 #[derive(Clone, Debug, Default)]
 pub struct Recording {
     cameras: Vec<(u64, Camera)>,
@@ -58,8 +58,8 @@ impl Recording {
     }
 }
 
-/// The path by which `scenario` finds `file` from any working folder. It is relative if the file
-/// lies in the scenario's folder or under it, so that the two can move together.
+/// The path to write in `scenario` for `file`. It is relative if the file lies in or under the
+/// scenario's folder, so that the two can be moved together.
 fn seen_from(scenario: &Path, file: &Path) -> Option<PathBuf> {
     let folder_of = |path: &Path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
     let whole = match file.file_name() {
@@ -67,7 +67,7 @@ fn seen_from(scenario: &Path, file: &Path) -> Option<PathBuf> {
         None => file.canonicalize().ok()?,
     };
     Some(match whole.strip_prefix(folder_of(scenario)?) {
-        // Without an extension, a bare name could be taken for a built-in world's.
+        // Without `./`, a name that has no extension could be mistaken for a built-in world.
         Ok(below) if below.extension().is_none() => Path::new(".").join(below),
         Ok(below) => below.into(),
         Err(_) => whole,

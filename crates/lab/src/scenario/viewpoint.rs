@@ -1,4 +1,4 @@
-//! Where a path starts when no camera is given: each function gives an eye and its target.
+//! Chooses where a camera path starts when no camera is given, as an eye and its target.
 
 use std::f64::consts::TAU;
 
@@ -9,17 +9,19 @@ use super::heights::Heights;
 
 /// Ground beyond this counts as far.
 const FAR_BLOCKS: f64 = 65_536.0;
-/// How far under the horizon the nearer ground must stay, as a slope. At the default field of view
-/// that leaves a sixteenth of the ground's pixels to the far field.
+/// The least slope by which near ground must stay below the horizon. At the default field of view,
+/// this leaves a sixteenth of the ground's pixels for far ground.
 const FAR_SLOPE: f64 = 0.042;
 /// An endless world is searched at this level, for the highest point in each of 8 × 8 districts.
 const SEARCH_LEVEL: u8 = 8;
+/// Land is told from sea at this level.
+const LAND_LEVEL: u8 = 3;
 const DISTRICT_BLOCKS: f64 = 16_384.0;
 const SUMMITS: usize = 12;
-/// Lines of sight around a summit, and those on each side of a view's middle.
+/// The number of bearings sampled around a summit, and the number on each side of a view's centre.
 const BEARINGS: usize = 72;
 const HALF_VIEW_BEARINGS: usize = 10;
-/// A bounded world that is wider than this is flown through, and not seen whole from above.
+/// A flight through a bounded world that is wider than this stays near the ground.
 const LARGE_BLOCKS: f64 = 1024.0;
 
 fn bearing(n: usize) -> DVec2 {
@@ -53,7 +55,7 @@ fn refined(source: &dyn VoxelSource, mut summit: DVec3, mut level: u8) -> DVec3 
     summit
 }
 
-/// Just behind and above a summit, so that it makes the foreground.
+/// An eye just behind and above a summit, which puts the summit in the foreground.
 fn behind(summit: DVec3, ahead: DVec2, clearance_blocks: f64) -> DVec3 {
     at_height(summit.xz() - 2.0 * clearance_blocks * ahead, summit.y + clearance_blocks)
 }
@@ -63,10 +65,14 @@ pub(super) fn vista(
     bulk: Option<BlockBox>,
     clearance: f64,
 ) -> [DVec3; 2] {
+    if let Some(own) = source.vista() {
+        return own;
+    }
     let Some(bounds) = bulk else {
         let (summit, ahead, lift_blocks) = far_view(source);
         let eye = behind(summit, ahead, clearance) + lift_blocks * DVec3::Y;
-        // A hair under level, or in a small picture the horizon's row would pass over the last ground.
+        // Look slightly down. Otherwise, in a small picture, the horizon's row misses the farthest
+        // ground.
         return [eye, eye + at_height(1000.0 * ahead, -1.0)];
     };
     let (level, centre) = (map_level(bounds), bounds.centre());
@@ -89,6 +95,9 @@ pub(super) fn cruise(
     bulk: Option<BlockBox>,
     clearance: f64,
 ) -> [DVec3; 2] {
+    if let Some(own) = source.vista() {
+        return own;
+    }
     let Some(bounds) = bulk else {
         let (summit, ahead, lift_blocks) = far_view(source);
         let eye = summit + clearance.max(lift_blocks) * DVec3::Y;
@@ -98,7 +107,7 @@ pub(super) fn cruise(
     [bounds.min.0.as_dvec3().with_y(y), bounds.centre()]
 }
 
-/// Over the lowest ground of a ring around a large world's centre, looking at the centre.
+/// An eye over the lowest ground on a ring around a large world's centre, looking at the centre.
 pub(super) fn low(
     source: &dyn VoxelSource,
     bounds: BlockBox,
@@ -112,8 +121,49 @@ pub(super) fn low(
     Some([eye, at_height(centre, eye.y)])
 }
 
-/// A summit near the origin, a direction, and how far above it an eye must be to see far. Of the
-/// views that do, it is the most varied.
+/// The first of `places` that is on land, and has the most land at the given distances `ahead`.
+fn most_land(
+    source: &dyn VoxelSource,
+    places: impl DoubleEndedIterator<Item = DVec2>,
+    ahead: DVec2,
+    distances_blocks: [f64; 3],
+) -> Option<DVec2> {
+    let mut heights = Heights::new(source, LAND_LEVEL);
+    let scored = places.rev().filter_map(|place| {
+        heights.is_land(place).then_some(())?;
+        let land =
+            distances_blocks.into_iter().filter(|&blocks| heights.is_land(place + blocks * ahead));
+        Some((land.count(), place))
+    });
+    scored.max_by_key(|(score, _)| *score).map(|(_, place)| place)
+}
+
+/// Where a jump of `distance_blocks` lands: straight ahead, or on the first bearing that has land.
+pub(super) fn landing(
+    source: &dyn VoxelSource,
+    from: DVec2,
+    ahead: DVec2,
+    distance_blocks: f64,
+) -> DVec2 {
+    let places = (0..BEARINGS).map(|n| from + distance_blocks * bearing(n).rotate(ahead));
+    most_land(source, places, ahead, [256.0, 1024.0, 4096.0])
+        .unwrap_or(from + distance_blocks * ahead)
+}
+
+/// An eye that looks down at land near an endless world's default view, from close enough to edit it.
+pub(crate) fn building_site(source: &dyn VoxelSource) -> Option<[DVec3; 2]> {
+    let [eye, target] = source.viewpoint().filter(|_| source.bounds().is_none())?;
+    let ahead = (target - eye).xz().normalize_or(DVec2::X);
+    let spiral =
+        (0..4 * BEARINGS).map(|n| eye.xz() + 8.0 * n as f64 * bearing(7 * n).rotate(ahead));
+    let place = most_land(source, spiral, ahead, [48.0, 96.0, 192.0])?;
+    let (mut heights, site) = (Heights::new(source, 0), place + 96.0 * ahead);
+    let (below, there) = (heights.at(place)?, heights.at(site)?);
+    Some([at_height(place, below.max(there) + 48.0), at_height(site, there)])
+}
+
+/// Finds a summit near the origin, a direction, and the extra height that an eye needs to see far
+/// from there. Of the views that see far, the most varied is chosen.
 fn far_view(source: &dyn VoxelSource) -> (DVec3, DVec2, f64) {
     let mut heights = Heights::new(source, SEARCH_LEVEL);
     let districts =
@@ -127,11 +177,11 @@ fn far_view(source: &dyn VoxelSource) -> (DVec3, DVec2, f64) {
         let mut views = Vec::new();
         for &summit in &summits {
             let eye = summit + lift_blocks * DVec3::Y;
-            let sights: [DVec2; BEARINGS] =
-                std::array::from_fn(|n| sight(&mut heights, eye, bearing(n)));
+            let scores: [DVec2; BEARINGS] =
+                std::array::from_fn(|n| score(&mut heights, eye, bearing(n)));
             for n in 0..BEARINGS {
                 let around = (0..=2 * HALF_VIEW_BEARINGS)
-                    .map(|k| sights[(n + BEARINGS + k - HALF_VIEW_BEARINGS) % BEARINGS]);
+                    .map(|k| scores[(n + BEARINGS + k - HALF_VIEW_BEARINGS) % BEARINGS]);
                 let [slope, score] =
                     (around.sum::<DVec2>() / (2 * HALF_VIEW_BEARINGS + 1) as f64).to_array();
                 views.extend((slope >= FAR_SLOPE).then_some((score, summit, bearing(n))));
@@ -144,9 +194,9 @@ fn far_view(source: &dyn VoxelSource) -> (DVec3, DVec2, f64) {
     (summits.first().copied().unwrap_or_default(), DVec2::X, 0.0)
 }
 
-/// Along one line, up to the far field: the slope from the eye down to the skyline, and a score
-/// for green land near and mountains beyond it.
-fn sight(heights: &mut Heights<'_>, eye: DVec3, direction: DVec2) -> DVec2 {
+/// Samples the ground along one bearing, out to `FAR_BLOCKS`. Returns the slope from the eye down
+/// to the skyline, and a score that favours green land nearby with mountains behind it.
+fn score(heights: &mut Heights<'_>, eye: DVec3, direction: DVec2) -> DVec2 {
     const STEPS: u32 = 256;
     let (mut slope, mut score) = (1.0_f64, 0.0);
     for blocks in (3..=STEPS).map(|step| f64::from(step) * FAR_BLOCKS / f64::from(STEPS)) {

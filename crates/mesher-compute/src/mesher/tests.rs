@@ -45,16 +45,16 @@ fn emit_with(counts: QuadCounts, room_quads: usize) -> (ComputeError, Vec<u64>) 
         let mut recorder = frames.begin().unwrap();
         errors.extend(mesher.begin(&recorder).err());
         if step == 0 {
-            recorder.transfer(c"fill", [&[]; 2], |pass| pass.copy_all(&fill, &target));
+            recorder.transfer(c"fill", |pass| pass.copy_all(&fill, &target));
             let packed = PackedNode::new(&node(), MeshOptions::default());
             jobs.extend([mesher.submit(&packed), mesher.submit(&packed)]);
         } else if let Some(job) = jobs.pop() {
             assert_eq!(mesher.counts(&job), Some(expected().1));
             mesher.jobs.get_mut(&job.0).unwrap().counts = Some(counts);
-            mesher.emit(job, target.address() + 8 * MARGIN as u64, room_quads);
+            mesher.emit(job, target.writes().offset(8 * MARGIN as u64), room_quads);
         }
         mesher.record(&mut recorder);
-        recorder.transfer(c"read", [&[]; 2], |pass| pass.copy_all(&target, &readback));
+        recorder.transfer(c"read", |pass| pass.copy_all(&target, &readback));
         recorder.submit().unwrap();
         gpu.wait_idle().unwrap();
     }

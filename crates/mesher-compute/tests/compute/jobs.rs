@@ -97,7 +97,7 @@ fn jobs_that_overlap_and_end_out_of_order_keep_their_own_quads() {
                     _ if n % 7 == 3 && rng.bool() => mesher.discard(job),
                     Some(counts) if n % 7 != 3 && rng.bool() => {
                         assert_eq!(&counts, expected[n].counts(), "node {n}");
-                        mesher.emit(job, target.address() + 8 * used as u64, counts.total());
+                        mesher.emit(job, target.writes().offset(8 * used as u64), counts.total());
                         placed.push((n, used..used + counts.total()));
                         used += counts.total();
                     }
@@ -115,7 +115,7 @@ fn jobs_that_overlap_and_end_out_of_order_keep_their_own_quads() {
             recorder.submit().unwrap();
         }
         let mut recorder = frames.begin().unwrap();
-        recorder.transfer(c"read", [&[]; 2], |pass| pass.copy_all(&target, &readback));
+        recorder.transfer(c"read", |pass| pass.copy_all(&target, &readback));
         recorder.submit().unwrap();
         gpu.wait_idle().unwrap();
         assert_eq!(placed.len(), 52);

@@ -1,14 +1,14 @@
 //! Stored meshes hold every quad, and both meshers store the same words.
 
 use farfield_gpu::{Budget, Buffer, Frames, Memory};
-use farfield_mesher::{Layer, Mesh, Quad, StoredMesh};
+use farfield_mesher::{Layer, Mesh, PackedMesh, Quad};
 use farfield_mesher_compute::{ComputeMesher, PackedNode};
 use farfield_storage::MaterialId;
 
 use crate::common::*;
 
 /// The quads of a stored mesh, read by the table in its module. Holds each to its cluster's box.
-fn unpack(stored: &StoredMesh) -> Vec<u64> {
+fn unpack(stored: &PackedMesh) -> Vec<u64> {
     let (words, bits, quads) = (&stored.words, stored.format.bits(), stored.counts.total());
     let (has_ao, palette_words) = (bits >> 24 & 1 == 1, bits as usize >> 25);
     let materials_at = quads + if has_ao { quads.div_ceil(4) } else { 0 };
@@ -44,7 +44,7 @@ fn unpack(stored: &StoredMesh) -> Vec<u64> {
 }
 
 #[track_caller]
-fn assert_holds(stored: &StoredMesh, mesh: &Mesh) {
+fn assert_holds(stored: &PackedMesh, mesh: &Mesh) {
     let (mut got, mut right) = (unpack(stored), bytemuck::cast_slice(mesh.quads()).to_vec());
     let mut first = 0;
     for count in mesh.counts().0.as_flattened().iter().copied().map(usize::from) {
@@ -57,7 +57,7 @@ fn assert_holds(stored: &StoredMesh, mesh: &Mesh) {
 #[test]
 fn materials_and_shading_that_a_custom_mesher_made_up_are_stored_too() {
     let mesh = cpu_mesh(&random_node(3, 3), options(true, true));
-    assert_holds(&StoredMesh::new(&mesh, &[MaterialId(999)], false), &mesh);
+    assert_holds(&PackedMesh::new(&mesh, &[MaterialId(999)], false), &mesh);
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn both_meshers_store_every_quad_in_the_same_words() {
             let (node, with) =
                 (random_node(seed, 2 + seed as usize % 6), options(seed / 6 % 2 == 0, seed < 12));
             let mesh = cpu_mesh(&node, with);
-            let right = StoredMesh::new(&mesh, node.chunk.materials(), with.ao);
+            let right = PackedMesh::new(&mesh, node.chunk.materials(), with.ao);
             assert_holds(&right, &mesh);
 
             let [target, readback] = [Memory::Device, Memory::Readback]
@@ -80,11 +80,11 @@ fn both_meshers_store_every_quad_in_the_same_words() {
                 mesher.begin(&recorder).unwrap();
                 match job.take() {
                     None => job = Some(mesher.submit(&PackedNode::new(&node, with))),
-                    Some(job) => mesher.store(job, target.address()),
+                    Some(job) => mesher.store(job, target.writes()),
                 }
-                recorder.transfer(c"zero", [&[]; 2], |pass| pass.zero(&target));
+                recorder.transfer(c"zero", |pass| pass.zero(&target));
                 mesher.record(&mut recorder);
-                recorder.transfer(c"read", [&[]; 2], |pass| pass.copy_all(&target, &readback));
+                recorder.transfer(c"read", |pass| pass.copy_all(&target, &readback));
                 recorder.submit().unwrap();
                 gpu.wait_idle().unwrap();
             }

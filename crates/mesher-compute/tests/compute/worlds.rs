@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use farfield_gpu::Gpu;
-use farfield_import::ImportOptions;
+use farfield_import::WorldOptions;
 use farfield_jobs::Pool;
 use farfield_mesher::{MeshOptions, Survey};
 use farfield_mesher_compute::survey;
@@ -69,7 +69,7 @@ fn samples(wanted: impl Fn(&str) -> bool) {
         let mut quads = 0;
         for name in names.filter(|name| !name.ends_with(".png") && wanted(name)) {
             for solid in [false, true] {
-                let mut import = ImportOptions::default();
+                let mut import = WorldOptions::default();
                 import.solid = solid;
                 let world =
                     farfield_import::open(&folder.join(name), &import, &pool(), &mut |_, _| {});

@@ -2,27 +2,28 @@
 
 use farfield_storage::{Apron, Axis, Class, EDGE, Facing, Plane, Slice};
 
-use super::frames::Slices;
+use super::transposed::Slices;
 use crate::Occlusion;
 
 const PADDED: usize = EDGE + 2;
 
-/// One slice of opaque cells with its rim, and what it does to the faces that look at it.
+/// One padded slice of opaque cells, and the AO that it casts on the faces that look at it.
 #[derive(Clone)]
 #[repr(C, align(64))]
-pub(super) struct Front {
-    /// The faces whose shading changes along `u`, and along `v`. They cannot merge that way.
-    pub(super) bends: [Slice; 2],
-    /// A padded row is 34 bits, so it is held twice: without its last two, and its first two.
+pub(super) struct AoSlice {
+    /// The faces whose AO varies along `u`, and along `v`. They cannot merge in that direction.
+    pub(super) ao_edges: [Slice; 2],
+    /// A padded row has 34 bits, so it is stored twice: as its low 32 bits, and as its high 32.
     pub(super) halves: [[u32; PADDED + 14]; 2],
 }
 
-impl Front {
-    /// A corner's darkness, by its diagonal cell at bit 0 or 2, and its two sides at bits 1 and 3.
+impl AoSlice {
+    /// A corner's AO, indexed by its diagonal cell at bit 0 or 2, and its two side cells at bits 1
+    /// and 3.
     #[cfg(target_arch = "x86_64")]
     pub(super) const DARKNESS: [u8; 16] = [0, 1, 1, 2, 1, 0, 2, 0, 1, 2, 3, 3, 2, 0, 3, 0];
 
-    /// The corners of the face at `u` and `v`.
+    /// The AO of the face at `u` and `v`.
     #[inline(always)]
     pub(super) fn ao(&self, u: usize, v: usize) -> Occlusion {
         static BY_WINDOW: [Occlusion; 512] = {
@@ -43,9 +44,10 @@ impl Front {
         (self.halves[0][v], self.halves[1][v]) = (row as u32, (row >> 2) as u32);
     }
 
-    /// Holds each corner as two bit-sliced bits, and compares them across the face.
+    /// Finds the faces whose AO varies. Each corner's AO is computed as a bit-sliced 2-bit value,
+    /// and compared with the neighbouring corners'.
     #[inline(always)]
-    fn find_bends(&mut self) {
+    fn find_ao_edges(&mut self) {
         let corner = |side: u32, other_side: u32, diagonal: u32| {
             let (both, one) = (side & other_side, side ^ other_side);
             [both | (one ^ diagonal), both | (one & diagonal)]
@@ -59,41 +61,42 @@ impl Front {
             let c10 = corner(right[v + 1], before, right[v]);
             let c01 = corner(left[v + 1], after, left[v + 2]);
             let c11 = corner(right[v + 1], after, right[v + 2]);
-            self.bends[0][v] = differ(c00, c10) | differ(c01, c11);
-            self.bends[1][v] = differ(c00, c01) | differ(c10, c11);
+            self.ao_edges[0][v] = differ(c00, c10) | differ(c01, c11);
+            self.ao_edges[1][v] = differ(c00, c01) | differ(c10, c11);
         }
     }
 }
 
-/// The 34 slices across one axis. Each serves the faces on both of its sides.
-pub(super) struct Fronts([Front; PADDED]);
+/// The 34 padded slices across one axis. Each gives AO to the faces on both of its sides.
+pub(super) struct AoSlices([AoSlice; PADDED]);
 
-impl Default for Fronts {
+impl Default for AoSlices {
     fn default() -> Self {
-        Self(std::array::from_fn(|_| Front {
-            bends: [[0; EDGE]; 2],
+        Self(std::array::from_fn(|_| AoSlice {
+            ao_edges: [[0; EDGE]; 2],
             halves: [[0; PADDED + 14]; 2],
         }))
     }
 }
 
-impl Fronts {
-    /// The front of each slice of faces that look one way.
+impl AoSlices {
+    /// For each slice of faces with this facing, the slice in front of it.
     #[inline(always)]
-    pub(super) fn of(&self, facing: Facing) -> &[Front; EDGE] {
+    pub(super) fn of(&self, facing: Facing) -> &[AoSlice; EDGE] {
         self.0[2 * usize::from(facing.is_positive())..].first_chunk().expect("32 of 34")
     }
 
-    /// Readies the `wanted` slices, which are numbered from the apron's wall.
+    /// Builds the `wanted` slices. They are numbered from the apron, so slice 1 is the node's
+    /// first.
     #[inline(always)]
     pub(super) fn prepare(&mut self, axis: Axis, opaque: &Plane, apron: &Apron, wanted: Slices) {
         let [u_axis, v_axis, _] = axis.to_uvw(Axis::ALL);
         let [lefts, rights] = u_axis.facings().map(|side| apron.hiding(Class::Opaque, side));
         let walls = v_axis.facings().map(|side| apron.opaque(side));
-        let turned;
+        let transposed;
         let ends: [&[u64]; 2] = if axis == Axis::X {
-            turned = columns(walls);
-            [&turned[0], &turned[1]]
+            transposed = columns(walls);
+            [&transposed[0], &transposed[1]]
         } else {
             [&walls[0][1..=EDGE], &walls[1][1..=EDGE]]
         };
@@ -126,12 +129,12 @@ impl Fronts {
         }
         // A second pass, so that the offset loads do not stall on the stores above.
         for padded_w in wanted {
-            self.0[padded_w].find_bends();
+            self.0[padded_w].find_ao_edges();
         }
     }
 }
 
-/// The 32 inner columns of two walls, as padded rows. The walls share one block transpose.
+/// Transposes the 32 inner columns of two apron walls into padded rows, in one block transpose.
 #[inline(always)]
 fn columns([low, high]: [&[u64; PADDED]; 2]) -> [[u64; EDGE]; 2] {
     let mut both = [0; EDGE];

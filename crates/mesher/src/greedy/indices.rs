@@ -1,16 +1,16 @@
-//! The palette index of each cell, in a form from which a quad's is read with few loads.
+//! Each cell's palette index, laid out so that a SIMD gather needs few loads.
 
 use farfield_storage::{EDGE, Plane};
 
-/// Index planes, perhaps with their bits regrouped. Each `width` planes hold `width` bits of every
-/// index side by side: cell `x` of a row is in plane `x % width`, from bit `x - x % width`.
+/// Index planes, possibly interleaved. Each group of `width` planes holds `width` adjacent bits of
+/// every index: cell `x` of a row is in plane `x % width`, starting at bit `x - x % width`.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "only x86 gathers"))]
 pub(super) struct Indices<'a> {
     pub(super) planes: &'a [Plane],
-    /// 1, 2 or 4. It divides the number of planes.
+    /// The interleaving width: 1, 2 or 4. It divides the number of planes.
     pub(super) width: usize,
-    /// The bits of an index that may be set.
+    /// The number of significant bits in an index.
     pub(super) bits: usize,
 }
 
@@ -22,12 +22,12 @@ impl<'a> Indices<'a> {
     }
 }
 
-/// Room to regroup two to four planes. More would cost more than their fewer loads save.
+/// Scratch for interleaving two to four planes. Interleaving more costs more than it saves in
+/// loads.
 #[derive(Default)]
-#[repr(C, align(64))]
-pub(super) struct Regrouped([Plane; 4]);
+pub(super) struct Interleaved([Plane; 4]);
 
-impl Regrouped {
+impl Interleaved {
     #[inline(always)]
     pub(super) fn set(&mut self, planes: &[Plane]) {
         const ODD_BITS: u32 = 0xaaaa_aaaa;
@@ -56,7 +56,7 @@ impl Regrouped {
         }
     }
 
-    /// The indices of the `planes` that were last set.
+    /// The indices of `planes`, which must be the planes last passed to [`Self::set`].
     #[inline(always)]
     pub(super) fn of<'a>(&'a self, planes: &'a [Plane]) -> Indices<'a> {
         match planes.len().next_power_of_two() {

@@ -1,14 +1,14 @@
-//! The bit-plane greedy mesher.
+//! The binary greedy mesher, which works on bit planes.
 //!
-//! It works on rows of 32 cells at a time, and looks at a single cell only to emit its quad:
+//! It processes rows of 32 cells at a time, and reads a single cell only to emit its quad:
 //!
-//! 1. `frames` turns the chunk so that the faces across each axis lie in slices of rows.
-//! 2. `ao` finds where the shading changes along a row or from row to row.
-//! 3. `runs` finds the exposed faces, their runs, and which runs repeat the row before.
+//! 1. `transposed` transposes the chunk so that the faces across each axis lie in slices of rows.
+//! 2. `ao` finds where AO changes along a row or from row to row.
+//! 3. `runs` finds the exposed faces, their runs, and which runs repeat the previous row's.
 //! 4. `emit` writes a quad for each run that does not.
 //!
-//! Every step is a plain loop over fixed arrays, compiled once for each instruction set.
-//! `isa` lists the few that need intrinsics.
+//! Every step is a plain loop over fixed arrays, compiled once for each instruction set. `isa`
+//! lists the few that need intrinsics.
 
 mod ao;
 #[cfg(target_arch = "x86_64")]
@@ -16,37 +16,37 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod emit;
-mod frames;
 mod indices;
 mod isa;
 mod runs;
+mod transposed;
 
 use farfield_simd::{CpuPath, vectorised};
 use farfield_storage::{Axis, CellPos, Class, EDGE, Facing, MaterialId, Node, Plane};
 
-use self::ao::Fronts;
+use self::ao::AoSlices;
 use self::emit::{Emitter, Group};
-use self::frames::{Frames, MaterialEdges, Slices};
-use self::indices::{Indices, Regrouped};
+use self::indices::{Indices, Interleaved};
 use self::isa::{Isa, Portable};
-use self::runs::{Faces, Surface};
+use self::runs::{Faces, RunInputs};
+use self::transposed::{MaterialEdges, Slices, Transposed};
 use crate::{Layer, Mesh, MeshOptions, Occlusion, Quad};
 
-/// The mesher's working memory. Each of its planes starts on a cache line.
+/// The mesher's working memory.
 #[derive(Default)]
-#[repr(C, align(64))]
 pub(crate) struct Greedy {
-    opaque: Frames,
-    /// The cells of the class at hand, when that is not opaque.
-    clear: Frames,
+    opaque: Transposed,
+    /// The cells of the current class, when that class is not opaque.
+    clear: Transposed,
     clear_mask: Plane,
     edges: MaterialEdges,
-    regrouped: Regrouped,
-    fronts: Fronts,
-    /// What hides the faces of a class that hides itself, across the axis at hand.
+    interleaved: Interleaved,
+    ao_slices: AoSlices,
+    /// For glass or liquid, the cells that hide its faces, in the current axis's frame.
     hiding: Plane,
     emitter: Emitter,
-    /// Caps are found with the opaque faces of each axis, but stored after them all.
+    /// Caps are found together with each axis's opaque faces, but come after all of those in the
+    /// mesh.
     caps: Mesh,
 }
 
@@ -71,11 +71,11 @@ impl Greedy {
                 _ => {}
             }
         }
-        self.opaque.turn(isa, chunk.opaque());
+        self.opaque.transpose(isa, chunk.opaque());
         if Class::ALL.into_iter().any(|class| chunk.materials_of(class).len() > 1) {
             vectorised!(isa, self.edges.find(chunk.planes()));
             if I::GATHERS {
-                vectorised!(isa, self.regrouped.set(chunk.planes()));
+                vectorised!(isa, self.interleaved.set(chunk.planes()));
             }
         }
         for layer in [Layer::Opaque, Layer::Cutout, Layer::Glass, Layer::Liquid] {
@@ -84,7 +84,7 @@ impl Greedy {
             }
             if layer != Layer::Opaque {
                 vectorised!(isa, chunk.write_mask(layer.class(), &mut self.clear_mask));
-                self.clear.turn(isa, &self.clear_mask);
+                self.clear.transpose(isa, &self.clear_mask);
             }
             self.caps.clear();
             self.emitter.begin(chunk, layer);
@@ -133,14 +133,14 @@ impl Greedy {
         let one_material = chunk.materials_of(class).len() == 1;
         let edges = if one_material { [&Plane::EMPTY; 2] } else { self.edges.across(isa, axis) };
         let planes = if one_material { &[] } else { chunk.planes() };
-        let indices = if I::GATHERS { self.regrouped.of(planes) } else { Indices::plain(planes) };
+        let indices = if I::GATHERS { self.interleaved.of(planes) } else { Indices::plain(planes) };
         let shaded = options.ao && layer.takes_occlusion();
         if shaded {
             let wanted = Slices(negative.0 | positive.0 << 2);
-            vectorised!(isa, self.fronts.prepare(axis, opaque, &node.apron, wanted));
+            vectorised!(isa, self.ao_slices.prepare(axis, opaque, &node.apron, wanted));
         }
         for (side, facing) in axis.facings().into_iter().enumerate() {
-            // A second round finds the cap, which is one more slice of faces.
+            // The second iteration emits the cap, which is one more slice of faces.
             for layer in [layer, Layer::Cap].into_iter().take(1 + usize::from(capped)) {
                 let gaps;
                 let (faces, mesh) = if layer == Layer::Cap {
@@ -152,16 +152,21 @@ impl Greedy {
                 if faces.slices.0 == 0 {
                     continue;
                 }
-                let fronts = (shaded && layer != Layer::Cap).then(|| self.fronts.of(facing));
-                let group =
-                    Group { indices, layer, facing, surface: Surface { faces, edges, fronts } };
+                let ao_slices = (shaded && layer != Layer::Cap).then(|| self.ao_slices.of(facing));
+                let group = Group {
+                    indices,
+                    layer,
+                    facing,
+                    surface: RunInputs { faces, edges, ao_slices },
+                };
                 vectorised!(isa, self.emitter.emit(isa, &group, mesh));
             }
         }
     }
 }
 
-/// The mesh of a buried chunk of one material, which two in five of a view's nodes are.
+/// Emits the six caps of a buried chunk of one material. Two in five of a view's nodes are such
+/// chunks.
 fn cap_all_sides(material: MaterialId, mesh: &mut Mesh) {
     for facing in Facing::ALL {
         let w = if facing.is_positive() { EDGE - 1 } else { 0 };

@@ -3,23 +3,24 @@
 use farfield_simd::one_at_a_time;
 use farfield_storage::{EDGE, Plane, Slice};
 
-use super::ao::Front;
-use super::frames::Slices;
+use super::ao::AoSlice;
+use super::transposed::Slices;
 
 /// The faces of one group: the cells of `own` that have none of `hiding` in front.
 #[derive(Clone, Copy)]
 pub(super) struct Faces<'a> {
     own: &'a Plane,
-    /// What is in front of each slice, but for the one that looks at `wall`.
+    /// The slice in front of each slice of `own`. The outermost slice has `wall` in front instead.
     hiding: &'a [Slice],
     first: usize,
     wall: &'a Slice,
-    /// Those that hold any face.
+    /// The slices that have any face.
     pub(super) slices: Slices,
 }
 
 impl<'a> Faces<'a> {
-    /// Both facings of an axis. `walls` are the hiding cells beyond the first and the last slice.
+    /// The exposed faces of both facings of an axis. `walls` holds the apron's hiding cells at each
+    /// end.
     #[inline(always)]
     pub(super) fn exposed(own: &'a Plane, hiding: &'a Plane, walls: &'a [Slice; 2]) -> [Self; 2] {
         let mut negative = u64::from(any_without(&own[0], &walls[0]));
@@ -36,7 +37,8 @@ impl<'a> Faces<'a> {
         ]
     }
 
-    /// The cells of the boundary slice `w` that are not before the `gaps` of its wall.
+    /// The cap faces of the boundary slice `w`: its cells that the apron hides. `gaps` marks where
+    /// the apron does not hide.
     #[inline(always)]
     pub(super) fn cap(own: &'a Plane, w: usize, gaps: &'a Slice) -> Self {
         let slices = Slices(u64::from(any_without(&own[w], gaps)) << w);
@@ -59,15 +61,15 @@ fn any_without(own: &Slice, hiding: &Slice) -> bool {
     any != 0
 }
 
-/// All that the runs of a group depend on.
-pub(super) struct Surface<'a> {
+/// The inputs for finding one group's runs.
+pub(super) struct RunInputs<'a> {
     pub(super) faces: Faces<'a>,
     /// The changes of material along `u` and `v`.
     pub(super) edges: [&'a Plane; 2],
-    pub(super) fronts: Option<&'a [Front; EDGE]>,
+    pub(super) ao_slices: Option<&'a [AoSlice; EDGE]>,
 }
 
-/// A plane with room before and after, so that loads may run over either end.
+/// A plane with padding at both ends, so that SIMD loads may overrun it.
 #[repr(C, align(64))]
 pub(super) struct Rows([u32; 16 + EDGE * EDGE + 48]);
 
@@ -90,35 +92,35 @@ impl Rows {
     }
 }
 
-/// The runs of one group. A run is known by its last cell.
+/// The runs of one group. Each run is marked by the bit of its last cell.
 #[derive(Default)]
-#[repr(C, align(64))]
 pub(super) struct Runs {
     /// Faces that merge with the one before them in their row.
     pub(super) joined: Rows,
-    /// Faces whose shading lets them merge along `v`.
+    /// Faces whose AO allows merging along `v`.
     stackable: Rows,
     /// Runs that repeat the row before. The first row of every slice is always empty.
     pub(super) repeats: Rows,
-    /// The other runs. Each starts a quad.
+    /// Runs that do not repeat the previous row. Each starts a quad.
     pub(super) firsts: Plane,
 }
 
 impl Runs {
     #[inline(always)]
-    pub(super) fn find(&mut self, &Surface { faces, edges, fronts }: &Surface<'_>) {
+    pub(super) fn find(&mut self, &RunInputs { faces, edges, ao_slices }: &RunInputs<'_>) {
         for w in faces.slices.map(|w| w % EDGE) {
-            let bends = fronts.map_or(&[[0; EDGE]; 2], |fronts| &fronts[w].bends);
+            let ao_edges = ao_slices.map_or(&[[0; EDGE]; 2], |ao_slices| &ao_slices[w].ao_edges);
             let (mut joined, mut stackable, [own, hiding]) = ([0; EDGE], [0; EDGE], faces.of(w));
             for v in 0..EDGE {
                 let cells = own[v] & !hiding[v];
-                let flat = cells & !bends[0][v];
+                let flat = cells & !ao_edges[0][v];
                 joined[v] = flat & flat << 1 & !edges[0][w][v];
-                stackable[v] = cells & !bends[1][v];
+                stackable[v] = cells & !ao_edges[1][v];
             }
             (*self.joined.slice_mut(w), *self.stackable.slice_mut(w)) = (joined, stackable);
         }
-        // Opaque to the optimiser, which would else peel the first row off and lose the vectors.
+        // `black_box` stops the optimiser from peeling off the first row, which would break
+        // vectorisation.
         let has_row_before: &Slice = std::hint::black_box(
             &const {
                 let mut rows = [!0; EDGE];
@@ -137,7 +139,8 @@ impl Runs {
                 let cut_apart = joined[0][v] ^ joined[1][v];
                 let alike = stackable[0][v] & stackable[1][v] & has_row_before[v];
                 let alike = alike & !(edges[1][w][v] | cut_apart | cut_apart >> 1);
-                // A carry from a run's start reaches its end only through cells that are alike.
+                // Adding 1 at a run's start carries to its end only if every cell matches the
+                // previous row.
                 repeats[v] = (alike & !ends).wrapping_add(starts) & ends & alike;
                 firsts[v] = ends & !repeats[v];
             }

@@ -1,20 +1,24 @@
-//! The material that the coverage rule gives a filled cell: the mean colour of what showed where the
-//! cell's exposed faces are.
+//! Chooses a coarse cell's material under the coverage rule, from the mean colour of the fine cells
+//! that are visible through its exposed faces.
 
 use glam::{IVec3, Vec3};
 
 use super::grid::{Grid, HEADROOM, Rows, SIDE};
 use crate::{Class, EDGE, Facing, MaterialId};
 
-/// How much of a view a face takes, beside a top: about its area as seen from 35° above the horizon.
+/// The weight of a side face and of a bottom face, where a top face has 1. They approximate
+/// projected area as seen from 35° above the horizon.
 const SIDE_WEIGHT: f32 = 0.45;
 const BOTTOM_WEIGHT: f32 = 0.1;
-/// The factor on a face that has no sky above it, such as the lining of a house.
+/// The extra weight factor of a face that has no sky above it, such as a room's wall.
 const COVERED_WEIGHT: f32 = 0.1;
-/// A material that shows stands for the mean if the roots of their colours are this near, or nearer
-/// than any blend's. Faces then merge as they did.
+/// A visible material is used instead of a blend if its colour is this close to the mean (in square
+/// roots of linear colour), or closer than any blend. That keeps faces mergeable.
 const NEAR_ENOUGH: f32 = 0.05;
-/// The same for a cell that has no face under the sky, and so is seldom seen from afar.
+/// A looser `NEAR_ENOUGH` for a textured material. Its sides have a colour of their own, as those of
+/// grass do, and a blend would lose that.
+const NEAR_ENOUGH_TEXTURED: f32 = 0.15;
+/// A looser `NEAR_ENOUGH` for cells with no face under the sky, which are seldom seen from afar.
 const NEAR_ENOUGH_COVERED: f32 = 0.2;
 
 pub(super) struct Painter<'a> {
@@ -22,7 +26,7 @@ pub(super) struct Painter<'a> {
     filled: &'a Rows,
     /// The cells with nothing filled at or above them.
     under_sky: Rows,
-    /// Each material that shows of the cell at hand, with its weight.
+    /// Each material that is visible in the current cell, with its weight.
     seen: Vec<(MaterialId, f32)>,
 }
 
@@ -42,7 +46,7 @@ impl<'a> Painter<'a> {
         row(0, 0) << 1 & row(0, 0) >> 1 & row(-1, 0) & row(1, 0) & row(0, -1) & row(0, 1)
     }
 
-    /// [`Self::inner`] for some cells of a row. Nearly always the first child that it tries will do.
+    /// Applies [`Self::inner`] to some cells of a row, with a fast path for an opaque first child.
     pub(super) fn fill_inner(
         &self,
         cells: impl Iterator<Item = IVec3>,
@@ -61,7 +65,7 @@ impl<'a> Painter<'a> {
         }
     }
 
-    /// For a cell that does not show: its first solid child from the top, opaque if any is.
+    /// The material of a buried cell: its first solid child from the top, preferring opaque ones.
     fn inner(&self, cell: IVec3) -> MaterialId {
         let mut found = MaterialId::AIR;
         for n in [2, 3, 6, 7, 0, 1, 4, 5] {
@@ -100,8 +104,9 @@ impl<'a> Painter<'a> {
         if self.under_sky.has(front) { weight } else { weight * COVERED_WEIGHT }
     }
 
-    /// Follows the four rows of fine cells into a face. They start in the empty cell before it,
-    /// since what was dropped there was the real surface.
+    /// Casts four rays of fine cells into one face, and records the materials that they hit. They
+    /// start in the empty coarse cell in front, because fine cells dropped there were the real
+    /// surface.
     fn look(&mut self, cell: IVec3, side: Facing, sees_glass: bool) {
         let (grid, outwards, weight) = (self.grid, side.normal(), self.weight(cell, side));
         for [u, v] in [[0, 0], [1, 0], [0, 1], [1, 1]] {
@@ -122,7 +127,7 @@ impl<'a> Painter<'a> {
         }
     }
 
-    /// Glass stays glass, so it takes no blend.
+    /// The material closest to the mean of the visible colours. Glass never becomes a blend.
     fn mean(&self, is_glass: bool) -> MaterialId {
         let materials = self.grid.family.materials;
         let light = |id| {
@@ -134,7 +139,11 @@ impl<'a> Painter<'a> {
         let rank = |&(id, weight): &(MaterialId, f32)| (id, off(id) - 1e-4 * weight);
         let (nearest, by) =
             self.seen.iter().map(rank).min_by(|a, b| a.1.total_cmp(&b.1)).expect("some show");
-        let near_enough = if total >= SIDE_WEIGHT { NEAR_ENOUGH } else { NEAR_ENOUGH_COVERED };
+        let near_enough = match materials.get(nearest) {
+            _ if total < SIDE_WEIGHT => NEAR_ENOUGH_COVERED,
+            Some(material) if material.texture.is_some() => NEAR_ENOUGH_TEXTURED,
+            _ => NEAR_ENOUGH,
+        };
         let blend = materials
             .blend(mean.into())
             .filter(|blend| !is_glass && by > near_enough.max(off(*blend)));

@@ -1,27 +1,15 @@
-//! The baselines `majority` and `any`, which fill a coarse cell by the count of its filled children.
-//! Its material is the commonest of what is seen from above.
+//! The baseline rules `majority` and `any`, which fill a coarse cell by the count of its filled
+//! children. The cell gets the commonest material that is visible from above.
 
 use glam::IVec3;
 
-use super::{Downsample, Family};
-use crate::{CellPos, Cells, Chunk, Class, EDGE, MaterialId, MaterialTable, NodeKey};
+use super::Family;
+use crate::{CellPos, Cells, Chunk, Class, EDGE, MaterialId, MaterialTable};
 
 pub(super) const HALF_FILLED: usize = 4;
 
 /// The four fine columns of a coarse cell, each as its lower and upper cell.
 type Block = [[MaterialId; 2]; 4];
-
-/// The chunk of `key` by [`Downsample::Majority`], from chunks of the next finer level: its
-/// children, and the four above them.
-pub fn downsample<'a>(
-    key: NodeKey,
-    finer: impl Fn(NodeKey) -> &'a Chunk,
-    materials: &MaterialTable,
-) -> Chunk {
-    let is_read = |node: NodeKey| [key, key.offset(IVec3::Y)].contains(&node.parent());
-    Downsample::Majority
-        .chunk(&Family::new(key, materials, |node| is_read(node).then(|| finer(node))))
-}
 
 /// Fills the cells that have at least `least` filled children.
 pub(super) fn cells(family: &Family<'_>, least: usize) -> Cells {
@@ -41,7 +29,8 @@ pub(super) fn cells(family: &Family<'_>, least: usize) -> Cells {
         };
         let [x0, y0, z0] = [n & 1, n >> 1 & 1, n >> 2].map(|half| half * HALF);
         for (x, z) in (0..HALF).flat_map(|z| (0..HALF).map(move |x| (x, z))) {
-            // What the cell above held too little of to keep: it may be the real surface.
+            // The children of the cell above, if it was too empty to fill. They may be the real
+            // surface.
             let mut spill = Block::default();
             for y in (0..=HALF).rev() {
                 let own = block(x, y, z);

@@ -1,6 +1,6 @@
-//! The rule `coverage`: whatever is several cells wide is there at the next level too, within about
-//! a cell of its place, and in about its colour. It chooses the shape, the liquid and the materials
-//! in turn.
+//! The `coverage` rule. Any feature that is several cells wide survives to the next level, within
+//! about a cell of its place and in about its colour. The rule chooses the shape, then the liquid,
+//! then the materials.
 
 use glam::IVec3;
 

@@ -1,7 +1,8 @@
-//! A family as the coverage rule reads it: bits for whole rows of coarse cells, and single materials.
+//! The coverage rule's view of a [`Family`]: bit masks for rows of coarse cells, and material
+//! lookups for fine cells.
 //!
-//! Coarse cells count from the node's corner, and reach one cell into its neighbours, or further
-//! upwards. Fine cells count likewise, so coarse cell `c` has the children `2c` and `2c + 1`.
+//! Coarse coordinates start at the node's corner. They reach one cell into its neighbours, and
+//! `HEADROOM` cells upwards. Coarse cell `c` has the fine cells `2c` and `2c + 1` as children.
 
 use std::ops::Range;
 
@@ -19,7 +20,8 @@ const ZS: Range<i32> = -1..SIDE + 1;
 /// A value for each row of coarse cells along x. Cell x of a row is bit x + 1.
 pub(super) struct Rows<T = u64>(Vec<T>);
 
-/// A bit for each child of each cell in a row. Bits 0, 1 and 2 of its index are its x, y and z.
+/// A row mask for each of the eight children. Bits 0, 1 and 2 of the array index are the child's x,
+/// y and z.
 pub(super) type Children = [u64; 8];
 
 impl<T: Copy + Default> Rows<T> {
@@ -34,7 +36,7 @@ impl<T: Copy + Default> Rows<T> {
         (YS.contains(&y) && ZS.contains(&z)).then(|| (y + 1) as usize * ZS.len() + (z + 1) as usize)
     }
 
-    /// Empty beyond what is read.
+    /// The row at `y` and `z`, or an empty row outside the grid.
     #[inline]
     pub(super) fn at(&self, y: i32, z: i32) -> T {
         Self::place(y, z).map_or_else(T::default, |place| self.0[place])
@@ -52,7 +54,7 @@ impl Rows {
     }
 }
 
-/// Where at least `N` of the bits are set, in each position.
+/// The bit positions that are set in at least `N` of `rows`.
 #[inline]
 pub(super) fn at_least<const N: usize>(rows: impl IntoIterator<Item = u64>) -> u64 {
     let mut reached = [0; N];
@@ -63,7 +65,7 @@ pub(super) fn at_least<const N: usize>(rows: impl IntoIterator<Item = u64>) -> u
     reached[N - 1]
 }
 
-/// Bits 0, 2, 4… of a row, side by side.
+/// Packs the even bits of a row together.
 #[inline]
 fn even_bits(row: u32) -> u64 {
     let row = row & 0x5555_5555;
@@ -145,7 +147,7 @@ impl<'a> Grid<'a> {
     }
 }
 
-/// Enters the set cells of the chunk at `step`, as far as they are within the grid.
+/// Copies a fine chunk's mask into `rows`, clipped to the grid. `step` is as in [`Family::chunk`].
 fn enter(rows: &mut Rows<Children>, plane: &Plane, step: IVec3) {
     let first = step * (SIDE / 2);
     let within =

@@ -1,20 +1,22 @@
-//! Which coarse cells the coverage rule fills.
+//! Chooses which coarse cells the coverage rule fills.
 //!
-//! Two filled children cover half of their cell along some axis, and a surface that light cannot
-//! pass leaves such a cell in every row that it crosses. Those are kept, but for two kinds:
+//! A cell is filled if, seen along some axis, its children cover at least half of it. A closed
+//! surface leaves such a cell in every row that it crosses, so it stays closed. There are two
+//! exceptions:
 //!
-//! - A *skin* lies flat against a neighbour that is mostly filled, or ends a sheet there.
-//! - A *wire* has no neighbour beside it. It would otherwise stay a cell wide at every level.
+//! - A *skin* lies flat against a mostly filled neighbour, or ends a sheet there.
+//! - A *wire* has no neighbour beside it, and would otherwise stay a cell wide at every level.
 //!
-//! A cell that is exactly half full counts as mostly filled at odd levels, and not at even ones. So
+//! A cell that is exactly half full counts as mostly filled at odd levels, but not at even ones. So
 //! ground stays within two thirds of a cell of its height, however many levels are made.
 
 use glam::IVec3;
 
+use super::crowds;
 use super::grid::{Grid, HEADROOM, Rows, SIDE, at_least};
 use crate::Facing;
 
-/// Whether a half is kept at this level.
+/// Whether a half-full cell counts as mostly filled at this level.
 pub(super) fn rounds_up(grid: &Grid<'_>) -> bool {
     grid.family.key.level % 2 == 1
 }
@@ -26,7 +28,8 @@ pub(super) fn filled(grid: &Grid<'_>) -> Rows {
         false => at_least::<5>(children(y, z)),
     });
     let covered = Rows::from_fn(|y, z| at_least::<2>(children(y, z)));
-    // Bulk backs a skin only across its face. Beside a sheet's edge, the same children are more sheet.
+    // A filled cell supports a skin only if it extends along both axes of the shared face.
+    // Otherwise it is the edge of a sheet, which the skin continues.
     let backing = Rows::from_fn(|y, z| {
         let along = [
             bulk.at(y, z) << 1 | bulk.at(y, z) >> 1,
@@ -41,7 +44,7 @@ pub(super) fn filled(grid: &Grid<'_>) -> Rows {
         if undecided == 0 {
             return bulk.at(y, z);
         }
-        // Beyond the node's edges nothing is known.
+        // Cells beyond the node's twelve edges are unknown.
         let (edge, is_blind) = (on_an_edge(y, z), !grid.has_neighbours());
         let is_backed = |side: Facing| {
             let IVec3 { x: dx, y: dy, z: dz } = side.normal();
@@ -59,22 +62,24 @@ pub(super) fn filled(grid: &Grid<'_>) -> Rows {
             | undecided & free & (in_a_sheet(&covered, y, z) | if is_blind { edge } else { 0 })
     });
     keep_supports(grid, &mut filled);
+    crowds::keep_a_share(grid, &mut filled);
     filled
 }
 
-/// Each cell has the bit of its neighbour at `dx`.
+/// Shifts a row so that each cell has the bit of its neighbour at `dx`.
 fn shifted(row: u64, dx: i32) -> u64 {
     row << 1 >> (dx + 1)
 }
 
-/// The cells that have any of the nine on one side of them set.
+/// The cells for which any of the 3 × 3 neighbours on `side` is set.
 fn any_across(cells: &Rows, y: i32, z: i32, side: Facing) -> u64 {
     let nine =
         (0..9).map(|n| IVec3::from(side.axis().to_xyz([n % 3 - 1, n / 3 - 1, 0])) + side.normal());
     at_least::<1>(nine.map(|step| shifted(cells.at(y + step.y, z + step.z), step.x)))
 }
 
-/// The cells that have a neighbour in each of the three planes through them, as all of a sheet do.
+/// The cells that have a neighbour in each of the three planes through them. Every cell of a sheet
+/// does.
 fn in_a_sheet(cells: &Rows, y: i32, z: i32) -> u64 {
     let row = |dy: i32, dz: i32| cells.at(y + dy, z + dz);
     let beside = |row: u64| row << 1 | row >> 1;
@@ -83,24 +88,34 @@ fn in_a_sheet(cells: &Rows, y: i32, z: i32) -> u64 {
     across_x & (along_y | beside(along_y | row(0, 0))) & (along_z | beside(along_z | row(0, 0)))
 }
 
-/// The cells on the node's twelve edges, where a sheet may go on in its neighbours alone.
+/// The cells on the node's twelve edges, where a sheet may continue into unknown neighbours.
 fn on_an_edge(y: i32, z: i32) -> u64 {
     let is_outermost = |n: i32| if n == 0 || n == SIDE - 1 { !0 } else { 0 };
     at_least::<2>([1 << 1 | 1 << SIDE, is_outermost(y), is_outermost(z)])
 }
 
-/// Keeps the upright wires under filled cells, so that crowns and roofs do not float.
+/// Keeps vertical wires that stand between filled cells, such as trunks and posts, so that crowns and
+/// roofs do not float.
 fn keep_supports(grid: &Grid<'_>, filled: &mut Rows) {
-    let upright = Rows::from_fn(|y, z| {
+    let beside = |y, z| {
+        filled.at(y, z) << 1 | filled.at(y, z) >> 1 | filled.at(y, z - 1) | filled.at(y, z + 1)
+    };
+    // The wires that stand on something. What lies under the node is unknown, and is trusted.
+    let mut standing = Rows::from_fn(|_, _| 0);
+    for (y, z) in (-1..SIDE + HEADROOM).flat_map(|y| (-1..=SIDE).map(move |z| (y, z))) {
         let children = grid.solid.at(y, z);
-        let columns = [0, 1, 4, 5].map(|n| children[n] & children[n + 2]);
-        let beside =
-            filled.at(y, z) << 1 | filled.at(y, z) >> 1 | filled.at(y, z - 1) | filled.at(y, z + 1);
-        // Two against a filled cell are the skin of a wall, which its eaves must not thicken.
-        at_least::<1>(columns) & !(at_least::<2>(columns) & beside)
-    });
-    // Each round adds a cell, and the nodes above and below must agree on how many there are.
-    for _ in 1..HEADROOM {
-        *filled = Rows::from_fn(|y, z| filled.at(y, z) | upright.at(y, z) & filled.at(y + 1, z));
+        let upright = at_least::<1>([0, 1, 4, 5].map(|n| children[n] & children[n + 2]));
+        let wet = at_least::<1>(grid.liquid.at(y - 1, z));
+        let under = if y < 0 { !0 } else { standing.at(y - 1, z) | filled.at(y - 1, z) | wet };
+        let foot =
+            at_least::<1>([2, 3, 6, 7].map(|n| grid.solid.at(y - 1, z)[n])) & filled.at(y - 2, z);
+        standing.set(y, z, upright & (under | foot));
     }
+    // Each round extends the supports by one cell. The count is fixed, so that stacked nodes agree.
+    let mut held = Rows::from_fn(|y, z| filled.at(y, z));
+    for _ in 1..HEADROOM {
+        held = Rows::from_fn(|y, z| held.at(y, z) | standing.at(y, z) & held.at(y + 1, z));
+    }
+    // A wire against a filled cell needs none of its own, which would thicken walls under eaves.
+    *filled = Rows::from_fn(|y, z| filled.at(y, z) | held.at(y, z) & !beside(y, z));
 }

@@ -1,5 +1,5 @@
-//! The liquid of the coverage rule. A cell that holds a surface takes a stand-in material, which
-//! has the surface's true height and the true depth under it.
+//! Liquid under the coverage rule. A coarse cell that holds a liquid's surface gets a stand-in
+//! material, which records the surface's true height and the true depth under it.
 
 use glam::IVec3;
 
@@ -7,10 +7,10 @@ use super::grid::{Grid, Rows, at_least};
 use super::shape::rounds_up;
 use crate::{Class, MaterialId, Surface};
 
-/// The lower child of each of a cell's four columns. The upper one is 2 further.
+/// The child index of the lower cell in each of a cell's four columns. Add 2 for the upper one.
 const COLUMNS: [usize; 4] = [0, 1, 4, 5];
 
-/// The cells that are liquid. Some of them are among those `filled`, and take their place.
+/// The cells that become liquid. They override `filled`.
 pub(super) fn flooded(grid: &Grid<'_>, filled: &Rows) -> Rows {
     Rows::from_fn(|y, z| {
         let [wet, wet_above] = [y, y + 1].map(|y| grid.liquid.at(y, z));
@@ -60,7 +60,7 @@ pub(super) fn material(grid: &Grid<'_>, cell: IVec3) -> MaterialId {
         *surfaces.iter().max_by_key(|one| (like(**one).count(), one.y)).expect("some columns end");
     let depths = like(commonest).map(|one| f32::from(one.depth_blocks));
     let mean = depths.sum::<f32>() / like(commonest).count() as f32;
-    // A mean that lies between two depths goes up and down by turns, as the shape does.
+    // Ties between two depths round up and down at alternate levels, as the shape does.
     let mean = mean + if rounds_up(grid) { 0.01 } else { -0.01 };
     let off = |depth: &u8| (f32::from(*depth) - mean).abs();
     let depth_blocks =
@@ -68,7 +68,7 @@ pub(super) fn material(grid: &Grid<'_>, cell: IVec3) -> MaterialId {
     materials.of_surface(Surface { depth_blocks, ..commonest }).unwrap_or(commonest.liquid)
 }
 
-/// The surface of the fine cell at the `top` of a column of liquid.
+/// The liquid surface of the fine cell `top`, which is the top of a column of liquid.
 fn surface(grid: &Grid<'_>, top: IVec3) -> Surface {
     let (key, liquid) = (grid.family.key, grid.material(top));
     let measured = || {

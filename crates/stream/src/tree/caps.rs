@@ -7,25 +7,25 @@ use crate::Content;
 
 /// The caps of a leaf. Each set has a bit for each facing.
 ///
-/// A fade keeps only those that a frame has needed. One that comes and goes between two frames
+/// A fade keeps only the caps that a frame has drawn. A cap that comes and goes between two frames
 /// leaves no trace, so what is drawn does not depend on the order in which nodes arrive.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Caps {
     needed: u8,
-    /// Those that were needed when the leaf was last listed.
+    /// The caps that were needed when the leaf was last listed.
     listed: u8,
-    /// Those that stay on until a fade ends.
+    /// The caps that stay on until a fade ends.
     lapsed: u8,
 }
 
 impl Caps {
-    /// The caps to draw from now on.
+    /// Records that the leaf enters the draw list, and returns the caps to draw.
     pub(crate) fn list(&mut self) -> u8 {
         self.listed = self.needed;
         self.shown()
     }
 
-    /// The caps that the frames so far need.
+    /// The caps that are being drawn.
     pub(super) fn shown(self) -> u8 {
         self.listed | self.lapsed
     }
@@ -68,7 +68,7 @@ impl Tree {
         self.touch(key);
     }
 
-    /// Drops the caps that stayed on for the changes up to those of `frame`.
+    /// Drops the caps that lapsed in `frame` or earlier.
     pub(crate) fn drop_lapsed_caps(&mut self, frame: u64) {
         while let Some((at, key, side)) = self.lapsed_caps.pop_front_if(|cap| cap.0 <= frame) {
             if self.last_lapses[&(key, side)] == at {

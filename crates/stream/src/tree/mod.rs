@@ -5,20 +5,19 @@ mod caps;
 use std::cell::Cell;
 use std::collections::VecDeque;
 
-use farfield_mesher::{DrawItem, MeshSlot};
 use farfield_storage::{Facing, NodeKey};
 use glam::UVec3;
 use rustc_hash::FxHashMap;
 
 use self::caps::Caps;
-use crate::{Content, Deviation};
+use crate::{Content, Deviation, DrawItem, MeshSlot};
 
-/// The place of eight siblings in the tree's table. The roots are at 0.
+/// The index of a *family* of eight siblings in the tree's table. The roots are family 0.
 pub(crate) type FamilyId = u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum State {
-    /// Never asked for: too coarse to mesh, or out of sight.
+    /// The node has not been requested, because it is too coarse to mesh or is out of range.
     Unknown,
     Leaf(Content),
     /// A leaf that is out of date. It is drawn until it is replaced.
@@ -26,55 +25,76 @@ pub(crate) enum State {
     Split(FamilyId),
 }
 
+impl State {
+    /// The content of a leaf, whether or not it is out of date.
+    pub(crate) fn content(self) -> Option<Content> {
+        if let Self::Leaf(content) | Self::Stale(content) = self { Some(content) } else { None }
+    }
+
+    pub(crate) fn is_stale(self) -> bool {
+        matches!(self, Self::Stale(_))
+    }
+
+    /// Whether the node `key` is a coarse leaf whose descendants have faces.
+    pub(crate) fn is_refinable(self, key: NodeKey) -> bool {
+        key.level > 0 && matches!(self.content(), Some(Content::Mixed(_)))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Node {
     pub(crate) state: State,
     pub(crate) caps: Caps,
-    /// It stays when the node is split, to say when it should merge.
-    deviation: Deviation,
+    /// A split node keeps its deviation, which decides when it merges.
+    pub(crate) deviation: Deviation,
+    /// When a split node last showed, on the policy's count of the camera's moves.
+    pub(crate) last_shown: u16,
 }
 
 /// Where a family's leaves are in the draw list.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Stretch {
-    /// From the start of its parent's stretch.
+pub(crate) struct Span {
+    /// The span's start, relative to the start of the parent's span.
     pub(crate) offset: u32,
     pub(crate) len: u32,
     /// The child that came first, being nearest to the eye.
     pub(crate) nearest: u8,
-    /// Cleared, all the way up to the roots, by any change.
+    /// Any change under the family clears this flag, here and in every ancestor.
     pub(crate) is_current: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Family {
     pub(crate) nodes: [Node; 8],
-    pub(crate) stretch: Stretch,
+    pub(crate) span: Span,
 }
 
 impl Family {
     fn new(states: [State; 8]) -> Self {
         let (caps, deviation) = (Caps::default(), Deviation::UNKNOWN);
-        let nodes = states.map(|state| Node { state, caps, deviation });
-        Self { nodes, stretch: Stretch::default() }
+        let nodes = states.map(|state| Node { state, caps, deviation, last_shown: 0 });
+        Self { nodes, span: Span::default() }
     }
 }
 
 pub(crate) struct Tree {
     pub(crate) families: Vec<Family>,
     free: Vec<FamilyId>,
+    /// How many leaves are out of date.
+    pub(crate) stale_leaves: usize,
     /// Families cut off from the tree, whose meshes and descendants are still to be freed.
     detached: Vec<FamilyId>,
-    /// Set to the frame's number while a change fades. Then caps that it makes needless stay on.
+    /// The frame's number, while a node is replaced with a fade. Caps that the replacement makes
+    /// needless then *lapse*: they stay on until the fade ends.
     pub(crate) fading_frame: Option<u64>,
-    /// Those caps, each with that frame. The oldest is first.
+    /// The lapsed caps, oldest first, each with the frame in which it lapsed.
     lapsed_caps: VecDeque<(u64, NodeKey, Facing)>,
-    /// The last such frame of each.
+    /// The latest frame in which each cap lapsed.
     last_lapses: FxHashMap<(NodeKey, Facing), u64>,
     /// Where the last search ended: its [`path`], and the level that it reached. Searches come in
-    /// clusters, so the next starts from the last ancestor that both have.
+    /// clusters, so the next one starts from the common ancestor of the two nodes.
     last_search: Cell<(UVec3, u8)>,
-    /// The family on that path at each level, from the one reached up to the roots.
+    /// The family at each level of the last search's path.
     trail: [Cell<FamilyId>; NodeKey::ROOT_LEVEL as usize + 1],
 }
 
@@ -88,6 +108,7 @@ impl Tree {
         Self {
             families: vec![roots],
             free: Vec::new(),
+            stale_leaves: 0,
             detached: Vec::new(),
             fading_frame: None,
             lapsed_caps: VecDeque::new(),
@@ -141,9 +162,13 @@ impl Tree {
         self.find(key).map(|(family, n)| self.families[family].nodes[n].state)
     }
 
-    pub(crate) fn deviation(&self, key: NodeKey) -> Deviation {
-        let known = self.find(key).map(|(family, n)| self.families[family].nodes[n].deviation);
-        known.unwrap_or(Deviation::UNKNOWN)
+    pub(crate) fn node(&self, key: NodeKey) -> Option<&Node> {
+        self.find(key).map(|(family, n)| &self.families[family].nodes[n])
+    }
+
+    pub(crate) fn set_last_shown(&mut self, key: NodeKey, moves: u16) {
+        let (family, n) = self.find(key).expect("the node is in the tree");
+        self.families[family].nodes[n].last_shown = moves;
     }
 
     pub(crate) fn set_deviation(&mut self, key: NodeKey, deviation: Deviation) {
@@ -168,7 +193,7 @@ impl Tree {
         self.families[family as usize].nodes.map(|node| node.state)
     }
 
-    /// The leaves that `accept` takes. It is asked about their ancestors first.
+    /// The leaves that `accept` passes. A subtree is skipped if `accept` rejects its root.
     pub(crate) fn leaves(&self, accept: impl Fn(NodeKey) -> bool) -> Vec<NodeKey> {
         let (mut leaves, mut stack) = (Vec::new(), vec![(NodeKey::roots(), 0)]);
         while let Some((keys, family)) = stack.pop() {
@@ -189,12 +214,14 @@ impl Tree {
         let state = &mut self.families[family].nodes[n].state;
         if let State::Leaf(content) = *state {
             *state = State::Stale(content);
+            self.stale_leaves += 1;
         }
     }
 
-    /// A state for [`Self::replace`] that has these children.
+    /// Allocates a family, and returns the state that makes a node its parent.
     pub(crate) fn adopt(&mut self, children: [State; 8]) -> State {
         let nodes = Family::new(children);
+        self.stale_leaves += children.iter().filter(|child| child.is_stale()).count();
         let family = self.free.pop().unwrap_or_else(|| {
             self.families.push(nodes);
             self.families.len() as FamilyId - 1
@@ -221,6 +248,7 @@ impl Tree {
     }
 
     fn discard(&mut self, state: State) -> Option<MeshSlot> {
+        self.stale_leaves -= usize::from(state.is_stale());
         match state {
             State::Unknown => {}
             State::Leaf(content) | State::Stale(content) => return content.slot(),
@@ -230,25 +258,25 @@ impl Tree {
     }
 
     /// Takes the meshes of a node and its descendants out of the tree, which must then replace it.
-    /// Returns `None`, and takes nothing, if they are more than two levels deep. Each comes with
-    /// whether it was drawn.
-    pub(crate) fn take_meshes(&mut self, key: NodeKey) -> Option<Vec<(DrawItem, bool)>> {
-        let (mut stack, mut leaves) = (vec![(self.find(key)?, 0)], Vec::new());
-        while let Some(((family, n), depth)) = stack.pop() {
+    /// Each mesh comes with its node, and with whether it was being drawn. If the descendants are more
+    /// than two levels deep, nothing is taken and the result is `None`.
+    pub(crate) fn take_meshes(&mut self, root: NodeKey) -> Option<Vec<(NodeKey, DrawItem, bool)>> {
+        let (mut stack, mut leaves) = (vec![(root, self.find(root)?)], Vec::new());
+        while let Some((key, (family, n))) = stack.pop() {
             match self.families[family].nodes[n].state {
-                State::Split(_) if depth == 2 => return None,
-                State::Split(children) => {
-                    stack.extend((0..8).map(|n| ((children as usize, n), depth + 1)))
-                }
-                _ => leaves.push((family, n)),
+                State::Split(_) if key.level + 2 == root.level => return None,
+                State::Split(children) => stack
+                    .extend(key.children().into_iter().zip((0..8).map(|n| (children as usize, n)))),
+                _ => leaves.push((key, family, n)),
             }
         }
-        let take = |(family, n): (usize, usize)| {
+        let take = |(key, family, n): (NodeKey, usize, usize)| {
             let node = &mut self.families[family].nodes[n];
-            let (State::Leaf(content) | State::Stale(content)) = node.state else { return None };
+            let content = node.state.content()?;
+            self.stale_leaves -= usize::from(node.state.is_stale());
             node.state = State::Leaf(Content::Empty);
             let is_drawn = node.caps.shown() != 0 || !matches!(content, Content::Solid(_));
-            Some((DrawItem::new(content.slot()?, node.caps.shown()), is_drawn))
+            Some((key, DrawItem::new(content.slot()?, node.caps.shown()), is_drawn))
         };
         Some(leaves.into_iter().filter_map(take).collect())
     }
@@ -274,27 +302,27 @@ impl Tree {
         most
     }
 
-    /// Has a family listed again if another of its children is now `nearest` to the eye.
-    pub(crate) fn face(&mut self, child: NodeKey, family: FamilyId, nearest: usize) {
-        let stretch = self.families[family as usize].stretch;
-        if stretch.is_current && usize::from(stretch.nearest) != nearest {
+    /// Marks a family's span as out of date if `nearest` is not the sibling that it lists first.
+    pub(crate) fn set_nearest(&mut self, child: NodeKey, family: FamilyId, nearest: usize) {
+        let span = self.families[family as usize].span;
+        if span.is_current && usize::from(span.nearest) != nearest {
             self.touch(child);
         }
     }
 
-    /// Marks the list as out of date, from the family of `key` up to the roots.
+    /// Marks the spans as out of date, from the family of `key` up to the roots.
     fn touch(&mut self, key: NodeKey) {
         self.find(key).expect("the node is in the tree");
         for family in &self.trail[usize::from(key.level)..] {
-            if !std::mem::take(&mut self.families[family.get() as usize].stretch.is_current) {
+            if !std::mem::take(&mut self.families[family.get() as usize].span.is_current) {
                 return;
             }
         }
     }
 }
 
-/// The way to a node, unless it is beyond the roots: bit `n` of x, y and z is the place of its
-/// ancestor of level `n` among its siblings.
+/// The path from the roots to a node, or `None` if the node is outside them. Bit `n` of x, y and z
+/// says which child the node's ancestor at level `n` is.
 fn path(key: NodeKey) -> Option<UVec3> {
     let depth = NodeKey::ROOT_LEVEL - key.level;
     let bits = (key.index + (1 << depth)).as_uvec3();

@@ -21,7 +21,7 @@ impl Autosave {
         let thread = std::thread::Builder::new().name("autosave".into()).spawn(move || {
             while let Ok(first) = inbox.recv() {
                 let (world, player) = inbox.try_iter().last().unwrap_or(first);
-                // Nobody listens once the game has been dropped.
+                // The receiver is gone once the game has been dropped, which is harmless.
                 let _ = outbox.send(file.save(&world, Some(player)));
             }
             file
@@ -35,7 +35,8 @@ impl Autosave {
         let _ = self.snapshots.send((world.clone(), player));
     }
 
-    /// How the newest save since the last call went. What a failed one held goes into the next.
+    /// The result of the newest save since the last call. The edits of a failed save go into the
+    /// next.
     pub fn outcome(&self) -> Option<Result<(), SaveError>> {
         self.outcomes.try_iter().last()
     }

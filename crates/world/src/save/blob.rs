@@ -9,24 +9,24 @@ use flate2::write::ZlibEncoder;
 use serde::{Deserialize, Serialize};
 
 use super::SaveFault;
-use crate::patch::Blocks;
+use crate::patch::ChangedCells;
 
 const CODE_BYTES: usize = 2 * EDGE.pow(3);
-/// Far more than any chunk unpacks to.
+/// The limit on decompressed size, far above that of any valid chunk.
 const MAX_BYTES: u64 = 16 << 20;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
-    /// Repeats the row's key, to bring it under the checksum.
+    /// A copy of the row's key, so that the checksum covers it.
     chunk: [i32; 3],
     /// Code `n` is entry `n - 1`, and code 0 an unchanged block. `None` is air.
     palette: Vec<Option<String>>,
 }
 
-/// The bytes, and the materials that they name.
+/// Encodes a chunk's edits. Also returns the materials that they use.
 pub(super) fn encode(
     key: NodeKey,
-    blocks: &Blocks,
+    blocks: &ChangedCells,
     materials: &MaterialTable,
 ) -> std::io::Result<(Vec<u8>, Vec<MaterialId>)> {
     let (mut used, mut codes) = (Vec::new(), vec![0; CODE_BYTES]);

@@ -1,25 +1,26 @@
-//! The one writer of a save.
+//! Writes a save, as its only writer.
 //!
-//! Each save is one SQLite transaction with a rollback journal, so it is whole or absent. Between
-//! saves the writer holds an empty transaction open: that keeps other writers out and lets
-//! readers in, and ends with the process, however that dies.
+//! Each write is one SQLite transaction with a rollback journal, so it is atomic. Between writes an
+//! empty transaction stays open. That locks out other writers but not readers, and is released
+//! however the process ends.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use farfield_files::{Temporary, resolve};
 use farfield_profile::zone;
 use farfield_storage::VoxelSource;
 use file_id::{FileId, get_file_id};
 use rusqlite::Connection;
 
 use super::records::{self, SavedMaterial};
-use super::saved::{PATIENCE, connect};
+use super::saved::{BUSY_TIMEOUT, connect};
 use super::{
-    APPLICATION_ID, FORMAT, Origin, Recipe, SaveError, SaveFault, Saved, SavedPlayer, blob, stored,
+    APPLICATION_ID, Origin, Recipe, SaveError, SaveFault, Saved, SavedPlayer, blob, stored,
 };
-use crate::{Edited, Temporary};
+use crate::Edited;
 
 const TABLES: &str = "
     CREATE TABLE records (name TEXT PRIMARY KEY, json TEXT NOT NULL, crc32 INTEGER NOT NULL)
@@ -35,20 +36,21 @@ pub struct SaveFile {
     identity: FileId,
     on_displaced: Option<fn(&Path, &Path)>,
     materials: BTreeMap<String, SavedMaterial>,
-    /// The world as the file has it, if that is known: only what differs is written.
+    /// The world as it was last written, if that is known. Only the differences from it are
+    /// written.
     written: Option<Edited>,
-    /// SQLite's count of what others have committed.
+    /// SQLite's `data_version`, which changes when another connection commits.
     data_version: i64,
 }
 
 impl SaveFile {
-    /// Makes a save without edits, where no file is. It appears whole or not at all.
+    /// Atomically creates a save without edits. Fails if the file exists.
     pub fn create(path: &Path, recipe: &Recipe) -> Result<Self, SaveError> {
         Self::create_with(path, recipe, |_| Ok(()))
     }
 
-    /// The same, with the world of another save. `progress` is given how much of a stored world has
-    /// been copied, and how much there is.
+    /// Like [`Self::create`], with the world of another save. If that world is stored in the save,
+    /// it is copied, and `progress` receives the work done and the total.
     pub fn create_like(
         path: &Path,
         other: &Saved,
@@ -59,7 +61,7 @@ impl SaveFile {
                 return Ok(());
             }
             let unreadable = |fault: SaveFault| fault.of_reading().at(&other.path);
-            let unwritable = |fault: SaveFault| fault.at(path);
+            let unwritable = |fault: SaveFault| fault.of_new_save().at(path);
             let from = connect(&other.path).map_err(unreadable)?;
             let contents: serde_json::Value = records::read(&from, "stored").map_err(unreadable)?;
             records::write(db, "stored", &contents).map_err(unwritable)?;
@@ -76,7 +78,7 @@ impl SaveFile {
         let begin = || {
             let draft = Temporary::beside(path)?.1;
             let db = connect(draft.path())?;
-            // A journal would be a second file for an interrupt to leave behind.
+            // Keep the journal in memory, so that an interrupt leaves no second file behind.
             db.pragma_update(None, "journal_mode", "MEMORY")?;
             if *recipe.origin.untiled() == Origin::Stored {
                 db.pragma_update(None, "page_size", stored::PAGE_BYTES)?;
@@ -86,25 +88,25 @@ impl SaveFile {
             write_first_records(&db, recipe, None)?;
             Ok((draft, db))
         };
-        let (draft, db) = begin().map_err(|fault: SaveFault| fault.at(path))?;
+        let (draft, db) = begin().map_err(|fault: SaveFault| fault.of_new_save().at(path))?;
         add(&db)?;
         let finish = || {
             db.execute_batch("COMMIT")?;
             drop(db);
             keep_as_new(draft, path)
         };
-        finish().map_err(|fault: SaveFault| fault.at(path))?;
+        finish().map_err(|fault: SaveFault| fault.of_new_save().at(path))?;
         Self::open(path).map(|(file, _)| file)
     }
 
-    /// Takes a save for writing, and reads it.
+    /// Locks a save for writing, and reads it.
     pub fn open(path: &Path) -> Result<(Self, Saved), SaveError> {
         let open = || {
             let db = connect(path)?;
-            // Waiting would slip in between another writer's transactions.
+            // Do not wait for the lock, which could be won between another writer's transactions.
             db.busy_timeout(Duration::ZERO)?;
             db.execute_batch("PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE")?;
-            db.busy_timeout(PATIENCE)?;
+            db.busy_timeout(BUSY_TIMEOUT)?;
             let saved = Saved::from_transaction(&db, path)?;
             if db.is_readonly(rusqlite::MAIN_DB)? {
                 return Err(SaveFault::System("the save is read-only".into()));
@@ -117,19 +119,20 @@ impl SaveFile {
         open().map_err(|fault| fault.at(path))
     }
 
-    /// Says that the file already holds `world`, which spares the first save from writing it all.
+    /// Declares that the file already holds `world`, so that the first write has only later
+    /// changes.
     pub fn holding(self, world: &Edited) -> Self {
         Self { written: Some(world.clone()), ..self }
     }
 
-    /// From now on, a save that has been moved or deleted is written anew instead of failing: under
-    /// its name, or as `NAME-2.farfield` if another file has that. `tell` gets both names.
-    #[doc(hidden)]
+    /// Makes a save that is moved or deleted get rewritten instead of failing. It is written under
+    /// its old name, or as `NAME-2.farfield` if another file has that name. `tell` receives the old
+    /// name and the new.
     pub fn rewriting_if_displaced(self, tell: fn(&Path, &Path)) -> Self {
         Self { on_displaced: Some(tell), ..self }
     }
 
-    /// Makes the file hold exactly this world's edits and this player, or leaves it as it was.
+    /// Atomically writes this world's edits and this player.
     pub fn save(&mut self, world: &Edited, player: Option<SavedPlayer>) -> Result<(), SaveError> {
         let _zone = zone!("save");
         let outcome = self.follow_name().and_then(|()| self.write(world, player));
@@ -139,12 +142,12 @@ impl SaveFile {
             // If this fails too, the journal undoes the rest when the file is next read.
             let _ = self.db.execute_batch("ROLLBACK");
         }
-        // The next save takes the lock again if this cannot, and reports it.
+        // If relocking fails, the next write tries again and reports the error.
         let _ = self.lock();
         outcome.map_err(|fault| fault.at(&self.path))
     }
 
-    /// Makes sure that the file which is open is the one that has the save's name.
+    /// Checks that the save's path still names the open file, and rewrites the save if it does not.
     fn follow_name(&mut self) -> Result<(), SaveFault> {
         match get_file_id(&self.path) {
             Ok(identity) if identity == self.identity => return Ok(()),
@@ -206,10 +209,10 @@ impl SaveFile {
     }
 }
 
-/// Gives a whole save the name `path`, unless a file has it.
+/// Renames a finished save to `path`, and fails if a file is there.
 fn keep_as_new(draft: Temporary, path: &Path) -> Result<(), SaveFault> {
     if !path.exists() {
-        remove_journal(&crate::resolve(path)?)?;
+        remove_journal(&resolve(path)?)?;
     }
     Ok(draft.keep()?)
 }
@@ -221,15 +224,13 @@ pub(super) fn begin_save(db: &Connection) -> rusqlite::Result<()> {
     ))
 }
 
-/// The records of a save without edits.
+/// Writes the records of a save without edits.
 pub(super) fn write_first_records(
     db: &Connection,
     recipe: &Recipe,
     player: Option<SavedPlayer>,
 ) -> Result<(), SaveFault> {
-    if matches!(recipe.origin, Origin::Stored | Origin::Tiled { .. } | Origin::Landscape { .. }) {
-        db.pragma_update(None, "user_version", FORMAT)?;
-    }
+    db.pragma_update(None, "user_version", recipe.origin.oldest_format())?;
     records::write(db, "source", recipe)?;
     records::write(db, "materials", &BTreeMap::<String, SavedMaterial>::new())?;
     records::write(db, "player", &player)?;
@@ -242,7 +243,7 @@ pub(super) fn suffixed(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-/// The journal of an earlier save of the same name would be played back into a new one.
+/// Removes any stale journal at `path`, which SQLite would otherwise play back into a new save.
 pub(super) fn remove_journal(path: &Path) -> std::io::Result<()> {
     let journal = suffixed(path, "-journal");
     if journal.exists() { std::fs::remove_file(journal) } else { Ok(()) }
@@ -263,7 +264,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let [path, second] = ["a.farfield", "a-2.farfield"].map(|name| folder.path().join(name));
         let flat = farfield_terrain::builtin("flat", 0, false).unwrap();
-        let origin = Origin::Generated { name: "flat".into(), version: 1, seed: 0 };
+        let origin = Origin::Generated { name: "flat".into(), version: 1, options: <_>::default() };
         let mut file =
             SaveFile::create(&path, &Recipe { origin, solid: false, region: None }).unwrap();
         let mut world = Edited::new(flat.clone(), false).unwrap();
@@ -289,7 +290,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (path, flat) =
             (folder.path().join("a.farfield"), farfield_terrain::builtin("flat", 0, false));
-        let origin = Origin::Generated { name: "flat".into(), version: 1, seed: 0 };
+        let origin = Origin::Generated { name: "flat".into(), version: 1, options: <_>::default() };
         let mut file =
             SaveFile::create(&path, &Recipe { origin, solid: false, region: None }).unwrap();
         let mut world = Edited::new(flat.clone().unwrap(), false).unwrap();
@@ -297,7 +298,7 @@ mod tests {
         file.save(&world, None).unwrap();
         let before = std::fs::read(&path).unwrap();
 
-        // SQLite answers a page beyond this cap as it does a write that finds no room.
+        // Exceeding this page limit gives the same SQLite error as a full disk.
         file.db.pragma_update(None, "max_page_count", before.len() / 4096).unwrap();
         for n in 1..100 {
             world.set_block(BlockPos::new(32 * n, 0, 0), world.building_blocks()[1]);

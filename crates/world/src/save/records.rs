@@ -16,14 +16,17 @@ use super::SaveFault;
 /// How to make the world under the edits again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
-    /// Where its blocks come from.
+    /// Where the world's blocks come from.
     #[serde(flatten)]
     pub origin: Origin,
     /// Whether every block is opaque.
     pub solid: bool,
-    /// The lowest block that is kept of it, and the first that is not.
+    /// The crop: its lowest block, and its exclusive upper corner.
     pub region: Option<[[i64; 3]; 2]>,
 }
+
+/// Options as members of a JSON object. A key is the option's name, with `_` in place of `-`.
+pub type Members = serde_json::Map<String, serde_json::Value>;
 
 /// Where a world's blocks come from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,68 +35,91 @@ pub struct Recipe {
 pub enum Origin {
     /// A built-in world.
     Generated {
-        /// Its name.
+        /// The world's name.
         name: String,
         /// The version of its generator.
         version: u32,
-        /// Its seed.
-        seed: u64,
+        /// The seed, and any other option of generated worlds.
+        #[serde(flatten)]
+        options: Members,
     },
     /// A file or a folder, which the save does not hold.
     Imported {
-        /// Where it was.
+        /// The path at which the save last found it.
         path: PathBuf,
-        /// Its [`fingerprint`].
+        /// The [`fingerprint`] of the file or folder.
         fingerprint: String,
-        /// The dimension of a Minecraft world.
-        dimension: String,
-        /// Whether unfinished Minecraft chunks are left out.
-        finished_only: bool,
-        /// Whether damaged Minecraft chunks are left out.
-        skip_damaged: bool,
-        /// Blocks of height for each unit of a heightmap.
-        height_scale: f64,
-        /// Blocks for each pixel of a heightmap.
-        cell_size: f64,
+        /// The options of the readers.
+        #[serde(flatten)]
+        options: Members,
     },
     /// The save itself, which holds every node.
     Stored,
-    /// Another, repeated without end. It needs format 2.
+    /// Another origin, repeated without end. It needs format 2.
     Tiled {
         /// What is repeated.
         of: Box<Origin>,
     },
+    /// A part of another origin, repeated without end and mirrored. It needs format 3.
+    Mirrored {
+        /// What the part is cut from.
+        of: Box<Origin>,
+        /// The part, in the form of [`Recipe::region`]. `None` is the largest without gaps.
+        part: Option<[[i64; 3]; 2]>,
+    },
     /// Heights that are read as a landscape, which the save does not hold. It needs format 2.
-    #[doc(hidden)]
     Landscape {
         /// The file or folder.
         path: PathBuf,
-        /// A short text that changes when any of its files does.
+        /// A hash of the contents of the landscape's files.
         fingerprint: String,
         /// The version of the rules that turn heights into blocks.
         version: u32,
         /// The options that were given, by name.
         options: BTreeMap<String, String>,
+        /// A hash of the zoom, column and row that each map tile's path gave it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        tile_addresses: Option<String>,
+        /// The [`fingerprint`] of the colour map.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        colour_map_fingerprint: Option<String>,
+        /// Where the heights lie, in the form that their reader gives. Version 1 has none.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        placement: Option<serde_json::Value>,
     },
 }
 
 impl Origin {
     /// What is repeated if it is tiled, and else itself.
     pub fn untiled(&self) -> &Self {
-        if let Self::Tiled { of } = self { of } else { self }
+        if let Self::Tiled { of } | Self::Mirrored { of, .. } = self { of } else { self }
+    }
+
+    /// Whether it repeats another origin.
+    pub fn is_tiled(&self) -> bool {
+        matches!(self, Self::Tiled { .. } | Self::Mirrored { .. })
+    }
+
+    /// The oldest format of save that can hold it.
+    pub(super) fn oldest_format(&self) -> u32 {
+        match self {
+            Self::Generated { .. } | Self::Imported { .. } => 1,
+            Self::Stored | Self::Tiled { .. } | Self::Landscape { .. } => 2,
+            Self::Mirrored { .. } => 3,
+        }
     }
 }
 
 /// Where the player was.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SavedPlayer {
-    /// The middle of the soles, in blocks.
+    /// The centre of the base of the player's box, in blocks.
     pub feet: [f64; 3],
     /// The unit direction of view.
     pub forward: [f64; 3],
     /// Whether gravity is off.
     pub flying: bool,
-    /// The chosen building block, from 0.
+    /// The selected hotbar slot, from 0.
     pub slot: usize,
 }
 
@@ -102,6 +128,9 @@ pub(super) struct SavedMaterial {
     class: String,
     colour: [u8; 3],
     texture: Option<String>,
+    /// Older saves lack this and `is_minecraft`, which are then inferred from the material's name.
+    is_canopy: Option<bool>,
+    is_minecraft: Option<bool>,
     /// The liquid's id, the height and the depth.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     surface: Option<(u16, i32, u8)>,
@@ -116,11 +145,14 @@ impl SavedMaterial {
             class: CLASS_NAMES[material.class as usize].into(),
             colour: material.colour.0,
             texture,
+            is_canopy: Some(material.is_canopy),
+            is_minecraft: Some(material.is_minecraft),
             surface: material.surface.map(|one| (one.liquid.0, one.y, one.depth_blocks)),
         }
     }
 
-    /// The next material of a stored world's `table`, which may stand in for a liquid.
+    /// Converts this to the next material of a stored world's `table`. A stand-in's liquid must
+    /// already be in the table.
     pub(super) fn next_of(&self, table: &MaterialTable, name: &str) -> Result<Material, SaveFault> {
         let mut material = self.material(name)?;
         if let Some((liquid, y, depth_blocks)) = self.surface {
@@ -138,6 +170,8 @@ impl SavedMaterial {
             class.ok_or_else(|| SaveFault::damaged(format!("{name} has no known class")))?;
         let mut material = Material::new(name, Class::ALL[class], Srgb(self.colour));
         material.texture = self.texture.clone().map(Into::into);
+        material.is_canopy = self.is_canopy.unwrap_or(name.ends_with("_canopy"));
+        material.is_minecraft = self.is_minecraft.unwrap_or(name.starts_with("minecraft:"));
         Ok(material)
     }
 }
@@ -169,10 +203,10 @@ pub(super) fn read<T: DeserializeOwned>(db: &Connection, name: &str) -> Result<T
     }
 }
 
-/// A short text that changes when an imported world does.
+/// A short hash that changes when an imported world does.
 ///
-/// A file is read whole. Of a folder, it takes the name, the size and the table of each region
-/// file: the game stamps that table whenever it writes a chunk.
+/// A file is hashed whole. For a folder, only the name, size and header of each region file are
+/// hashed, since Minecraft updates that header on every write.
 pub fn fingerprint(path: &Path) -> io::Result<String> {
     fn add(path: &Path, depth: u32, crc: &mut CrcWriter<io::Sink>) -> io::Result<u64> {
         if depth == 0 && !path.is_dir() {

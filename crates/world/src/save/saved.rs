@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use farfield_profile::zone;
 use farfield_storage::{NodeKey, VoxelSource};
+use flate2::Crc;
 use glam::IVec3;
 use rusqlite::{Connection, OpenFlags};
 
@@ -17,10 +18,10 @@ use crate::Edited;
 use crate::edited::EDITABLE;
 use crate::patch::Patch;
 
-/// How long a reader waits for a save in progress, and a save for a reader.
-pub(super) const PATIENCE: Duration = Duration::from_secs(20);
+/// How long a reader waits for a write in progress, and a writer for a reader.
+pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
 
-/// What a save held at one moment.
+/// A snapshot of a save's contents.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Saved {
@@ -31,16 +32,20 @@ pub struct Saved {
     pub(super) materials: BTreeMap<String, SavedMaterial>,
     pub(super) path: PathBuf,
     chunks: Vec<(NodeKey, Vec<u8>)>,
+    fingerprint: String,
 }
 
-/// Opens a file that exists. Even a reader asks to write, so that it can undo an interrupted save.
+/// Opens an existing file. Even a reader opens it for writing, so that SQLite can roll back an
+/// interrupted write.
 pub(super) fn connect(path: &Path) -> Result<Connection, SaveFault> {
     if !path.metadata()?.is_file() {
         return Err(SaveFault::NotASave);
     }
     // An absolute path is never taken for a URI.
     let db = Connection::open_with_flags(path.canonicalize()?, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-    db.busy_timeout(PATIENCE)?;
+    db.busy_timeout(BUSY_TIMEOUT)?;
+    // On macOS a plain `fsync` leaves the data in the drive's cache. Other systems ignore this.
+    db.pragma_update(None, "fullfsync", true)?;
     Ok(db)
 }
 
@@ -78,7 +83,7 @@ impl Saved {
             return Err(SaveFault::Unfinished);
         }
         let recipe: Recipe = records::read(db, "source")?;
-        // Stored nodes may be very many, so each is checked when it is read.
+        // Skip the tables of stored nodes, which may be huge. Each node is checked when it is read.
         let tables = match recipe.origin.untiled() {
             Origin::Stored => &[Some("records"), Some("edits")][..],
             _ => &[None],
@@ -94,7 +99,14 @@ impl Saved {
         } else if chunks.iter().any(|(key, _)| !EDITABLE.contains(key.origin())) {
             return Err(SaveFault::damaged("a chunk lies outside the world"));
         }
+        let mut crc = Crc::new();
+        let mut select = db.prepare("SELECT json FROM records WHERE name != 'player'")?;
+        for json in select.query_map([], |row| row.get::<_, String>(0))? {
+            crc.update(json?.as_bytes());
+        }
+        chunks.iter().for_each(|(_, cells): &(_, Vec<u8>)| crc.update(cells));
         Ok(Self {
+            fingerprint: format!("{}-{:08x}", crc.amount(), crc.sum()),
             recipe,
             player: records::read(db, "player")?,
             materials: records::read(db, "materials")?,
@@ -103,13 +115,19 @@ impl Saved {
         })
     }
 
-    /// The world that the save holds, if its origin is [`Origin::Stored`]: uncropped and without
-    /// its edits. It reads the file as it is asked. With `solid`, every block is opaque.
+    /// A short hash that changes with the save's world or its edits, but not when the player moves.
+    pub fn fingerprint(&self) -> &str {
+        &self.fingerprint
+    }
+
+    /// The world stored in the save, if its origin is [`Origin::Stored`], uncropped and without
+    /// edits. Nodes are read from the file on demand. With `solid`, every block is opaque.
     pub fn stored(&self, solid: bool) -> Result<Arc<dyn VoxelSource>, SaveError> {
         Ok(Arc::new(Stored::open(&self.path, solid).map_err(|fault| fault.at(&self.path))?))
     }
 
-    /// The edits over `source`, which was made from the recipe. With `solid`, all are opaque.
+    /// Applies the edits to `source`, which was built from the recipe. With `solid`, edited blocks
+    /// are opaque too.
     pub fn restore(&self, source: Arc<dyn VoxelSource>, solid: bool) -> Result<Edited, SaveError> {
         let _zone = zone!("restore edits");
         let restore = || {

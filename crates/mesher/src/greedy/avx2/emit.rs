@@ -7,15 +7,15 @@ use farfield_storage::{Axis, EDGE};
 
 use super::transpose::load;
 use crate::Quad;
-use crate::greedy::ao::Front;
-use crate::greedy::emit::{Looks, SLACK, Shapes, Waiting};
-use crate::greedy::frames::Slices;
+use crate::greedy::ao::AoSlice;
+use crate::greedy::emit::{Attributes, Pending, SLACK, Shapes};
 use crate::greedy::indices::Indices;
 use crate::greedy::runs::Runs;
+use crate::greedy::transposed::Slices;
 
 const ROWS: usize = EDGE * EDGE;
 
-/// The positions of the set bits of each byte, a byte each.
+/// For each byte value, the positions of its set bits, packed one to a byte.
 static SET_BITS: [i64; 256] = {
     let (mut table, mut byte) = ([0; 256], 1);
     while byte < 256 {
@@ -43,20 +43,21 @@ fn nonzero(lanes: __m256i) -> u8 {
         as u8
 }
 
-/// Appends the `kept` lanes of the four fields to the `count` rows of `waiting`.
+/// Appends the `kept` lanes of the four fields to the `count` rows of `pending`.
 #[inline]
 #[target_feature(enable = "avx2,popcnt")]
-fn keep(waiting: &mut Waiting, count: usize, kept: u8, fields: [__m256i; 4]) -> usize {
+fn keep(pending: &mut Pending, count: usize, kept: u8, fields: [__m256i; 4]) -> usize {
     let order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(SET_BITS[usize::from(kept)]));
-    let lists = [&mut waiting.rows, &mut waiting.firsts, &mut waiting.joined, &mut waiting.repeats];
+    let lists = [&mut pending.rows, &mut pending.firsts, &mut pending.joined, &mut pending.repeats];
     for (list, field) in lists.into_iter().zip(fields) {
         write(list, count % ROWS, _mm256_permutevar8x32_epi32(field, order));
     }
     count + kept.count_ones() as usize
 }
 
-/// The position of each lane's highest bit, plus 127, from its value as a float. It is exact for
-/// a single bit, and for a lane under 2³¹ that has no two neighbouring bits set.
+/// The position of each lane's highest set bit, plus 127, read from the exponent of its conversion
+/// to float. This is exact for a single bit, and for a lane under 2³¹ with no two adjacent bits
+/// set.
 #[inline]
 #[target_feature(enable = "avx2")]
 fn exponent(lanes: __m256i) -> __m256i {
@@ -65,8 +66,8 @@ fn exponent(lanes: __m256i) -> __m256i {
 
 #[inline]
 #[target_feature(enable = "avx2,bmi1,popcnt")]
-pub(super) fn list_rows(runs: &Runs, slices: Slices, waiting: &mut Waiting) {
-    // First the eighths of slices that have any quad, which on most surfaces are under half.
+pub(super) fn list_rows(runs: &Runs, slices: Slices, pending: &mut Pending) {
+    // First list the groups of eight rows that have any quad. On most surfaces, under half do.
     let (mut groups, mut group_count) = ([0_u8; 4 * EDGE], 0);
     for w in slices.map(|w| w % EDGE) {
         for group in 0..4 {
@@ -83,14 +84,14 @@ pub(super) fn list_rows(runs: &Runs, slices: Slices, waiting: &mut Waiting) {
         );
         let [joined, repeats] =
             [cast(*runs.joined.from::<8>(row)), cast(*runs.repeats.from::<8>(row + 1))];
-        count = keep(waiting, count, nonzero(firsts), [rows, firsts, joined, repeats]);
+        count = keep(pending, count, nonzero(firsts), [rows, firsts, joined, repeats]);
     }
-    waiting.count = count;
+    pending.count = count;
 }
 
 #[inline]
 #[target_feature(enable = "avx2,bmi2,popcnt")]
-pub(super) fn round(now: &Waiting, next: &mut Waiting, shapes: &mut Shapes) {
+pub(super) fn round(now: &Pending, next: &mut Pending, shapes: &mut Shapes) {
     let (count, mut kept, mut tall) = (now.count.min(ROWS), 0, shapes.tall_count);
     for n in (0..count).step_by(8) {
         let valid = _bzhi_u32(0xff, (count - n).min(8) as u32) as u8;
@@ -126,21 +127,22 @@ pub(super) fn round(now: &Waiting, next: &mut Waiting, shapes: &mut Shapes) {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-pub(super) fn dress(shapes: &Shapes, looks: &Looks<'_>, quads: &mut Vec<Quad>) {
-    assert!(looks.palette.len() >> looks.indices.planes.len() > 0);
+pub(super) fn finish_quads(shapes: &Shapes, attrs: &Attributes<'_>, quads: &mut Vec<Quad>) {
+    assert!(attrs.palette.len() >> attrs.indices.planes.len() > 0);
     quads.reserve(shapes.count + SLACK);
     let (len, room) = (quads.len(), quads.spare_capacity_mut());
     for (n, room) in (0..shapes.count).step_by(8).zip(room.as_chunks_mut::<8>().0) {
-        // Lanes beyond the last shape hold stale words. All that is looked up is masked into range.
+        // Lanes beyond the last shape hold stale words. That is safe, since every index is masked
+        // into range.
         let words = read(&shapes.words, n);
-        let mut high = materials(words, looks);
-        if let Some(fronts) = looks.fronts {
+        let mut high = materials(words, attrs);
+        if let Some(ao_slices) = attrs.ao_slices {
             high = _mm256_or_si256(
                 high,
-                _mm256_slli_epi32::<{ Quad::AO_SHIFT as i32 - 32 }>(ao(words, fronts)),
+                _mm256_slli_epi32::<{ Quad::AO_SHIFT as i32 - 32 }>(ao(words, ao_slices)),
             );
         }
-        let low = _mm256_or_si256(words, _mm256_set1_epi32(looks.flags as i32));
+        let low = _mm256_or_si256(words, _mm256_set1_epi32(attrs.flags as i32));
         let (even, odd) = (_mm256_unpacklo_epi32(low, high), _mm256_unpackhi_epi32(low, high));
         let in_order = [
             _mm256_permute2x128_si256::<0x20>(even, odd),
@@ -162,9 +164,9 @@ fn first_cells(words: __m256i) -> [__m256i; 3] {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn materials(words: __m256i, looks: &Looks<'_>) -> __m256i {
-    let [x, y, z] = Axis::to_xyz(looks.axis, first_cells(words));
-    let Indices { planes, width, .. } = looks.indices;
+fn materials(words: __m256i, attrs: &Attributes<'_>) -> __m256i {
+    let [x, y, z] = Axis::to_xyz(attrs.axis, first_cells(words));
+    let Indices { planes, width, .. } = attrs.indices;
     let within = _mm256_and_si256(x, _mm256_set1_epi32(width as i32 - 1));
     let row = _mm256_or_si256(_mm256_slli_epi32::<10>(within), _mm256_slli_epi32::<5>(y));
     let (row, shift) = (_mm256_or_si256(row, z), _mm256_sub_epi32(x, within));
@@ -179,33 +181,33 @@ fn materials(words: __m256i, looks: &Looks<'_>) -> __m256i {
             _mm256_and_si256(_mm256_srlv_epi32(rows, shift), _mm256_set1_epi32((1 << width) - 1));
         index = _mm256_or_si256(_mm256_sllv_epi32(index, _mm256_set1_epi32(width as i32)), bits);
     }
-    if looks.indices.bits <= 3 {
-        return _mm256_permutevar8x32_epi32(read(looks.palette, 0), index);
+    if attrs.indices.bits <= 3 {
+        return _mm256_permutevar8x32_epi32(read(attrs.palette, 0), index);
     }
-    // SAFETY: `dress` checked that the palette has every index that the planes can spell.
-    unsafe { _mm256_i32gather_epi32::<4>(looks.palette.as_ptr().cast(), index) }
+    // SAFETY: `finish_quads` checked that the palette covers every index that the planes can encode.
+    unsafe { _mm256_i32gather_epi32::<4>(attrs.palette.as_ptr().cast(), index) }
 }
 
-/// [`Front::ao`] for eight shapes.
+/// [`AoSlice::ao`] for eight shapes.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn ao(words: __m256i, fronts: &[Front; EDGE]) -> __m256i {
+fn ao(words: __m256i, ao_slices: &[AoSlice; EDGE]) -> __m256i {
     // One load brings the three rows of a lane's window, and a transpose sorts them by row.
     let [u, v, w] = first_cells(words);
     let half = _mm256_srli_epi32::<4>(u);
-    const { assert!(size_of::<[Front; EDGE]>() < 1 << 16, "offsets are multiplied in 16 bits") };
+    const { assert!(size_of::<[AoSlice; EDGE]>() < 1 << 16, "offsets are multiplied in 16 bits") };
     let times = |lanes, bytes: usize| _mm256_mullo_epi16(lanes, _mm256_set1_epi32(bytes as i32));
     let offsets = _mm256_add_epi32(
-        times(w, size_of::<Front>()),
-        times(half, size_of_val(&fronts[0].halves[0])),
+        times(w, size_of::<AoSlice>()),
+        times(half, size_of_val(&ao_slices[0].halves[0])),
     );
-    // Through memory: eight loads cost less than eight extractions.
+    // Pass the offsets through memory: eight loads cost less than eight lane extractions.
     let offsets: [u32; 8] = cast(_mm256_add_epi32(offsets, _mm256_slli_epi32::<2>(v)));
     let (offsets, first) = (
         std::hint::black_box(&offsets),
-        fronts.as_ptr().cast::<u8>().wrapping_add(std::mem::offset_of!(Front, halves)),
+        ao_slices.as_ptr().cast::<u8>().wrapping_add(std::mem::offset_of!(AoSlice, halves)),
     );
-    // SAFETY: each offset is that of `fronts[w].halves[half][v]`, with `w` and `v` under 32 and
+    // SAFETY: each offset is that of `ao_slices[w].halves[half][v]`, with `w` and `v` under 32 and
     // `half` under 2, and a half has at least three more rows.
     let window =
         |lane: usize| unsafe { first.add(offsets[lane] as usize).cast::<[u32; 4]>().read() };
@@ -227,7 +229,7 @@ fn ao(words: __m256i, fronts: &[Front; EDGE]) -> __m256i {
         _mm256_set1_epi16(0x0808),
     );
     let corners = _mm256_or_si256(_mm256_and_si256(rows, _mm256_set1_epi16(0x0603)), sides);
-    let darkness = _mm256_shuffle_epi8(cast([Front::DARKNESS; 2]), corners);
+    let darkness = _mm256_shuffle_epi8(cast([AoSlice::DARKNESS; 2]), corners);
     _mm256_madd_epi16(
         _mm256_maddubs_epi16(darkness, _mm256_set1_epi32(0x4010_0401)),
         _mm256_set1_epi16(1),

@@ -10,9 +10,9 @@ use farfield_simd::{Avx2, vectorised};
 use farfield_storage::{Plane, Slice};
 
 use self::transpose::{load, swap_bits_and_slices, swap_rows_and_slices};
-use super::emit::{Looks, Shapes, Waiting};
+use super::emit::{Attributes, Pending, Shapes};
 use super::isa::Isa;
-use super::runs::{Runs, Surface};
+use super::runs::{RunInputs, Runs};
 use crate::Quad;
 
 impl Isa for Avx2 {
@@ -33,22 +33,22 @@ impl Isa for Avx2 {
         unsafe { swap_rows_and_slices(from, to) }
     }
 
-    fn list_rows(self, surface: &Surface<'_>, runs: &mut Runs, waiting: &mut Waiting) {
+    fn list_rows(self, surface: &RunInputs<'_>, runs: &mut Runs, pending: &mut Pending) {
         vectorised!(self, runs.find(surface));
         // SAFETY: `self` proves that the CPU has these features.
-        unsafe { emit::list_rows(runs, surface.faces.slices, waiting) }
+        unsafe { emit::list_rows(runs, surface.faces.slices, pending) }
     }
 
     #[inline(always)]
-    fn round(self, now: &Waiting, next: &mut Waiting, shapes: &mut Shapes) {
+    fn round(self, now: &Pending, next: &mut Pending, shapes: &mut Shapes) {
         // SAFETY: `self` proves that the CPU has these features.
         unsafe { emit::round(now, next, shapes) }
     }
 
     #[inline(always)]
-    fn dress(self, shapes: &Shapes, looks: &Looks<'_>, quads: &mut Vec<Quad>) {
+    fn finish_quads(self, shapes: &Shapes, attrs: &Attributes<'_>, quads: &mut Vec<Quad>) {
         // SAFETY: `self` proves that the CPU has these features.
-        unsafe { emit::dress(shapes, looks, quads) }
+        unsafe { emit::finish_quads(shapes, attrs, quads) }
     }
 
     #[inline(always)]

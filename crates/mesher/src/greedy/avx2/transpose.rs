@@ -1,4 +1,4 @@
-//! Turning planes with AVX2.
+//! Bit-plane transposes with AVX2.
 
 use std::arch::x86_64::*;
 

@@ -6,10 +6,10 @@ use bytemuck::cast;
 use farfield_storage::{Axis, EDGE};
 
 use crate::Quad;
-use crate::greedy::ao::Front;
-use crate::greedy::emit::{Looks, SLACK, Shapes, Waiting};
+use crate::greedy::ao::AoSlice;
+use crate::greedy::emit::{Attributes, Pending, SLACK, Shapes};
 use crate::greedy::indices::Indices;
-use crate::greedy::runs::{Runs, Surface};
+use crate::greedy::runs::{RunInputs, Runs};
 
 const ROWS: usize = EDGE * EDGE;
 
@@ -30,24 +30,26 @@ const ROW_NUMBERS: [u8; EDGE] = {
     }
     numbers
 };
-/// The first eight lanes of two registers, in turns.
+/// A permutation that interleaves the first eight lanes of two registers.
 const ZIPPED: [u32; 16] = [0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23];
 
-/// Appends the `kept` lanes of the four fields to the `count` rows of `waiting`.
+/// Appends the `kept` lanes of the four fields to the `count` rows of `pending`.
 #[inline]
 #[target_feature(enable = "avx512f,popcnt")]
-fn keep(waiting: &mut Waiting, count: usize, kept: u16, fields: [__m512i; 4]) -> usize {
-    let lists = [&mut waiting.rows, &mut waiting.firsts, &mut waiting.joined, &mut waiting.repeats];
+fn keep(pending: &mut Pending, count: usize, kept: u16, fields: [__m512i; 4]) -> usize {
+    let lists = [&mut pending.rows, &mut pending.firsts, &mut pending.joined, &mut pending.repeats];
     for (list, field) in lists.into_iter().zip(fields) {
-        // Zen 4 is very slow at compressing to memory, and at compressing into zeros.
+        // Compress in a register with merge masking: Zen 4 is very slow at compressing to memory or
+        // with zero masking.
         write(list, count % ROWS, _mm512_mask_compress_epi32(field, kept, field));
     }
     count + kept.count_ones() as usize
 }
 
-/// The steps of [`Runs::find`] too. A slice is two registers, and never leaves them.
+/// Fuses [`Runs::find`] with the listing of rows, so that a slice stays in two registers
+/// throughout.
 #[target_feature(enable = "avx512f,avx512vl,avx512vbmi2,bmi1,popcnt")]
-pub(super) fn list_rows(surface: &Surface<'_>, runs: &mut Runs, waiting: &mut Waiting) {
+pub(super) fn list_rows(surface: &RunInputs<'_>, runs: &mut Runs, pending: &mut Pending) {
     let (zero, mut count) = (_mm512_setzero_si512(), 0);
     let (and, or, without) = (
         |a, b| _mm512_and_si512(a, b),
@@ -56,16 +58,18 @@ pub(super) fn list_rows(surface: &Surface<'_>, runs: &mut Runs, waiting: &mut Wa
     );
     for w in surface.faces.slices {
         let w = w % EDGE;
-        let bends = surface.fronts.map_or(&[[0; EDGE]; 2], |fronts| &fronts[w].bends);
+        let ao_edges =
+            surface.ao_slices.map_or(&[[0; EDGE]; 2], |ao_slices| &ao_slices[w].ao_edges);
         let [own, hiding] = surface.faces.of(w);
-        // Each has a half of zeros before it, or after it.
+        // Each array holds a slice's two halves and a register of zeros, for shifting rows in at
+        // one end.
         let [mut joined, mut stackable, mut repeats, mut firsts] = [[zero; 3]; 4];
         for (half, v) in [(0, 0), (1, 16)] {
             let cells = without(read(own, v), read(hiding, v));
-            let flat = without(cells, read(&bends[0], v));
+            let flat = without(cells, read(&ao_edges[0], v));
             let own =
                 without(and(flat, _mm512_slli_epi32::<1>(flat)), read(&surface.edges[0][w], v));
-            (joined[half + 1], stackable[half + 1]) = (own, without(cells, read(&bends[1], v)));
+            (joined[half + 1], stackable[half + 1]) = (own, without(cells, read(&ao_edges[1], v)));
             let before = |rows: [__m512i; 3]| _mm512_alignr_epi32::<15>(rows[half + 1], rows[half]);
             let (starts, ends) = (without(cells, own), without(cells, _mm512_srli_epi32::<1>(own)));
             let cut_apart = _mm512_xor_si512(own, before(joined));
@@ -83,13 +87,13 @@ pub(super) fn list_rows(surface: &Surface<'_>, runs: &mut Runs, waiting: &mut Wa
             let (order, at) = (_mm512_cvtepu8_epi32(order), at % ROWS);
             let pick = |low, high| _mm512_permutex2var_epi32(low, order, high);
             write(
-                &mut waiting.rows,
+                &mut pending.rows,
                 at,
                 or(_mm512_slli_epi32::<5>(order), _mm512_set1_epi32((w * ROWS) as i32)),
             );
-            write(&mut waiting.firsts, at, pick(firsts[0], firsts[1]));
-            write(&mut waiting.joined, at, pick(joined[1], joined[2]));
-            write(&mut waiting.repeats, at, pick(next_repeats[0], next_repeats[1]));
+            write(&mut pending.firsts, at, pick(firsts[0], firsts[1]));
+            write(&mut pending.joined, at, pick(joined[1], joined[2]));
+            write(&mut pending.repeats, at, pick(next_repeats[0], next_repeats[1]));
         };
         let order = _mm256_mask_compress_epi8(cast(ROW_NUMBERS), kept, cast(ROW_NUMBERS));
         list(count, _mm256_castsi256_si128(order));
@@ -98,12 +102,12 @@ pub(super) fn list_rows(surface: &Surface<'_>, runs: &mut Runs, waiting: &mut Wa
         }
         count += kept.count_ones() as usize;
     }
-    waiting.count = count;
+    pending.count = count;
 }
 
 #[inline]
 #[target_feature(enable = "avx512f,avx512cd,avx512vl,avx512vbmi2,bmi2,popcnt")]
-pub(super) fn round(now: &Waiting, next: &mut Waiting, shapes: &mut Shapes) {
+pub(super) fn round(now: &Pending, next: &mut Pending, shapes: &mut Shapes) {
     let (count, mut kept, mut tall) = (now.count.min(ROWS), 0, shapes.tall_count);
     for n in (0..count).step_by(16) {
         let valid = _bzhi_u32(0xffff, (count - n).min(16) as u32) as u16;
@@ -145,21 +149,22 @@ pub(super) fn round(now: &Waiting, next: &mut Waiting, shapes: &mut Shapes) {
 
 #[inline]
 #[target_feature(enable = "avx512f,avx512bw")]
-pub(super) fn dress(shapes: &Shapes, looks: &Looks<'_>, quads: &mut Vec<Quad>) {
-    assert!(looks.palette.len() >> looks.indices.planes.len() > 0);
+pub(super) fn finish_quads(shapes: &Shapes, attrs: &Attributes<'_>, quads: &mut Vec<Quad>) {
+    assert!(attrs.palette.len() >> attrs.indices.planes.len() > 0);
     quads.reserve(shapes.count + SLACK);
     let (len, room) = (quads.len(), quads.spare_capacity_mut());
     for (n, room) in (0..shapes.count).step_by(16).zip(room.as_chunks_mut::<16>().0) {
-        // Lanes beyond the last shape hold stale words. All that is looked up is masked into range.
+        // Lanes beyond the last shape hold stale words. That is safe, since every index is masked
+        // into range.
         let words = read(&shapes.words, n);
-        let mut high = materials(words, looks);
-        if let Some(fronts) = looks.fronts {
+        let mut high = materials(words, attrs);
+        if let Some(ao_slices) = attrs.ao_slices {
             high = _mm512_or_si512(
                 high,
-                _mm512_slli_epi32::<{ Quad::AO_SHIFT - 32 }>(ao(words, fronts)),
+                _mm512_slli_epi32::<{ Quad::AO_SHIFT - 32 }>(ao(words, ao_slices)),
             );
         }
-        let low = _mm512_or_si512(words, _mm512_set1_epi32(looks.flags as i32));
+        let low = _mm512_or_si512(words, _mm512_set1_epi32(attrs.flags as i32));
         let eight = |first| {
             _mm512_permutex2var_epi32(
                 low,
@@ -183,9 +188,9 @@ fn first_cells(words: __m512i) -> [__m512i; 3] {
 
 #[inline]
 #[target_feature(enable = "avx512f")]
-fn materials(words: __m512i, looks: &Looks<'_>) -> __m512i {
-    let [x, y, z] = Axis::to_xyz(looks.axis, first_cells(words));
-    let Indices { planes, width, .. } = looks.indices;
+fn materials(words: __m512i, attrs: &Attributes<'_>) -> __m512i {
+    let [x, y, z] = Axis::to_xyz(attrs.axis, first_cells(words));
+    let Indices { planes, width, .. } = attrs.indices;
     let within = _mm512_and_si512(x, _mm512_set1_epi32(width as i32 - 1));
     let row = _mm512_or_si512(_mm512_slli_epi32::<10>(within), _mm512_slli_epi32::<5>(y));
     let (row, shift) = (_mm512_or_si512(row, z), _mm512_sub_epi32(x, within));
@@ -200,28 +205,28 @@ fn materials(words: __m512i, looks: &Looks<'_>) -> __m512i {
             _mm512_and_si512(_mm512_srlv_epi32(rows, shift), _mm512_set1_epi32((1 << width) - 1));
         index = _mm512_or_si512(_mm512_sllv_epi32(index, _mm512_set1_epi32(width as i32)), bits);
     }
-    if looks.indices.bits <= 5 {
-        return _mm512_permutex2var_epi32(read(looks.palette, 0), index, read(looks.palette, 16));
+    if attrs.indices.bits <= 5 {
+        return _mm512_permutex2var_epi32(read(attrs.palette, 0), index, read(attrs.palette, 16));
     }
-    // SAFETY: `dress` checked that the palette has every index that the planes can spell.
-    unsafe { _mm512_i32gather_epi32::<4>(index, looks.palette.as_ptr().cast()) }
+    // SAFETY: `finish_quads` checked that the palette covers every index that the planes can encode.
+    unsafe { _mm512_i32gather_epi32::<4>(index, attrs.palette.as_ptr().cast()) }
 }
 
-/// [`Front::ao`] for sixteen shapes, by the steps of the AVX2 form.
+/// [`AoSlice::ao`] for sixteen shapes, by the steps of the AVX2 form.
 #[inline]
 #[target_feature(enable = "avx512f,avx512bw")]
-fn ao(words: __m512i, fronts: &[Front; EDGE]) -> __m512i {
+fn ao(words: __m512i, ao_slices: &[AoSlice; EDGE]) -> __m512i {
     let [u, v, w] = first_cells(words);
     let half = _mm512_srli_epi32::<4>(u);
     let times = |lanes, bytes: usize| _mm512_mullo_epi16(lanes, _mm512_set1_epi32(bytes as i32));
     let offsets = _mm512_add_epi32(
-        times(w, size_of::<Front>()),
-        times(half, size_of_val(&fronts[0].halves[0])),
+        times(w, size_of::<AoSlice>()),
+        times(half, size_of_val(&ao_slices[0].halves[0])),
     );
     let offsets: [u32; 16] = cast(_mm512_add_epi32(offsets, _mm512_slli_epi32::<2>(v)));
-    let first = fronts.as_ptr().cast::<u8>().wrapping_add(std::mem::offset_of!(Front, halves));
+    let first = ao_slices.as_ptr().cast::<u8>().wrapping_add(std::mem::offset_of!(AoSlice, halves));
     let offsets = std::hint::black_box(&offsets);
-    // SAFETY: each offset is that of `fronts[w].halves[half][v]`, with `w` and `v` under 32 and
+    // SAFETY: each offset is that of `ao_slices[w].halves[half][v]`, with `w` and `v` under 32 and
     // `half` under 2, and a half has at least three more rows.
     let window =
         |lane: usize| unsafe { first.add(offsets[lane] as usize).cast::<[u32; 4]>().read() };
@@ -241,7 +246,7 @@ fn ao(words: __m512i, fronts: &[Front; EDGE]) -> __m512i {
         _mm512_and_si512(rows, _mm512_set1_epi16(0x0603)),
         _mm512_and_si512(sides, _mm512_set1_epi16(0x0808)),
     );
-    let darkness = _mm512_shuffle_epi8(cast([Front::DARKNESS; 4]), corners);
+    let darkness = _mm512_shuffle_epi8(cast([AoSlice::DARKNESS; 4]), corners);
     _mm512_madd_epi16(
         _mm512_maddubs_epi16(darkness, _mm512_set1_epi32(0x4010_0401)),
         _mm512_set1_epi16(1),

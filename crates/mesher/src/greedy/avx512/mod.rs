@@ -10,9 +10,9 @@ use bytemuck::cast;
 use farfield_simd::Avx512;
 use farfield_storage::{Plane, Slice};
 
-use super::emit::{Looks, Shapes, Waiting};
+use super::emit::{Attributes, Pending, Shapes};
 use super::isa::Isa;
-use super::runs::{Runs, Surface};
+use super::runs::{RunInputs, Runs};
 use crate::Quad;
 
 impl Isa for Avx512 {
@@ -29,30 +29,30 @@ impl Isa for Avx512 {
     }
 
     fn swap_rows_and_slices(self, from: &Plane, to: &mut Plane) {
-        // SAFETY: likewise.
+        // SAFETY: `self` proves that the CPU has these features.
         unsafe { transpose::swap_rows_and_slices(from, to) }
     }
 
-    fn list_rows(self, surface: &Surface<'_>, runs: &mut Runs, waiting: &mut Waiting) {
-        // SAFETY: likewise.
-        unsafe { emit::list_rows(surface, runs, waiting) }
+    fn list_rows(self, surface: &RunInputs<'_>, runs: &mut Runs, pending: &mut Pending) {
+        // SAFETY: `self` proves that the CPU has these features.
+        unsafe { emit::list_rows(surface, runs, pending) }
     }
 
     #[inline(always)]
-    fn round(self, now: &Waiting, next: &mut Waiting, shapes: &mut Shapes) {
-        // SAFETY: likewise.
+    fn round(self, now: &Pending, next: &mut Pending, shapes: &mut Shapes) {
+        // SAFETY: `self` proves that the CPU has these features.
         unsafe { emit::round(now, next, shapes) }
     }
 
     #[inline(always)]
-    fn dress(self, shapes: &Shapes, looks: &Looks<'_>, quads: &mut Vec<Quad>) {
-        // SAFETY: likewise.
-        unsafe { emit::dress(shapes, looks, quads) }
+    fn finish_quads(self, shapes: &Shapes, attrs: &Attributes<'_>, quads: &mut Vec<Quad>) {
+        // SAFETY: `self` proves that the CPU has these features.
+        unsafe { emit::finish_quads(shapes, attrs, quads) }
     }
 
     #[inline(always)]
     fn streak(self, rows: &Slice, bit: usize) -> usize {
-        // SAFETY: likewise.
+        // SAFETY: `self` proves that the CPU has these features.
         let sixteen = |half: usize| unsafe {
             _mm512_test_epi32_mask(
                 cast(rows.as_chunks::<16>().0[half]),

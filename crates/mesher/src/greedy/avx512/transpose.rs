@@ -1,4 +1,4 @@
-//! Turning planes with AVX-512.
+//! Bit-plane transposes with AVX-512.
 
 use std::arch::x86_64::*;
 
@@ -15,15 +15,17 @@ fn store(slice: &mut Slice, half: usize, rows: __m512i) {
     slice.as_chunks_mut::<16>().0[half] = cast(rows);
 }
 
-/// The bytes of `low` and `high` in turns: those of the first half of each 16, and of the second.
+/// Interleaves the bytes of `low` and `high`. The first result has the low half of each 128-bit
+/// lane, and the second the high half.
 #[inline]
 #[target_feature(enable = "avx512bw")]
 fn zip_bytes(low: __m512i, high: __m512i) -> [__m512i; 2] {
     [_mm512_unpacklo_epi8(low, high), _mm512_unpackhi_epi8(low, high)]
 }
 
-/// Moves the top bit of a register's number to the bottom of a byte's place in its 16, and the top
-/// bit of that place to the bottom of the number. It is written out, to stay in registers.
+/// One perfect-shuffle step of a byte transpose. The top bit of the register index becomes the low
+/// bit of the byte index within a 128-bit lane, and vice versa. It is unrolled to stay in
+/// registers.
 #[inline]
 #[target_feature(enable = "avx512bw")]
 fn rotate_8(all: [__m512i; 8]) -> [__m512i; 8] {
@@ -38,13 +40,14 @@ fn rotate_16(all: [__m512i; 16]) -> [__m512i; 16] {
     cast([zip(0), zip(1), zip(2), zip(3), zip(4), zip(5), zip(6), zip(7)])
 }
 
-/// GFNI transposes the 8 × 8 bits of a word. Bytes are brought to it from eight slices, and then
-/// taken to the slices of their eight bits.
+/// Transposes with GFNI, which transposes the 8 × 8 bits of a 64-bit word. Byte shuffles gather
+/// each word from eight slices, and then scatter its bytes to their new slices.
 #[target_feature(enable = "avx512bw,gfni")]
 pub(super) fn swap_bits_and_slices(from: &Plane, to: &mut Plane) {
     let each_bit = _mm512_set1_epi64(0x8040_2010_0804_0201_u64 as i64);
     for half in 0..2 {
-        // Of each 16 bytes: word `n` of a group's register `r` has row `r / 2`, byte `2 * (r % 2) + n`.
+        // Within each 128-bit lane, word `n` of a group's register `r` holds byte `2 * (r % 2) + n`
+        // of row `r / 2`.
         let mut words = [[_mm512_setzero_si512(); 8]; 4];
         for (group, words) in words.iter_mut().enumerate() {
             let mut slices = *words;

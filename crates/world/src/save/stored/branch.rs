@@ -1,4 +1,5 @@
-//! What a node says of its eight children, so that none need be read to know that it is there.
+//! Branches: each node's summary of its eight children, which says what they hold without reading
+//! them.
 
 use farfield_storage::NodeKey;
 use glam::IVec3;
@@ -12,17 +13,17 @@ pub(super) const TOP: NodeKey = NodeKey::new(NodeKey::ROOT_LEVEL + 1, IVec3::ZER
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(u8)]
 pub(super) enum Kind {
-    /// It has no rows, and neither has anything under it.
+    /// All air. Neither the node nor any descendant has a row.
     #[default]
     Air = b'.',
     Mixed = b'm',
-    /// All its blocks are opaque. It is solid if that holds of the six nodes beside it too.
+    /// All blocks are opaque. The node is solid if its six neighbours are opaque too.
     Opaque = b'o',
     Solid = b's',
     Submerged = b'w',
 }
 
-/// In the order of [`NodeKey::children`].
+/// The kind of each child, in the order of [`NodeKey::children`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Branch(pub(super) [Kind; 8]);
 
@@ -40,7 +41,7 @@ impl Branch {
     }
 }
 
-/// The branch that lists a node, and its place there. A node beyond the roots has none.
+/// The branch that lists a node, and the node's index in it. `None` for a node outside the roots.
 pub(super) fn place_of(key: NodeKey) -> Option<(NodeKey, usize)> {
     let (parent, corner) = match key.level {
         NodeKey::ROOT_LEVEL => (TOP, key.index + 1),

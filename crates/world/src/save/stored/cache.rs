@@ -1,4 +1,4 @@
-//! What was last read of a stored world, up to a size.
+//! An LRU cache of what was read from a stored world, limited by size in bytes.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -6,12 +6,12 @@ use farfield_storage::NodeKey;
 use hashlink::LruCache;
 use rustc_hash::FxBuildHasher;
 
-/// An entry's key, links and allocations, and its share of the table.
+/// The overhead of an entry: its key, links and allocations, and its share of the table.
 const ENTRY_BYTES: usize = 128;
 
 pub(super) struct Cache<T> {
     cap_bytes: usize,
-    /// What a value holds on the heap.
+    /// Measures a value's heap memory.
     bytes: fn(&T) -> usize,
     held: Mutex<Held<T>>,
 }

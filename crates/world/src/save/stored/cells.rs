@@ -11,7 +11,7 @@ use flate2::write::DeflateEncoder;
 use crate::SaveFault;
 
 const CELLS: usize = EDGE.pow(3);
-/// What a chunk unpacks to if every cell has a material of its own.
+/// The largest decompressed size, which is reached if every cell has a different material.
 const MAX_BYTES: usize = 2 + 4 * CELLS;
 
 /// The bytes of each cell's index.
@@ -27,10 +27,9 @@ pub(super) fn encode(chunk: &Chunk) -> Vec<u8> {
     plain.extend(palette.iter().flat_map(|id| id.0.to_le_bytes()));
     match width {
         0 => {}
-        1 => plain.extend(chunk.places().as_flattened().iter().map(|place| *place as u8)),
-        _ => {
-            plain.extend(chunk.places().as_flattened().iter().flat_map(|place| place.to_le_bytes()))
-        }
+        1 => plain.extend(chunk.indices().as_flattened().iter().map(|place| *place as u8)),
+        _ => plain
+            .extend(chunk.indices().as_flattened().iter().flat_map(|place| place.to_le_bytes())),
     }
     let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(3));
     encoder.write_all(&plain).and_then(|()| encoder.finish()).expect("a vector takes every byte")
@@ -44,13 +43,15 @@ pub(super) fn decode(
     let _zone = zone!("decode node");
     let damaged = |what: &str| SaveFault::damaged(format!("{key} {what}"));
     let mut plain = Vec::with_capacity(CELLS + 1024);
+    let inflating = zone!("inflate node");
     let unpacked = DeflateDecoder::new(data).take(MAX_BYTES as u64 + 1).read_to_end(&mut plain);
+    drop(inflating);
     unpacked.map_err(|_| damaged("cannot be unpacked"))?;
     let length = plain.first_chunk().map_or(0, |bytes| usize::from(u16::from_le_bytes(*bytes)));
     if !(1..=CELLS).contains(&length) || plain.len() != 2 + 2 * length + width(length) * CELLS {
         return Err(damaged("has the wrong length"));
     }
-    let (palette, places) = plain[2..].split_at(2 * length);
+    let (palette, indices) = plain[2..].split_at(2 * length);
     let palette = palette.as_chunks().0.iter().map(|id| MaterialId(u16::from_le_bytes(*id)));
     let palette: Vec<_> = palette.collect();
     if palette.iter().any(|id| usize::from(id.0) > materials.iter().len()) {
@@ -58,17 +59,17 @@ pub(super) fn decode(
     }
     let chunk = match width(length) {
         0 => Some(Chunk::uniform(palette[0], materials, key.level)),
-        1 => Chunk::from_places(in_rows(places), &palette, materials, key.level),
+        1 => Chunk::from_indices(in_rows(indices), &palette, materials, key.level),
         _ => {
-            let places = places.as_chunks().0.iter().map(|place| u16::from_le_bytes(*place));
-            Chunk::from_places(in_rows(&Vec::from_iter(places)), &palette, materials, key.level)
+            let indices = indices.as_chunks().0.iter().map(|place| u16::from_le_bytes(*place));
+            Chunk::from_indices(in_rows(&Vec::from_iter(indices)), &palette, materials, key.level)
         }
     };
     chunk.ok_or_else(|| damaged("has a cell beyond its palette"))
 }
 
-fn in_rows<T>(places: &[T]) -> &[[T; EDGE]; EDGE * EDGE] {
-    places.as_chunks().0.try_into().expect("the length was checked")
+fn in_rows<T>(indices: &[T]) -> &[[T; EDGE]; EDGE * EDGE] {
+    indices.as_chunks().0.try_into().expect("the length was checked")
 }
 
 #[cfg(test)]

@@ -15,7 +15,7 @@ use crate::{SaveError, SaveFault};
 
 const BATCH_NODES_PER_WORKER: usize = 16;
 
-/// A stored node that several of a batch's jobs read. The first of them unpacks it.
+/// A finer node that several jobs of a batch read. The first job to need it decodes it.
 struct Finer {
     key: NodeKey,
     data: Vec<u8>,
@@ -59,8 +59,8 @@ impl Job {
 }
 
 impl Draft {
-    /// Makes the coarse levels, once every chunk has been added. `bookmark` is the reader's at its
-    /// end. `progress` is given the coarse nodes done and the total.
+    /// Makes the coarse levels, once every chunk has been added. `bookmark` is the reader's final
+    /// bookmark. `progress` receives the coarse nodes done and the total.
     pub fn downsample(
         &mut self,
         materials: &MaterialTable,
@@ -68,9 +68,9 @@ impl Draft {
         pool: &Pool,
         progress: &mut dyn FnMut(u64, u64),
     ) -> Result<(), SaveError> {
-        let rule = if self.progress.surfaces.is_some() { self.rule } else { Downsample::Majority };
-        let mut materials = materials.clone();
-        if let (Downsample::Coverage, Some(surfaces)) = (rule, &self.progress.surfaces) {
+        let (rule, mut materials) = (self.rule, materials.clone());
+        if rule == Downsample::Coverage {
+            let surfaces = &self.progress.surfaces;
             materials.add_blends();
             materials.add_surfaces(surfaces.iter().map(|&(liquid, y)| (MaterialId(liquid), y)));
         }
@@ -97,7 +97,7 @@ impl Draft {
         Ok(())
     }
 
-    /// The next nodes to make. They are of one level, so all their children have been made.
+    /// The next nodes to make. They are all of one level, so all their children are already stored.
     fn next_jobs(&self, count: usize) -> Result<Vec<Job>, SaveFault> {
         let after = self.progress.last_coarse.unwrap_or_default();
         let keys = BRANCHES.keys_after(&self.db, after, count)?;

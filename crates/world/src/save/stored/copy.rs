@@ -37,15 +37,27 @@ fn nodes(source: &dyn VoxelSource, bounds: BlockBox) -> impl Iterator<Item = (No
 }
 
 impl Draft {
-    /// Adds every full-detail chunk of a source, which must have bounds, for [`Self::downsample`] to
-    /// go on from. `progress` is given the chunks done and the total.
+    /// Copies a source's bounds and default view into the draft, and returns the bounds.
+    fn adopt(&mut self, source: &dyn VoxelSource) -> Result<BlockBox, SaveError> {
+        let bounds = source.bounds().expect("only a bounded world can be stored");
+        // Resuming skips nodes by count, and their order depends on the bounds.
+        if self.progress.nodes > 0 && self.progress.bounds != corners(bounds) {
+            let why = "this unfinished import was begun on another part of the world";
+            return Err(self.error(SaveFault::Draft(why.into())));
+        }
+        (self.progress.bounds, self.viewpoint) = (corners(bounds), source.viewpoint());
+        Ok(bounds)
+    }
+
+    /// Adds every full-detail chunk of a bounded source, ready for [`Self::downsample`]. `progress`
+    /// receives the chunks done and the total.
     pub fn copy_blocks(
         &mut self,
         source: &Arc<dyn VoxelSource>,
         pool: &Pool,
         progress: &mut dyn FnMut(u64, u64),
     ) -> Result<(), SaveError> {
-        let bounds = source.bounds().expect("only a bounded world can be stored");
+        let bounds = self.adopt(&**source)?;
         let total = occupied_nodes(&**source, bounds).take(MAX_COPIED_NODES + 1).count() as u64;
         if total > MAX_COPIED_NODES as u64 {
             return Err(SaveFault::TooLarge.at(&self.output));
@@ -72,22 +84,22 @@ impl Draft {
         source.check().map_err(|cause| SaveFault::Input(cause).at(&self.output))
     }
 
-    /// Stores every node of a source, which must have bounds. `progress` is given the nodes done and
-    /// in all.
+    /// Stores every node of a bounded source, at every level. `progress` receives the nodes done
+    /// and the total.
     pub fn copy(
         &mut self,
         source: &Arc<dyn VoxelSource>,
         pool: &Pool,
         progress: &mut dyn FnMut(u64, u64),
     ) -> Result<(), SaveError> {
-        let bounds = source.bounds().expect("only a bounded world can be stored");
+        let bounds = self.adopt(&**source)?;
         let total = nodes(&**source, bounds).take(MAX_COPIED_NODES + 1).count();
         if total > MAX_COPIED_NODES {
             return Err(SaveFault::TooLarge.at(&self.output));
         }
         let output = self.output.clone();
         let check = || source.check().map_err(|cause| SaveFault::Input(cause).at(&output));
-        self.progress.bounds = corners(bounds);
+        self.rule = source.downsample();
         let mut rest = nodes(&**source, bounds).skip(self.progress.nodes as usize).peekable();
         while rest.peek().is_some() {
             progress(self.progress.nodes, total as u64);

@@ -1,7 +1,7 @@
-//! A stored world that is being written: `NAME.partial`, which becomes `NAME` when it is whole.
+//! A draft: an unfinished import in `NAME.partial`, which is renamed to `NAME` when it is complete.
 //!
-//! Work is committed every few seconds, together with a record of how far it has come. So the file
-//! always holds a beginning of the work, and the next run goes on from there.
+//! The work is committed every few seconds, together with a record of its progress, so an
+//! interrupted import can be resumed.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -9,9 +9,11 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use farfield_files::resolve;
 use farfield_jobs::Pool;
 use farfield_profile::zone;
 use farfield_storage::{BlockBox, Chunk, Class, Downsample, MaterialTable, NodeKey};
+use glam::DVec3;
 use rusqlite::Connection;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -24,47 +26,46 @@ use crate::save::records;
 use crate::save::saved::{check_format, check_pages, connect};
 use crate::{Recipe, SaveError, SaveFault, SavedPlayer};
 
-/// About the most work that an interruption costs.
+/// The interval between commits, which is about the most work that an interruption loses.
 const COMMIT_EVERY: Duration = Duration::from_secs(2);
 
-/// The record `import`: what is being imported, and how far that has come.
+/// The `import` record: what is being imported, and the progress so far.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Progress {
     release: String,
     world: String,
     options: String,
-    /// The reader's own note of its place.
+    /// The point from which the format's reader resumes.
     bookmark: Option<serde_json::Value>,
     pub(super) bounds: [[i64; 3]; 2],
-    /// Those of all levels, and those of level 0.
+    /// The number of nodes stored at all levels. `chunks` is the number at level 0.
     pub(super) nodes: u64,
     pub(super) chunks: u64,
-    /// The nodes that have a stored child, up to the coarsest level.
+    /// The number of nodes that have a stored child, up to the coarsest level.
     pub(super) parents: u64,
     /// The last coarse node that was downsampled.
     pub(super) last_coarse: Option<[i32; 4]>,
-    /// Each liquid's id with each height of its surface. A draft of release fdd6234 has none, and is
-    /// finished by that release's rule.
-    pub(super) surfaces: Option<BTreeSet<(u16, i32)>>,
+    /// Each liquid's id with each height of its surface.
+    pub(super) surfaces: BTreeSet<(u16, i32)>,
 }
 
-/// What a finished import holds.
+/// The totals of a finished import.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Figures {
+pub struct ImportTotals {
     /// A box outside which all is air.
     pub bounds: BlockBox,
-    /// The nodes of full detail.
+    /// The number of nodes at level 0.
     pub chunks: u64,
-    /// The nodes of all levels.
+    /// The number of nodes at all levels.
     pub nodes: u64,
-    /// How many of those an earlier run had made.
+    /// How many of the nodes an earlier run had stored.
     pub resumed_nodes: u64,
     /// The size of the file.
     pub bytes: u64,
 }
 
-/// A save of a whole world in the making, held against other writers.
+/// An unfinished import, locked against other writers.
 ///
 /// Fill it with [`Self::add`] and then [`Self::downsample`], or else with [`Self::copy`].
 pub struct Draft {
@@ -72,7 +73,8 @@ pub struct Draft {
     pub(super) progress: Progress,
     pub(super) output: PathBuf,
     pub(super) rule: Downsample,
-    /// The world's materials and those that the rule has added, once it has run.
+    pub(super) viewpoint: Option<[DVec3; 2]>,
+    /// The world's materials plus the stand-ins that downsampling added, once it has run.
     pub(super) all_materials: Option<MaterialTable>,
     path: PathBuf,
     overwrite: bool,
@@ -85,13 +87,13 @@ pub struct Draft {
 impl Draft {
     /// Where the draft of the save `output` lies.
     pub fn path_for(output: &Path) -> PathBuf {
-        let target = output.is_symlink().then(|| crate::resolve(output).ok()).flatten();
+        let target = output.is_symlink().then(|| resolve(output).ok()).flatten();
         suffixed(target.as_deref().unwrap_or(output), ".partial")
     }
 
-    /// Starts the draft of `output`, or goes on with the one that is there. `world` and `options`
-    /// are texts that change whenever its blocks would. A draft of others is refused, unless
-    /// `overwrite` says to replace it, and in the end to replace `output` too.
+    /// Starts the draft of `output`, or resumes an existing one. `world` and `options` are stamps
+    /// that change whenever the blocks would. A draft with other stamps is refused. With
+    /// `overwrite` it is replaced instead, and so in the end is `output`.
     pub fn open(
         output: &Path,
         world: &str,
@@ -102,22 +104,16 @@ impl Draft {
         let fresh = || {
             let (world, options) = (world.into(), options.into());
             let release = env!("CARGO_PKG_VERSION").into();
-            Progress {
-                release,
-                world,
-                options,
-                surfaces: Some(BTreeSet::new()),
-                ..Progress::default()
-            }
+            Progress { release, world, options, ..Progress::default() }
         };
         let taken = match take(&path, fresh()).map_err(SaveFault::of_draft) {
             Err(SaveFault::Draft(_)) if overwrite => {
-                let removed = std::fs::remove_file(&path).map_err(SaveFault::from);
-                removed.and_then(|()| take(&path, fresh()))
+                remove(&path).map_err(SaveFault::from).and_then(|()| take(&path, fresh()))
             }
             taken => taken,
         };
-        let ((db, progress), now) = (taken.map_err(|fault| fault.at(&path))?, Instant::now());
+        let ((db, progress), now) =
+            (taken.map_err(|fault| fault.of_draft().at(&path))?, Instant::now());
         let (output, resumed_nodes) = (output.into(), progress.nodes);
         let (batches, opened, committed) = (0, now, now);
         Ok(Self {
@@ -125,6 +121,7 @@ impl Draft {
             progress,
             output,
             rule: Downsample::default(),
+            viewpoint: None,
             all_materials: None,
             path,
             overwrite,
@@ -146,7 +143,8 @@ impl Draft {
         bookmark.map_err(|cause| self.error(SaveFault::damaged(cause)))
     }
 
-    /// Adds chunks of full detail. `bookmark` says where their reader is now, if that is needed.
+    /// Adds full-detail chunks. `bookmark` is called for the reader's position only if a commit is
+    /// due.
     pub fn add<B: Serialize>(
         &mut self,
         chunks: Vec<(NodeKey, Chunk)>,
@@ -161,9 +159,8 @@ impl Draft {
         };
         let add = || {
             pool.for_each(chunks, encode, |(key, kind, bounds, surfaces, data)| {
-                if let Some(known) = &mut self.progress.surfaces {
-                    known.extend(surfaces.into_iter().map(|(liquid, y)| (liquid.0, y)));
-                }
+                let surfaces = surfaces.into_iter().map(|(liquid, y)| (liquid.0, y));
+                self.progress.surfaces.extend(surfaces);
                 self.progress.bounds = corners(between(self.progress.bounds).union(bounds));
                 self.put(key, kind, &data)
             })?;
@@ -172,19 +169,24 @@ impl Draft {
         add().map_err(|fault| self.error(fault))
     }
 
-    /// Gives the save its name. A draft that this fails on is kept.
+    /// Whether no chunk with a block in it has been stored.
+    pub fn is_empty(&self) -> bool {
+        self.progress.chunks == 0
+    }
+
+    /// Completes the save and renames it to its final name. On failure the draft is kept.
     pub fn finish(
         self,
         materials: &MaterialTable,
         recipe: &Recipe,
         player: Option<SavedPlayer>,
-    ) -> Result<Figures, SaveError> {
+    ) -> Result<ImportTotals, SaveError> {
         let _zone = zone!("finish import");
         let Progress { nodes, chunks, bounds, .. } = self.progress;
         let bounds = between(bounds);
         let complete = || {
             let materials = self.all_materials.as_ref().unwrap_or(materials);
-            records::write(&self.db, "stored", &Contents::new(materials, bounds, nodes))?;
+            records::write(&self.db, "stored", &Contents::new(&self, materials))?;
             records::write(&self.db, "import", &self.progress)?;
             write_first_records(&self.db, recipe, player)?;
             self.db.execute_batch("COMMIT")?;
@@ -194,16 +196,18 @@ impl Draft {
         let Self { db, path, output, overwrite, resumed_nodes, .. } = self;
         drop(db);
         rename(&path, &output, overwrite).map_err(|fault| fault.at(&output))?;
-        Ok(Figures { bounds, chunks, nodes, resumed_nodes, bytes })
+        Ok(ImportTotals { bounds, chunks, nodes, resumed_nodes, bytes })
     }
 
-    /// Gives up after a failure. The file is kept for the next run, unless it has only just begun.
+    /// Closes the draft after a failure. It is kept for the next run, unless it had only just
+    /// begun.
     pub fn abandon(self) {
         let Self { db, path, resumed_nodes, opened, .. } = self;
         drop(db);
         if resumed_nodes == 0 && opened.elapsed() < COMMIT_EVERY {
-            // The failure matters more, and a draft that stays does no harm.
-            let _ = std::fs::remove_file(path);
+            // Ignore this error: the original failure matters more, and a leftover draft is
+            // harmless.
+            let _ = remove(&path);
         }
     }
 
@@ -217,11 +221,16 @@ impl Draft {
         NODES.put(&self.db, key, data)?;
         self.progress.nodes += 1;
         self.progress.chunks += u64::from(key.level == 0);
+        // A node can be mixed while all its children are air, and it still needs a branch.
+        if key.level > 0 && self.branch(key)?.is_none() {
+            BRANCHES.put(&self.db, key, &Branch::default().encode())?;
+        }
         let mut child = key;
         while let Some((parent, place)) = place_of(child) {
             let old = self.branch(parent)?;
             let mut branch = old.unwrap_or_default();
-            // An ancestor may have been stored first, and then its own kind stays.
+            // If an ancestor was stored before its descendants, keep the kind that it was stored
+            // with.
             match &mut branch.0[place] {
                 own if child == key => *own = kind,
                 ancestor @ Kind::Air => *ancestor = Kind::Mixed,
@@ -243,8 +252,8 @@ impl Draft {
         BRANCHES.find(&self.db, key)?.map(|letters| Branch::decode(key, &letters)).transpose()
     }
 
-    /// Counts a batch of work, and says whether to commit. Early ones are committed more often, so
-    /// that even the shortest runs add up.
+    /// Counts a batch, and returns whether to commit. Early batches are committed more often, so
+    /// that even very short runs make progress.
     pub(super) fn end_batch(&mut self) -> bool {
         self.batches += 1;
         self.batches.is_power_of_two() || self.committed.elapsed() >= COMMIT_EVERY
@@ -265,12 +274,28 @@ impl Draft {
     }
 }
 
-/// Locks the draft at `path`, which must be of the same import as `fresh`, or else starts it.
+/// Removes a draft and its journal.
+fn remove(path: &Path) -> std::io::Result<()> {
+    std::fs::remove_file(path).and_then(|()| remove_journal(path))
+}
+
+/// Locks the draft at `path`, or creates it. An existing draft must be of the same import as
+/// `fresh`. A failed creation leaves no file.
 fn take(path: &Path, fresh: Progress) -> Result<(Connection, Progress), SaveFault> {
-    match File::create_new(path) {
-        Err(cause) if cause.kind() != ErrorKind::AlreadyExists => return Err(cause.into()),
-        _ => {}
+    match File::create_new(path).map(drop) {
+        Ok(()) => lock(path, fresh).inspect_err(|fault| {
+            // If another import has locked the new file first, the file is now that import's.
+            if !matches!(fault, SaveFault::InUse) {
+                let _ = remove(path);
+            }
+        }),
+        Err(cause) if cause.kind() == ErrorKind::AlreadyExists => lock(path, fresh),
+        Err(cause) => Err(cause.into()),
     }
+}
+
+/// Locks a draft's file, and gives it its tables if it is empty.
+fn lock(path: &Path, fresh: Progress) -> Result<(Connection, Progress), SaveFault> {
     let db = connect(path)?;
     db.busy_timeout(Duration::ZERO)?;
     db.pragma_update(None, "page_size", PAGE_BYTES)?;
@@ -298,10 +323,11 @@ fn take(path: &Path, fresh: Progress) -> Result<(Connection, Progress), SaveFaul
 }
 
 fn rename(draft: &Path, output: &Path, overwrite: bool) -> Result<(), SaveFault> {
-    let output = &crate::resolve(output)?;
+    let output = &resolve(output)?;
     if overwrite && output.is_file() {
         std::fs::set_permissions(draft, output.metadata()?.permissions())?;
-        // Taking it for writing finds a player who has it open. It need not be a sound save.
+        // Try to lock the old save, to detect a game that has it open. Other errors do not matter
+        // here.
         let old = connect(output).and_then(|db| {
             db.busy_timeout(Duration::ZERO)?;
             Ok(db.execute_batch("BEGIN IMMEDIATE")?)

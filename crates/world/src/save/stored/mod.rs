@@ -1,7 +1,7 @@
-//! Saves that hold their whole world, at every level: writing one, and reading it node by node.
+//! Saves that store their whole world, at every level: writing one, and reading it node by node.
 //!
-//! Two tables make an octree. `nodes` has the cells, and `branches` says which children each node
-//! has. So a row that is lost is an error, and never taken for air.
+//! Two tables form an octree. `nodes` has the cells, and `branches` says which children each node
+//! has. So a lost row is detected as an error, and is never read as air.
 
 mod branch;
 mod cache;
@@ -12,26 +12,33 @@ mod draft;
 mod rows;
 mod source;
 
-use farfield_storage::{BlockBox, BlockPos, MaterialTable};
+use farfield_options::Named;
+use farfield_storage::{BlockBox, BlockPos, Downsample, MaterialTable};
 use serde::{Deserialize, Serialize};
 
-pub use self::draft::{Draft, Figures};
+pub use self::draft::{Draft, ImportTotals};
 pub(super) use self::rows::{PAGE_BYTES, TABLES, copy_rows};
 pub(super) use self::source::Stored;
 use super::SaveFault;
 use super::records::SavedMaterial;
 use crate::edited::EDITABLE;
 
-/// The record `stored`: what a reader needs before any node.
+/// The `stored` record: what a reader needs before it reads any node.
 #[derive(Serialize, Deserialize)]
 struct Contents {
-    /// By id, from 1, without the blends.
+    /// The materials in order of id, from 1, without the blends.
     materials: Vec<(String, SavedMaterial)>,
-    /// How many of those come before the blends, if there are any.
+    /// How many of `materials` come before the blends, if there are blends.
     #[serde(default)]
     blends_after: Option<usize>,
     bounds: [[i64; 3]; 2],
     nodes: u64,
+    /// The name of the rule that made the coarse levels. Tiling and edits go on with the same rule.
+    #[serde(default)]
+    downsample: Option<String>,
+    /// The eye and the target of the default view, if the source had its own.
+    #[serde(default)]
+    viewpoint: Option<[[f64; 3]; 2]>,
 }
 
 fn corners(blocks: BlockBox) -> [[i64; 3]; 2] {
@@ -43,15 +50,22 @@ fn between([min, max]: [[i64; 3]; 2]) -> BlockBox {
 }
 
 impl Contents {
-    fn new(materials: &MaterialTable, bounds: BlockBox, nodes: u64) -> Self {
+    fn new(draft: &Draft, materials: &MaterialTable) -> Self {
         let blends = materials.blends();
         let listed = materials.iter().filter(|(id, _)| !blends.contains(&id.0));
         Self {
             materials: listed.map(|(_, one)| (one.name.clone(), SavedMaterial::of(one))).collect(),
             blends_after: (!blends.is_empty()).then(|| usize::from(blends.start) - 1),
-            bounds: corners(bounds),
-            nodes,
+            bounds: draft.progress.bounds,
+            nodes: draft.progress.nodes,
+            downsample: Some(draft.rule.name().into()),
+            viewpoint: draft.viewpoint.map(|points| points.map(Into::into)),
         }
+    }
+
+    /// The rule of the coarse levels, or the default if this program has no rule of that name.
+    fn downsample(&self) -> Downsample {
+        self.downsample.as_deref().and_then(|name| Downsample::parse(name).ok()).unwrap_or_default()
     }
 
     fn materials(&self) -> Result<MaterialTable, SaveFault> {

@@ -14,9 +14,9 @@ pub(in crate::save) const TABLES: &str = "
     CREATE TABLE branches (level INTEGER, x INTEGER, y INTEGER, z INTEGER, crc32 INTEGER NOT NULL,
         data BLOB NOT NULL, PRIMARY KEY (level, x, z, y));";
 
-/// Nodes take a few KiB each, and would leave much of a smaller page unused.
+/// SQLite's page size. Nodes take a few KiB each, and would waste much of a smaller page.
 pub(in crate::save) const PAGE_BYTES: u32 = 16 << 10;
-/// More than any chunk takes, however badly it compresses. A longer row is not even read.
+/// An upper bound on a compressed chunk. A longer row is damaged, and is not read.
 const MAX_ROW_BYTES: u32 = 256 << 10;
 
 #[derive(Clone, Copy)]
@@ -59,6 +59,11 @@ impl Table {
         self.find(db, key)?.ok_or_else(|| SaveFault::damaged(format!("{key} is missing")))
     }
 
+    /// How many rows the table has. This reads its whole index.
+    pub(super) fn count(self, db: &Connection) -> Result<u64, SaveFault> {
+        Ok(db.query_row(&format!("SELECT count(*) FROM {}", self.0), [], |row| row.get(0))?)
+    }
+
     pub(super) fn put(self, db: &Connection, key: NodeKey, data: &[u8]) -> Result<(), SaveFault> {
         let insert = format!(
             "INSERT INTO {} VALUES (?, ?, ?, ?, ?, ?)
@@ -90,8 +95,9 @@ impl Table {
     }
 }
 
-/// Copies both tables, checksums and all. `progress` is given the rows done and the total. They never
-/// change, so they are read a few at a time, and whoever plays `from` can go on saving.
+/// Copies both tables with their checksums. `progress` receives the rows done and the total. The
+/// rows never change, so they are read in short transactions, which lets a game on `from` keep
+/// saving.
 pub(in crate::save) fn copy_rows<E>(
     (from, unreadable): (&Connection, impl Fn(SaveFault) -> E),
     (to, unwritable): (&Connection, impl Fn(SaveFault) -> E),

@@ -1,26 +1,26 @@
 //! A stored world as a source, which reads a node from the file when it is asked for.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use farfield_profile::zone;
 use farfield_storage::{
-    Apron, BlockBox, Chunk, Facing, Fill, MaterialTable, Node, NodeKey, Rim, SourceError,
-    VoxelSource,
+    Apron, BlockBox, Chunk, Downsample, Facing, Fill, MaterialTable, Node, NodeKey, Rim,
+    SourceError, VoxelSource,
 };
-use glam::IVec3;
+use glam::{DVec3, IVec3};
 use rusqlite::Connection;
 
 use super::branch::{Branch, Kind, TOP, place_of};
 use super::cache::Cache;
-use super::rows::{BRANCHES, NODES, Table};
+use super::rows::{BRANCHES, NODES};
 use super::{Contents, cells};
 use crate::SaveFault;
 use crate::edited::indices;
 use crate::save::records;
 use crate::save::saved::connect;
 
-/// The caches grow with the world, from the least size to the most.
+/// The caches grow with the number of nodes, between `LEAST_CACHE_BYTES` and `MOST_CACHE_BYTES`.
 const CACHE_BYTES_PER_NODE: u64 = 32 << 10;
 const LEAST_CACHE_BYTES: u64 = 1 << 20;
 const MOST_CACHE_BYTES: u64 = 32 << 20;
@@ -33,16 +33,23 @@ pub(in crate::save) struct Stored {
     materials: MaterialTable,
     is_solid: bool,
     bounds: BlockBox,
+    rule: Downsample,
+    viewpoint: Option<[DVec3; 2]>,
+    /// The number of rows that `nodes` should have. `counted_nodes` is the actual number, counted
+    /// on demand.
+    recorded_nodes: u64,
+    counted_nodes: OnceLock<u64>,
     cache_bytes: usize,
     branches: Cache<Branch>,
     chunks: Cache<Chunk>,
-    /// A node needs 26 of these, and they last long after their chunks have made room.
+    /// An apron needs 26 rims. They are small, so they stay cached long after their chunks are
+    /// evicted.
     rims: Cache<Arc<Rim>>,
     failure: OnceLock<SourceError>,
 }
 
 impl Stored {
-    /// With `solid`, every material is opaque.
+    /// Opens the world stored in a save. With `solid`, every material is opaque.
     pub(in crate::save) fn open(path: &Path, solid: bool) -> Result<Self, SaveFault> {
         let db = connect(path)?;
         db.pragma_update(None, "cache_size", -(PAGE_CACHE_KIB as i64))?;
@@ -56,6 +63,10 @@ impl Stored {
             materials: if solid { materials.all_opaque() } else { materials },
             is_solid: solid,
             bounds: contents.bounds()?,
+            rule: contents.downsample(),
+            viewpoint: contents.viewpoint.map(|points| points.map(Into::into)),
+            recorded_nodes: contents.nodes,
+            counted_nodes: OnceLock::new(),
             cache_bytes,
             branches: Cache::new(cache_bytes / 16, |_| 0),
             chunks: Cache::new(cache_bytes / 16 * 9, Chunk::bytes),
@@ -64,9 +75,13 @@ impl Stored {
         })
     }
 
-    fn row(&self, table: Table, key: NodeKey) -> Result<Vec<u8>, SaveFault> {
+    fn db(&self) -> MutexGuard<'_, Connection> {
+        self.db.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn read_cells(&self, key: NodeKey) -> Result<Vec<u8>, SaveFault> {
         let _zone = zone!("read row");
-        table.get(&self.db.lock().unwrap_or_else(PoisonError::into_inner), key)
+        NODES.get(&self.db(), key)
     }
 
     fn kind(&self, key: NodeKey) -> Result<Kind, SaveFault> {
@@ -75,14 +90,43 @@ impl Stored {
             if parent != TOP && self.kind(parent)? == Kind::Air {
                 return Ok(Branch::default());
             }
-            Branch::decode(parent, &self.row(BRANCHES, parent)?)
+            self.read_branch(parent)
         })?;
         Ok(branch.0[place])
     }
 
+    /// The list of children of a node that is not air.
+    fn read_branch(&self, key: NodeKey) -> Result<Branch, SaveFault> {
+        let _zone = zone!("read row");
+        let db = self.db();
+        match BRANCHES.find(&db, key)? {
+            Some(letters) => Branch::decode(key, &letters),
+            None if self.is_childless(&db, key)? => Ok(Branch::default()),
+            None => Err(SaveFault::damaged(format!("{key} is missing"))),
+        }
+    }
+
+    /// Whether a node never had a child. Older saves have no row in `branches` for such a node. A
+    /// row that was really lost is detected through its children: either they are still in `nodes`,
+    /// or that table has fewer rows than were recorded.
+    fn is_childless(&self, db: &Connection, key: NodeKey) -> Result<bool, SaveFault> {
+        if key.level > NodeKey::MAX_LEVEL {
+            return Ok(false);
+        }
+        for child in key.children() {
+            if NODES.find(db, child)?.is_some() {
+                return Ok(false);
+            }
+        }
+        if self.counted_nodes.get().is_none() {
+            let _ = self.counted_nodes.set(NODES.count(db)?);
+        }
+        Ok(self.counted_nodes.get() == Some(&self.recorded_nodes))
+    }
+
     /// The chunk of a node that is stored.
     fn chunk(&self, key: NodeKey) -> Result<Chunk, SaveFault> {
-        self.chunks.get(key, || cells::decode(key, &self.row(NODES, key)?, &self.materials))
+        self.chunks.get(key, || cells::decode(key, &self.read_cells(key)?, &self.materials))
     }
 
     /// The rim of any node, or `None` for one that is not stored.
@@ -119,7 +163,7 @@ impl Stored {
         Ok(Node { chunk, apron: Apron::of_rims(|step| rim(step).unwrap_or(&Rim::AIR)) })
     }
 
-    /// What `read` gives, unless it or any read before it failed.
+    /// Calls `read`, and records its failure. Returns `None` if this or any earlier read failed.
     fn attempt<T>(&self, read: impl FnOnce() -> Result<T, SaveFault>) -> Option<T> {
         let fail = |fault: SaveFault| {
             self.failure.get_or_init(|| SourceError::new(fault.of_reading().at(&self.path)));
@@ -147,6 +191,14 @@ impl VoxelSource for Stored {
 
     fn node(&self, key: NodeKey) -> Node {
         self.attempt(|| self.try_node(key)).unwrap_or(Node::AIR)
+    }
+
+    fn downsample(&self) -> Downsample {
+        self.rule
+    }
+
+    fn viewpoint(&self) -> Option<[DVec3; 2]> {
+        self.viewpoint
     }
 
     fn check(&self) -> Result<(), SourceError> {

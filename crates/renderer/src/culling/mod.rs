@@ -1,0 +1,154 @@
+//! GPU-driven culling: compute shaders turn the draw list into indirect commands.
+//!
+//! The [`Culler`] holds what lasts from frame to frame. A [`Phase`] is one run of culling, with the
+//! multi-draws of its commands.
+
+mod draw_slots;
+mod phase;
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use draw_slots::RecentCommands;
+use farfield_gpu::{Buffer, FRAMES_IN_FLIGHT, Gpu, Layout, Memory, Pipeline, Recorder, Result};
+use farfield_shaders::constants::{
+    COMMAND_QUADS, PHASES, PIXEL_GROUP, PYRAMID_LEVELS, PYRAMID_STEP,
+};
+use farfield_shaders::shared::{CullCounters, ListHead, PyramidPush};
+use farfield_view::Camera;
+pub(crate) use phase::{Output, Phase};
+
+use crate::shared::{Context, Counters};
+
+/// The settings of culling.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CullSettings {
+    /// Freezes culling as this camera left it, so that another camera can look at the result.
+    pub frozen_camera: Option<Camera>,
+    /// A limit on the quad list, besides the limit that follows the picture's size. At least 1.
+    pub most_listed_quads: u32,
+}
+
+pub(crate) struct CullPipelines {
+    choose: Pipeline,
+    scan: Pipeline,
+    count: Pipeline,
+    write: Pipeline,
+    fit: Pipeline,
+    pyramid: Pipeline,
+}
+
+impl CullPipelines {
+    pub(crate) fn new(layout: &Layout) -> Result<Self> {
+        let compute = |shader| Pipeline::compute(layout, shader, &[]);
+        Ok(Self {
+            choose: compute(farfield_shaders::CULL_CHOOSE_COMP)?,
+            scan: compute(farfield_shaders::CULL_SCAN_COMP)?,
+            count: compute(farfield_shaders::CULL_COUNT_COMP)?,
+            write: compute(farfield_shaders::CULL_WRITE_COMP)?,
+            fit: compute(farfield_shaders::CULL_FIT_COMP)?,
+            pyramid: compute(farfield_shaders::PYRAMID_COMP)?,
+        })
+    }
+}
+
+/// The buffers of culling whose size follows the picture's.
+pub(crate) struct PixelBuffers {
+    pyramid: Buffer,
+    quad_list: Buffer,
+    /// The capacity of the quad list: an entry for each pixel, since few drawn quads own no pixel.
+    list_room: u32,
+}
+
+impl PixelBuffers {
+    pub(crate) fn new(gpu: &Arc<Gpu>, size: [u32; 2]) -> Result<Self> {
+        let levels = (0..PYRAMID_LEVELS).map(|level| pyramid_size(size, level).map(u64::from));
+        let texels: u64 = levels.map(|[width, height]| width * height).sum();
+        let list_room = size[0].saturating_mul(size[1]).clamp(1 << 16, 1 << 25);
+        let list_bytes =
+            size_of::<ListHead>().next_multiple_of(8) as u64 + 8 * u64::from(list_room);
+        let pyramid = Buffer::new(gpu, "depth pyramid", 4 * texels, Memory::Device)?;
+        let quad_list = Buffer::new(gpu, "quad list", list_bytes, Memory::Device)?;
+        Ok(Self { pyramid, quad_list, list_room })
+    }
+}
+
+fn pyramid_size(picture: [u32; 2], level: u32) -> [u32; 2] {
+    picture.map(|pixels| pixels.div_ceil(PYRAMID_STEP.pow(level + 1)))
+}
+
+pub(crate) struct Culler {
+    pub(crate) pipelines: CullPipelines,
+    pub(crate) buffers: PixelBuffers,
+    /// The frame's [`CullCounters`].
+    pub(crate) counters: Counters,
+    /// The index buffer: two triangles for each of as many quads as one command can draw.
+    pub(crate) indices: Buffer,
+    /// The draw slots of all multi-draws so far in this frame.
+    pub(crate) draw_slots: Cell<u32>,
+    /// The device's limit on the draw count of one multi-draw.
+    most_draws: u32,
+    recent: RecentCommands,
+    /// For each frame in flight, a bit for each phase that the frame ran.
+    phases: [Cell<u32>; FRAMES_IN_FLIGHT],
+}
+
+impl Culler {
+    pub(crate) fn new(
+        recorder: &mut Recorder<'_>,
+        layout: &Layout,
+        size: [u32; 2],
+    ) -> Result<Self> {
+        let gpu = layout.gpu();
+        let corners = (0..COMMAND_QUADS).map(|quad| [0, 1, 2, 2, 1, 3].map(|n: u32| 4 * quad + n));
+        let staged = Buffer::holding(gpu, "indices", &Vec::from_iter(corners))?;
+        let indices = Buffer::new(gpu, "indices", staged.bytes(), Memory::Device)?;
+        recorder.transfer(c"indices", |pass| pass.copy_all(&staged, &indices));
+        Ok(Self {
+            pipelines: CullPipelines::new(layout)?,
+            buffers: PixelBuffers::new(gpu, size)?,
+            counters: Counters::new::<CullCounters>(gpu, c"counts")?,
+            indices,
+            draw_slots: Cell::new(0),
+            most_draws: gpu.adapter().most_draws(),
+            recent: RecentCommands::default(),
+            phases: Default::default(),
+        })
+    }
+
+    /// Starts a frame by clearing the counters.
+    pub(crate) fn begin(&self, recorder: &mut Recorder<'_>) {
+        self.draw_slots.set(0);
+        self.phases[recorder.frame_index()].set(0);
+        self.counters.clear(recorder);
+    }
+
+    /// The phase `kind`, a `PHASE_` constant. If `fine`, the phase goes on from nodes to clusters.
+    pub(crate) fn phase<'a>(&'a self, frame: &'a Context<'a>, kind: u32, fine: bool) -> Phase<'a> {
+        self.phases[frame.inputs.lists.frame_index].update(|phases| phases | 1 << kind);
+        let room = self.buffers.list_room.min(frame.inputs.settings.culling.most_listed_quads);
+        Phase { frame, culler: self, kind, list_room: if fine { room } else { 0 } }
+    }
+
+    /// Builds the Hi-Z pyramid from the solid depth that has been drawn so far.
+    pub(crate) fn build_pyramid(&self, recorder: &mut Recorder<'_>, frame: &Context<'_>) {
+        recorder.compute(c"pyramid", &[&frame.gbuffer.solid.depth], |pass| {
+            for level in 0..PYRAMID_LEVELS {
+                let push = PyramidPush { pyramid: self.buffers.pyramid.writes(), level };
+                let groups =
+                    pyramid_size(frame.inputs.size, level).map(|n| n.div_ceil(PIXEL_GROUP));
+                pass.dispatch(&self.pipelines.pyramid, Some(frame.cull_bindings), &push, groups);
+            }
+        });
+    }
+
+    /// The counters of a finished frame. They also set the draw slots of later frames.
+    pub(crate) fn finish(&mut self, frame_index: usize) -> CullCounters {
+        let counters: CullCounters = self.counters.get(frame_index);
+        let phases = self.phases[frame_index].take();
+        for phase in (0..PHASES as usize).filter(|phase| phases >> phase & 1 == 1) {
+            self.recent.note(phase, counters.phase_commands[phase]);
+        }
+        counters
+    }
+}

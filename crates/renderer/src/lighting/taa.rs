@@ -1,0 +1,145 @@
+//! Temporal antialiasing (TAA) jitters the camera over seven sub-pixel offsets, and blends each
+//! frame with the previous one, reprojected by depth. Its resolve pass writes the final picture.
+
+use std::sync::Arc;
+
+use farfield_gpu::{
+    Attachment, DepthTest, Gpu, Image, ImageSpec, Layout, Pipeline, Recorder, Result,
+};
+use farfield_shaders::RESOLVE_FRAG;
+use farfield_shaders::constants::FLAG_EDITS;
+use farfield_storage::BlockBox;
+use farfield_view::Camera;
+use glam::DVec3;
+
+use super::edit_tree::{EditTree, EyeBox};
+use crate::shared::{COLOUR, Context, FrameInputs, LIGHT, full_screen_pipeline};
+use crate::{Sampling, View};
+
+/// The least weight of a new frame. Less would be steadier, but slower to follow a change of light.
+const LEAST_SHARE: f64 = 0.1;
+
+/// The frames that a still picture needs in order to use every jitter offset.
+pub const STILL_FRAMES: usize = JITTER.len();
+
+/// Offsets in sevenths of a pixel, starting at the centre. Each row and column has one.
+const JITTER: [[i8; 2]; 7] = [[0, 0], [2, -3], [-3, 1], [1, 2], [-1, -2], [3, -1], [-2, 3]];
+
+pub(crate) struct Taa {
+    pub(crate) picture: Image,
+    /// A frame reads one history image and writes the other.
+    pub(crate) history: [Image; 2],
+    /// The index of the history image that holds the previous frame.
+    pub(crate) previous: usize,
+    /// The camera of the previous frame, if that frame can be blended with.
+    camera: Option<Camera>,
+    /// The frames since the history was last dropped.
+    frames: usize,
+    /// The box of each edit since the previous frame.
+    edited: Vec<BlockBox>,
+    edit_tree: EditTree,
+}
+
+impl Taa {
+    pub(crate) fn new(gpu: &Arc<Gpu>, size: [u32; 2]) -> Result<Self> {
+        let image = |name, format| Image::new(gpu, ImageSpec::target(name, format, size));
+        Ok(Self {
+            picture: image("picture", COLOUR)?,
+            history: [image("history", LIGHT)?, image("history", LIGHT)?],
+            previous: 0,
+            camera: None,
+            frames: 0,
+            edited: Vec::new(),
+            edit_tree: EditTree::new(gpu)?,
+        })
+    }
+
+    /// The resolve pipelines: without history, and with it.
+    pub(crate) fn pipelines(layout: &Layout) -> Result<[Pipeline; 2]> {
+        let (formats, depth) = (&[COLOUR, LIGHT], DepthTest::Off);
+        let make = |taa| full_screen_pipeline(layout, RESOLVE_FRAG, &[0, 0, taa], formats, depth);
+        Ok([make(0)?, make(1)?])
+    }
+
+    pub(crate) fn forget(&mut self) {
+        (self.camera, self.frames, self.edited) = (None, 0, Vec::new());
+    }
+
+    pub(crate) fn note_edit(&mut self, blocks: BlockBox) {
+        if self.camera.is_some() {
+            self.edited.push(blocks);
+        }
+    }
+
+    /// Sets the frame's jitter and, if the frame is antialiased, how it blends with the history.
+    pub(crate) fn prepare(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        inputs: &mut FrameInputs<'_>,
+    ) -> Result<()> {
+        let FrameInputs { gpu, camera, size, settings, .. } = *inputs;
+        let pixels = match settings.sampling {
+            Sampling::DepthOnly => [0.0; 2],
+            Sampling::Single(offset_pixels) => {
+                self.forget();
+                offset_pixels
+            }
+            Sampling::Temporal => {
+                let mut edits = self.take_edits(camera, size);
+                if !edits.is_empty() {
+                    inputs.uniforms.edit_tree = self.edit_tree.upload(gpu, recorder, &mut edits)?;
+                    inputs.uniforms.flags |= FLAG_EDITS;
+                }
+                let sevenths = JITTER[self.frames % JITTER.len()];
+                self.advance(inputs);
+                sevenths.map(|sevenths| f64::from(sevenths) / 7.0)
+            }
+        };
+        inputs.uniforms.jitter = [0, 1].map(|n| (2.0 * pixels[n] / f64::from(size[n])) as f32);
+        Ok(())
+    }
+
+    /// The boxes within which the edits since the previous frame may have changed a surface.
+    fn take_edits(&mut self, camera: &Camera, size: [u32; 2]) -> Vec<EyeBox> {
+        let reach = |blocks: BlockBox| {
+            // An edit also changes the AO beside it, and the coarse cells that contain it.
+            let pixel_blocks = blocks.distance_from(camera.eye) / camera.focal_pixels(size);
+            let grown = blocks.grown(1 + (4.0 * pixel_blocks) as i64);
+            [grown.min, grown.max].map(|corner| (corner.0.as_dvec3() - camera.eye).as_vec3())
+        };
+        self.edited.drain(..).map(reach).collect()
+    }
+
+    /// Sets the blend weight and the reprojection, and remembers `camera` for the next frame.
+    fn advance(&mut self, inputs: &mut FrameInputs<'_>) {
+        let (camera, size, uniforms) = (inputs.camera, inputs.size, &mut inputs.uniforms);
+        self.frames += 1;
+        uniforms.new_share = (1.0 / self.frames as f64).max(LEAST_SHARE) as f32;
+        // The golden ratio spreads the phases of any run of frames evenly.
+        uniforms.dither_phase = (self.frames as f64 * 0.618_034).fract() as f32;
+
+        let Some(before) = self.camera.replace(*camera) else { return };
+        let [right, up] = before.half_extents(size).map(|extent| extent / extent.length_squared());
+        let to_pixels = |side: DVec3, pixels: u32| {
+            (side * f64::from(pixels) + before.forward * (f64::from(pixels) - 1.0)) / 2.0
+        };
+        uniforms.to_history = [to_pixels(right, size[0]), to_pixels(-up, size[1]), before.forward]
+            .map(|row| row.extend(row.dot(camera.eye - before.eye)).as_vec4().into());
+    }
+
+    /// Resolves the shaded view into the picture and into the next frame's history.
+    pub(crate) fn record(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        frame: &Context<'_>,
+        pipelines: &[Pipeline; 2],
+    ) {
+        if frame.inputs.view == View::Shaded {
+            let [read, written] = [self.previous, 1 - self.previous].map(|n| &self.history[n]);
+            let targets = [&self.picture, written].map(Attachment::cleared);
+            let pipeline = &pipelines[usize::from(self.frames > 1)];
+            frame.full_screen_pass(recorder, c"resolve", &targets, Some(read), &[(pipeline, 1)]);
+            self.previous = 1 - self.previous;
+        }
+    }
+}

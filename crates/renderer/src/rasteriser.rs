@@ -1,0 +1,202 @@
+//! The quad rasteriser: culls the draw list, and draws quads into the G-buffer and the shadow maps.
+//!
+//! Solid quads use two-phase Hi-Z occlusion culling. The early phase draws what was visible in the
+//! previous frame. The late phase tests everything against that depth, and draws what is missing.
+
+use std::ffi::CStr;
+
+use farfield_gpu::{Attachment, FRAMES_IN_FLIGHT, Image, Layout, Recorder, Result};
+use farfield_shaders::constants::{
+    BINDING_SKY, BINDING_TILES, FLAG_GLASS, FLAG_LIQUID, PHASE_EARLY, PHASE_FROZEN, PHASE_LATE,
+    PHASE_ONLY,
+};
+use farfield_shaders::shared::CullCounters;
+use farfield_shaders::{LIGHT_FRAG, Shader};
+use farfield_view::Technique;
+
+use crate::culling::{CullPipelines, Culler, Phase, PixelBuffers};
+use crate::draw_path::{self, DrawPath};
+use crate::scene::Batch;
+use crate::shadows::{ShadowPipelines, Shadows};
+use crate::shared::{Context, FrameInputs};
+use crate::surfaces::QuadPipelines;
+use crate::visibility::Visibility;
+use crate::{Calls, Counts, PipelineKey, Sampling, View};
+
+pub(crate) struct Rasteriser {
+    culler: Culler,
+    path: Box<dyn DrawPath>,
+    pipelines: QuadPipelines,
+    shadows: Shadows,
+    /// The draw calls of the main view so far in this frame.
+    draw_calls: u32,
+    /// For each frame in flight, what its draw path counted if that culls on the CPU.
+    cpu_counters: [Option<CullCounters>; FRAMES_IN_FLIGHT],
+}
+
+impl Rasteriser {
+    pub(crate) fn new(
+        recorder: &mut Recorder<'_>,
+        layout: &Layout,
+        key: PipelineKey,
+        size: [u32; 2],
+    ) -> Result<Self> {
+        let (culler, shadows) = (Culler::new(recorder, layout, size)?, Shadows::new(layout)?);
+        let (path, pipelines) = draw_path::make(layout, key)?;
+        Ok(Self { culler, path, pipelines, shadows, draw_calls: 0, cpu_counters: [None; _] })
+    }
+
+    /// Makes every pipeline and drops it again. Returns the light shader.
+    pub(crate) fn compile(layout: &Layout, key: PipelineKey) -> Result<Shader> {
+        CullPipelines::new(layout)?;
+        ShadowPipelines::new(layout)?;
+        draw_path::make(layout, key).map(|_| LIGHT_FRAG)
+    }
+
+    /// The `PHASE_` constants of a frame's main view, in order.
+    fn phases(&self, frame: &Context<'_>) -> &'static [u32] {
+        let settings = frame.inputs.settings;
+        let has_occlusion = settings.uses(Technique::Occlusion)
+            && settings.sampling != Sampling::DepthOnly
+            && self.path.cpu_counters().is_none();
+        match settings.culling.frozen_camera {
+            _ if !has_occlusion => &[PHASE_ONLY],
+            Some(_) => &[PHASE_FROZEN],
+            None => &[PHASE_EARLY, PHASE_LATE],
+        }
+    }
+
+    fn phase<'a>(&'a self, frame: &'a Context<'a>, kind: u32) -> Phase<'a> {
+        let is_fine = frame.inputs.settings.uses(Technique::FineCulling) && kind != PHASE_ONLY;
+        self.culler.phase(frame, kind, is_fine)
+    }
+
+    /// Records one pass over `batches`, and returns its draw calls.
+    fn draw(
+        &self,
+        recorder: &mut Recorder<'_>,
+        name: &'static CStr,
+        phase: &Phase<'_>,
+        (targets, reads): (&[Attachment<'_>], &[&Image]),
+        batches: &[Batch],
+    ) -> u32 {
+        let (mut calls, tiles) = (0, phase.frame.image(BINDING_TILES));
+        recorder.draw(name, targets, &[reads, &[tiles]].concat(), |pass| {
+            pass.bind_indices(&self.culler.indices);
+            for &batch in batches.iter().filter(|batch| phase.lists().has(**batch)) {
+                let pipeline = self.pipelines.of(batch, phase.lists());
+                pass.bind(pipeline, phase.frame.bindings, &phase.quad_push());
+                calls += self.path.draw(pass, phase, batch);
+            }
+        });
+        calls
+    }
+}
+
+/// The batches that go into the liquid layer, and whether there is a glass pass. Only the shaded
+/// view sees through glass: the other views draw glass into the liquid layer.
+fn translucents(inputs: &FrameInputs<'_>) -> (Vec<Batch>, bool) {
+    let has_glass = inputs.settings.uses(Technique::Glass) && inputs.lists.has(Batch::Glass);
+    let glass = (has_glass && inputs.view != View::Shaded).then_some(Batch::Glass);
+    let liquid = inputs.lists.has(Batch::Liquid).then_some(Batch::Liquid);
+    (glass.into_iter().chain(liquid).collect(), has_glass && glass.is_none())
+}
+
+impl Visibility for Rasteriser {
+    fn configure(
+        &mut self,
+        layout: &Layout,
+        key: Option<PipelineKey>,
+        size: Option<[u32; 2]>,
+    ) -> Result<()> {
+        let path = key.map(|key| draw_path::make(layout, key)).transpose()?;
+        if let Some(size) = size {
+            self.culler.buffers = PixelBuffers::new(layout.gpu(), size)?;
+            self.shadows.map = None;
+        }
+        if let Some(path) = path {
+            (self.path, self.pipelines) = path;
+            self.shadows.forget();
+        }
+        Ok(())
+    }
+
+    fn reload_shaders(&mut self, layout: &Layout) -> Result<()> {
+        self.culler.pipelines = CullPipelines::new(layout)?;
+        ShadowPipelines::new(layout).map(|pipelines| self.shadows.pipelines = pipelines)
+    }
+
+    fn prepare(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        inputs: &mut FrameInputs<'_>,
+    ) -> Result<bool> {
+        let (liquids, has_glass) = translucents(inputs);
+        inputs.uniforms.flags |= if liquids.is_empty() { 0 } else { FLAG_LIQUID };
+        inputs.uniforms.flags |= if has_glass { FLAG_GLASS } else { 0 };
+        self.path.prepare(recorder, inputs)?;
+        self.cpu_counters[recorder.frame_index()] = self.path.cpu_counters();
+        self.culler.begin(recorder);
+        self.shadows.prepare(inputs)
+    }
+
+    fn draw_solids(&mut self, recorder: &mut Recorder<'_>, frame: &Context<'_>) {
+        self.draw_calls = 0;
+        for &kind in self.phases(frame) {
+            let (phase, is_late) = (self.phase(frame, kind), kind == PHASE_LATE);
+            if is_late {
+                self.culler.build_pyramid(recorder, frame);
+            }
+            self.path.cull(recorder, &phase);
+            let name = if is_late { c"solid late" } else { c"solid" };
+            let targets = frame.gbuffer.solid.attachments(!is_late);
+            let calls = self.draw(recorder, name, &phase, (&targets, &[]), Batch::SOLID);
+            self.path.end_phase(recorder, &phase);
+            self.draw_calls += calls;
+        }
+    }
+
+    fn draw_translucents(&mut self, recorder: &mut Recorder<'_>, frame: &Context<'_>) {
+        // The last solid phase has left the commands of the translucent batches too.
+        let phase = self.phase(frame, *self.phases(frame).last().expect("there is a phase"));
+        let ((liquids, has_glass), gbuffer) = (translucents(&frame.inputs), frame.gbuffer);
+        let mut calls = 0;
+        if !liquids.is_empty() {
+            let targets = gbuffer.liquid.attachments(true);
+            calls += self.draw(recorder, c"liquid", &phase, (&targets, &[]), &liquids);
+        }
+        if has_glass {
+            let glass = Attachment { image: &gbuffer.glass, clear: Some(1.0) };
+            let targets = [glass, Attachment { image: &gbuffer.solid.depth, clear: None }];
+            let reads = [&gbuffer.liquid.images()[..], &[frame.image(BINDING_SKY)]].concat();
+            calls += self.draw(recorder, c"glass", &phase, (&targets, &reads), &[Batch::Glass]);
+        }
+        self.draw_calls += calls;
+    }
+
+    fn draw_shadows(&mut self, recorder: &mut Recorder<'_>, frame: &Context<'_>) {
+        self.shadows.record(recorder, frame, &self.culler);
+    }
+
+    fn end(&mut self, recorder: &mut Recorder<'_>) -> Calls {
+        self.culler.counters.read_back(recorder);
+        Calls { terrain: self.draw_calls, slots: self.culler.draw_slots.get() }
+    }
+
+    fn light_shader(&self) -> Shader {
+        LIGHT_FRAG
+    }
+
+    fn shadow_image(&self) -> Option<&Image> {
+        self.shadows.map.as_ref()
+    }
+
+    fn collect(&mut self, frame_index: usize) -> Counts {
+        let on_gpu = self.culler.finish(frame_index);
+        let main_view = self.cpu_counters[frame_index].unwrap_or(on_gpu);
+        let (mut culling, spilled_commands) = (main_view.stats, on_gpu.spilled_commands);
+        culling.shadow_quads = on_gpu.stats.shadow_quads;
+        culling.shadow_commands = on_gpu.stats.shadow_commands;
+        Counts { culling, spilled_commands, quads: main_view.level_quads, ..Counts::default() }
+    }
+}

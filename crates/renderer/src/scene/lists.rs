@@ -1,0 +1,88 @@
+//! The lists that say what one frame shows of the resident meshes.
+
+use farfield_gpu::{Address, Recorder, Result};
+use farfield_shaders::constants::CULL_GROUP;
+use farfield_storage::NodeKey;
+use farfield_stream::{DrawItem, FadeWindow};
+
+use super::tables::Tables;
+use super::{Batch, MeshStore};
+
+/// One frame's draw list and fade windows, in GPU memory.
+///
+/// The lists borrow their store, so no mesh can be added or released while a frame is recorded.
+pub struct FrameLists<'a> {
+    store: &'a mut MeshStore,
+    pub(crate) frame_index: usize,
+    pub(crate) items: &'a [DrawItem],
+    /// The listed nodes whose pixels count as coarse.
+    pub coarse_nodes: &'a [NodeKey],
+    pub(crate) window_count: u32,
+    /// Whether any node is part-way through a cross-fade.
+    pub(crate) is_fading: bool,
+}
+
+impl<'a> FrameLists<'a> {
+    /// Lists with no items yet, for the frame that `recorder` records. `store` must be flushed.
+    ///
+    /// `windows` has only the fade windows that change: a mesh keeps its window until it gets another.
+    pub fn new(
+        store: &'a mut MeshStore,
+        recorder: &Recorder<'_>,
+        windows: &[FadeWindow],
+    ) -> Result<Self> {
+        let (tables, frame_index) = (store.tables_for_drawing()?, recorder.frame_index());
+        assert!(windows.len() <= tables.capacity as usize, "a mesh has at most one window");
+        let offset = tables.frame_offset::<FadeWindow>(frame_index);
+        tables.windows.write(offset, windows);
+        let is_fading = windows.iter().any(|window| !window.is_whole());
+        Ok(Self {
+            store,
+            frame_index,
+            items: &[],
+            coarse_nodes: &[],
+            window_count: windows.len() as u32,
+            is_fading,
+        })
+    }
+
+    /// Has the frame draw the first `count` of `items`. A `version` of the draw list that the GPU
+    /// already holds is not copied again.
+    #[must_use]
+    pub fn with_items(self, items: &'a [DrawItem], count: usize, version: u64) -> Self {
+        let tables = &mut self.store.tables;
+        assert!(items.len() <= tables.capacity as usize, "a mesh is listed at most once");
+        if tables.list_versions[self.frame_index].replace(version) != Some(version) {
+            let offset = tables.frame_offset::<DrawItem>(self.frame_index);
+            tables.items.write(offset, items);
+        }
+        Self { items: &items[..count], ..self }
+    }
+
+    pub(crate) fn meshes(&self) -> &MeshStore {
+        self.store
+    }
+
+    pub(crate) fn tables(&self) -> &Tables {
+        &self.store.tables
+    }
+
+    pub(crate) fn items_address(&self) -> Address {
+        self.tables().items.reads().offset(self.tables().frame_offset::<DrawItem>(self.frame_index))
+    }
+
+    pub(crate) fn windows_address(&self) -> Address {
+        let offset = self.tables().frame_offset::<FadeWindow>(self.frame_index);
+        self.tables().windows.reads().offset(offset)
+    }
+
+    /// The size of a dispatch that has an invocation for each item.
+    pub(crate) fn item_workgroups(&self) -> [u32; 2] {
+        [(self.items.len() as u32).div_ceil(CULL_GROUP).max(1), 1]
+    }
+
+    /// Whether any resident mesh has quads in `batch`.
+    pub(crate) fn has(&self, batch: Batch) -> bool {
+        self.store.demand.node_commands[batch as usize] > 0
+    }
+}

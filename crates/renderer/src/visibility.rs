@@ -1,0 +1,79 @@
+//! The seam between finding what is visible and shading it.
+//!
+//! Behind the seam is whatever turns resident nodes into pixels: today, the quad rasteriser. Sky,
+//! lighting, water and antialiasing lie in front of it, and know only the G-buffer.
+
+use farfield_gpu::{Image, Layout, Recorder, Result};
+use farfield_shaders::Shader;
+
+use crate::shared::{Context, FrameInputs};
+use crate::{ByLevel, CullStats, PipelineKey, PixelCounts};
+
+/// What the CPU asked of the driver in one frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Calls {
+    /// The draw calls for the quads of the main view.
+    pub terrain: u32,
+    /// The draw slots: the sum of `maxDrawCount` over all multi-draws.
+    pub slots: u32,
+}
+
+/// What the GPU counted in one frame.
+#[derive(Default)]
+pub struct Counts {
+    /// How many quads each stage of culling left.
+    pub culling: CullStats,
+    /// The indirect commands that found no draw slot.
+    pub spilled_commands: u32,
+    /// The quads drawn in the main view.
+    pub quads: ByLevel<u32>,
+    /// The pixels of solid surfaces.
+    pub pixels: PixelCounts,
+}
+
+/// Fills the G-buffer, and says what is in shadow.
+///
+/// A frame calls `prepare`, the three `draw_` methods and `end`, in that order. A frame of
+/// [`Sampling::DepthOnly`](crate::Sampling::DepthOnly) stops after `draw_solids`.
+pub(crate) trait Visibility: Send {
+    /// Takes a new pipeline key, a new picture size, or both. A failure changes nothing.
+    fn configure(
+        &mut self,
+        layout: &Layout,
+        key: Option<PipelineKey>,
+        size: Option<[u32; 2]>,
+    ) -> Result<()>;
+
+    /// Makes again the pipelines that do not depend on the key, from the device's present shaders.
+    fn reload_shaders(&mut self, layout: &Layout) -> Result<()>;
+
+    /// Starts a frame. Sets `FLAG_LIQUID` and `FLAG_GLASS` in the uniforms for the layers that the
+    /// frame will draw, and whatever the light shader needs to find shadows. Returns whether
+    /// `shadow_image` has been replaced.
+    fn prepare(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        inputs: &mut FrameInputs<'_>,
+    ) -> Result<bool>;
+
+    /// Fills the G-buffer's solid layer.
+    fn draw_solids(&mut self, recorder: &mut Recorder<'_>, frame: &Context<'_>);
+
+    /// Fills the G-buffer's liquid layer and its glass image, as far as `prepare` has flagged them.
+    fn draw_translucents(&mut self, recorder: &mut Recorder<'_>, frame: &Context<'_>);
+
+    /// Brings `shadow_image` up to date for the surfaces in the G-buffer.
+    fn draw_shadows(&mut self, recorder: &mut Recorder<'_>, frame: &Context<'_>);
+
+    /// Ends a frame, and records the readback of its counters.
+    fn end(&mut self, recorder: &mut Recorder<'_>) -> Calls;
+
+    /// The lighting shader: `lighting/light.glsl`, with a `sunlight_at` that says what is in shadow.
+    fn light_shader(&self) -> Shader;
+
+    /// The image that the light shader reads at `BINDING_SHADOWS`, if there is one.
+    fn shadow_image(&self) -> Option<&Image>;
+
+    /// The counts of a finished frame, without its pixels.
+    fn collect(&mut self, frame_index: usize) -> Counts;
+}
