@@ -150,8 +150,6 @@ farfield_layout::constants! {
     PYRAMID_STEP = 4;
     /// The side of a workgroup that works on pixels.
     PIXEL_GROUP = 8;
-    /// The side of a tile of the depth picture that streaming reads back.
-    DEPTH_TILE_PIXELS = 8;
     /// The odd multiplier in the hash of a node's key.
     NODE_HASH_FACTOR = 0x9e37_79b1;
 

@@ -59,6 +59,11 @@ impl Shot {
     pub(crate) fn depths() -> Self {
         Self { fading: Fading::Hidden, ..Self::still(Sampling::DepthOnly) }
     }
+
+    /// Only what streaming needs in order to tell which nodes are hidden.
+    pub(crate) fn occluders() -> Self {
+        Self { sampling: Some(Sampling::Occluders), reads_depths: true, ..Self::depths() }
+    }
 }
 
 pub(crate) struct Drawing {

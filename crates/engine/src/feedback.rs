@@ -11,7 +11,7 @@ pub(crate) struct Feedback {
     last: Option<(Camera, Motion)>,
     pub(crate) motion: Motion,
     /// The viewer and the version of the draw list whose depths were last asked for.
-    pictured: Option<(Viewer, u64)>,
+    pub(crate) pictured: Option<(Viewer, u64)>,
     /// Which submissions in flight read back their depths.
     pub(crate) awaited: [bool; FRAMES_IN_FLIGHT],
 }
@@ -37,14 +37,5 @@ impl Feedback {
     /// Forgets all motion, as for a camera that has always been here.
     pub(crate) fn rest_at(&mut self, camera: &Camera) {
         (self.last, self.motion) = (Some((*camera, Motion::default())), Motion::default());
-    }
-
-    /// Whether the depths of this view, with this version of the draw list, have been asked for.
-    pub(crate) fn has_pictured(&self, viewer: Viewer, version: u64) -> bool {
-        self.pictured == Some((viewer, version))
-    }
-
-    pub(crate) fn note_pictured(&mut self, viewer: Viewer, version: u64) {
-        self.pictured = Some((viewer, version));
     }
 }

@@ -72,9 +72,9 @@ view_options! {
         /// How far under --lod-pixels a node must be to merge again, as a share from 0 to 0.9
         "hysteresis" "SHARE" [RARE] hysteresis: f64 = 0.2, 0.0..=0.9;
         /// How many times --lod-pixels the error of a node that is hidden or out of view may be, from 1 to 64
-        "unseen-scale" "FACTOR" [RARE] unseen_scale: f64 = 4.0, 1.0..=64.0;
+        "unseen-scale" "FACTOR" [RARE] unseen_scale: f64 = 6.0, 1.0..=64.0;
         /// How far beyond each side of the picture nodes have full detail, ready for a turn
-        "view-margin" "DEGREES" [RARE] view_margin_degrees: f64 = 5.0, 0.0..=90.0;
+        "view-margin" "DEGREES" [RARE] view_margin_degrees: f64 = 2.0, 0.0..=90.0;
         /// The last level that is meshed with ambient occlusion, which nearly doubles its quads
         "ao-level" "LEVEL" [RARE] ao_level: u32 = 1_u32, 0..=20;
         /// The most that a frame uploads, from 16KiB; a small budget lowers it (default: 2MiB)

@@ -131,8 +131,7 @@ impl Engine {
     fn draw_depths(&mut self, camera: &Camera) -> Result<(), Error> {
         let _zone = zone!("depth picture");
         self.flush()?;
-        let (mut recorder, shot) =
-            (self.frames.begin()?, Shot { reads_depths: true, ..Shot::depths() });
+        let (mut recorder, shot) = (self.frames.begin()?, Shot::occluders());
         self.drawing.draw(&mut recorder, &mut self.streaming, &self.settings, camera, shot)?;
         self.drawing.last_camera = None;
         self.streaming.feedback.awaited[recorder.submit()?] = true;

@@ -68,10 +68,8 @@ impl Recorder<'_> {
             attachments.iter().filter(|a| !a.is_depth()).map(Attachment::info).collect();
         let depth = attachments.iter().find(|a| a.is_depth()).map(Attachment::info);
         let [width, height] = attachments[0].image.size();
-        let area = vk::Extent2D { width, height }.into();
-        let viewport = vk::Viewport::default().width(width as f32).height(height as f32);
         let mut info = vk::RenderingInfo::default()
-            .render_area(area)
+            .render_area(vk::Extent2D { width, height }.into())
             .layer_count(attachments[0].image.layers())
             .color_attachments(&colours);
         if let Some(depth) = &depth {
@@ -82,9 +80,9 @@ impl Recorder<'_> {
         // SAFETY: the command buffer is recording, and the barrier gave each image its layout.
         self.pass(name, Stages::ALL_GRAPHICS, &images, |device, commands| unsafe {
             device.cmd_begin_rendering(commands, &info);
-            device.cmd_set_viewport(commands, 0, &[viewport.max_depth(1.0)]);
-            device.cmd_set_scissor(commands, 0, &[area]);
-            record(&Draw(Commands { device, commands }, gpu));
+            let pass = Draw(Commands { device, commands }, gpu);
+            pass.restrict_to([width, height]);
+            record(&pass);
             device.cmd_end_rendering(commands);
         });
     }
@@ -109,6 +107,17 @@ impl Draw<'_> {
         let (Commands { device, commands }, raw) = (&self.0, indices.handle.raw);
         // SAFETY: the command buffer is recording.
         unsafe { device.cmd_bind_index_buffer(*commands, raw, 0, vk::IndexType::UINT32) };
+    }
+
+    /// Makes the viewport the top left corner of the targets, with this size.
+    pub fn restrict_to(&self, [width, height]: [u32; 2]) {
+        let viewport = vk::Viewport::default().width(width as f32).height(height as f32);
+        let (Commands { device, commands }, area) = (self.0, vk::Extent2D { width, height });
+        // SAFETY: the command buffer is rendering.
+        unsafe {
+            device.cmd_set_viewport(commands, 0, &[viewport.max_depth(1.0)]);
+            device.cmd_set_scissor(commands, 0, &[area.into()]);
+        }
     }
 
     /// Sets the scissor rectangle, in pixels.

@@ -54,6 +54,7 @@ impl DrawPath for Hybrid {
             let (name, frame) = (phase.name([c"merge", c"merge late"]), phase.frame);
             recorder.draw(name, &frame.gbuffer.solid.attachments(false), &[], |pass| {
                 let push = MergePush { fragments: self.fragments.reads() };
+                pass.restrict_to(frame.inputs.size);
                 pass.bind(&self.merge, frame.bindings, &push);
                 pass.vertices(3, 1);
             });

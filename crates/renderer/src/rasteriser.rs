@@ -57,7 +57,7 @@ impl Rasteriser {
     fn phases(&self, frame: &Context<'_>) -> &'static [u32] {
         let settings = frame.inputs.settings;
         let has_occlusion = settings.uses(Technique::Occlusion)
-            && settings.sampling != Sampling::DepthOnly
+            && !settings.sampling.is_depth_only()
             && self.path.cpu_counters().is_none();
         match settings.culling.frozen_camera {
             _ if !has_occlusion => &[PHASE_ONLY],
@@ -67,8 +67,10 @@ impl Rasteriser {
     }
 
     fn phase<'a>(&'a self, frame: &'a Context<'a>, kind: u32) -> Phase<'a> {
-        let is_fine = frame.inputs.settings.uses(Technique::FineCulling) && kind != PHASE_ONLY;
-        self.culler.phase(frame, kind, is_fine)
+        let settings = frame.inputs.settings;
+        // Even with no occlusion culling, most quads fall between sparse samples.
+        let pays = kind != PHASE_ONLY || settings.sampling == Sampling::Occluders;
+        self.culler.phase(frame, kind, pays && settings.uses(Technique::FineCulling))
     }
 
     /// Records one pass over `batches`, and returns its draw calls.
@@ -82,6 +84,7 @@ impl Rasteriser {
     ) -> u32 {
         let (mut calls, tiles) = (0, phase.frame.image(BINDING_TILES));
         recorder.draw(name, targets, &[reads, &[tiles]].concat(), |pass| {
+            pass.restrict_to(phase.frame.inputs.size);
             pass.bind_indices(&self.culler.indices);
             for &batch in batches.iter().filter(|batch| phase.lists().has(**batch)) {
                 let pipeline = self.pipelines.of(batch, phase.lists());

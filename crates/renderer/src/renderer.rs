@@ -17,7 +17,7 @@ use crate::rasteriser::Rasteriser;
 use crate::shared::{Context, Descriptors, FrameInputs, common_uniforms};
 use crate::surfaces::{self, Debris, DepthTiles, GBuffer, LevelHistogram, Materials};
 use crate::visibility::Visibility;
-use crate::{Calls, Capture, Counts, DrawSettings, FrameLists, PipelineKey, Sampling, View};
+use crate::{Calls, Capture, Counts, DrawSettings, FrameLists, PipelineKey, View};
 
 /// Draws frames of one world's materials.
 pub struct Renderer {
@@ -71,7 +71,9 @@ impl Renderer {
         settings: &DrawSettings,
     ) -> Result<Calls> {
         let _zone = zone!("record frame");
-        let (gpu, size, view) = (&self.gpu, self.size(), self.key.view);
+        let (gpu, view, stride) =
+            (&self.gpu, self.key.view, settings.sampling.stride_pixels(self.size()));
+        let size = self.size().map(|pixels| pixels.div_ceil(stride));
         let uniforms = common_uniforms(settings, size);
         let mut inputs = FrameInputs { gpu, lists, camera, settings, size, view, uniforms };
 
@@ -97,9 +99,9 @@ impl Renderer {
 
         surfaces::record_fades(recorder, &frame, &pipelines.fade);
         self.visibility.draw_solids(recorder, &frame);
-        self.depth_tiles.record(recorder, &frame, &pipelines.depth_tiles)?;
+        self.depth_tiles.record(recorder, &frame, &pipelines.depth_tiles, stride)?;
         self.debris.record(recorder, &frame, &pipelines.debris);
-        if settings.sampling == Sampling::DepthOnly {
+        if settings.sampling.is_depth_only() {
             return Ok(Calls::default());
         }
         self.sky.record(recorder, &frame, &pipelines.sky);

@@ -60,6 +60,25 @@ pub enum Sampling {
     Temporal,
     /// Only the depth at each pixel's centre, without cross-fades. The picture and history are kept.
     DepthOnly,
+    /// Like `DepthOnly`, but a large picture is sampled sparsely, into a corner of the G-buffer. That
+    /// is enough for streaming to learn what is hidden.
+    Occluders,
+}
+
+impl Sampling {
+    /// Whether the frame ends once the solid surfaces' depths are drawn.
+    pub(crate) fn is_depth_only(self) -> bool {
+        matches!(self, Self::DepthOnly | Self::Occluders)
+    }
+
+    /// The pixels from one sample to the next, in a picture of `size`.
+    pub(crate) fn stride_pixels(self, size: [u32; 2]) -> u32 {
+        match (self, size[0].min(size[1])) {
+            (Self::Occluders, 720..) => 4,
+            (Self::Occluders, 360..) => 2,
+            _ => 1,
+        }
+    }
 }
 
 /// The settings of one frame: those that several stages use, and then each stage's own.

@@ -33,8 +33,8 @@ pub struct Counts {
 
 /// Fills the G-buffer, and says what is in shadow.
 ///
-/// A frame calls `prepare`, the three `draw_` methods and `end`, in that order. A frame of
-/// [`Sampling::DepthOnly`](crate::Sampling::DepthOnly) stops after `draw_solids`.
+/// A frame calls `prepare`, the three `draw_` methods and `end`, in that order. A frame of depths
+/// alone stops after `draw_solids`, and may fill only a corner of the G-buffer, of the inputs' size.
 pub(crate) trait Visibility: Send {
     /// Takes a new pipeline key, a new picture size, or both. A failure changes nothing.
     fn configure(

@@ -62,8 +62,10 @@ impl DepthPyramid {
     }
 
     /// Whether the whole cube of a node is behind the picture's surfaces, also when seen from `eye`.
-    /// What reaches outside the picture is not hidden.
-    pub(crate) fn hides(&self, key: NodeKey, eye: DVec3) -> bool {
+    ///
+    /// `drift` is how far the camera's motion is about to shift the node, in the camera's present frame.
+    /// A part of the node that lies outside the picture counts as showing if it drifts inwards.
+    pub(crate) fn hides(&self, key: NodeKey, eye: DVec3, drift: DVec3) -> bool {
         let (offset, half) = (key.blocks().centre() - self.eye, key.blocks().size().x as f64 / 2.0);
         let (centre, axes) = (self.to_view * offset, self.to_view * half);
         let nearest_blocks = centre.z - axes.row(2).abs().element_sum();
@@ -77,6 +79,13 @@ impl DepthPyramid {
             let tile = corner.truncate() / corner.z + self.size_tiles / 2.0;
             (low, high) = (low.min(tile), high.max(tile));
         }
+        let drift = self.to_view * drift;
+        let drift_tiles = (drift.truncate() - centre.truncate() / centre.z * drift.z) / centre.z;
+        let enters = low.cmplt(DVec2::ZERO) & drift_tiles.cmpgt(DVec2::ONE)
+            | high.cmpge(self.size_tiles) & drift_tiles.cmplt(DVec2::NEG_ONE);
+        if (enters | high.cmplt(DVec2::ZERO) | low.cmpge(self.size_tiles)).any() {
+            return false;
+        }
         let occluder_blocks = self.farthest_blocks(low, high);
         if occluder_blocks >= nearest_blocks || eye == self.eye {
             return occluder_blocks < nearest_blocks;
@@ -87,11 +96,9 @@ impl DepthPyramid {
         self.farthest_blocks(low - shift_tiles, high + shift_tiles) < nearest_blocks
     }
 
-    /// How far along the view the farthest surface in a rectangle of tiles may be.
+    /// How far along the view the farthest surface may be, in a rectangle of tiles cut to the picture.
     fn farthest_blocks(&self, low: DVec2, high: DVec2) -> f64 {
-        if !(low.cmpge(DVec2::ZERO).all() && high.cmplt(self.size_tiles).all()) {
-            return f64::INFINITY;
-        }
+        let high = high.min(self.size_tiles.ceil() - 1.0);
         let (low, high) = (low.as_uvec2(), high.as_uvec2());
         let level = (high - low).max_element().div_ceil(QUERY_TEXELS).next_power_of_two().ilog2();
         let ((width, texels), low, high) =

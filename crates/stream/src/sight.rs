@@ -60,6 +60,8 @@ pub(crate) struct Sight {
     wide: Frustum,
     /// The wide view that the camera is moving towards.
     ahead: Frustum,
+    /// The rotation from the camera of `ahead` back to the present one.
+    unturn: DQuat,
 }
 
 impl Sight {
@@ -76,11 +78,15 @@ impl Sight {
             fov_degrees,
         };
         let margin_radians = outlook.margin_degrees.to_radians();
+        // A turning camera needs no margin on the side that it turns away from.
+        let lean = DQuat::from_scaled_axis(turn.clamp_length_max(margin_radians));
+        let leaning = Camera { forward: lean * camera.forward, ..camera };
         Some(Self {
             outlook,
             view: Frustum::new(&camera, outlook.size, 0.0),
-            wide: Frustum::new(&camera, outlook.size, margin_radians),
+            wide: Frustum::new(&leaning, outlook.size, margin_radians),
             ahead: Frustum::new(&later, outlook.size, margin_radians),
+            unturn: DQuat::from_scaled_axis(-turn),
         })
     }
 
@@ -93,9 +99,14 @@ impl Sight {
         let is_hidden = || match occluders {
             Occluders::Nothing => false,
             Occluders::Everything => true,
-            Occluders::Surfaces(depths) => depths.hides(key, self.ahead.eye),
+            Occluders::Surfaces(depths) => {
+                let centre = key.blocks().centre();
+                let drift = self.unturn * (centre - self.ahead.eye) - (centre - self.view.eye);
+                depths.hides(key, self.ahead.eye, drift)
+            }
         };
-        if !(self.wide.touches(key) || self.ahead.touches(key)) || is_hidden() {
+        let is_near_view = [&self.view, &self.wide, &self.ahead].iter().any(|it| it.touches(key));
+        if !is_near_view || is_hidden() {
             Showing::Unseen
         } else if self.frames(key) {
             Showing::Now

@@ -28,7 +28,7 @@ uint all_quads(Cluster cluster) {
 bool is_drawn_whole(Cluster cluster, uint level) {
     Words mesh = push.nodes.at[cluster.slot].mesh;
     bool has_shown = cluster.state == NODE_BY_QUAD && mesh.at[cluster.word + 1] != 0;
-    if (push.phase != PHASE_LATE) return has_shown;
+    if (push.phase != PHASE_LATE) return has_shown || push.phase == PHASE_ONLY;
     Box box = box_of(push.nodes.at[cluster.slot].origin, level, mesh.at[cluster.word]);
     bool shows = may_show(box, cluster.group % FACINGS, float(1u << level));
     mesh.at[cluster.word + 1] = shows ? all_quads(cluster) : 0;

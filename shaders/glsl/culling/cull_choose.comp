@@ -20,7 +20,9 @@ Choice choose(uint item, out uint clusters) {
 
     uint early = state != NODE_HIDDEN ? facing & OCCLUDING_GROUPS : 0;
     uint drawn = facing, fine = is_fine() && state == NODE_BY_QUAD ? early & CLUSTERED_GROUPS : 0;
-    if (push.phase == PHASE_EARLY) {
+    if (push.phase == PHASE_ONLY) {
+        fine = is_fine() ? facing & CLUSTERED_GROUPS : 0;
+    } else if (push.phase == PHASE_EARLY) {
         drawn = early;
     } else if (push.phase == PHASE_FROZEN) {
         drawn = state != NODE_HIDDEN ? facing : 0;

@@ -14,7 +14,8 @@ uint cull(Cluster cluster, uint level, out uint tested) {
     Words mesh = push.nodes.at[cluster.slot].mesh;
     ivec3 origin = push.nodes.at[cluster.slot].origin;
     uint facing = cluster.group % FACINGS;
-    uint shown = cluster.state == NODE_BY_QUAD ? mesh.at[cluster.word + 1] : 0, candidates = shown;
+    uint shown = cluster.state == NODE_BY_QUAD ? mesh.at[cluster.word + 1] : 0;
+    uint candidates = push.phase == PHASE_ONLY ? all_quads(cluster) : shown;
     bool is_late = push.phase == PHASE_LATE;
     if (is_late) {
         Box box = box_of(origin, level, mesh.at[cluster.word]);

@@ -11,12 +11,14 @@ PUSH_CONSTANTS(DepthTilesPush)
 
 void main() {
     uvec2 tile = gl_GlobalInvocationID.xy;
-    uvec2 tiles = (frame.size + DEPTH_TILE_PIXELS - 1) / DEPTH_TILE_PIXELS;
+    uint side = push.tile_samples;
+    uvec2 tiles = (frame.size + side - 1) / side;
     if (any(greaterThanEqual(tile, tiles))) return;
     float farthest = 1.0;
-    for (uint n = 0; n < DEPTH_TILE_PIXELS * DEPTH_TILE_PIXELS; n++) {
-        uvec2 pixel = tile * DEPTH_TILE_PIXELS + uvec2(n % DEPTH_TILE_PIXELS, n / DEPTH_TILE_PIXELS);
-        farthest = min(farthest, texelFetch(solid_depth, ivec2(min(pixel, frame.size - 1)), 0).r);
+    for (uint y = 0; y < side; y++) {
+        for (uint x = 0; x < side; x++) {
+            farthest = min(farthest, texelFetch(solid_depth, ivec2(min(tile * side + uvec2(x, y), frame.size - 1)), 0).r);
+        }
     }
     push.depths.at[tile.y * tiles.x + tile.x] = farthest;
 }

@@ -100,6 +100,8 @@ shared! {
     struct DepthTilesPush<A> {
         /// The farthest depth of each tile, in rows.
         depths: A => TileDepths,
+        /// The side of a tile.
+        tile_samples: u32,
     }
 
     /// The push constants of one mesh of the overlay.

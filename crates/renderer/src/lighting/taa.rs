@@ -79,7 +79,7 @@ impl Taa {
     ) -> Result<()> {
         let FrameInputs { gpu, camera, size, settings, .. } = *inputs;
         let pixels = match settings.sampling {
-            Sampling::DepthOnly => [0.0; 2],
+            Sampling::DepthOnly | Sampling::Occluders => [0.0; 2],
             Sampling::Single(offset_pixels) => {
                 self.forget();
                 offset_pixels

@@ -19,10 +19,10 @@ use farfield_shaders::shared::{
 };
 use farfield_view::Technique;
 
+use crate::View;
 use crate::culling::{Culler, Output, Phase};
 use crate::scene::Batch;
 use crate::shared::{Context, FrameInputs};
-use crate::{Sampling, View};
 
 pub(crate) struct ShadowPipelines {
     find_receivers: Pipeline,
@@ -96,8 +96,7 @@ impl Shadows {
     pub(crate) fn prepare(&mut self, inputs: &mut FrameInputs<'_>) -> Result<bool> {
         let FrameInputs { gpu, camera, settings, size, view, ref mut uniforms, .. } = *inputs;
         let reach = settings.shadow_reach_blocks();
-        let is_wanted =
-            view == View::Shaded && reach != 0.0 && settings.sampling != Sampling::DepthOnly;
+        let is_wanted = view == View::Shaded && reach != 0.0 && !settings.sampling.is_depth_only();
         self.cascades = is_wanted.then(|| Cascades::fit(camera, size, settings.sun, reach));
         let Some(Cascades { count, texels, axes, each }) = self.cascades else { return Ok(false) };
         [uniforms.shadow_x, uniforms.shadow_y] =

@@ -19,7 +19,6 @@ pub use histogram::PixelCounts;
 pub(crate) use materials::Materials;
 pub(crate) use pipelines::{QuadPipelines, surface_spec};
 
-use crate::Sampling;
 use crate::shared::{Context, FrameInputs};
 
 /// The settings of what goes into the G-buffer.
@@ -37,7 +36,7 @@ pub(crate) fn prepare(inputs: &mut FrameInputs<'_>, materials: &Materials) {
     let SurfaceSettings { detail_blocks, ao_levels } = settings.surfaces;
     uniforms.detail_blocks = detail_blocks.min(1e20) as f32;
     uniforms.ao_levels = if settings.uses(Technique::Ao) { ao_levels } else { u32::MAX };
-    uniforms.flags |= if settings.sampling == Sampling::DepthOnly { 0 } else { FLAG_FADE };
+    uniforms.flags |= if settings.sampling.is_depth_only() { 0 } else { FLAG_FADE };
 }
 
 pub(crate) fn fade_pipeline(layout: &Layout) -> Result<Pipeline> {
