@@ -41,8 +41,10 @@ pub(super) struct Distant {
     tones: [[[Srgb; PATTERN]; PATTERN]; TONED_LEVELS],
     /// The material of the land in a world that has no blends.
     plain_land: MaterialId,
-    /// The stand-in for the liquid that covers most of the columns, if one does, and its height.
-    sea: Option<(MaterialId, i64)>,
+    /// The height of the liquid that covers most of the columns, if any does.
+    sea_y: Option<i64>,
+    /// Every column's liquid at that height, in order, since biomes tint a sea in several colours.
+    waters: Vec<MaterialId>,
 }
 
 /// The cells of a column of nodes, which repeat along X and Z.
@@ -122,7 +124,8 @@ impl Distant {
             thicknesses += (top - height(bottom)) as f64;
         }
         seas.sort_unstable_by_key(|&(id, y)| (y, id));
-        let sea = seas.get(seas.len() / 2).copied().filter(|_| 2.0 * seas.len() as f64 > columns);
+        let sea_y = seas.get(seas.len() / 2).map(|sea| sea.1);
+        let sea_y = sea_y.filter(|_| 2.0 * seas.len() as f64 > columns);
 
         let (mut light, mut rays) = (Vec3::ZERO, 0.0);
         let starts = places().map(|(x, z)| IVec3::new(x, stack.height(), z));
@@ -165,7 +168,8 @@ impl Distant {
                 .find_map(|chunk| chunk.materials_of(Class::Opaque).first())
                 .copied()?,
             tones,
-            sea,
+            sea_y,
+            waters: seas.iter().filter(|sea| Some(sea.1) == sea_y).map(|sea| sea.0).collect(),
         })
     }
 
@@ -198,10 +202,10 @@ impl Distant {
     pub(super) fn chunk(&self, key: NodeKey, materials: &MaterialTable) -> Chunk {
         let (rows, width) = (self.rows(key.level), key.cell_blocks() as f64);
         // A sea without a bed would leave the gaps between copies open to the sky.
-        let sea = self.sea.map(|(id, y)| (id, y, (y - 1) >> key.level));
+        let sea = self.sea_y.map(|y| (y, (y - 1) >> key.level));
         let sea = sea.filter(|(.., row)| row > rows.start() || self.covered == [!0; EDGE]);
         let (land_top, land_blocks) = match sea {
-            Some((_, y, row)) => (row - 1, self.thickness_blocks - (y - (row << key.level)) as f64),
+            Some((y, row)) => (row - 1, self.thickness_blocks - (y - (row << key.level)) as f64),
             None => {
                 let top = (self.top_blocks / width).round() as i64 - 1;
                 (top.clamp(*rows.start(), *rows.end()), self.thickness_blocks)
@@ -211,18 +215,21 @@ impl Distant {
         let tones = &self.tones[usize::from(key.level - self.first_level).min(TONED_LEVELS - 1)];
         let (mut cells, floor) = (Cells::default(), i64::from(key.index.y) * EDGE as i64);
         for (x, z) in (0..EDGE).flat_map(|z| (0..EDGE).map(move |x| (x, z))) {
-            let [threshold, rounding, shade, ..] =
+            let [threshold, rounding, shade, tint, ..] =
                 scramble(IVec3::new(x as i32, 0, z as i32), key.level).to_le_bytes();
             if shares[z * EDGE + x] <= f32::from(threshold) / 256.0 {
                 continue;
             }
-            let thickness = ((land_blocks / width + f64::from(rounding) / 256.0) as i64).max(1);
+            // A whole row of land under a sea would make the first level's copies too tall.
+            let least = i64::from(sea.is_none() || key.level > self.first_level);
+            let thickness = ((land_blocks / width + f64::from(rounding) / 256.0) as i64).max(least);
+            let water = || self.waters[usize::from(tint) * self.waters.len() / 256];
             let land = (land_top + 1 - thickness..=land_top).map(|row| {
-                let is_top = row == land_top && self.sea.is_none();
+                let is_top = row == land_top && self.sea_y.is_none();
                 let colour = if is_top { tones[z % PATTERN][x % PATTERN] } else { self.land };
                 (materials.dithered_blend(colour, shade).unwrap_or(self.plain_land), row)
             });
-            for (id, row) in land.chain(sea.map(|(id, _, row)| (id, row))) {
+            for (id, row) in land.chain(sea.map(|(_, row)| (water(), row))) {
                 if rows.contains(&row) && (0..EDGE as i64).contains(&(row - floor)) {
                     cells[CellPos::new(x, (row - floor) as usize, z)] = id;
                 }
