@@ -179,6 +179,38 @@ farfield_layout::constants! {
     /// `MaterialRecord::tiles` of a material of flat colour.
     NO_TILES = 0xffff_ffff;
 
+    /// The class of opaque cells. Classes are numbered as the batches of quads are.
+    CLASS_OPAQUE = 0;
+    /// The class of cut-out cells.
+    CLASS_CUTOUT = 1;
+    /// The class of glass cells.
+    CLASS_GLASS = 2;
+    /// The class of liquid cells.
+    CLASS_LIQUID = 3;
+    /// A ray gives up after this many steps. With its inner loops, that stays within the 65,535
+    /// iterations after which lavapipe 22.3 ends an invocation's loops.
+    MOST_RAY_STEPS = 4096;
+    /// The words of a branch of the ray marcher's cut.
+    BRANCH_WORDS = 9;
+    /// The word of a branch that holds its parent's number.
+    BRANCH_PARENT = 8;
+    /// Set in an entry of the cut that points to a branch. The bits below are the classes under it.
+    ENTRY_IS_BRANCH = 1 << 4;
+    /// Set in an entry of the cut that points to a fork.
+    ENTRY_IS_FORK = 1 << 5;
+    /// Where an entry has its branch's number, its fork's number or its node's slot.
+    ENTRY_INDEX_SHIFT = 6;
+    /// The word of a node's tree that follows the four layers' headers.
+    TREE_PALETTE_WORD = 8;
+    /// Where a layer's header has the number of its attribute planes, above the layer's first word.
+    LAYER_PLANES_SHIFT = 24;
+    /// Set in the header of a layer that is all buried bricks, and so has only one sector.
+    LAYER_IS_SOLID = 1 << 31;
+    /// The words of a sector of a layer.
+    SECTOR_WORDS = 3;
+    /// Set in the entry of a brick that has an exposed face on one of its node's four sides.
+    BRICK_IS_OPEN = 1 << 15;
+
     /// Invocations that mesh the faces of one class across one axis of a node.
     MESH_GROUP = 256;
     /// No meshing shader declares more workgroup memory than this.

@@ -64,9 +64,10 @@ impl Render {
         drop((bar, engine));
         gpu.check_validation()?;
 
-        let (residency, culling) = (stats.residency, stats.culling);
+        let residency = stats.residency;
         warn_if_coarsened(&settings, &residency);
-        if culling.quads_drawn == 0 {
+        stats.exhaustion_warning().iter().for_each(warn);
+        if stats.is_blank() {
             warn("nothing is in view: check --camera, --look-at and --distance");
         }
         write_png(&self.output, &picture)?;
@@ -85,7 +86,7 @@ impl Render {
         });
         for counter in COUNTERS {
             json[counter.name] = match (counter.unit, counter.of(&stats)) {
-                (Unit::Pixels | Unit::Share, number) => number.into(),
+                (Unit::Pixels | Unit::Share | Unit::Mean, number) => number.into(),
                 (Unit::Flag, flag) => (flag != 0.0).into(),
                 (_, whole) => (whole as u64).into(),
             };

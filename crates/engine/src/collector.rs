@@ -27,8 +27,11 @@ impl Collector {
     /// Adds the GPU's times and counts to the frame in `slot`, if that submission drew one.
     pub(crate) fn collect(&mut self, slot: usize, passes: &[PassTime], renderer: &mut Renderer) {
         let Some(stats) = self.in_flight[slot].take() else { return };
-        let Counts { culling, spilled_commands, quads, pixels } = renderer.finish(slot);
-        let mut stats = FrameStats { passes: passes.into(), culling, spilled_commands, ..stats };
+        let Counts { culling, spilled_commands, quads, ray_steps, exhausted_rays, pixels } =
+            renderer.finish(slot);
+        let passes = passes.into();
+        let mut stats =
+            FrameStats { passes, culling, spilled_commands, ray_steps, exhausted_rays, ..stats };
         stats.coarse_pixel_share =
             pixels.coarse_share.unwrap_or(f64::from(!stats.residency.covered));
         for (n, level) in stats.levels.iter_mut().enumerate() {

@@ -10,6 +10,8 @@ use crate::FrameStats;
 pub enum Unit {
     /// Quads, nodes, calls or jobs, as the counter's name says.
     Count,
+    /// The mean of a count, which need not be whole.
+    Mean,
     /// Memory.
     Bytes,
     /// A width on screen.
@@ -43,11 +45,12 @@ impl Counter {
 
     /// Whether the value is known only once the GPU has finished the frame.
     fn is_from_gpu(&self) -> bool {
-        self.group == CULLING || self.unit == Unit::Share
+        [CULLING, RAYS].contains(&self.group) || self.unit == Unit::Share
     }
 }
 
 const CULLING: &str = "Culling";
+const RAYS: &str = "Rays";
 const STREAMING: &str = "Streaming";
 const MEMORY: &str = "Memory";
 
@@ -102,4 +105,6 @@ counters! {
     quads_in_compute CULLING Count culling.quads_in_compute: "drawn quads that `--draw hybrid` rasterised in compute";
     coarse_pixel_share STREAMING Share coarse_pixel_share: "the share of the ground's pixels that show a node whose error is over the pixel target";
     device_bytes MEMORY Bytes residency.device_bytes: "all Vulkan memory: the world, shadow maps, render targets, textures and staging";
+    ray_steps RAYS Mean ray_steps: "the mean steps of a pixel's rays from the eye, with `--draw ray-march`";
+    exhausted_rays RAYS Count exhausted_rays: "rays that ran out of steps, from the eye or to the sun";
 }

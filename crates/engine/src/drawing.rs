@@ -136,9 +136,9 @@ impl Drawing {
         camera: &Camera,
         shot: Shot,
     ) -> Result<Calls, Error> {
-        let Settings { fog_blocks, fog_colour, ao_strength, cloud_cover, .. } = *settings;
+        let Settings { fog_blocks, fog_colour, ao_strength, cloud_cover, draw, .. } = *settings;
         let (frozen_camera, most_listed_quads) = (self.frozen, self.most_listed_quads);
-        let immersion = self.immersion.at(&*loader.source, camera.eye);
+        let (immersion, is_eye_buried) = self.immersion.at(&*loader.source, camera.eye);
         // A shortage of memory may have raised the pixel target above that of the settings.
         let lod_pixels = streamer.status().lod_pixels_allowed;
         let detail_blocks = 2.0 * camera.focal_pixels(settings.size) / lod_pixels;
@@ -154,7 +154,11 @@ impl Drawing {
             counts_pixels: self.counts_pixels || shot.counts_pixels,
             reads_depths: shot.reads_depths,
             culling: CullSettings { frozen_camera, most_listed_quads },
-            surfaces: SurfaceSettings { detail_blocks, ao_levels: settings.ao_level + 1 },
+            surfaces: SurfaceSettings {
+                detail_blocks,
+                ao_levels: settings.ao_level + 1,
+                is_eye_buried,
+            },
             air: AirSettings { cloud_cover, fog_blocks, fog_colour, ..self.weather },
             lighting: LightSettings { ao_strength, immersion },
         };
@@ -162,7 +166,7 @@ impl Drawing {
         let hides_fades = shot.fading == Fading::Hidden;
         let windows =
             if hides_fades { &[] } else { streamer.fade_windows(shot.fading != Fading::Paused) };
-        let mut lists = FrameLists::new(&mut loader.store.meshes, recorder, windows)?;
+        let mut lists = FrameLists::new(&mut loader.store.meshes, recorder, windows, draw)?;
         let coarse_nodes = Vec::from_iter(streamer.coarse_nodes());
         lists.coarse_nodes = &coarse_nodes;
         let leaves = streamer.listed_leaves();

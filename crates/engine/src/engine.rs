@@ -64,8 +64,8 @@ impl Engine {
 
     /// Changes any setting but the memory budget and the upload cap, from the next frame on. After a
     /// change of mesher or of AO, each old mesh is drawn until its replacement has arrived. After a
-    /// change from the `width` metric to another, the view streams in afresh. If this fails, nothing
-    /// changes.
+    /// change from the `width` metric to another, or between quads and rays, the view streams in afresh.
+    /// If this fails, nothing changes.
     pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
         let fixed = |settings: &Settings| (settings.memory_budget_bytes, settings.upload_cap_bytes);
         if fixed(&settings) != fixed(&self.settings) {

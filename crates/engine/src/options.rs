@@ -83,7 +83,7 @@ view_options! {
         "memory-budget" "SIZE" [] memory_budget_bytes: u64 = 2_u64 << 30, text::BYTES;
         /// What a pixel shows: shaded, albedo, lod, normals, quads or overdraw
         "view" "VIEW" [LOOK] view: View = View::Shaded, View::parse;
-        /// How quads are drawn: indirect; its rivals mesh-shader and hybrid; or direct, a call for each chunk
+        /// How to draw: indirect; its rivals mesh-shader and hybrid; direct, a call for each chunk; or ray-march, with no quads
         "draw" "MODE" [] draw: DrawMode = DrawMode::Indirect, DrawMode::parse;
         /// The most pixels in the bounds of a quad that --draw hybrid rasterises in compute, to 1024
         "hybrid-pixels" "N" [RARE] hybrid_pixels: u32 = 64_u32, 0..=1024;

@@ -62,6 +62,10 @@ pub struct FrameStats {
     pub draw_slots: u32,
     /// The indirect commands that exceeded `draw_slots`, which is estimated from earlier frames.
     pub spilled_commands: u32,
+    /// The mean steps of a pixel's rays from the eye, with [`DrawMode::RayMarch`](crate::DrawMode).
+    pub ray_steps: f64,
+    /// The rays that ran out of steps.
+    pub exhausted_rays: u32,
     /// The share of the ground's pixels that show a node whose error is over the pixel target. It is
     /// 1 if the view is not covered and shows no ground.
     pub coarse_pixel_share: f64,
@@ -74,6 +78,19 @@ pub struct FrameStats {
 }
 
 impl FrameStats {
+    /// Whether the frame drew no quad, and had no ray that came near a node.
+    pub fn is_blank(&self) -> bool {
+        self.culling.quads_drawn == 0 && self.ray_steps == 0.0
+    }
+
+    /// A warning, if any of the frame's rays ran out of steps.
+    pub fn exhaustion_warning(&self) -> Option<String> {
+        let (rays, remedy) = (self.exhausted_rays, "raise --lod-pixels or lower --distance");
+        (rays > 0).then(|| {
+            format!("{rays} rays ran out of steps, and show as magenta or as shadow: {remedy}")
+        })
+    }
+
     /// The GPU's time for the whole frame.
     pub fn gpu_ms(&self) -> f64 {
         self.passes.iter().map(|pass| pass.gpu_ms).sum()

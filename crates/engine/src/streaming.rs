@@ -52,7 +52,7 @@ impl Streaming {
         if plan.format != old.format {
             self.edits.note_remeshing();
         }
-        if plan.measures_deviation && !old.measures_deviation {
+        if plan.measures_deviation && !old.measures_deviation || !plan.format.can_draw(old.format) {
             self.edits.note_restart();
         }
     }

@@ -24,16 +24,17 @@ impl DeferredBuffer {
         Self { name, memory, bytes: 0, charge: None, buffer: None }
     }
 
-    /// Raises the buffer's size and charge to `bytes`, if they are less. A failure changes nothing.
-    pub fn grow(&mut self, budget: &Budget, bytes: u64) -> Result<()> {
+    /// Raises the buffer's size and charge to `bytes`, if they are less. Returns the allocation that
+    /// this replaces, if there is one. A failure changes nothing.
+    pub fn grow(&mut self, budget: &Budget, bytes: u64) -> Result<Option<Buffer>> {
         let refusal = GpuError::OutOfMemory(self.name);
         match &mut self.charge {
-            _ if bytes <= self.bytes => return Ok(()),
+            _ if bytes <= self.bytes => return Ok(None),
             Some(charge) => charge.resize(bytes).then_some(()).ok_or(refusal)?,
             None => self.charge = Some(budget.charge(Account::Gpu, bytes).ok_or(refusal)?),
         }
-        (self.bytes, self.buffer) = (bytes, None);
-        Ok(())
+        self.bytes = bytes;
+        Ok(self.buffer.take())
     }
 
     /// Allocates the buffer if it has grown since it was last allocated, and returns whether it

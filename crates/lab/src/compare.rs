@@ -205,8 +205,10 @@ impl Pair {
             ));
         }
         let limit = 1.0 + threshold_percent.unwrap_or(DEFAULT_THRESHOLD_PERCENT) / 100.0;
-        let references = [a, b]
-            .map(|side| side.quality().map(|one| (one.reference_lod_pixels, one.flip.is_some())));
+        let references = [a, b].map(|side| {
+            side.quality()
+                .map(|one| (one.reference_kind, one.reference_lod_pixels, one.flip.is_some()))
+        });
         let has_one_truth = references[0] == references[1];
         if !has_one_truth && references.iter().all(Option::is_some) {
             warnings.push(format!("{label}: the references differ, so quality is not compared"));

@@ -137,6 +137,7 @@ impl Run<'_> {
         let last = engine.settle(&camera, |_| {})?;
         let (picture, stats) = engine.picture(&camera)?;
         figures.lod_pixels_achieved = figures.lod_pixels_achieved.max(last.lod_pixels_achieved);
+        figures.warnings.extend(stats.exhaustion_warning());
         figures.levels = stats.levels;
         figures.farthest_visible_blocks = Some(picture.farthest_visible_blocks());
         if figures.lod_pixels_achieved > target {

@@ -16,9 +16,22 @@ use crate::statistics::{Percentiles, mean, share};
 /// FLIP's default viewing condition: a 4K screen 0.7 m wide, seen from 0.7 m.
 const PIXELS_PER_DEGREE: f32 = nv_flip::DEFAULT_PIXELS_PER_DEGREE;
 
+/// How a reference was drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum ReferenceKind {
+    /// With quads and shadow maps, as in all results that do not name their kind.
+    #[default]
+    Rasterised,
+    /// With rays from the eye and rays to the sun.
+    RayMarched,
+}
+
 /// The errors of one picture. Most optional fields are optional because older results lack them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Quality {
+    #[serde(default)]
+    pub(crate) reference_kind: ReferenceKind,
     pub(crate) reference_lod_pixels: f64,
     pub(crate) reference_lod_pixels_achieved: f64,
     /// The mean of |distance − reference| / reference, where both pictures show a surface.
@@ -97,6 +110,7 @@ impl Quality {
         let channels = picture.colours.as_flattened().iter().zip(reference.colours.as_flattened());
         let pixel_rmse = mean(channels.map(|(a, b)| f64::from(a.abs_diff(*b)).powi(2))).sqrt();
         Ok(Self {
+            reference_kind: ReferenceKind::RayMarched,
             reference_lod_pixels: truth.lod_pixels,
             reference_lod_pixels_achieved: truth.lod_pixels_achieved,
             depth_error_mean: mean(errors.iter().copied()),

@@ -1,11 +1,12 @@
 //! The reference picture of a view: a supersampled, finely detailed picture that does not depend on
-//! a run's techniques. Reports call it the truth.
+//! a run's techniques. Reports call it the truth. It is ray-marched, so it shares neither culling nor
+//! shadow maps with the rasteriser that it judges.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use farfield_engine::output::{write_npy, write_png};
-use farfield_engine::{Camera, Engine, Error, Picture, Technique, ViewOptions};
+use farfield_engine::{Camera, DrawMode, Engine, Error, Picture, Technique, ViewOptions};
 use farfield_options::{OptionSet, tags};
 use farfield_profile::zone;
 use farfield_storage::BlockBox;
@@ -111,7 +112,7 @@ impl<'a> References<'a> {
         self.keep(&picture, &hash, file).map(|()| picture)
     }
 
-    /// The reference's view options: the run's scene and look, with smoothing and visibility off, with
+    /// The reference's view options: the run's scene and look, ray-marched, with smoothing and visibility off, with
     /// no hysteresis, and with every other option at its default.
     fn view(&self, camera: &Camera, lod_pixels: f64) -> Result<ViewOptions, Error> {
         let mut view = ViewOptions::default();
@@ -121,6 +122,7 @@ impl<'a> References<'a> {
             }
         }
         (view.lod_pixels, view.hysteresis) = (Some(lod_pixels), Some(0.0));
+        view.draw = Some(DrawMode::RayMarch);
         view.off = Some([Technique::Smoothing, Technique::Visibility].into_iter().collect());
         Ok(view)
     }

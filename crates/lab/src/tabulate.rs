@@ -14,7 +14,7 @@ pub(crate) fn figures(setup: &Setup, played: &Played, frames_csv: String) -> Fig
     let (measured, peaks, adapter) =
         (&played.measured, played.engine.residency(), setup.gpu.adapter());
     let (frames, mut warnings) = (&measured.frames, setup.warnings.clone());
-    if frames.iter().all(|frame| frame.stats.culling.quads_drawn == 0) {
+    if frames.iter().all(|frame| frame.stats.is_blank()) {
         warnings.push("no measured frame drew any of the world".into());
     }
     let is_timed = adapter.has(farfield_engine::Feature::Timestamps);

@@ -14,7 +14,8 @@ use crate::surfaces::QuadPipelines;
 use crate::{PipelineKey, direct, hybrid, indirect, mesh_shader};
 
 named! {
-    /// The draw path of the main view. Shadows are always drawn indirectly.
+    /// The way to draw: the ray marcher, or a draw path of the rasteriser. Every draw path draws its
+    /// shadows indirectly.
     #[derive(Default)]
     #[non_exhaustive]
     pub enum DrawMode {
@@ -27,16 +28,23 @@ named! {
         MeshShader = "mesh-shader",
         /// A compute shader rasterises the small quads, and a multi-draw the rest.
         Hybrid = "hybrid",
+        /// Compute shaders march rays through trees of bit masks, with no quads and no shadow maps.
+        RayMarch = "ray-march",
     }
 }
 
 impl DrawMode {
+    /// Whether resident nodes hold meshes. Otherwise they hold [trees](crate::NodeTree).
+    pub fn draws_quads(self) -> bool {
+        self != Self::RayMarch
+    }
+
     /// Checks that the device supports this draw path. The error names the missing feature.
     pub fn check(self, adapter: &Adapter) -> Result<()> {
         let (feature, name) = match self {
             Self::MeshShader => (Feature::MeshShaders, "mesh-shaders (VK_EXT_mesh_shader)"),
             Self::Hybrid => (Feature::Int64Atomics, "int64-atomics (shaderBufferInt64Atomics)"),
-            Self::Indirect | Self::Direct => return Ok(()),
+            Self::Indirect | Self::Direct | Self::RayMarch => return Ok(()),
         };
         let lack = || adapter.lacks(format!("{name}, which --draw {} needs", self.name()));
         adapter.has(feature).then_some(()).ok_or_else(lack)
@@ -54,6 +62,7 @@ pub(crate) fn make(
         DrawMode::Direct => Box::new(direct::Direct::default()),
         DrawMode::MeshShader => Box::new(mesh_shader::MeshShader::new(layout)?),
         DrawMode::Hybrid => Box::new(hybrid::Hybrid::new(layout, key)?),
+        DrawMode::RayMarch => unreachable!("only the rasteriser has draw paths"),
     };
     let (vertex, own) = path.vertex_shader();
     Ok((path, QuadPipelines::new(layout, key.view, vertex, own)?))

@@ -22,6 +22,9 @@ mod mesh_shader;
 mod rasteriser;
 mod shadows;
 
+// The rasteriser's rival, which needs no quads.
+mod ray_march;
+
 // The stages that do not depend on how the G-buffer is filled.
 mod air;
 mod lighting;
@@ -33,6 +36,7 @@ pub use draw_path::DrawMode;
 pub use farfield_shaders::shared::CullStats;
 pub use lighting::{LightSettings, STILL_FRAMES};
 pub use picture::{Capture, Picture};
+pub use ray_march::NodeTree;
 pub use renderer::Renderer;
 pub use scene::{FrameLists, LevelUsage, MeshStore, Reservation};
 pub use settings::{DrawSettings, PipelineKey, Sampling, View};

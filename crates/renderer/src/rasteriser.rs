@@ -35,13 +35,8 @@ pub(crate) struct Rasteriser {
 }
 
 impl Rasteriser {
-    pub(crate) fn new(
-        recorder: &mut Recorder<'_>,
-        layout: &Layout,
-        key: PipelineKey,
-        size: [u32; 2],
-    ) -> Result<Self> {
-        let (culler, shadows) = (Culler::new(recorder, layout, size)?, Shadows::new(layout)?);
+    pub(crate) fn new(layout: &Layout, key: PipelineKey, size: [u32; 2]) -> Result<Self> {
+        let (culler, shadows) = (Culler::new(layout, size)?, Shadows::new(layout)?);
         let (path, pipelines) = draw_path::make(layout, key)?;
         Ok(Self { culler, path, pipelines, shadows, draw_calls: 0, cpu_counters: [None; _] })
     }

@@ -13,10 +13,9 @@ use farfield_view::Camera;
 
 use crate::air::Sky;
 use crate::lighting::{Lighting, LightingPipelines, Taa};
-use crate::rasteriser::Rasteriser;
 use crate::shared::{Context, Descriptors, FrameInputs, common_uniforms};
 use crate::surfaces::{self, Debris, DepthTiles, GBuffer, LevelHistogram, Materials};
-use crate::visibility::Visibility;
+use crate::visibility::{self, Visibility};
 use crate::{Calls, Capture, Counts, DrawSettings, FrameLists, PipelineKey, View};
 
 /// Draws frames of one world's materials.
@@ -126,7 +125,7 @@ impl Renderer {
     ) -> Result<Self> {
         let _zone = zone!("make renderer");
         let (gbuffer, descriptors) = (GBuffer::new(gpu, size)?, Descriptors::new(gpu)?);
-        let visibility = Box::new(Rasteriser::new(recorder, &descriptors.layout, key, size)?);
+        let visibility = visibility::make(&descriptors.layout, key, size)?;
         let mut materials = Materials::new(gpu, materials, atlas)?;
         materials.upload(recorder);
         Ok(Self {
@@ -149,7 +148,7 @@ impl Renderer {
     /// Makes every pipeline of `key` and drops it again, so that the driver reports its statistics.
     pub fn compile(gpu: &Arc<Gpu>, key: PipelineKey) -> Result<()> {
         let layout = Descriptors::layout(gpu)?;
-        Pipelines::new(&layout, key.view, Rasteriser::compile(&layout, key)?).map(drop)
+        Pipelines::new(&layout, key.view, visibility::compile(&layout, key)?).map(drop)
     }
 
     /// Changes the picture's size, the pipeline key and, if one is given, the atlas. A failure
@@ -182,13 +181,19 @@ impl Renderer {
         materials: Option<Materials>,
     ) -> Result<()> {
         let (gpu, layout) = (&self.gpu, &self.descriptors.layout);
-        let pipelines =
-            key.map(|key| Pipelines::new(layout, key.view, self.visibility.light_shader()));
+        let rival = key.filter(|key| key.mode.draws_quads() != self.key.mode.draws_quads());
+        let rival = rival.map(|key| visibility::make(layout, key, size.unwrap_or(self.size())));
+        let rival = rival.transpose()?;
+        let light_shader = rival.as_ref().unwrap_or(&self.visibility).light_shader();
+        let pipelines = key.map(|key| Pipelines::new(layout, key.view, light_shader));
         let images = size.map(|size| -> Result<_> {
             Ok((GBuffer::new(gpu, size)?, Lighting::new(gpu, size)?, Taa::new(gpu, size)?))
         });
         let (pipelines, images) = (pipelines.transpose()?, images.transpose()?);
-        self.visibility.configure(layout, key, size)?;
+        match rival {
+            Some(rival) => self.visibility = rival,
+            None => self.visibility.configure(layout, key, size)?,
+        }
 
         if let Some(new) = key.zip(pipelines) {
             (self.key, self.pipelines) = new;

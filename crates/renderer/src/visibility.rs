@@ -1,11 +1,13 @@
 //! The seam between finding what is visible and shading it.
 //!
-//! Behind the seam is whatever turns resident nodes into pixels: today, the quad rasteriser. Sky,
+//! Behind the seam is whatever turns resident nodes into pixels: the quad rasteriser, or the ray marcher. Sky,
 //! lighting, water and antialiasing lie in front of it, and know only the G-buffer.
 
 use farfield_gpu::{Image, Layout, Recorder, Result};
 use farfield_shaders::Shader;
 
+use crate::rasteriser::Rasteriser;
+use crate::ray_march::RayMarcher;
 use crate::shared::{Context, FrameInputs};
 use crate::{ByLevel, CullStats, PipelineKey, PixelCounts};
 
@@ -27,8 +29,32 @@ pub struct Counts {
     pub spilled_commands: u32,
     /// The quads drawn in the main view.
     pub quads: ByLevel<u32>,
+    /// The mean steps of a pixel's rays from the eye.
+    pub ray_steps: f64,
+    /// The rays that ran out of steps.
+    pub exhausted_rays: u32,
     /// The pixels of solid surfaces.
     pub pixels: PixelCounts,
+}
+
+/// The implementation that `key` names, for pictures of `size`.
+pub(crate) fn make(
+    layout: &Layout,
+    key: PipelineKey,
+    size: [u32; 2],
+) -> Result<Box<dyn Visibility>> {
+    Ok(match key.mode.draws_quads() {
+        true => Box::new(Rasteriser::new(layout, key, size)?),
+        false => Box::new(RayMarcher::new(layout, key.view, size)?),
+    })
+}
+
+/// Makes that implementation's pipelines and drops them again. Returns its light shader.
+pub(crate) fn compile(layout: &Layout, key: PipelineKey) -> Result<Shader> {
+    match key.mode.draws_quads() {
+        true => Rasteriser::compile(layout, key),
+        false => RayMarcher::compile(layout, key.view),
+    }
 }
 
 /// Fills the G-buffer, and says what is in shadow.
@@ -45,7 +71,9 @@ pub(crate) trait Visibility: Send {
     ) -> Result<()>;
 
     /// Makes again the pipelines that do not depend on the key, from the device's present shaders.
-    fn reload_shaders(&mut self, layout: &Layout) -> Result<()>;
+    fn reload_shaders(&mut self, _: &Layout) -> Result<()> {
+        Ok(())
+    }
 
     /// Starts a frame. Sets `FLAG_LIQUID` and `FLAG_GLASS` in the uniforms for the layers that the
     /// frame will draw, and whatever the light shader needs to find shadows. Returns whether
@@ -72,7 +100,9 @@ pub(crate) trait Visibility: Send {
     fn light_shader(&self) -> Shader;
 
     /// The image that the light shader reads at `BINDING_SHADOWS`, if there is one.
-    fn shadow_image(&self) -> Option<&Image>;
+    fn shadow_image(&self) -> Option<&Image> {
+        None
+    }
 
     /// The counts of a finished frame, without its pixels.
     fn collect(&mut self, frame_index: usize) -> Counts;

@@ -5,7 +5,7 @@ use farfield_profile::zone;
 
 use crate::{
     Check, Finding, Verifier, culling, draw_paths, final_picture, glass, holes, levels, meshes,
-    rays, shaded, shadow_cache, shadows, visibility, water,
+    ray_march, rays, shaded, shadow_cache, shadows, visibility, water,
 };
 
 impl Verifier {
@@ -34,6 +34,7 @@ impl Verifier {
             Check::ShadowCache => shadow_cache::check(self),
             Check::MeshShader => draw_paths::check(self, check, DrawMode::MeshShader),
             Check::Hybrid => draw_paths::check(self, check, DrawMode::Hybrid),
+            Check::RayMarch => ray_march::check(self),
             Check::FinalPicture => final_picture::check(self),
             Check::Visibility => visibility::check(self),
         }?;

@@ -54,8 +54,9 @@ fn against(
     off: &[Technique],
 ) -> Result<Finding, Error> {
     let mut settings = verifier.settings.clone();
-    // Without culling, the hybrid path rasterises nothing in compute. It has a check of its own.
-    if settings.draw == DrawMode::Hybrid {
+    // Without culling, the hybrid path rasterises nothing in compute. It has a check of its own,
+    // and so has the ray marcher, which culls nothing.
+    if matches!(settings.draw, DrawMode::Hybrid | DrawMode::RayMarch) {
         settings.draw = DrawMode::Indirect;
     }
     let pictures = |off: &[Technique]| -> Result<Vec<Picture>, Error> {

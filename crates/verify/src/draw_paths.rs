@@ -1,6 +1,6 @@
-//! Compares another draw path with the indirect path and with the ray cast.
+//! Compares another way to draw with the indirect path and with the ray cast.
 
-use farfield_engine::{Camera, DrawMode, Error, Picture, View};
+use farfield_engine::{Camera, DrawMode, Engine, Error, Picture, View};
 
 use crate::culling::turned;
 use crate::verifier::pixels;
@@ -33,25 +33,48 @@ pub(crate) fn check(verifier: &Verifier, check: Check, mode: DrawMode) -> Result
     if let Err(lack) = mode.check(verifier.gpu.adapter()) {
         return Ok(Finding::skipped(check, &lack.to_string()));
     }
+    let pictures = against_indirect(verifier, check, mode)?;
+    // At the highest threshold, the hybrid path rasterises even the near ground in compute.
+    let mut near = verifier.clone();
+    (near.settings.draw, near.settings.hybrid_pixels) = (mode, 1024);
+    let cast = Finding { check, ..rays::check(&near)? };
+    Ok(if pictures.passed() && !cast.passed() { cast } else { pictures })
+}
+
+/// Compares the verifier's view, drawn by `mode`, with the indirect path's.
+pub(crate) fn against_indirect(
+    verifier: &Verifier,
+    check: Check,
+    mode: DrawMode,
+) -> Result<Finding, Error> {
     let (start, mut settings) = (verifier.camera, verifier.settings.clone());
     settings.draw = DrawMode::Indirect;
-    let mut engine = verifier.engine(settings, &[], &start)?;
+    let mut engine = verifier.engine(settings.clone(), &[], &start)?;
     engine.hold_nodes(true);
     // Turning the camera gives the late phase of occlusion culling something to draw.
     let mut cameras = vec![start, turned(start, 0.3), start];
     let [width, height] = verifier.settings.size;
     let count = LEAST_PIXELS.div_ceil(width * height).min(MOST_PICTURES);
     cameras.extend((3..count).map(|n| turned(start, 0.3 * f64::from(n) / f64::from(count))));
-    let mut pictures = |draw| -> Result<Vec<Picture>, Error> {
-        let mut settings = engine.settings().clone();
-        settings.draw = draw;
-        engine.set_settings(settings)?;
+    let pictures = |engine: &mut Engine| -> Result<Vec<Picture>, Error> {
         cameras.iter().map(|camera| Ok(engine.snapshot(camera)?.0)).collect()
     };
-    let (right, got) = (pictures(DrawMode::Indirect)?, pictures(mode)?);
-    let mut settings = engine.settings().clone();
-    settings.draw = DrawMode::Indirect;
-    engine.set_settings(settings)?;
+    let (right, indirect) = (pictures(&mut engine)?, engine.settings().clone());
+    let got = if mode.draws_quads() {
+        settings = indirect.clone();
+        settings.draw = mode;
+        engine.set_settings(settings)?;
+        let got = pictures(&mut engine)?;
+        engine.set_settings(indirect).map(|()| got)?
+    } else {
+        settings.draw = mode;
+        let mut rival = verifier.engine(settings, &[], &start)?;
+        if rival.residency().lod_pixels_achieved != engine.residency().lod_pixels_achieved {
+            return Ok(Finding::skipped(check, "the view does not fit: raise --memory-budget"));
+        }
+        rival.hold_nodes(true);
+        pictures(&mut rival)?
+    };
     let [mut differences, mut strays] = [check; 2].map(Finding::new);
     for ((got, right), camera) in got.iter().zip(&right).zip(&cameras) {
         let corners =
@@ -61,15 +84,9 @@ pub(crate) fn check(verifier: &Verifier, check: Check, mode: DrawMode) -> Result
         let findings = [&mut differences, &mut strays];
         compare(got, right, &beside, camera, verifier.settings.view, findings);
     }
-    drop(engine);
     differences.allowed = differences.compared * DIFFERENCES_PER_100 / 100;
     strays.allowed = strays.compared * STRAYS_PER_10_000 / 10_000;
-
-    // At the highest threshold, the hybrid path rasterises even the near ground in compute.
-    let mut near = verifier.clone();
-    (near.settings.draw, near.settings.hybrid_pixels) = (mode, 1024);
-    let cast = Finding { check, ..rays::check(&near)? };
-    Ok([strays, cast].into_iter().find(|finding| !finding.passed()).unwrap_or(differences))
+    Ok(if strays.passed() { differences } else { strays })
 }
 
 /// Counts differences and strays. `beside` holds `right`'s view drawn with small sub-pixel offsets.

@@ -11,6 +11,7 @@ use farfield_storage::VoxelSource;
 use glam::DVec3;
 
 use crate::culling::turned;
+use crate::finding::combined;
 use crate::paint::Paint;
 use crate::verifier::{pixels, without};
 use crate::{Check, Finding, Verifier, test_scene};
@@ -66,24 +67,7 @@ pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
             part.first_mismatch.take().map(|first| format!("in the test scene, {first}"));
     }
     let reason = world.is_empty().then(|| "nothing is in view".into());
-    Ok(Finding { reason, ..combined(world.into_iter().chain(scene)) })
-}
-
-/// The first of `parts` that failed, so that the others cannot dilute it. If none failed, their
-/// sum.
-fn combined(parts: impl Iterator<Item = Finding>) -> Finding {
-    let mut sum = Finding::new(Check::FinalPicture);
-    for part in parts {
-        if !part.passed() {
-            return part;
-        }
-        sum.compared += part.compared;
-        sum.compared_in_test_scene += part.compared_in_test_scene;
-        sum.mismatches += part.mismatches;
-        sum.allowed += part.allowed;
-        sum.first_mismatch = sum.first_mismatch.or(part.first_mismatch);
-    }
-    sum
+    Ok(Finding { reason, ..combined(Check::FinalPicture, world.into_iter().chain(scene)) })
 }
 
 /// Checks the last frame of a move that begins with a change of level and ends at `camera`, and

@@ -60,6 +60,8 @@ checks! {
     MeshShader = "mesh-shader", "pixels differ from the indirect picture or a ray cast";
     /// Pictures by the compute rasteriser against indirect ones, and against a ray cast.
     Hybrid = "hybrid", "pixels differ from the indirect picture or a ray cast";
+    /// Ray-marched pictures against indirect ones, and against rays cast on the CPU.
+    RayMarch = "ray-march", "pixels differ from the indirect picture or a ray cast";
     /// The picture with TAA, still and after a move, against a supersampled one.
     FinalPicture = "final-picture", "pixels differ from the mean of many samples";
     /// Settled pictures against those with full detail in what does not show.
@@ -133,6 +135,22 @@ impl Finding {
             (true, _) => "ok",
         }
     }
+}
+
+/// The first of `parts` that failed, so that the others cannot dilute it. If none failed, their sum.
+pub(crate) fn combined(check: Check, parts: impl IntoIterator<Item = Finding>) -> Finding {
+    let mut sum = Finding::new(check);
+    for part in parts {
+        if !part.passed() {
+            return Finding { check, ..part };
+        }
+        sum.compared += part.compared;
+        sum.compared_in_test_scene += part.compared_in_test_scene;
+        sum.mismatches += part.mismatches;
+        sum.allowed += part.allowed;
+        sum.first_mismatch = sum.first_mismatch.or(part.first_mismatch);
+    }
+    sum
 }
 
 impl fmt::Display for Finding {

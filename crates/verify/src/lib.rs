@@ -14,6 +14,7 @@ mod holes;
 mod levels;
 mod meshes;
 mod paint;
+mod ray_march;
 mod rays;
 mod shaded;
 mod shadow_cache;

@@ -16,6 +16,8 @@ pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
     let mut settings = verifier.settings.clone();
     if [Technique::Shadows, Technique::ShadowCache].iter().any(|&one| settings.off.contains(one)) {
         return Ok(Finding::skipped(Check::ShadowCache, "it is switched off by --off"));
+    } else if !settings.draw.draws_quads() {
+        return Ok(Finding::skipped(Check::ShadowCache, "the ray marcher has no shadow maps"));
     }
     settings.view = View::Shaded;
     let mut walk = Walk::new(verifier.engine(settings.clone(), &[], &verifier.camera)?);

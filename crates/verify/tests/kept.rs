@@ -26,7 +26,7 @@ fn finding(check: Check, fault: Option<Fault>) -> Finding {
     let mut options = ViewOptions::default();
     (options.size, options.distance_blocks) = (Some([128, 72]), Some(4096.0));
     if check == Check::Visibility {
-        // A node that reaches outside the picture is never hidden, so nodes must be small.
+        // A node is hidden only if its whole cube is, so nodes must be small.
         options.lod_pixels = Some(0.5);
     }
     let (gpu, pool) = (common::gpu(), Pool::new(Pool::default_threads()));
@@ -47,6 +47,7 @@ fn the_engine_passes() {
         Check::FineCulling,
         Check::ShadowCache,
         Check::Hybrid,
+        Check::RayMarch,
         Check::FinalPicture,
         Check::Visibility,
     ] {
@@ -98,6 +99,20 @@ fn a_compute_rasteriser_with_cracks_or_with_wrong_depths_fails() {
         [file, "near_blocks / depth", "near_blocks / depth * 1.003"],
         "pixel",
     );
+}
+
+#[test]
+fn rays_with_wrong_depths_occlusion_shadows_water_or_glass_fail_the_ray_marcher() {
+    let eye = "ray_march/eye_rays.comp";
+    for (fault, why) in [
+        ([eye, "hit.depth = ray.time;", "hit.depth = 1.003 * ray.time;"], "pixel"),
+        ([eye, "hit.quad = with_occlusion(hit.quad);", "{}"], "pixel"),
+        (["ray_march/sun_rays.comp", "frame.sun, 1e30", "frame.sun, 1.0"], "is in the shadow"),
+        ([eye, "times.x > times.y ||", "place.x < 8 ||"], "pixel"),
+        (["ray_march/glass_rays.comp", "passed *=", "passed ="], "panes"),
+    ] {
+        assert_fails(Check::RayMarch, fault, why);
+    }
 }
 
 #[test]

@@ -14,7 +14,3 @@ uvec2 pack_fragment(float depth, uint shape, vec4 albedo) {
 float fragment_depth(uvec2 fragment) {
     return uintBitsToFloat((fragment.y >> 8 << 4) + LEAST_DEPTH_BITS);
 }
-
-uint fragment_index(uvec2 pixel) {
-    return pixel.y * frame.size.x + pixel.x;
-}

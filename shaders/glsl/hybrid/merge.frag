@@ -11,7 +11,7 @@ layout(location = 0) out vec4 albedo;
 layout(location = 1) out uint shape;
 
 void main() {
-    uvec2 fragment = push.fragments.at[fragment_index(uvec2(gl_FragCoord.xy))];
+    uvec2 fragment = push.fragments.at[pixel_index(ivec2(gl_FragCoord.xy))];
     if (fragment.y == 0) discard;
     gl_FragDepth = fragment_depth(fragment);
     albedo = unpackUnorm4x8(fragment.x);

@@ -45,7 +45,7 @@ bool rasterise(Projection projection, Outline quad, uint shape, const bool has_t
                 colour = tinted(textureGrad(tiles, vec3(tile_place, surface_tile()), by_x, by_y), length(ray) * depth).rgb;
             }
             uvec2 fragment = pack_fragment(frame.near_blocks / depth, surface_shape(), albedo_of(colour, false));
-            atomicMax(Fragments(push.path_buffer).at[fragment_index(pixel)], packUint2x32(fragment));
+            atomicMax(Fragments(push.path_buffer).at[pixel_index(ivec2(pixel))], packUint2x32(fragment));
             has_written = true;
         }
         at = next_sample(at, quad);

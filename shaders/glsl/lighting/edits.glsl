@@ -20,6 +20,6 @@ bool meets_edit(vec3 from, vec3 along, float end) {
 bool is_edited(vec3 ray, float depth) {
     if (!has_flag(FLAG_EDITS)) return false;
     if (meets_edit(vec3(0.0), ray, depth)) return true;
-    bool receives_shadows = frame.cascade_count > 0 && length(ray) * depth < frame.shadow_blocks;
+    bool receives_shadows = length(ray) * depth < frame.shadow_blocks;
     return receives_shadows && meets_edit(ray * depth, frame.sun, 1e30);
 }

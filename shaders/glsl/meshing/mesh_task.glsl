@@ -6,8 +6,6 @@
 
 layout(local_size_x = MESH_GROUP) in;
 
-const uint CLASS_OPAQUE = 0;
-const uint CLASS_GLASS = 2;
 const uint ROWS = 32 * 32;
 const uint OWN_ROWS = ROWS / MESH_GROUP;
 const uint PADDED = 34;

@@ -8,6 +8,8 @@ struct EditNode { EditNode_MEMBERS };
 
 layout(buffer_reference, std430) readonly buffer EditTree { EditNode at[]; };
 
+layout(buffer_reference, std430) readonly buffer PixelWords { uvec4 at[]; };
+
 struct Cascade { Cascade_MEMBERS };
 
 struct Frame { Frame_MEMBERS };
@@ -61,4 +63,9 @@ vec3 frustum_plane(uint n) {
 vec3 ray_through(ivec2 pixel) {
     vec2 across = (vec2(pixel) + 0.5) / vec2(frame.size) * 2.0 - 1.0 + frame.jitter;
     return frame.forward + across.x * frame.right - across.y * frame.up;
+}
+
+// A pixel's index in a buffer that has the picture's rows one after another.
+uint pixel_index(ivec2 pixel) {
+    return pixel.y * frame.size.x + pixel.x;
 }

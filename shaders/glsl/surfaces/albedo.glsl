@@ -1,9 +1,10 @@
 // The colour, ambient occlusion (AO) and cross-fade of one pixel of a quad, from the varyings.
 
-// Whether the pixel's Bayer dither threshold lies outside the node's fade window.
+#include "surfaces/dither.glsl"
+
+// Whether the pixel's dither threshold lies outside the node's fade window.
 bool is_faded_out(uvec2 pixel) {
-    uint mixed = pixel.x ^ pixel.y, bayer = (mixed & 1u) << 3 | (pixel.y & 1u) << 2 | mixed & 2u | pixel.y >> 1 & 1u;
-    uint threshold = uint(fract(float(bayer) / 16.0 + frame.dither_phase) * float(FADE_FRAMES));
+    uint threshold = fade_threshold(pixel);
     return threshold < surface_window().x || threshold >= surface_window().y;
 }
 
@@ -50,4 +51,11 @@ vec4 albedo_of(vec3 colour, bool is_cutout) {
     if (is_canopy) colour *= crowns();
     if (VIEW == VIEW_QUADS) colour = unpackUnorm4x8(average_colour).rgb;
     return vec4(colour, (2.0 * round(127.0 * ao()) + float(is_cutout || is_canopy)) / 255.0);
+}
+
+// Encodes a liquid surface's colour, and the true depth under a coarse one, for the G-buffer.
+vec4 liquid_albedo_of(vec3 colour) {
+    if (VIEW == VIEW_OVERDRAW) return albedo_of(colour, false);
+    vec4 average = unpackUnorm4x8(average_colour);
+    return vec4(VIEW == VIEW_QUADS ? average.rgb : colour, average.a);
 }

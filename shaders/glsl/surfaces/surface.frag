@@ -12,7 +12,6 @@ layout(location = 1) out uint shape;
 void main() {
     vec4 colour = surface_colour();
     if (CUTOUT && colour.a < 0.5 || FADE && is_faded_out(uvec2(gl_FragCoord.xy))) discard;
-    albedo = albedo_of(colour.rgb, CUTOUT);
-    if (LIQUID && VIEW != VIEW_OVERDRAW) albedo = vec4(VIEW == VIEW_QUADS ? albedo.rgb : colour.rgb, unpackUnorm4x8(average_colour).a);
+    albedo = LIQUID ? liquid_albedo_of(colour.rgb) : albedo_of(colour.rgb, CUTOUT);
     shape = surface_shape();
 }

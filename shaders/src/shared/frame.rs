@@ -80,6 +80,10 @@ shared! {
         techniques_off: u32,
         /// Padding to the alignment of the cascades.
         unused: u32,
+        /// Four words for each pixel, for a light shader that finds its shadows in a buffer.
+        shadow_words: A => PixelWords,
+        /// More padding.
+        also_unused: [u32; 2],
         /// The shadow cascades.
         cascades: [Cascade; MAX_CASCADES as usize] as "Cascade[MAX_CASCADES]",
     }

@@ -78,17 +78,25 @@ macro_rules! shared {
 mod culling;
 mod frame;
 mod meshing;
+mod ray_march;
 mod shadows;
 mod surfaces;
 
-pub use self::{culling::*, frame::*, meshing::*, shadows::*, surfaces::*};
+pub use self::{culling::*, frame::*, meshing::*, ray_march::*, shadows::*, surfaces::*};
 
 /// A struct's name and size, and the name, offset and declared type of each member.
 pub type Layout = (&'static str, usize, &'static [(&'static str, usize, &'static str)]);
 
 /// The layout of every struct.
-#[allow(unused_qualifications, reason = "the glob imports bring in one `LAYOUTS` of the five")]
+#[allow(unused_qualifications, reason = "the glob imports bring in one `LAYOUTS` of the six")]
 pub fn layouts() -> Vec<Layout> {
-    [culling::LAYOUTS, frame::LAYOUTS, meshing::LAYOUTS, shadows::LAYOUTS, surfaces::LAYOUTS]
-        .concat()
+    [
+        culling::LAYOUTS,
+        frame::LAYOUTS,
+        meshing::LAYOUTS,
+        ray_march::LAYOUTS,
+        shadows::LAYOUTS,
+        surfaces::LAYOUTS,
+    ]
+    .concat()
 }

@@ -91,6 +91,7 @@ impl Panel {
             let text = match (counter.unit, counter.of(stats)) {
                 (Unit::Bytes, bytes) => HumanBytes(bytes as u64).to_string(),
                 (Unit::Pixels, pixels) => format!("{pixels:.1} px"),
+                (Unit::Mean, mean) => format!("{mean:.1}"),
                 (Unit::Share, share) => format!("{:.1}%", 100.0 * share),
                 (_, count) => HumanCount(count as u64).to_string(),
             };

@@ -1,7 +1,7 @@
 //! What a resident node holds, and how that gets into GPU memory.
 //!
-//! Today a payload is always a mesh of quads, made on a worker or in compute. The rest of the loader
-//! treats payloads as opaque, so another representation of a node needs changes only here.
+//! A payload is a mesh of quads, made on a worker or in compute, or else the ray marcher's tree. The
+//! rest of the loader treats payloads as opaque.
 
 use std::sync::Arc;
 use std::task::Poll;
@@ -10,7 +10,7 @@ use farfield_gpu::{Gpu, Recorder};
 use farfield_jobs::Scratch;
 use farfield_mesher::{MeshOptions, PackedMesh};
 use farfield_mesher_compute::{ComputeMesher, Job, PackedNode};
-use farfield_renderer::{MeshStore, Reservation};
+use farfield_renderer::{MeshStore, NodeTree, Reservation};
 use farfield_storage::{BlockBox, Node, NodeKey};
 use farfield_stream::MeshSlot;
 
@@ -19,30 +19,46 @@ use crate::{Error, MesherChoice, Settings};
 
 /// The settings that decide a node's payload. When they change, every resident node is renewed.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct PayloadFormat {
-    options: MeshOptions,
-    /// The coarsest level that has ambient occlusion.
-    ao_level: u32,
-    meshes_in_compute: bool,
+pub(crate) enum PayloadFormat {
+    Mesh {
+        options: MeshOptions,
+        /// The coarsest level that has ambient occlusion.
+        ao_level: u32,
+        is_in_compute: bool,
+    },
+    Tree,
 }
 
 impl PayloadFormat {
     pub(super) fn new(settings: &Settings) -> Self {
+        if !settings.draw.draws_quads() {
+            return Self::Tree;
+        }
         let mut options = settings.mesher.options(settings.off);
         options.caps = true;
-        let meshes_in_compute = settings.mesher == MesherChoice::Compute;
-        Self { options, ao_level: settings.ao_level, meshes_in_compute }
+        let is_in_compute = settings.mesher == MesherChoice::Compute;
+        Self::Mesh { options, ao_level: settings.ao_level, is_in_compute }
+    }
+
+    /// Whether payloads of `other` can still be drawn once this format is in use.
+    pub(crate) fn can_draw(self, other: Self) -> bool {
+        (self == Self::Tree) == (other == Self::Tree)
     }
 
     /// The format that gives the same bytes without help from the GPU.
-    pub(super) fn on_cpu(self) -> Self {
-        Self { meshes_in_compute: false, ..self }
+    pub(super) fn on_cpu(mut self) -> Self {
+        if let Self::Mesh { is_in_compute, .. } = &mut self {
+            *is_in_compute = false;
+        }
+        self
     }
 
     pub(super) fn make(self, node: &Node, level: u8, scratch: &mut Scratch) -> Payload {
-        let mut options = self.options;
-        options.ao &= u32::from(level) <= self.ao_level;
-        if self.meshes_in_compute {
+        let Self::Mesh { mut options, ao_level, is_in_compute } = self else {
+            return Payload::Tree { tree: NodeTree::new(node, scratch), staged_words: 0 };
+        };
+        options.ao &= u32::from(level) <= ao_level;
+        if is_in_compute {
             Payload::Cells(PackedNode::new(node, options))
         } else {
             Payload::Mesh { mesh: options.mesh_and_pack(node, scratch), staged_words: 0 }
@@ -57,6 +73,8 @@ pub(super) enum Payload {
     Nothing,
     /// A mesh that a worker made.
     Mesh { mesh: PackedMesh, staged_words: usize },
+    /// A tree that a worker made.
+    Tree { tree: NodeTree, staged_words: usize },
     /// Cells that wait for the compute mesher.
     Cells(PackedNode),
     /// Cells whose quads the compute mesher is counting.
@@ -67,6 +85,7 @@ impl Payload {
     pub(super) fn heap_bytes(&self) -> u64 {
         match self {
             Self::Mesh { mesh, .. } => size_of_val(&*mesh.words) as u64,
+            Self::Tree { tree, .. } => size_of_val(&*tree.words) as u64,
             Self::Cells(cells) => cells.bytes(),
             Self::Nothing | Self::Counting(_) => 0,
         }
@@ -93,7 +112,7 @@ impl PayloadStore {
         format: PayloadFormat,
         memory: &MemoryPlan,
     ) -> Result<(), Error> {
-        if format.meshes_in_compute && self.compute.is_none() {
+        if format != format.on_cpu() && self.compute.is_none() {
             self.compute =
                 Some(ComputeMesher::new(&self.gpu, &memory.budget, 2 * memory.upload_bytes)?);
         }
@@ -141,6 +160,11 @@ impl PayloadStore {
     ) -> Poll<Option<Reservation>> {
         let size = match (payload, &self.compute) {
             (Payload::Nothing, _) => return Poll::Ready(None),
+            (Payload::Tree { tree, .. }, _) => {
+                let reservation =
+                    (tree.classes != 0).then(|| Reservation::of_tree(key, bounds, tree));
+                return Poll::Ready(reservation);
+            }
             (Payload::Mesh { mesh, .. }, _) => Some((mesh.counts, mesh.format)),
             (Payload::Counting(job), Some(compute)) => {
                 compute.counts(job).zip(compute.stored_format(job))
@@ -154,9 +178,12 @@ impl PayloadStore {
     /// Writes as much of a payload to its slot as this submission's upload cap allows, and returns
     /// whether all of it is there. A payload with no slot is discarded.
     pub(super) fn write(&mut self, payload: &mut Payload, slot: Option<MeshSlot>) -> bool {
-        if let (Payload::Mesh { mesh, staged_words }, Some(slot)) = (&mut *payload, slot) {
-            *staged_words += self.meshes.write(slot, &mesh.words, *staged_words);
-            if *staged_words < mesh.words.len() {
+        if let Payload::Mesh { mesh: PackedMesh { words, .. }, staged_words }
+        | Payload::Tree { tree: NodeTree { words, .. }, staged_words } = &mut *payload
+            && let Some(slot) = slot
+        {
+            *staged_words += self.meshes.write(slot, words, *staged_words);
+            if *staged_words < words.len() {
                 return false;
             }
         }

@@ -13,6 +13,7 @@ mod light;
 mod memory;
 mod motion;
 mod oracle;
+mod rays;
 mod rig;
 mod settings;
 mod textures;

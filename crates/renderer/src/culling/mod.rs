@@ -84,6 +84,8 @@ pub(crate) struct Culler {
     pub(crate) counters: Counters,
     /// The index buffer: two triangles for each of as many quads as one command can draw.
     pub(crate) indices: Buffer,
+    /// The indices, until the first frame uploads them.
+    staged_indices: Option<Buffer>,
     /// The draw slots of all multi-draws so far in this frame.
     pub(crate) draw_slots: Cell<u32>,
     /// The device's limit on the draw count of one multi-draw.
@@ -94,21 +96,17 @@ pub(crate) struct Culler {
 }
 
 impl Culler {
-    pub(crate) fn new(
-        recorder: &mut Recorder<'_>,
-        layout: &Layout,
-        size: [u32; 2],
-    ) -> Result<Self> {
+    pub(crate) fn new(layout: &Layout, size: [u32; 2]) -> Result<Self> {
         let gpu = layout.gpu();
         let corners = (0..COMMAND_QUADS).map(|quad| [0, 1, 2, 2, 1, 3].map(|n: u32| 4 * quad + n));
         let staged = Buffer::holding(gpu, "indices", &Vec::from_iter(corners))?;
         let indices = Buffer::new(gpu, "indices", staged.bytes(), Memory::Device)?;
-        recorder.transfer(c"indices", |pass| pass.copy_all(&staged, &indices));
         Ok(Self {
             pipelines: CullPipelines::new(layout)?,
             buffers: PixelBuffers::new(gpu, size)?,
             counters: Counters::new::<CullCounters>(gpu, c"counts")?,
             indices,
+            staged_indices: Some(staged),
             draw_slots: Cell::new(0),
             most_draws: gpu.adapter().most_draws(),
             recent: RecentCommands::default(),
@@ -117,7 +115,10 @@ impl Culler {
     }
 
     /// Starts a frame by clearing the counters.
-    pub(crate) fn begin(&self, recorder: &mut Recorder<'_>) {
+    pub(crate) fn begin(&mut self, recorder: &mut Recorder<'_>) {
+        if let Some(staged) = self.staged_indices.take() {
+            recorder.transfer(c"upload", |pass| pass.copy_all(&staged, &self.indices));
+        }
         self.draw_slots.set(0);
         self.phases[recorder.frame_index()].set(0);
         self.counters.clear(recorder);

@@ -12,8 +12,8 @@ use farfield_storage::BlockBox;
 use farfield_view::Camera;
 use glam::DVec3;
 
-use super::edit_tree::{EditTree, EyeBox};
-use crate::shared::{COLOUR, Context, FrameInputs, LIGHT, full_screen_pipeline};
+use super::edit_tree::{EyeBox, edit_tree};
+use crate::shared::{COLOUR, Context, FrameInputs, LIGHT, StagedTable, full_screen_pipeline};
 use crate::{Sampling, View};
 
 /// The least weight of a new frame. Less would be steadier, but slower to follow a change of light.
@@ -37,7 +37,7 @@ pub(crate) struct Taa {
     frames: usize,
     /// The box of each edit since the previous frame.
     edited: Vec<BlockBox>,
-    edit_tree: EditTree,
+    edit_tree: StagedTable,
 }
 
 impl Taa {
@@ -50,7 +50,7 @@ impl Taa {
             camera: None,
             frames: 0,
             edited: Vec::new(),
-            edit_tree: EditTree::new(gpu)?,
+            edit_tree: StagedTable::new(gpu, "edits")?,
         })
     }
 
@@ -87,7 +87,8 @@ impl Taa {
             Sampling::Temporal => {
                 let mut edits = self.take_edits(camera, size);
                 if !edits.is_empty() {
-                    inputs.uniforms.edit_tree = self.edit_tree.upload(gpu, recorder, &mut edits)?;
+                    self.edit_tree.upload(gpu, recorder, &edit_tree(&mut edits))?;
+                    inputs.uniforms.edit_tree = self.edit_tree.reads();
                     inputs.uniforms.flags |= FLAG_EDITS;
                 }
                 let sevenths = JITTER[self.frames % JITTER.len()];

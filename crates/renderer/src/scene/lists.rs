@@ -7,6 +7,11 @@ use farfield_stream::{DrawItem, FadeWindow};
 
 use super::tables::Tables;
 use super::{Batch, MeshStore};
+use crate::DrawMode;
+
+/// Identifies a frame's items: their store, the draw list's version, and how many of it are drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct ListVersion([u64; 3]);
 
 /// One frame's draw list and fade windows, in GPU memory.
 ///
@@ -17,7 +22,7 @@ pub struct FrameLists<'a> {
     pub(crate) items: &'a [DrawItem],
     /// The listed nodes whose pixels count as coarse.
     pub coarse_nodes: &'a [NodeKey],
-    pub(crate) window_count: u32,
+    pub(crate) windows: Vec<FadeWindow>,
     /// Whether any node is part-way through a cross-fade.
     pub(crate) is_fading: bool,
 }
@@ -25,13 +30,14 @@ pub struct FrameLists<'a> {
 impl<'a> FrameLists<'a> {
     /// Lists with no items yet, for the frame that `recorder` records. `store` must be flushed.
     ///
-    /// `windows` has only the fade windows that change: a mesh keeps its window until it gets another.
+    /// `windows` has the window of every mesh that is fading, or whose fade has just ended.
     pub fn new(
         store: &'a mut MeshStore,
         recorder: &Recorder<'_>,
         windows: &[FadeWindow],
+        mode: DrawMode,
     ) -> Result<Self> {
-        let (tables, frame_index) = (store.tables_for_drawing()?, recorder.frame_index());
+        let (tables, frame_index) = (store.tables_for_drawing(mode)?, recorder.frame_index());
         assert!(windows.len() <= tables.capacity as usize, "a mesh has at most one window");
         let offset = tables.frame_offset::<FadeWindow>(frame_index);
         tables.windows.write(offset, windows);
@@ -41,7 +47,7 @@ impl<'a> FrameLists<'a> {
             frame_index,
             items: &[],
             coarse_nodes: &[],
-            window_count: windows.len() as u32,
+            windows: windows.into(),
             is_fading,
         })
     }
@@ -57,6 +63,11 @@ impl<'a> FrameLists<'a> {
             tables.items.write(offset, items);
         }
         Self { items: &items[..count], ..self }
+    }
+
+    pub(crate) fn version(&self) -> ListVersion {
+        let version = self.tables().list_versions[self.frame_index].unwrap_or(0);
+        ListVersion([self.store.id, version, self.items.len() as u64])
     }
 
     pub(crate) fn meshes(&self) -> &MeshStore {

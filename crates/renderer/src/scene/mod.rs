@@ -6,6 +6,7 @@ mod store;
 mod tables;
 
 pub use lists::FrameLists;
+pub(crate) use lists::ListVersion;
 pub use reservation::Reservation;
 pub use store::{LevelUsage, MeshStore};
 pub(crate) use tables::Batch;

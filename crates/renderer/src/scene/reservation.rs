@@ -9,6 +9,7 @@ use farfield_storage::{BlockBox, BlockPos, NodeKey};
 use glam::I64Vec3;
 
 use super::Batch;
+use crate::NodeTree;
 
 /// A mesh that needs room.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +17,7 @@ pub struct Reservation {
     pub(crate) summary: Summary,
     counts: QuadCounts,
     format: PackedFormat,
+    bytes: u64,
 }
 
 /// What the CPU keeps of a mesh for as long as the mesh is resident.
@@ -28,6 +30,8 @@ pub(crate) struct Summary {
     /// The most indirect commands that the mesh can need in each batch.
     pub(crate) commands: [u8; 4],
     pub(crate) clusters: u32,
+    /// The [`NodeTree::classes`] of a tree, or 0 for a mesh of quads.
+    pub(crate) tree_classes: u8,
 }
 
 impl Reservation {
@@ -43,13 +47,21 @@ impl Reservation {
             layer_quads: counts.0.map(|groups| groups.map(u32::from).iter().sum()),
             commands: most_commands(&counts),
             clusters: format.clusters(),
+            tree_classes: 0,
         };
-        Self { summary, counts, format }
+        Self { summary, counts, format, bytes: format.bytes() }
+    }
+
+    /// A reservation for a node's tree.
+    pub fn of_tree(key: NodeKey, bounds: BlockBox, tree: &NodeTree) -> Self {
+        let empty = Self::new(key, bounds, QuadCounts::default(), PackedFormat::default());
+        let summary = Summary { tree_classes: tree.classes, ..empty.summary };
+        Self { summary, bytes: size_of_val(&*tree.words) as u64, ..empty }
     }
 
     /// The mesh's size in the arena.
     pub fn bytes(&self) -> u64 {
-        self.format.bytes()
+        self.bytes
     }
 
     pub(crate) fn record(&self, address: Address) -> NodeRecord<Address> {

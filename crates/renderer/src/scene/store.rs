@@ -1,10 +1,11 @@
-//! The store of resident meshes.
+//! The store of resident meshes. To the store, a ray marcher's tree is a mesh with no quads.
 //!
 //! Within each submission, call [`MeshStore::begin`], make any changes, and call
 //! [`MeshStore::flush`]. A frame then borrows the store through [`FrameLists`](crate::FrameLists).
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use farfield_gpu::{
     Account, Address, Arena, ArenaRange, Budget, Buffer, Charge, Gpu, GpuError, Recorder, Result,
@@ -17,7 +18,7 @@ use farfield_stream::MeshSlot;
 
 use super::reservation::Summary;
 use super::tables::{Demand, Tables};
-use crate::{ByLevel, Reservation};
+use crate::{ByLevel, DrawMode, Reservation};
 
 const FIRST_CAPACITY: u32 = 1024;
 const RECORD_BYTES: u64 = size_of::<NodeRecord>() as u64;
@@ -43,6 +44,8 @@ struct Resident {
 
 /// The resident meshes, each in a numbered slot. All their memory is charged to one budget.
 pub struct MeshStore {
+    /// Differs from that of every other store.
+    pub(super) id: u64,
     gpu: Arc<Gpu>,
     budget: Budget,
     arena: Arena,
@@ -67,8 +70,10 @@ pub struct MeshStore {
 impl MeshStore {
     /// An empty store that uploads at most `upload_bytes` in each submission.
     pub fn new(gpu: &Arc<Gpu>, budget: &Budget, upload_bytes: u64) -> Result<Self> {
+        static STORES: AtomicU64 = AtomicU64::new(0);
         let slots_charge = budget.charge(Account::Cpu, u64::from(FIRST_CAPACITY) * SLOT_BYTES);
         Ok(Self {
+            id: STORES.fetch_add(1, Ordering::Relaxed),
             gpu: Arc::clone(gpu),
             budget: budget.clone(),
             arena: Arena::new(gpu, budget),
@@ -211,9 +216,9 @@ impl MeshStore {
         }
     }
 
-    pub(super) fn tables_for_drawing(&mut self) -> Result<&mut Tables> {
+    pub(super) fn tables_for_drawing(&mut self, mode: DrawMode) -> Result<&mut Tables> {
         assert!(self.new_records.is_empty() && self.outgrown.is_none(), "the store is not flushed");
-        self.tables.allocate(&self.gpu).map(|()| &mut self.tables)
+        self.tables.allocate(&self.gpu, mode.draws_quads()).map(|()| &mut self.tables)
     }
 
     fn resident(&self, slot: MeshSlot) -> &Resident {

@@ -98,6 +98,8 @@ pub(crate) struct Tables {
     pub(crate) casters: DeferredBuffer,
     /// Whether the shadow pass has filled `casters`.
     pub(crate) has_casters: Cell<bool>,
+    /// The casters as they were before the tables grew. Losing them would redraw every shadow map.
+    pub(crate) outgrown_casters: Cell<Option<Buffer>>,
     pub(crate) commands: Commands,
     /// The version of the draw list that `items` holds for each frame in flight.
     pub(super) list_versions: [Option<u64>; FRAMES_IN_FLIGHT],
@@ -114,6 +116,7 @@ impl Tables {
             group_totals: DeferredBuffer::new("culling", Memory::Device),
             casters: DeferredBuffer::new("shadow casters", Memory::Device),
             has_casters: Cell::new(false),
+            outgrown_casters: Cell::new(None),
             commands: Commands {
                 buffer: DeferredBuffer::new("draw commands", Memory::Device),
                 room: [0; 4],
@@ -137,21 +140,26 @@ impl Tables {
         self.windows.grow(budget, bytes(FRAMES_IN_FLIGHT * size_of::<FadeWindow>()))?;
         self.choices.grow(budget, bytes(size_of::<Choice>()))?;
         self.group_totals.grow(budget, bytes(size_of::<[u32; 4]>()) / u64::from(CULL_GROUP))?;
-        self.casters.grow(budget, bytes(size_of::<Caster>()))?;
+        let casters = self.casters.grow(budget, bytes(size_of::<Caster>()))?;
+        if casters.is_some() && self.has_casters.take() {
+            self.outgrown_casters.set(casters);
+        }
         (self.capacity, self.list_versions) = (capacity, [None; FRAMES_IN_FLIGHT]);
         Ok(std::mem::replace(&mut self.records, records))
     }
 
     /// Allocates the buffers that only drawing needs, if they have grown since the last frame.
-    pub(super) fn allocate(&mut self, gpu: &Arc<Gpu>) -> Result<()> {
+    /// Without quads there is no culling, and the charge for its buffers pays for the ray marcher's cut.
+    pub(super) fn allocate(&mut self, gpu: &Arc<Gpu>, draws_quads: bool) -> Result<()> {
         if self.items.make(gpu)? {
             self.list_versions = [None; FRAMES_IN_FLIGHT];
         }
-        if self.casters.make(gpu)? {
-            self.has_casters.set(false);
+        self.windows.make(gpu)?;
+        if !draws_quads {
+            return Ok(());
         }
         let others = [
-            &mut self.windows,
+            &mut self.casters,
             &mut self.choices,
             &mut self.group_totals,
             &mut self.commands.buffer,

@@ -122,7 +122,9 @@ impl Shadows {
         let (Some(cascades), Some(map)) = (self.cascades, &self.map) else { return };
         let (lists, tables) = (frame.inputs.lists, frame.inputs.lists.tables());
         let has_casters = tables.has_casters.replace(true);
-        let is_cached = has_casters && frame.inputs.settings.uses(Technique::ShadowCache);
+        let outgrown = tables.outgrown_casters.take();
+        let is_cached = (has_casters || outgrown.is_some())
+            && frame.inputs.settings.uses(Technique::ShadowCache);
         let cached = self.cached.replace(cascades).filter(|_| is_cached);
         let lost_cascades = cached.map_or(u32::MAX, |cached| cascades.moved_since(&cached));
         let is_cleared = lost_cascades.trailing_ones() >= cascades.count;
@@ -135,6 +137,9 @@ impl Shadows {
                 pass.zero(&tables.casters);
             }
         });
+        if let Some(outgrown) = outgrown {
+            recorder.transfer(c"shadow cull", |pass| pass.copy_all(&outgrown, &tables.casters));
+        }
         recorder.compute(c"shadow cull", &[&frame.gbuffer.solid.depth], |pass| {
             self.find_dirty_tiles(pass, frame, if is_cleared { u32::MAX } else { lost_cascades });
             let choose = [&self.pipelines.choose_nodes, &self.pipelines.choose_clusters];

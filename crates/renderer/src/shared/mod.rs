@@ -1,6 +1,7 @@
 //! What all stages share: a frame's inputs, its uniforms and descriptors, and full-screen passes.
 
 mod counters;
+mod staged_table;
 mod uniforms;
 
 use std::ffi::CStr;
@@ -14,6 +15,7 @@ use farfield_gpu::{
 use farfield_shaders::shared::Frame;
 use farfield_shaders::{SCREEN_VERT, Shader};
 use farfield_view::Camera;
+pub(crate) use staged_table::StagedTable;
 pub(crate) use uniforms::{Descriptors, common_uniforms};
 
 use crate::surfaces::GBuffer;

@@ -28,12 +28,14 @@ pub struct SurfaceSettings {
     pub detail_blocks: f64,
     /// How many levels have ambient occlusion (AO) in their meshes. Coarser levels get an estimate.
     pub ao_levels: u32,
+    /// Whether the eye is in an opaque block.
+    pub is_eye_buried: bool,
 }
 
 pub(crate) fn prepare(inputs: &mut FrameInputs<'_>, materials: &Materials) {
     let (settings, uniforms) = (inputs.settings, &mut inputs.uniforms);
     uniforms.materials = materials.records.reads();
-    let SurfaceSettings { detail_blocks, ao_levels } = settings.surfaces;
+    let SurfaceSettings { detail_blocks, ao_levels, .. } = settings.surfaces;
     uniforms.detail_blocks = detail_blocks.min(1e20) as f32;
     uniforms.ao_levels = if settings.uses(Technique::Ao) { ao_levels } else { u32::MAX };
     uniforms.flags |= if settings.sampling.is_depth_only() { 0 } else { FLAG_FADE };
@@ -46,7 +48,7 @@ pub(crate) fn fade_pipeline(layout: &Layout) -> Result<Pipeline> {
 /// Copies the frame's fade windows into the node records.
 pub(crate) fn record_fades(recorder: &mut Recorder<'_>, frame: &Context<'_>, fade: &Pipeline) {
     let lists = frame.inputs.lists;
-    let (nodes, count) = (lists.tables().records.writes(), lists.window_count);
+    let (nodes, count) = (lists.tables().records.writes(), lists.windows.len() as u32);
     if count > 0 {
         let push = FadePush { nodes, windows: lists.windows_address(), count };
         let groups = [count.div_ceil(CULL_GROUP), 1];

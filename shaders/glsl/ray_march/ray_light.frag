@@ -1,0 +1,10 @@
+// The lighting pass, with shadows from the rays of sun_rays.comp.
+
+#include "lighting/light.glsl"
+
+float sunlight_at(vec3 position, vec3 normal) {
+    float distance = length(position);
+    if (distance >= frame.shadow_blocks) return 1.0;
+    float light = float(frame.shadow_words.at[pixel_index(ivec2(gl_FragCoord.xy))].x == 1);
+    return mix(light, 1.0, smoothstep(0.8, 1.0, distance / frame.shadow_blocks));
+}
