@@ -56,6 +56,8 @@ pub(crate) fn against_indirect(
     let [width, height] = verifier.settings.size;
     let count = LEAST_PIXELS.div_ceil(width * height).min(MOST_PICTURES);
     cameras.extend((3..count).map(|n| turned(start, 0.3 * f64::from(n) / f64::from(count))));
+    // Beyond the view distance, what shows depends on a node's bounds, and a tree's are not a mesh's.
+    let farthest = if mode.draws_quads() { f32::INFINITY } else { settings.distance_blocks as f32 };
     let pictures = |engine: &mut Engine| -> Result<Vec<Picture>, Error> {
         cameras.iter().map(|camera| Ok(engine.snapshot(camera)?.0)).collect()
     };
@@ -82,7 +84,7 @@ pub(crate) fn against_indirect(
         let beside = corners.map(|offset| engine.offset_snapshot(camera, offset));
         let beside = beside.collect::<Result<Vec<_>, _>>()?;
         let findings = [&mut differences, &mut strays];
-        compare(got, right, &beside, camera, verifier.settings.view, findings);
+        compare(got, right, &beside, camera, verifier.settings.view, farthest, findings);
     }
     differences.allowed = differences.compared * DIFFERENCES_PER_100 / 100;
     strays.allowed = strays.compared * STRAYS_PER_10_000 / 10_000;
@@ -98,6 +100,7 @@ fn compare(
     beside: &[Picture],
     camera: &Camera,
     view: View,
+    farthest_blocks: f32,
     [differences, strays]: [&mut Finding; 2],
 ) {
     let [width, height] = right.size;
@@ -117,7 +120,9 @@ fn compare(
     };
     for (n, [x, y]) in pixels(right.size).enumerate() {
         let differs = !is_like(got, n, n);
-        if !differs && right.distances[n].is_infinite() {
+        if got.distances[n].min(right.distances[n]) > farthest_blocks
+            || !differs && right.distances[n].is_infinite()
+        {
             continue;
         }
         let around = || {

@@ -11,6 +11,8 @@ use crate::{Check, Finding, Verifier, close_up, glass, rays, shaded, shadows, wa
 /// The shaded pictures are at full detail, this close to a surface and with this view radius.
 const STAND_OFF_BLOCKS: f64 = 16.0;
 const DISTANCE_BLOCKS: f64 = 96.0;
+/// At this size a block is no narrower than a pixel. Enlarged quads would hide much finer faces.
+const NEAR_SIZE: [u32; 2] = [240, 135];
 
 pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
     let mut far = verifier.clone();
@@ -26,7 +28,7 @@ pub(crate) fn check(verifier: &Verifier) -> Result<Finding, Error> {
     near.settings =
         without(near.settings, &[Technique::Shadows, Technique::Reflection, Technique::Refraction]);
     (near.settings.view, near.settings.lod_pixels) = (View::Shaded, 0.0);
-    near.settings.distance_blocks = DISTANCE_BLOCKS;
+    (near.settings.distance_blocks, near.settings.size) = (DISTANCE_BLOCKS, NEAR_SIZE);
 
     let parts: [&dyn Fn() -> Result<Finding, Error>; 6] = [
         &|| against_indirect(&far, Check::RayMarch, DrawMode::RayMarch),

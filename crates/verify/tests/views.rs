@@ -67,7 +67,7 @@ fn meshes_and_the_test_scene_alone_do_not_pass_a_run() {
     let statuses = Vec::from_iter(findings.iter().map(Finding::status));
     assert_eq!(
         statuses.join(" "),
-        "ok ok skipped skipped skipped ok ok ok skipped skipped ok skipped skipped ok skipped"
+        "ok ok skipped skipped skipped ok ok ok skipped skipped ok skipped skipped ok ok skipped"
     );
     assert!(findings[2..].iter().all(|finding| finding.reason.is_some()));
 }

@@ -17,7 +17,7 @@ fn info_names_the_paths_that_a_device_will_use() {
     let few = paths("info --without draw-count,timestamps,mesh-shaders,int64-atomics");
     assert_eq!(
         json!([few["draw"], few["draw_count"], few["timestamps"]]),
-        json!([["indirect", "direct"], false, false])
+        json!([["indirect", "direct", "ray-march"], false, false])
     );
 }
 

@@ -22,8 +22,8 @@ fn error_grows_with_the_pixel_target_against_one_truth() {
     for key in ["pixel_rmse", "depth_error_mean", "flip", "flip_ground"] {
         let errors = each(key).map(|error| error.as_f64().unwrap());
         assert!(errors[0] < errors[1] && errors[1] < errors[2], "{key}: {errors:?}");
-        // At the reference's own pixel target the depths are equal, but the colours are not.
-        assert_eq!(errors[0] == 0.0, key == "depth_error_mean");
+        // At the reference's own pixel target only edges differ in depth, but the colours differ.
+        assert_eq!(errors[0] < errors[1] / 10.0, key == "depth_error_mean", "{key}: {errors:?}");
     }
     let [a, b, c] = each("reference");
     assert!(a == b && b == c);
@@ -46,10 +46,11 @@ fn the_truth_is_what_render_makes_of_it_whatever_the_runs_techniques() {
     expect(
         0,
         here,
-        &format!("render sphere {scene} --lod-pixels 0 --off smoothing --samples 16 -o a.png"),
+        &format!("render sphere {scene} --draw ray-march --lod-pixels 0 --off smoothing --samples 16 -o a.png"),
     );
     let reference = here.join("out").join(run["quality"]["reference"].as_str().unwrap());
     assert!(fs::read(reference).unwrap() == fs::read(here.join("a.png")).unwrap());
+    assert_eq!(run["quality"]["reference_kind"], "ray-marched");
     assert!(!is_too_coarse(run) && run["quality"]["flip_ground"].as_f64() > Some(0.0));
 }
 

@@ -124,8 +124,8 @@ fn a_mesh_larger_than_one_frames_uploads_arrives_whole() {
 fn a_device_that_runs_out_before_the_budget_coarsens_the_view_and_still_follows_the_eye() {
     let gpu = gpu();
     let (mut engine, start) = engine_on(&gpu, &builtin("terrain"), VIEW).unwrap();
-    // The first upload's staging memory must be freed now, or it would add to the allowance.
-    engine.flush().unwrap();
+    // The first frame's staging memory must be freed now, or it would add to the allowance.
+    engine.snapshot(&start).unwrap();
     engine.snapshot(&start).unwrap();
     gpu.refuse_memory_after(1 << 20);
     for offset in [0.0, 3_000.0] {

@@ -109,6 +109,12 @@ impl Soak {
         self.settle();
         self.engine.picture(&self.camera).unwrap();
         self.change(|settings| settings.off = Techniques::default());
+        // The driver keeps the code that it compiles for each way to draw.
+        for draw in [DrawMode::RayMarch, DrawMode::Indirect] {
+            self.change(|settings| settings.draw = draw);
+            self.settle();
+            self.engine.picture(&self.camera).unwrap();
+        }
         self.leg(300);
         self.differences_from_fresh();
         self.tally = Tally::default();
