@@ -71,4 +71,16 @@ constants! {
     FADE_SHIFT = 8;
     /// Where the mesh's slot starts in a `DrawItem`, above a bit for the cap of each facing.
     ITEM_SLOT_SHIFT = FACINGS;
+    /// A texel of an appearance map starts with its slopes along x and z, of this many bits each.
+    TEXEL_SLOPE_BITS = 7;
+    /// Where a texel's roughness starts.
+    TEXEL_ROUGHNESS_SHIFT = 2 * TEXEL_SLOPE_BITS;
+    /// The largest code of a roughness.
+    TEXEL_ROUGHEST = 15;
+    /// Where a texel has the quarters that its second material covers, in 2 bits.
+    TEXEL_QUARTERS_SHIFT = TEXEL_ROUGHNESS_SHIFT + 4;
+    /// Where a texel's material starts. Two materials have half of the remaining bits each.
+    TEXEL_MATERIAL_SHIFT = TEXEL_QUARTERS_SHIFT + 2;
+    /// The bits of each of a texel's two materials.
+    TEXEL_PAIR_BITS = (32 - TEXEL_MATERIAL_SHIFT) / 2;
 }

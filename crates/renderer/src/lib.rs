@@ -38,7 +38,7 @@ pub use lighting::{LightSettings, STILL_FRAMES};
 pub use picture::{Capture, Picture};
 pub use ray_march::NodeTree;
 pub use renderer::Renderer;
-pub use scene::{FrameLists, LevelUsage, MeshStore, Reservation};
+pub use scene::{FrameLists, LevelUsage, MeshStore, NodePart, Reservation};
 pub use settings::{DrawSettings, PipelineKey, Sampling, View};
 pub use surfaces::{PixelCounts, SurfaceSettings};
 pub use visibility::{Calls, Counts};

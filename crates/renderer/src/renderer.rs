@@ -14,7 +14,7 @@ use farfield_view::Camera;
 use crate::air::Sky;
 use crate::lighting::{Lighting, LightingPipelines, Taa};
 use crate::shared::{Context, Descriptors, FrameInputs, common_uniforms};
-use crate::surfaces::{self, Debris, DepthTiles, GBuffer, LevelHistogram, Materials};
+use crate::surfaces::{self, Debris, DepthTiles, GBuffer, LevelHistogram, Materials, appearance};
 use crate::visibility::{self, Visibility};
 use crate::{Calls, Capture, Counts, DrawSettings, FrameLists, PipelineKey, View};
 
@@ -38,6 +38,7 @@ pub struct Renderer {
 /// The stages' pipelines, which are made again when the key or the shaders change.
 struct Pipelines {
     fade: Pipeline,
+    appearance: Pipeline,
     depth_tiles: Pipeline,
     debris: Pipeline,
     sky: Pipeline,
@@ -50,6 +51,7 @@ impl Pipelines {
     fn new(layout: &Layout, view: View, light_shader: Shader) -> Result<Self> {
         Ok(Self {
             fade: surfaces::fade_pipeline(layout)?,
+            appearance: appearance::pipeline(layout)?,
             depth_tiles: DepthTiles::pipeline(layout)?,
             debris: Debris::pipeline(layout, view)?,
             sky: Sky::pipeline(layout)?,
@@ -79,6 +81,7 @@ impl Renderer {
         // Each stage adds its part to the frame's uniforms.
         self.materials.upload(recorder);
         surfaces::prepare(&mut inputs, &self.materials);
+        appearance::prepare(&mut inputs);
         Sky::prepare(&mut inputs);
         Lighting::prepare(&mut inputs);
         self.taa.prepare(recorder, &mut inputs)?;
@@ -105,6 +108,7 @@ impl Renderer {
         }
         self.sky.record(recorder, &frame, &pipelines.sky);
         self.visibility.draw_translucents(recorder, &frame);
+        appearance::record(recorder, &frame, &pipelines.appearance);
         self.visibility.draw_shadows(recorder, &frame);
         let (shadows, picture) = (self.visibility.shadow_image(), &self.taa.picture);
         self.lighting.record(recorder, &frame, &pipelines.lighting, shadows, picture);

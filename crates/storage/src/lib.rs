@@ -4,6 +4,7 @@
 //! wide. A [`VoxelSource`] gives any node as a [`Chunk`] of cells and the [`Apron`] around it.
 #![forbid(unsafe_code)]
 
+mod appearance;
 mod apron;
 mod chunk;
 mod columns;
@@ -24,6 +25,7 @@ mod stand_ins;
 mod text;
 mod tiled;
 
+pub use appearance::{AppearanceMap, Cover, Texel};
 pub use apron::Apron;
 pub use chunk::{Cells, Chunk};
 pub use columns::{Brush, ColumnPainter};

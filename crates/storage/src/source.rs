@@ -6,7 +6,8 @@ use std::sync::Arc;
 use glam::{DVec3, IVec3};
 
 use crate::{
-    Apron, BlockBox, CellPos, Chunk, Class, Downsample, MaterialId, MaterialTable, NodeKey,
+    AppearanceMap, Apron, BlockBox, CellPos, Chunk, Class, Downsample, MaterialId, MaterialTable,
+    NodeKey,
 };
 
 /// A chunk and the shell around it: a mesher's whole input.
@@ -85,6 +86,12 @@ pub trait VoxelSource: Send + Sync {
     /// A node's exact cells, whatever its [`Fill`]. The apron agrees with the neighbours' chunks,
     /// except that it may be anything around a chunk of air.
     fn node(&self, key: NodeKey) -> Node;
+
+    /// A coarse node, with a map of what the blocks of its ground look like if the source knows that.
+    /// Ground without a map is lit by its cells' faces, and is smoothed on screen.
+    fn mapped_node(&self, key: NodeKey) -> (Node, Option<AppearanceMap>) {
+        (self.node(key), None)
+    }
 
     /// A coarse node's geometric error: how far, in blocks, its visible surface may lie from that
     /// of any finer level. A LOD metric can keep a node coarse where this is small. The width of a

@@ -1,7 +1,7 @@
 //! What the ground is covered with, by height, steepness and climate.
 
 use crate::blocks::Block;
-use crate::field::fill;
+use crate::field::{Field, fill};
 use crate::floats::{min, ramp};
 use crate::noise::{Fractal, Stream};
 use crate::relief::Relief;
@@ -23,25 +23,39 @@ pub(crate) const TREE_LIMIT: f32 = 1700.0;
 /// All lower ground is silt, whatever the climate.
 const SILT_LIMIT: f32 = -14.0;
 
-/// The top block of each cell of the relief's window. Forests are given as their floor.
-pub(crate) fn cover(seed: u64, relief: &Relief) -> Vec<Block> {
-    let window = relief.height.window;
-    let Relief { height, steepness, ribs, .. } = relief;
-    let mut blocks = vec![Block::Silt; window.side * window.side];
-    if height.values[0] < SILT_LIMIT && height.range(0)[1] < SILT_LIMIT {
-        return blocks;
+/// The noise that decides the cover, beside the relief.
+pub(crate) struct Climate {
+    pub(crate) moisture: Field,
+    pub(crate) woods: Field,
+}
+
+impl Climate {
+    /// The climate of a relief's window, unless all of it is silt.
+    pub(crate) fn of(seed: u64, Relief { height, .. }: &Relief) -> Option<Self> {
+        (height.values[0] >= SILT_LIMIT || height.range(0)[1] >= SILT_LIMIT).then(|| {
+            let [moisture, woods] =
+                [MOISTURE, WOODS].map(|noise| noise.sample(seed, height.window));
+            Self { moisture, woods }
+        })
     }
-    let [moisture, woods] = [MOISTURE, WOODS].map(|noise| noise.sample(seed, window));
-    fill!(blocks, |height, steepness, ribs, moisture, woods| {
-        choose(height, steepness, ribs, moisture, woods)
-    });
+}
+
+/// The top block of each cell of the relief's window. Forests are given as their floor.
+pub(crate) fn cover(relief: &Relief, climate: Option<&Climate>) -> Vec<Block> {
+    let Relief { height, steepness, ribs, .. } = relief;
+    let mut blocks = vec![Block::Silt; height.values.len()];
+    if let Some(Climate { moisture, woods }) = climate {
+        fill!(blocks, |height, steepness, ribs, moisture, woods| {
+            choose(height, steepness, ribs, moisture, woods)
+        });
+    }
     blocks
 }
 
 /// Chooses one cell's cover. Later rules override earlier ones. There are no branches, so that the
 /// caller's loop vectorises.
 #[inline(always)]
-fn choose(height: f32, steepness: f32, ribs: f32, moisture: f32, woods: f32) -> Block {
+pub(crate) fn choose(height: f32, steepness: f32, ribs: f32, moisture: f32, woods: f32) -> Block {
     let mut top = Block::Steppe;
     let mut lay = |block, is_here| top = std::hint::select_unpredictable(is_here, block, top);
     // The effective altitude, adjusted for the local climate.

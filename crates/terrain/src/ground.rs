@@ -9,8 +9,9 @@ use farfield_simd::{one_at_a_time, vectorised};
 use farfield_storage::{EDGE, NodeKey, Surface};
 use glam::I64Vec2;
 
+use crate::appearance::Looks;
 use crate::blocks::Block;
-use crate::cover::{TREE_LIMIT, cover};
+use crate::cover::{Climate, TREE_LIMIT, cover};
 use crate::field::fill;
 use crate::floats::floor;
 use crate::paint::Strata;
@@ -47,6 +48,8 @@ pub(crate) struct Ground {
     /// as an index into [`Surface::DEPTHS`]. A cell of water may be much deeper than that.
     pub(crate) sea_depths: Option<Box<[[u32; EDGE]; EDGE]>>,
     strata: OnceCell<Box<Strata>>,
+    /// Only coarse ground with some land or shallows has looks.
+    pub(crate) looks: Option<Looks>,
 }
 
 impl Ground {
@@ -64,16 +67,18 @@ impl Ground {
         let (height, per_block) = (&relief.height, 1.0 / window.cell_blocks());
         let mut tops = vec![0; window.side * window.side];
         fill!(tops, |height| top(height * per_block));
+        let climate = Climate::of(seed, &relief);
         let mut ground = Self {
             window,
             tops,
-            cover: cover(seed, &relief),
+            cover: cover(&relief, climate.as_ref()),
             trees: Vec::new(),
             tunnels: None,
             span_blocks: [0.0; 2],
             cells: [0; 2],
             sea_depths: None,
             strata: OnceCell::new(),
+            looks: None,
         };
         if window.level > 0 && vectorised!(ground.tops.iter().fold(0, |all, top| all | top)) < 0 {
             ground.sea_depths = Some(ground.depths_of(&height.values));
@@ -94,6 +99,7 @@ impl Ground {
         ground.cells = [low, high + tree_cells];
         ground.span_blocks =
             if window.level == 0 { ground.exact_span() } else { span_with_finer(&relief) };
+        ground.looks = climate.filter(|_| window.level > 0).map(|it| Looks::new(relief, it));
         ground
     }
 

@@ -8,6 +8,7 @@
 //! `palette`, and share `fractal` noise, the `strata` of rock and the trees of a `grove`.
 #![forbid(unsafe_code)]
 
+mod appearance;
 mod blocks;
 mod builtin;
 mod canvas;

@@ -60,7 +60,7 @@ pub(crate) struct Relief {
     pub(crate) steepness: Field,
     /// Positive on ridges and negative in the beds of gullies, about ±0.3 in mountains.
     pub(crate) ribs: Field,
-    ruggedness: Field,
+    pub(crate) ruggedness: Field,
     /// How far gully beds and ridges may overshoot this level's samples at finer levels.
     creases: [f32; 2],
     /// Kept only by a relief that will be refined. Otherwise these buffers are freed at once, and

@@ -1,8 +1,11 @@
 //! Endless generated land and sea, as a source of nodes.
 
-use farfield_storage::{BlockBox, Class, Fill, MaterialTable, Node, NodeKey, VoxelSource};
+use farfield_storage::{
+    AppearanceMap, BlockBox, Class, Fill, MaterialTable, Node, NodeKey, VoxelSource,
+};
 use glam::DVec3;
 
+use crate::appearance;
 use crate::blocks::Block;
 use crate::ground::Ground;
 use crate::paint::paint;
@@ -76,6 +79,12 @@ impl VoxelSource for Terrain {
             }
             _ => paint(self.seed, &Ground::of(self.seed, key), key, &self.materials),
         }
+    }
+
+    fn mapped_node(&self, key: NodeKey) -> (Node, Option<AppearanceMap>) {
+        let is_mixed = self.natural_fill(key) == Fill::Mixed;
+        let map = is_mixed.then(|| appearance::map(&Ground::of(self.seed, key), key));
+        (self.node(key), map.flatten())
     }
 
     fn deviation_blocks(&self, key: NodeKey) -> f64 {

@@ -3,6 +3,7 @@
 //! Leaves keep their inner faces, so a crown is a few boxes, whose faces merge well.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
 use farfield_simd::vectorised;
 use farfield_storage::{Brush, ColumnPainter, EDGE};
@@ -95,6 +96,14 @@ impl Tree {
     /// The y of the first block above the tree, at full detail.
     pub(crate) fn top(&self) -> i32 {
         self.foot + self.trunk_blocks + self.crown_blocks()
+    }
+
+    /// The node's columns of `level` that the crown may cover, along x and z.
+    pub(crate) fn footprint(&self, level: u8) -> [Range<usize>; 2] {
+        let cells =
+            |blocks: i64| ((blocks + (1 << level >> 1)) >> level).clamp(0, EDGE as i64) as usize;
+        let reach = self.crown[0].0;
+        [0, 1].map(|n| cells(self.root[n] - reach[n])..cells(self.root[n] + reach[n] + 1))
     }
 
     fn crown_blocks(&self) -> i32 {

@@ -4,7 +4,7 @@ use farfield_profile::zone;
 use glam::{DVec2, DVec3, I64Vec2};
 
 use crate::blocks::Block;
-use crate::cover::cover;
+use crate::cover::{Climate, cover};
 use crate::hash::hash;
 use crate::relief::Relief;
 use crate::window::Window;
@@ -31,7 +31,11 @@ impl Map {
         let window =
             Window::around(level, (block >> level) - radius_cells, 2 * radius_cells as usize + 1);
         let relief = Relief::sample(seed, window);
-        Self { window, heights: relief.height.values.to_vec(), cover: cover(seed, &relief) }
+        Self {
+            window,
+            heights: relief.height.values.to_vec(),
+            cover: cover(&relief, Climate::of(seed, &relief).as_ref()),
+        }
     }
 
     /// The height of the land or the water.

@@ -2,8 +2,8 @@
 
 use farfield_profile::zone;
 use farfield_storage::{
-    Apron, BlockBox, CellPos, Chunk, Downsample, Fill, MaterialTable, Node, NodeKey, SourceError,
-    VoxelSource,
+    AppearanceMap, Apron, BlockBox, CellPos, Chunk, Downsample, Fill, MaterialTable, Node, NodeKey,
+    SourceError, VoxelSource,
 };
 use glam::{DVec3, IVec3};
 
@@ -33,29 +33,9 @@ impl Edited {
     }
 }
 
-impl VoxelSource for Edited {
-    fn materials(&self) -> &MaterialTable {
-        &self.base.materials
-    }
-
-    fn bounds(&self) -> Option<BlockBox> {
-        self.base.source.bounds().map(|bounds| bounds.union(self.reach))
-    }
-
-    fn fill(&self, key: NodeKey) -> Fill {
-        match self.base.source.fill(key) {
-            Fill::Air if self.patch(key).is_some() => Fill::Mixed,
-            Fill::Solid | Fill::Submerged if self.is_touched(key) => Fill::Mixed,
-            fill => fill,
-        }
-    }
-
-    fn is_air(&self, key: NodeKey) -> bool {
-        self.patch(key).is_none() && self.base.source.is_air(key)
-    }
-
-    fn node(&self, key: NodeKey) -> Node {
-        let Node { mut chunk, mut apron } = self.base.source.node(key);
+impl Edited {
+    /// Lays the edits over a node of the base.
+    fn with_edits(&self, key: NodeKey, Node { mut chunk, mut apron }: Node) -> Node {
         if !self.is_touched(key) {
             return Node { chunk, apron };
         }
@@ -79,6 +59,40 @@ impl VoxelSource for Edited {
             None => apron.class(cell),
         });
         Node { chunk, apron }
+    }
+}
+
+impl VoxelSource for Edited {
+    fn materials(&self) -> &MaterialTable {
+        &self.base.materials
+    }
+
+    fn bounds(&self) -> Option<BlockBox> {
+        self.base.source.bounds().map(|bounds| bounds.union(self.reach))
+    }
+
+    fn fill(&self, key: NodeKey) -> Fill {
+        match self.base.source.fill(key) {
+            Fill::Air if self.patch(key).is_some() => Fill::Mixed,
+            Fill::Solid | Fill::Submerged if self.is_touched(key) => Fill::Mixed,
+            fill => fill,
+        }
+    }
+
+    fn is_air(&self, key: NodeKey) -> bool {
+        self.patch(key).is_none() && self.base.source.is_air(key)
+    }
+
+    fn node(&self, key: NodeKey) -> Node {
+        self.with_edits(key, self.base.source.node(key))
+    }
+
+    fn mapped_node(&self, key: NodeKey) -> (Node, Option<AppearanceMap>) {
+        let (base, mut map) = self.base.source.mapped_node(key);
+        if let (Some(map), Some(changes)) = (&mut map, self.blocks(key)) {
+            changes.erase_texels(map);
+        }
+        (self.with_edits(key, base), map)
     }
 
     fn deviation_blocks(&self, key: NodeKey) -> f64 {

@@ -3,7 +3,8 @@
 use std::sync::OnceLock;
 
 use farfield_storage::{
-    BlockBox, BlockPos, CellPos, Cells, Chunk, EDGE, MaterialId, MaterialTable, NodeKey, Plane,
+    AppearanceMap, BlockBox, BlockPos, CellPos, Cells, Chunk, EDGE, MaterialId, MaterialTable,
+    NodeKey, Plane, Texel,
 };
 
 /// The cells of one node that differ from the source's.
@@ -42,6 +43,16 @@ impl ChangedCells {
             (0..32).filter(move |x| row >> x & 1 == 1).map(move |x| CellPos::new(x, n / 32, n % 32))
         })
         .map(move |cell| (cell, cells[cell]))
+    }
+
+    /// Removes the texels of the changed columns, and of those beside them, whose sides may now be bare.
+    pub(crate) fn erase_texels(&self, map: &mut AppearanceMap) {
+        for z in 0..EDGE {
+            let near = z.saturating_sub(1)..(z + 2).min(EDGE);
+            let rows = self.changed.0.iter().flat_map(|slice| &slice[near.clone()]);
+            let columns = rows.fold(0, |columns, row| columns | row | row << 1 | row >> 1);
+            (0..EDGE).filter(|x| columns >> x & 1 == 1).for_each(|x| map.0[z][x] = Texel::NONE);
+        }
     }
 
     /// The source's chunk of `level`, with these changes.

@@ -3,6 +3,7 @@
 
 #include "ray_march/march.glsl"
 #include "lighting/gbuffer.glsl"
+#include "surfaces/appearance.glsl"
 #include "surfaces/dither.glsl"
 
 // The ray starts this share of the way back to the eye, which the eye's ray found to be empty.
@@ -12,11 +13,12 @@ void main() {
     ivec2 pixel = own_pixel();
     if (any(greaterThanEqual(pixel, frame.size))) return;
     Surface surface = solid_at(pixel);
-    bool may_be_lit = surface.depth > 0.0 && dot(normal_of(surface.facing), frame.sun) > 0.0;
+    Appearance look = appearance_of(surface);
+    bool may_be_lit = surface.depth > 0.0 && (has_texel(look) || dot(normal_of(surface.facing), frame.sun) > 0.0);
     if (!may_be_lit || length(surface.position) >= frame.shadow_blocks) return;
     if (push.is_first == 0 && push.hits.at[pixel_index(pixel)].x == 0) return;
 
-    start_ray(surface.position * (1.0 - BACK_OFF), frame.sun, 1e30, fade_threshold(uvec2(pixel)));
+    start_ray(shadow_receiver(surface, look) - surface.position * BACK_OFF, frame.sun, 1e30, fade_threshold(uvec2(pixel)));
     start_cursor();
     // The cell that the ray starts in does not shade it, as where the eye sees into a block of leaves.
     bool is_shaded = false;

@@ -16,6 +16,11 @@ vec3 shoulder(vec3 light) {
     return mix(light, 1.0 - (1.0 - KNEE) * exp((KNEE - light) / (1.0 - KNEE)), step(KNEE, light));
 }
 
+// The inverse of `shoulder`.
+vec3 before_shoulder(vec3 colour) {
+    return mix(colour, KNEE - (1.0 - KNEE) * log(max(1.0 - colour, 1e-5) / (1.0 - KNEE)), step(KNEE, colour));
+}
+
 // A well-mixed hash (the finaliser of MurmurHash3).
 uint scramble(uint bits) {
     bits = (bits ^ bits >> 16) * 0x85ebca6bu;

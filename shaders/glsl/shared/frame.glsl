@@ -1,5 +1,7 @@
 // The camera and the settings of a frame. "Position" always means relative to the eye, in blocks.
 
+#include "shared/appearance_table.glsl"
+
 struct MaterialRecord { MaterialRecord_MEMBERS };
 
 layout(buffer_reference, std430) readonly buffer Materials { MaterialRecord at[]; };

@@ -1,5 +1,7 @@
 // Node records and their packed meshes. The mesher's packed.rs describes the format.
 
+#include "shared/appearance_table.glsl"
+
 layout(buffer_reference, std430, buffer_reference_align = 4) buffer Words { uint at[]; };
 
 struct NodeRecord { NodeRecord_MEMBERS };

@@ -78,12 +78,12 @@ shared! {
         altitude_km: f32,
         /// A `TECHNIQUE_` bit for each technique that is switched off.
         techniques_off: u32,
-        /// Padding to the alignment of the cascades.
-        unused: u32,
+        /// The size of `appearances`, or 0 if the frame uses no appearance maps.
+        appearance_entries: u32,
         /// Four words for each pixel, for a light shader that finds its shadows in a buffer.
         shadow_words: A => PixelWords,
-        /// More padding.
-        also_unused: [u32; 2],
+        /// The hash table of the drawn nodes' appearance maps.
+        appearances: A => AppearanceTable,
         /// The shadow cascades.
         cascades: [Cascade; MAX_CASCADES as usize] as "Cascade[MAX_CASCADES]",
     }

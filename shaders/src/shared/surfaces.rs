@@ -18,6 +18,36 @@ shared! {
         counts: [u32; farfield_layout::GROUPS as usize / 2] as "uint[GROUPS / 2]",
         /// Where the parts of the packed mesh lie.
         format: u32,
+        /// The packed appearance map.
+        appearance: A => MapWords,
+        /// Whether the node has an appearance map.
+        has_appearance: u32,
+        /// Padding to the struct's alignment.
+        unused: u32,
+    }
+
+    /// An entry of the hash table that finds a drawn node's appearance map.
+    struct AppearanceEntry<A> {
+        /// The packed map.
+        map: A => MapWords,
+        /// A hash of the node's key, or 0 in an empty entry.
+        fingerprint: u32,
+        /// Padding to the struct's alignment.
+        unused: u32,
+    }
+
+    /// The push constants that enter the drawn nodes in the table of [`AppearanceEntry`].
+    struct AppearancePush<A> {
+        /// The table of [`NodeRecord`].
+        nodes: A => Nodes,
+        /// The draw list.
+        items: A => Words,
+        /// The hash table, which must be all zeros.
+        table: A => AppearanceTable,
+        /// The number of items.
+        count: u32,
+        /// The number of entries.
+        entries: u32,
     }
 
     /// How a material looks.

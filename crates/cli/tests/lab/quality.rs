@@ -46,7 +46,9 @@ fn the_truth_is_what_render_makes_of_it_whatever_the_runs_techniques() {
     expect(
         0,
         here,
-        &format!("render sphere {scene} --draw ray-march --lod-pixels 0 --off smoothing --samples 16 -o a.png"),
+        &format!(
+            "render sphere {scene} --draw ray-march --lod-pixels 0 --off smoothing --samples 16 -o a.png"
+        ),
     );
     let reference = here.join("out").join(run["quality"]["reference"].as_str().unwrap());
     assert!(fs::read(reference).unwrap() == fs::read(here.join("a.png")).unwrap());

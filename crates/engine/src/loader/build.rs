@@ -67,12 +67,15 @@ impl Build {
             let zone = zone!("make node");
             zone.tag(key);
             let (fill, bounds) = (source.fill(key), BlockBox::default());
-            let mut made = BuiltNode { key, fill, bounds, payload: Payload::Nothing, slot: None };
+            let mut made = BuiltNode { key, fill, bounds, payload: Payload::default(), slot: None };
             if matches!(fill, Fill::Solid | Fill::Mixed) {
-                let node = source.node(key);
+                let (node, map) = match plan.format.has_appearance && key.level > 0 {
+                    true => source.mapped_node(key),
+                    false => (source.node(key), None),
+                };
                 made.bounds = node.chunk.occupancy(key).1;
                 let generated = Instant::now();
-                made.payload = plan.format.make(&node, key.level, scratch);
+                made.payload = plan.format.make(&node, map, key.level, scratch);
                 meshing += generated.elapsed();
             }
             if fill == Fill::Mixed && key.level > 0 && plan.measures_deviation {

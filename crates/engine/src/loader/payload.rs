@@ -1,7 +1,7 @@
 //! What a resident node holds, and how that gets into GPU memory.
 //!
-//! A payload is a mesh of quads, made on a worker or in compute, or else the ray marcher's tree. The
-//! rest of the loader treats payloads as opaque.
+//! A payload is a mesh of quads, made on a worker or in compute, or else the ray marcher's tree. A
+//! coarse node may also have an appearance map. The rest of the loader treats payloads as opaque.
 
 use std::sync::Arc;
 use std::task::Poll;
@@ -10,85 +10,111 @@ use farfield_gpu::{Gpu, Recorder};
 use farfield_jobs::Scratch;
 use farfield_mesher::{MeshOptions, PackedMesh};
 use farfield_mesher_compute::{ComputeMesher, Job, PackedNode};
-use farfield_renderer::{MeshStore, NodeTree, Reservation};
-use farfield_storage::{BlockBox, Node, NodeKey};
+use farfield_renderer::{MeshStore, NodePart, NodeTree, Reservation};
+use farfield_storage::{AppearanceMap, BlockBox, Node, NodeKey};
 use farfield_stream::MeshSlot;
+use farfield_view::Technique;
 
 use super::memory::MemoryPlan;
 use crate::{Error, MesherChoice, Settings};
 
 /// The settings that decide a node's payload. When they change, every resident node is renewed.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum PayloadFormat {
-    Mesh {
-        options: MeshOptions,
-        /// The coarsest level that has ambient occlusion.
-        ao_level: u32,
-        is_in_compute: bool,
-    },
-    Tree,
+pub(crate) struct PayloadFormat {
+    /// `None` for a tree.
+    mesh: Option<MeshFormat>,
+    pub(super) has_appearance: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct MeshFormat {
+    options: MeshOptions,
+    /// The coarsest level that has ambient occlusion.
+    ao_level: u32,
+    is_in_compute: bool,
 }
 
 impl PayloadFormat {
     pub(super) fn new(settings: &Settings) -> Self {
-        if !settings.draw.draws_quads() {
-            return Self::Tree;
-        }
         let mut options = settings.mesher.options(settings.off);
         options.caps = true;
         let is_in_compute = settings.mesher == MesherChoice::Compute;
-        Self::Mesh { options, ao_level: settings.ao_level, is_in_compute }
+        let mesh = MeshFormat { options, ao_level: settings.ao_level, is_in_compute };
+        Self {
+            mesh: settings.draw.draws_quads().then_some(mesh),
+            has_appearance: settings.uses(Technique::Smoothing),
+        }
     }
 
     /// Whether payloads of `other` can still be drawn once this format is in use.
     pub(crate) fn can_draw(self, other: Self) -> bool {
-        (self == Self::Tree) == (other == Self::Tree)
+        self.mesh.is_some() == other.mesh.is_some()
     }
 
     /// The format that gives the same bytes without help from the GPU.
-    pub(super) fn on_cpu(mut self) -> Self {
-        if let Self::Mesh { is_in_compute, .. } = &mut self {
-            *is_in_compute = false;
-        }
-        self
+    pub(super) fn on_cpu(self) -> Self {
+        Self { mesh: self.mesh.map(|mesh| MeshFormat { is_in_compute: false, ..mesh }), ..self }
     }
 
-    pub(super) fn make(self, node: &Node, level: u8, scratch: &mut Scratch) -> Payload {
-        let Self::Mesh { mut options, ao_level, is_in_compute } = self else {
-            return Payload::Tree { tree: NodeTree::new(node, scratch), staged_words: 0 };
+    pub(super) fn make(
+        self,
+        node: &Node,
+        map: Option<AppearanceMap>,
+        level: u8,
+        scratch: &mut Scratch,
+    ) -> Payload {
+        let geometry = match self.mesh {
+            None => Geometry::Tree(NodeTree::new(node, scratch)),
+            Some(MeshFormat { mut options, ao_level, is_in_compute }) => {
+                options.ao &= u32::from(level) <= ao_level;
+                match is_in_compute {
+                    true => Geometry::Cells(PackedNode::new(node, options)),
+                    false => Geometry::Mesh(options.mesh_and_pack(node, scratch)),
+                }
+            }
         };
-        options.ao &= u32::from(level) <= ao_level;
-        if is_in_compute {
-            Payload::Cells(PackedNode::new(node, options))
-        } else {
-            Payload::Mesh { mesh: options.mesh_and_pack(node, scratch), staged_words: 0 }
-        }
+        let appearance = map.map(|map| map.packed()).unwrap_or_default();
+        Payload { geometry, appearance, staged_words: [0; 2] }
     }
 }
 
 /// The part of a node's payload that has yet to reach the arena.
 #[derive(Default)]
-pub(super) enum Payload {
+pub(super) struct Payload {
+    geometry: Geometry,
+    appearance: Box<[u32]>,
+    /// How much of each of the two has been staged.
+    staged_words: [usize; 2],
+}
+
+#[derive(Default)]
+enum Geometry {
     #[default]
     Nothing,
     /// A mesh that a worker made.
-    Mesh { mesh: PackedMesh, staged_words: usize },
+    Mesh(PackedMesh),
     /// A tree that a worker made.
-    Tree { tree: NodeTree, staged_words: usize },
+    Tree(NodeTree),
     /// Cells that wait for the compute mesher.
     Cells(PackedNode),
     /// Cells whose quads the compute mesher is counting.
     Counting(Job),
 }
 
+impl Geometry {
+    /// The words that a worker made for the arena.
+    fn words(&self) -> &[u32] {
+        match self {
+            Self::Mesh(PackedMesh { words, .. }) | Self::Tree(NodeTree { words, .. }) => words,
+            _ => &[],
+        }
+    }
+}
+
 impl Payload {
     pub(super) fn heap_bytes(&self) -> u64 {
-        match self {
-            Self::Mesh { mesh, .. } => size_of_val(&*mesh.words) as u64,
-            Self::Tree { tree, .. } => size_of_val(&*tree.words) as u64,
-            Self::Cells(cells) => cells.bytes(),
-            Self::Nothing | Self::Counting(_) => 0,
-        }
+        let cells = if let Geometry::Cells(cells) = &self.geometry { cells.bytes() } else { 0 };
+        cells + (size_of_val(self.geometry.words()) + size_of_val(&*self.appearance)) as u64
     }
 }
 
@@ -136,16 +162,16 @@ impl PayloadStore {
     pub(super) fn start<'a>(&mut self, payloads: impl Iterator<Item = &'a mut Payload>) -> bool {
         let Some(compute) = &mut self.compute else { return true };
         let payloads = Vec::from_iter(payloads);
-        let waiting = payloads.iter().filter_map(|payload| match payload {
-            Payload::Cells(cells) => Some(cells),
+        let waiting = payloads.iter().filter_map(|payload| match &payload.geometry {
+            Geometry::Cells(cells) => Some(cells),
             _ => None,
         });
         if !compute.has_room(&Vec::from_iter(waiting)) {
             return false;
         }
         for payload in payloads {
-            if let Payload::Cells(cells) = payload {
-                *payload = Payload::Counting(compute.submit(cells));
+            if let Geometry::Cells(cells) = &payload.geometry {
+                payload.geometry = Geometry::Counting(compute.submit(cells));
             }
         }
         true
@@ -158,37 +184,41 @@ impl PayloadStore {
         key: NodeKey,
         bounds: BlockBox,
     ) -> Poll<Option<Reservation>> {
-        let size = match (payload, &self.compute) {
-            (Payload::Nothing, _) => return Poll::Ready(None),
-            (Payload::Tree { tree, .. }, _) => {
-                let reservation =
-                    (tree.classes != 0).then(|| Reservation::of_tree(key, bounds, tree));
-                return Poll::Ready(reservation);
+        let mapped = |geometry: Reservation| geometry.with_appearance(&payload.appearance);
+        let size = match (&payload.geometry, &self.compute) {
+            (Geometry::Nothing, _) => return Poll::Ready(None),
+            (Geometry::Tree(tree), _) => {
+                let tree = (tree.classes != 0).then(|| Reservation::of_tree(key, bounds, tree));
+                return Poll::Ready(tree.map(mapped));
             }
-            (Payload::Mesh { mesh, .. }, _) => Some((mesh.counts, mesh.format)),
-            (Payload::Counting(job), Some(compute)) => {
+            (Geometry::Mesh(mesh), _) => Some((mesh.counts, mesh.format)),
+            (Geometry::Counting(job), Some(compute)) => {
                 compute.counts(job).zip(compute.stored_format(job))
             }
             _ => None,
         };
         let Some((counts, format)) = size else { return Poll::Pending };
-        Poll::Ready((counts.total() > 0).then(|| Reservation::new(key, bounds, counts, format)))
+        let mesh = (counts.total() > 0).then(|| Reservation::new(key, bounds, counts, format));
+        Poll::Ready(mesh.map(mapped))
     }
 
     /// Writes as much of a payload to its slot as this submission's upload cap allows, and returns
     /// whether all of it is there. A payload with no slot is discarded.
     pub(super) fn write(&mut self, payload: &mut Payload, slot: Option<MeshSlot>) -> bool {
-        if let Payload::Mesh { mesh: PackedMesh { words, .. }, staged_words }
-        | Payload::Tree { tree: NodeTree { words, .. }, staged_words } = &mut *payload
-            && let Some(slot) = slot
-        {
-            *staged_words += self.meshes.write(slot, words, *staged_words);
-            if *staged_words < words.len() {
-                return false;
+        if let Some(slot) = slot {
+            let parts = [
+                (NodePart::Geometry, payload.geometry.words()),
+                (NodePart::Appearance, &payload.appearance),
+            ];
+            for ((part, words), staged) in parts.into_iter().zip(&mut payload.staged_words) {
+                *staged += self.meshes.write(slot, part, words, *staged);
+                if *staged < words.len() {
+                    return false;
+                }
             }
         }
-        if let (Payload::Counting(job), Some(compute)) =
-            (std::mem::take(payload), &mut self.compute)
+        if let (Geometry::Counting(job), Some(compute)) =
+            (std::mem::take(payload).geometry, &mut self.compute)
         {
             match slot {
                 Some(slot) => compute.store(job, self.meshes.address_of(slot)),

@@ -8,5 +8,5 @@ mod tables;
 pub use lists::FrameLists;
 pub(crate) use lists::ListVersion;
 pub use reservation::Reservation;
-pub use store::{LevelUsage, MeshStore};
+pub use store::{LevelUsage, MeshStore, NodePart};
 pub(crate) use tables::Batch;

@@ -32,6 +32,8 @@ pub(crate) struct Summary {
     pub(crate) clusters: u32,
     /// The [`NodeTree::classes`] of a tree, or 0 for a mesh of quads.
     pub(crate) tree_classes: u8,
+    /// Where the appearance map starts, after the geometry, or 0 if there is none.
+    pub(crate) appearance_at_bytes: u32,
 }
 
 impl Reservation {
@@ -48,6 +50,7 @@ impl Reservation {
             commands: most_commands(&counts),
             clusters: format.clusters(),
             tree_classes: 0,
+            appearance_at_bytes: 0,
         };
         Self { summary, counts, format, bytes: format.bytes() }
     }
@@ -59,13 +62,23 @@ impl Reservation {
         Self { summary, bytes: size_of_val(&*tree.words) as u64, ..empty }
     }
 
+    /// Adds room for the words of a packed appearance map, if there are any.
+    #[must_use]
+    pub fn with_appearance(mut self, words: &[u32]) -> Self {
+        if !words.is_empty() {
+            self.summary.appearance_at_bytes = self.bytes as u32;
+            self.bytes += size_of_val(words) as u64;
+        }
+        self
+    }
+
     /// The mesh's size in the arena.
     pub fn bytes(&self) -> u64 {
         self.bytes
     }
 
     pub(crate) fn record(&self, address: Address) -> NodeRecord<Address> {
-        let Summary { key, cells, .. } = self.summary;
+        let Summary { key, cells, appearance_at_bytes, .. } = self.summary;
         NodeRecord {
             origin: key.origin().0.as_ivec3().into(),
             level: key.level.into(),
@@ -75,6 +88,9 @@ impl Reservation {
             visible: NODE_WHOLE,
             counts: bytemuck::cast(self.counts.0),
             format: self.format.bits(),
+            appearance: address.offset(appearance_at_bytes.into()),
+            has_appearance: (appearance_at_bytes > 0).into(),
+            unused: 0,
         }
     }
 }

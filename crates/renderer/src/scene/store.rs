@@ -37,6 +37,15 @@ pub struct LevelUsage {
     pub bytes: u64,
 }
 
+/// One of the two things that a slot holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NodePart {
+    /// A packed mesh, or a tree.
+    Geometry,
+    /// A packed appearance map.
+    Appearance,
+}
+
 struct Resident {
     range: ArenaRange,
     mesh: Summary,
@@ -167,13 +176,16 @@ impl MeshStore {
         slot
     }
 
-    /// Stages a packed mesh's `words` from index `first` on, as far as this submission has room.
+    /// Stages the `words` of a node's `part` from index `first` on, as far as this submission has room.
     /// Returns how many words it staged.
-    pub fn write(&mut self, slot: MeshSlot, words: &[u32], first: usize) -> usize {
+    pub fn write(&mut self, slot: MeshSlot, part: NodePart, words: &[u32], first: usize) -> usize {
         let count = (words.len() - first).min(self.staging_room_bytes() as usize / 4);
         if count > 0 {
-            let range = &self.slots[slot.0 as usize].as_ref().expect("the slot is reserved").range;
-            self.arena.write(&mut self.staging, range, 4 * first as u64, &words[first..][..count]);
+            let Resident { range, mesh } =
+                self.slots[slot.0 as usize].as_ref().expect("the slot is reserved");
+            let start = if part == NodePart::Appearance { mesh.appearance_at_bytes } else { 0 };
+            let offset = u64::from(start) + 4 * first as u64;
+            self.arena.write(&mut self.staging, range, offset, &words[first..][..count]);
         }
         count
     }

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use farfield_gpu::{Budget, Buffer, DeferredBuffer, FRAMES_IN_FLIGHT, Gpu, Memory, Result, vk};
 use farfield_mesher::Layer;
 use farfield_shaders::constants::{CULL_GROUP, MAX_WORKGROUPS};
-use farfield_shaders::shared::{Caster, Choice, NodeRecord};
+use farfield_shaders::shared::{AppearanceEntry, Caster, Choice, NodeRecord};
 use farfield_stream::{DrawItem, FadeWindow};
 
+use super::ListVersion;
 use super::reservation::Summary;
 
 /// The quads that share a pipeline, and so a multi-draw.
@@ -93,6 +94,10 @@ pub(crate) struct Tables {
     pub(crate) items: DeferredBuffer,
     /// The fade windows, once for each frame in flight.
     pub(crate) windows: DeferredBuffer,
+    /// The hash table of the drawn nodes' appearance maps, which has two entries for each slot.
+    pub(crate) appearances: DeferredBuffer,
+    /// The items that `appearances` holds.
+    pub(crate) appearances_of: Cell<Option<ListVersion>>,
     pub(crate) choices: DeferredBuffer,
     pub(crate) group_totals: DeferredBuffer,
     pub(crate) casters: DeferredBuffer,
@@ -112,6 +117,8 @@ impl Tables {
             records: Buffer::new(gpu, "node records", 0, Memory::Device)?,
             items: DeferredBuffer::new("draw list", Memory::Upload),
             windows: DeferredBuffer::new("fades", Memory::Upload),
+            appearances: DeferredBuffer::new("appearance table", Memory::Device),
+            appearances_of: Cell::new(None),
             choices: DeferredBuffer::new("culling", Memory::Device),
             group_totals: DeferredBuffer::new("culling", Memory::Device),
             casters: DeferredBuffer::new("shadow casters", Memory::Device),
@@ -138,6 +145,8 @@ impl Tables {
         let records = Buffer::charged(gpu, budget, "node records", record_bytes, Memory::Device)?;
         self.items.grow(budget, bytes(FRAMES_IN_FLIGHT * size_of::<DrawItem>()))?;
         self.windows.grow(budget, bytes(FRAMES_IN_FLIGHT * size_of::<FadeWindow>()))?;
+        self.appearances.grow(budget, bytes(2 * size_of::<AppearanceEntry>()))?;
+        self.appearances_of.set(None);
         self.choices.grow(budget, bytes(size_of::<Choice>()))?;
         self.group_totals.grow(budget, bytes(size_of::<[u32; 4]>()) / u64::from(CULL_GROUP))?;
         let casters = self.casters.grow(budget, bytes(size_of::<Caster>()))?;
@@ -155,6 +164,7 @@ impl Tables {
             self.list_versions = [None; FRAMES_IN_FLIGHT];
         }
         self.windows.make(gpu)?;
+        self.appearances.make(gpu)?;
         if !draws_quads {
             return Ok(());
         }

@@ -1,5 +1,6 @@
 //! Surfaces before they are lit: the G-buffer, materials, level cross-fades and debris.
 
+pub(crate) mod appearance;
 mod debris;
 mod depth_tiles;
 mod gbuffer;

@@ -109,12 +109,12 @@ pub(super) fn draped(colour: u8) -> MaterialId {
 pub(super) fn bed(depth_metres: f32) -> MaterialId {
     let share =
         if depth_metres < 0.0 { 1.0 + 2.0 * depth_metres } else { (depth_metres / 40.0).sqrt() };
-    MaterialId(FIRST_BED + step(share, BED_STEPS))
+    MaterialId(FIRST_BED + step(share, BED_STEPS, 0.5))
 }
 
 #[inline]
-fn step(share: f32, steps: usize) -> u16 {
-    (share.clamp(0.0, 1.0) * (steps - 1) as f32 + 0.5) as u16
+fn step(share: f32, steps: usize, dither: f32) -> u16 {
+    (share.clamp(0.0, 1.0) * (steps - 1) as f32 + dither) as u16
 }
 
 /// What the cover of a place depends on.
@@ -127,21 +127,24 @@ pub(super) struct Site {
     /// Noise within about ±1, at the scales of woods and of trees.
     pub(super) patches: f32,
     pub(super) crowns: f32,
+    /// What is added to a mixture's steps before they are rounded down.
+    pub(super) dither: f32,
 }
 
-fn mixture(belt: u16, woods: f32, rock: f32) -> MaterialId {
-    let mixture = (belt * WOODS_STEPS as u16 + step(woods, WOODS_STEPS)) * ROCK_STEPS as u16;
-    MaterialId(FIRST_LAND + mixture + step(rock, ROCK_STEPS))
+fn mixture(belt: u16, woods: f32, rock: f32, dither: f32) -> MaterialId {
+    let mixture =
+        (belt * WOODS_STEPS as u16 + step(woods, WOODS_STEPS, dither)) * ROCK_STEPS as u16;
+    MaterialId(FIRST_LAND + mixture + step(rock, ROCK_STEPS, dither))
 }
 
 /// The surface of another body than the Earth: dust, and rock on the slopes.
 pub(super) fn barren(site: Site) -> MaterialId {
-    mixture(BARREN_BELT, 0.0, 2.0 * site.slope + 0.3 * (site.patches + site.crowns))
+    mixture(BARREN_BELT, 0.0, 2.0 * site.slope + 0.3 * (site.patches + site.crowns), site.dither)
 }
 
 #[inline]
 pub(super) fn surface(site: Site, latitude: f64) -> MaterialId {
-    let Site { metres, slope, prominence, patches, crowns } = site;
+    let Site { metres, slope, prominence, patches, crowns, dither } = site;
     let degrees = latitude.abs() as f32;
     let after = LINES.iter().position(|line| line[0] > degrees).unwrap_or(LINES.len() - 1);
     let (from, to) = (LINES[after - 1], LINES[after]);
@@ -163,5 +166,5 @@ pub(super) fn surface(site: Site, latitude: f64) -> MaterialId {
     // Soil is thinner higher up.
     let bare_slope = if metres > snow { 0.65 } else { 0.72 - 0.04 * belt };
     let rock = (slope * (1.0 + 0.15 * crowns) - bare_slope) / 0.4;
-    mixture((belt as u16).min(BELTS.len() as u16 - 1), woods, rock)
+    mixture((belt as u16).min(BELTS.len() as u16 - 1), woods, rock, dither)
 }

@@ -1,20 +1,25 @@
 //! Painting a landscape's node, column by column at any level.
 
 use farfield_profile::zone;
-use farfield_storage::{ColumnPainter, Downsample, EDGE, MaterialId, Node, NodeKey, Surface};
+use farfield_storage::{
+    AppearanceMap, ColumnPainter, Cover, Downsample, EDGE, MaterialId, Node, NodeKey, Surface,
+    Texel,
+};
 use glam::DVec2;
 
 use super::cover::{self, ROCK, Site, WATER};
 use super::sampling::{SIDE, Sample, centre_blocks, highest_within, sample};
 use super::{Landscape, noise};
 use crate::heights::grid::STEPS_PER_METRE;
-use crate::heights::place::Setting;
+use crate::heights::place::{Setting, Shape};
 use crate::heights::store::{Pyramid, UNIT_SLOPE};
 
 /// Cells of surface material below the lowest that a slope exposes.
 pub(super) const SOIL_CELLS: i64 = 2;
 /// The mip whose texels a place is compared with, to tell how far it stands out.
 const SURROUNDINGS_MIP: usize = 4;
+/// Ordered dither, with which texels keep a mean colour that lies between two mixtures.
+const BAYER: [[f32; 2]; 2] = [[0.125, 0.625], [0.875, 0.375]];
 
 /// A column of cells at some level.
 #[derive(Clone, Copy)]
@@ -79,15 +84,24 @@ impl Landscape {
         Column { sample, top: top.max(floor + 1), water }
     }
 
-    /// What gives the land's material from its column and its sample.
-    fn land_cover(&self, key: NodeKey) -> impl Fn([usize; 2], Sample) -> MaterialId {
+    /// What gives the land's material from its column and its sample: that of its cells, and that of
+    /// its texel, which has finer noise.
+    fn land_cover(
+        &self,
+        key: NodeKey,
+        has_texels: bool,
+    ) -> impl Fn([usize; 2], Sample) -> [MaterialId; 2] {
         let (shape, map_blocks) = (&self.shape, self.shape.map_blocks());
         let drape =
             self.drape.as_ref().map(|it| (it, it.mip_for(key.cell_blocks() as f64 / map_blocks)));
         let metre_blocks = shape.cell_blocks.y / shape.cell_metres.y;
         let woods_blocks = (4000.0 * metre_blocks).max(4.0 * shape.cell_blocks.y);
-        let patches = noise::ripples(key, woods_blocks, 0..4);
-        let crowns = noise::ripples(key, 70.0 * metre_blocks, 8..11);
+        let noises = |fade| {
+            [(woods_blocks, 0..4), (70.0 * metre_blocks, 8..11)]
+                .map(|(longest_blocks, octaves)| noise::ripples(key, longest_blocks, octaves, fade))
+        };
+        let (in_cells, in_texels) =
+            (noises(noise::IN_CELLS), has_texels.then(|| noises(noise::IN_TEXELS)));
         // The ground around, for telling ridges from valleys.
         let wide_mip = self.mip(key).max(SURROUNDINGS_MIP).min(self.pyramid.mips.len() - 1);
         let ([xs, zs], wide) = self.taps(key, wide_mip, Pyramid::surroundings);
@@ -95,20 +109,26 @@ impl Landscape {
         move |[x, z], Sample { steps, slope, .. }| {
             let place = DVec2::new(centre_blocks(key, 0, x), centre_blocks(key, 1, z)) / map_blocks;
             if let Some(colour) = drape.and_then(|(drape, mip)| drape.colour(mip, place)) {
-                return cover::draped(colour);
+                return [cover::draped(colour); 2];
             }
             let around = sample(&wide, xs[x], zs[z]).map_or(steps, |around| around.steps);
-            let site = Site {
-                metres: (steps * step_metres - shape.zero_metres) as f32,
-                slope: slope as f32 / UNIT_SLOPE,
-                prominence: ((steps - around) * step_metres / shape.cell_metres.y) as f32,
-                patches: patches[x - 1][z - 1],
-                crowns: crowns[x - 1][z - 1],
+            let latitude = shape.latitude(place);
+            let material = |[patches, crowns]: &[[[f32; EDGE]; EDGE]; 2], dither| {
+                let site = Site {
+                    metres: (steps * step_metres - shape.zero_metres) as f32,
+                    slope: slope as f32 / UNIT_SLOPE,
+                    prominence: ((steps - around) * step_metres / shape.cell_metres.y) as f32,
+                    patches: patches[x - 1][z - 1],
+                    crowns: crowns[x - 1][z - 1],
+                    dither,
+                };
+                match shape.setting {
+                    Setting::OtherBody => cover::barren(site),
+                    _ => cover::surface(site, latitude),
+                }
             };
-            match shape.setting {
-                Setting::OtherBody => cover::barren(site),
-                _ => cover::surface(site, shape.latitude(place)),
-            }
+            let own = material(&in_cells, 0.5);
+            [own, in_texels.as_ref().map_or(own, |noises| material(noises, BAYER[x % 2][z % 2]))]
         }
     }
 
@@ -119,7 +139,24 @@ impl Landscape {
         self.first_surface.map_or(WATER, |first| MaterialId(first.0 + deeper))
     }
 
-    pub(super) fn paint(&self, key: NodeKey) -> Node {
+    /// The texel of a column of land, from the four columns beside it: west, east, north and south.
+    #[inline]
+    fn texel(&self, key: NodeKey, own: Sample, beside: [Sample; 4], cover: MaterialId) -> Texel {
+        let Shape { height_scale, cell_blocks, cell_metres, unit_metres, .. } = self.shape;
+        let per_step = height_scale / STEPS_PER_METRE / (2 * key.cell_blocks()) as f64;
+        let [west, east, north, south] = beside.map(|sample| sample.steps);
+        let slope = [east - west, south - north].map(|steps| (steps * per_step) as f32);
+        // The stored slope is the mean of the map's own cells', so it has the relief that a mip has lost.
+        let exaggeration = height_scale / unit_metres * cell_metres.y / cell_blocks.y;
+        let steepness = (own.slope * exaggeration) as f32 / UNIT_SLOPE;
+        let lost = (steepness * steepness - slope[0] * slope[0] - slope[1] * slope[1]).max(0.0);
+        let is_filtered = key.cell_blocks() as f64 > cell_blocks.y / 2.0;
+        let roughness = if is_filtered { (0.8 * lost).sqrt() } else { 0.0 };
+        Texel::new(slope, roughness, Cover::of(cover))
+    }
+
+    /// Paints a node, and gives its land's texels to `map`.
+    pub(super) fn paint(&self, key: NodeKey, mut map: Option<&mut AppearanceMap>) -> Node {
         let _zone = zone!("landscape node");
         let (mip, floor) = (self.mip(key), self.floor(key.level));
         let first = key.index.as_i64vec3() * EDGE as i64;
@@ -144,6 +181,8 @@ impl Landscape {
             column(0)..column(((self.bounds.max.0[axis] - 1) >> key.level) + 1)
         };
         let run = |from: i64, to: i64| ColumnPainter::run(from.max(floor) - first.y..to - first.y);
+        let inner = [0, 2].map(on_map).map(|all| all.start + 1..all.end.saturating_sub(1));
+        let is_inside = |column: usize, axis: usize| inner[axis / 2].contains(&column);
         let mut land_cover = None;
 
         let mut painter = ColumnPainter::new(&self.materials, key.level);
@@ -177,8 +216,21 @@ impl Landscape {
                     let depth = if is_open { f64::MAX } else { depth * self.shape.unit_metres };
                     paint(cover::bed(depth as f32), x, z, soil);
                 } else if soil != 0 {
-                    let cover = land_cover.get_or_insert_with(|| self.land_cover(key));
-                    paint(cover([x, z], sample), x, z, soil);
+                    let cover =
+                        land_cover.get_or_insert_with(|| self.land_cover(key, map.is_some()));
+                    let [of_cells, of_texel] = cover([x, z], sample);
+                    paint(of_cells, x, z, soil);
+                    // The map's walls and the edges of its holes are lit by their faces.
+                    if let (Some(map), [Some(west), Some(east), Some(north), Some(south)]) =
+                        (&mut map, beside)
+                        && is_inside(x, 0)
+                        && is_inside(z, 2)
+                        && top > first.y
+                        && lowest < first.y + EDGE as i64
+                    {
+                        let beside = [west.sample, east.sample, north.sample, south.sample];
+                        map.0[z - 1][x - 1] = self.texel(key, sample, beside, of_texel);
+                    }
                 }
             }
             paint(ROCK, x, z, run(floor, top));

@@ -4,23 +4,27 @@ use std::ops::Range;
 
 use farfield_storage::{EDGE, NodeKey};
 
+/// The wavelengths at which noise fades out of cells. Finer noise would look like dither, and multiply
+/// the quads.
+pub(super) const IN_CELLS: [f64; 2] = [4.0, 8.0];
+/// The same for texels, which keep all that a column's mean would.
+pub(super) const IN_TEXELS: [f64; 2] = [0.5, 1.5];
+
 /// Fractal value noise, mostly within ±1, over a node's columns as `[x][z]`. The node's coordinates
 /// must not be negative. Each octave is seeded by its number, and has 2.9 times the frequency of
-/// the one before.
+/// the one before. Octaves fade out between two wavelengths, which are at least half a cell.
 pub(super) fn ripples(
     key: NodeKey,
     longest_blocks: f64,
     octaves: Range<u32>,
+    [shortest_cells, whole_cells]: [f64; 2],
 ) -> [[f32; EDGE]; EDGE] {
-    /// Octaves with a shorter wavelength are left out. They would look like dither, and multiply
-    /// the quads.
-    const SHORTEST_CELLS: f64 = 4.0;
-    const LATTICE: usize = EDGE / SHORTEST_CELLS as usize + 2;
+    const LATTICE: usize = 2 * EDGE + 2;
     let mut sum = [[0.0; EDGE]; EDGE];
     let mut wavelength_cells = longest_blocks / key.cell_blocks() as f64;
     let mut amplitude = 0.6;
     for octave in octaves {
-        if wavelength_cells < SHORTEST_CELLS {
+        if wavelength_cells < shortest_cells {
             break;
         }
         // Along one axis: the first lattice line, and each column's lattice offset and
@@ -37,11 +41,15 @@ pub(super) fn ripples(
             (first, std::array::from_fn::<_, EDGE, _>(step))
         };
         let ((x0, along_x), (z0, along_z)) = (steps(key.index.x), steps(key.index.z));
-        let weight = amplitude * (wavelength_cells / SHORTEST_CELLS - 1.0).min(1.0) as f32;
+        let weight = amplitude
+            * ((wavelength_cells - shortest_cells) / (whole_cells - shortest_cells)).min(1.0)
+                as f32;
         let mut lines = [[0.0; EDGE]; LATTICE];
         for (x, line) in (x0..).zip(&mut lines[..along_x[EDGE - 1].0 + 2]) {
-            let knots: [f32; LATTICE] =
-                std::array::from_fn(|z| weight * random(x, z0 + z as u32, octave));
+            let mut knots = [0.0; LATTICE];
+            for (z, knot) in (z0..).zip(&mut knots[..along_z[EDGE - 1].0 + 2]) {
+                *knot = weight * random(x, z, octave);
+            }
             *line = along_z.map(|(z, t)| knots[z] + (knots[z + 1] - knots[z]) * t);
         }
         for (row, (x, t)) in sum.iter_mut().zip(along_x) {

@@ -1,8 +1,8 @@
 //! A landscape as a voxel source: its bounds, and what is known of a node without painting it.
 
 use farfield_storage::{
-    BlockBox, BlockPos, Downsample, Fill, Material, MaterialId, MaterialTable, Node, NodeKey,
-    SourceError, Surface, VoxelSource,
+    AppearanceMap, BlockBox, BlockPos, Downsample, Fill, Material, MaterialId, MaterialTable, Node,
+    NodeKey, SourceError, Surface, VoxelSource,
 };
 use glam::{DVec3, I64Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
@@ -118,8 +118,16 @@ impl VoxelSource for Landscape {
         match self.classify(key, 2 + SOIL_CELLS) {
             Fill::Air => Node::AIR,
             Fill::Solid => Node::uniform(ROCK, &self.materials, key.level),
-            _ => self.paint(key),
+            _ => self.paint(key, None),
         }
+    }
+
+    fn mapped_node(&self, key: NodeKey) -> (Node, Option<AppearanceMap>) {
+        if self.fill(key) != Fill::Mixed {
+            return (self.node(key), None);
+        }
+        let mut map = AppearanceMap::default();
+        (self.paint(key, Some(&mut map)), Some(map))
     }
 
     fn deviation_blocks(&self, key: NodeKey) -> f64 {

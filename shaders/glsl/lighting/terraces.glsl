@@ -1,0 +1,55 @@
+// Lights coarse ground as the terraces of blocks that it stands for.
+//
+// This is a microfacet model whose facets are block faces. A unit of ground has one unit of tops, and its
+// slope along each axis gives it risers. A facet counts by its projected area, less what the risers that
+// face away hide of it. The constants are fitted to pictures of much finer cells.
+
+// The part of what a riser hides that is tops. The rest is other risers.
+const float TOPS_MASKING = 0.4;
+// The mean ambient occlusion (AO) of tops that are one block wide, and of risers that are one block high.
+const float TOPS_AO = 0.25, RISERS_AO = 0.55;
+
+// The area of the risers that face towards +x and +z, and of those that face towards -x and -z.
+vec4 riser_areas(Appearance look) {
+    vec2 both = sqrt(look.slope * look.slope + look.roughness * look.roughness);
+    return 0.5 * vec4(both - look.slope, both + look.slope);
+}
+
+// The shares of a pixel that show risers along x, risers along z, and tops.
+vec3 facet_shares(vec4 areas, vec3 to_eye) {
+    bvec2 is_positive = greaterThan(to_eye.xz, vec2(0.0));
+    vec2 front = mix(areas.zw, areas.xy, is_positive) * abs(to_eye.xz);
+    float back = dot(mix(areas.xy, areas.zw, is_positive), abs(to_eye.xz));
+    float tops = max(to_eye.y - TOPS_MASKING * back, 0.0);
+    float risers = clamp(1.0 + (to_eye.y - tops - back) / max(front.x + front.y, 1e-6), 0.0, 1.0);
+    // Ground that faces away still shows at a silhouette. Its facets then count as if none were hidden.
+    vec3 shares = vec3(front * risers, tops) + 0.02 * vec3(front, max(to_eye.y, 1e-4));
+    return shares / (shares.x + shares.y + shares.z);
+}
+
+mat2x3 linear_pair(uint first, uint second) {
+    return mat2x3(to_linear(unpackUnorm4x8(first).rgb), to_linear(unpackUnorm4x8(second).rgb));
+}
+
+// The mean of two colours under one light, after the tone curve.
+vec3 toned_mean(vec3 light, mat2x3 colours, float second_share) {
+    return mix(shoulder(light * colours[0]), shoulder(light * colours[1]), second_share);
+}
+
+// The light that leaves towards the eye. `sunlit` is the share of the sun that the land around lets by.
+vec3 terraces_light(Appearance look, vec3 to_eye, float sunlit) {
+    vec4 areas = riser_areas(look);
+    vec3 shares = facet_shares(areas, to_eye);
+    vec2 steps = areas.xy + areas.zw, signs = 2.0 * step(0.0, to_eye.xz) - 1.0;
+    vec2 ao = vec2(TOPS_AO * min(steps.x + steps.y, 1.0), RISERS_AO / max(length(steps), 1.0)) * float(frame.ao_levels != ~0u);
+
+    uvec2 ids = look.materials;
+    mat2x3 tops = linear_pair(frame.materials.at[ids.x].colour, frame.materials.at[ids.y].colour);
+    mat2x3 sides = linear_pair(frame.materials.at[ids.x].side_colour, frame.materials.at[ids.y].side_colour);
+    // The facets are averaged as pixels would be, after the tone curve. Otherwise sunlit snow would outshine
+    // the rock and the shade beside it.
+    vec3 mean = shares.x * toned_mean(arriving(vec3(signs.x, 0.0, 0.0), sunlit, ao.y), sides, look.gentle_share)
+        + shares.y * toned_mean(arriving(vec3(0.0, 0.0, signs.y), sunlit, ao.y), sides, look.gentle_share)
+        + shares.z * toned_mean(arriving(vec3(0.0, 1.0, 0.0), sunlit, ao.x), tops, look.gentle_share);
+    return before_shoulder(mean);
+}

@@ -1,0 +1,59 @@
+// Finds what the blocks of a coarse surface look like. The storage crate's appearance.rs describes the
+// maps.
+
+struct Appearance {
+    vec2 slope;         // the mean rise over run, along x and z
+    float roughness;    // the standard deviation of the blocks' slopes
+    uvec2 materials;    // of the steeper and of the gentler ground, or zeros if the surface has no texel
+    float gentle_share;
+};
+
+uint texel_of(MapWords map, vec2 place) {
+    uint row = map.at[uint(place.y)], along = uint(place.x) - (row & 255u);
+    return along < (row >> 8 & 255u) ? map.at[(row >> 16) + along] : 0;
+}
+
+uint texel_at(Surface surface) {
+    if (frame.appearance_entries == 0 || surface.level == 0 || surface.facing == FACING_DOWN) return 0;
+    // A cap is lit as a top, so the step into the cell also follows the ray.
+    vec3 inwards = 0.002 * normalize(surface.position) - 0.01 * normal_of(surface.facing);
+    ivec3 block = frame.eye_block + ivec3(floor(frame.eye_fraction + surface.position + inwards * float(4u << surface.level)));
+    uvec2 hashes = appearance_hashes(block, surface.level, frame.appearance_entries);
+    uint entry = hashes.x, found;
+    while ((found = frame.appearances.at[entry].fingerprint) != hashes.y && found != 0) {
+        entry = next_entry(entry, frame.appearance_entries);
+    }
+    if (found == 0) return 0;
+    MapWords map = frame.appearances.at[entry].map;
+    uint size = 1u << surface.level;
+    vec2 place = (vec2(uvec2(block.xz) & (size << CELL_BITS) - 1) + 0.5) / float(size);
+    // Stochastic filtering: over the frames of temporal antialiasing, this offset blends the texels bilinearly.
+    vec2 offset = fract(1.5 * frame.jitter * vec2(frame.size) + 0.5) - 0.5;
+    uint own = texel_of(map, place), near = texel_of(map, clamp(place + offset, 0.0, 31.5));
+    return own != 0 && near != 0 ? near : own;
+}
+
+Appearance appearance_of(Surface surface) {
+    const float LEVEL = float(1u << TEXEL_SLOPE_BITS - 1);
+    uint texel = texel_at(surface), quarters = texel >> TEXEL_QUARTERS_SHIFT & 3u, material = texel >> TEXEL_MATERIAL_SHIFT;
+    vec2 squeezed = (vec2(uvec2(texel, texel >> TEXEL_SLOPE_BITS) & (1u << TEXEL_SLOPE_BITS) - 1) - LEVEL) / (LEVEL - 1.0);
+    float root = float(texel >> TEXEL_ROUGHNESS_SHIFT & TEXEL_ROUGHEST) / float(TEXEL_ROUGHEST);
+    uvec2 materials = quarters == 0 ? uvec2(material) : uvec2(material & (1u << TEXEL_PAIR_BITS) - 1, material >> TEXEL_PAIR_BITS);
+    return Appearance(squeezed / max(1.0 - abs(squeezed), 0.01), 2.0 * root * root, materials, float(quarters) / 4.0);
+}
+
+bool has_texel(Appearance look) {
+    return look.materials.x != 0;
+}
+
+vec3 mean_normal(Appearance look) {
+    return normalize(vec3(-look.slope.x, 1.0, -look.slope.y));
+}
+
+// Where a surface tests for shadow. The steps between coarse cells are not in the blocks, so the place is
+// moved towards the sun until it is clear of them.
+vec3 shadow_receiver(Surface surface, Appearance look) {
+    if (!has_texel(look)) return surface.position;
+    float cells = 0.6 / max(dot(mean_normal(look), frame.sun), 0.3);
+    return surface.position + cells * float(1u << surface.level) * frame.sun;
+}
