@@ -1,4 +1,4 @@
-//! What the blocks of a coarse node's ground look like, column by column.
+//! What the blocks of a node's ground look like, column by column.
 //!
 //! A coarse cell has one material and six faces, but stands for many terraces. A texel keeps their
 //! slope, their roughness and their materials, and the renderer lights a pixel as that mixture.
@@ -33,7 +33,7 @@ impl Cover {
     }
 }
 
-/// The look of the blocks in one column of a coarse node.
+/// The look of the blocks in one column of a node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Texel(u32);
 

@@ -87,7 +87,7 @@ pub trait VoxelSource: Send + Sync {
     /// except that it may be anything around a chunk of air.
     fn node(&self, key: NodeKey) -> Node;
 
-    /// A coarse node, with a map of what the blocks of its ground look like if the source knows that.
+    /// A node, with a map of what the blocks of its ground look like if the source knows that.
     /// Ground without a map is lit by its cells' faces, and is smoothed on screen.
     fn mapped_node(&self, key: NodeKey) -> (Node, Option<AppearanceMap>) {
         (self.node(key), None)

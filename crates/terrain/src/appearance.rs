@@ -1,4 +1,4 @@
-//! What the blocks under a coarse column of `terrain` are expected to look like.
+//! What the blocks under a column of `terrain` are expected to look like.
 //!
 //! The finer octaves are not computed. They count as roughness, and as a spread of the values that
 //! choose the cover.
@@ -11,7 +11,7 @@ use farfield_simd::{one_at_a_time, vectorised};
 use farfield_storage::{AppearanceMap, Cover, EDGE, NodeKey, Texel};
 
 use crate::blocks::Block;
-use crate::cover::{Climate, choose};
+use crate::cover::{Climate, SILT_LIMIT, choose};
 use crate::floats::{max, min};
 use crate::ground::Ground;
 use crate::relief::Relief;
@@ -76,12 +76,18 @@ impl Looks {
                 let roughness = (ROUGHNESS[0] + ROUGHNESS[2] * steep) * finer
                     + ROUGHNESS[1] * rugged
                     + ROUGHNESS[3] * wooded;
-                texels[x] = Texel::new(slope, roughness, cover);
+                let texel = Texel::new(slope, roughness, cover);
+                texels[x] = select_unpredictable(height < SILT_LIMIT, Texel::NONE, texel);
             }
         });
         // Single trees are lit by their faces.
         for [x, z] in ground.trees.iter().map(|tree| tree.footprint(window.level)) {
             map.0[z].iter_mut().for_each(|row| row[x.clone()].fill(Texel::NONE));
+        }
+        // So are the walls of tunnels.
+        let own = 1..=EDGE;
+        for (x, z, _) in ground.hollows().filter(|(x, z, _)| own.contains(x) && own.contains(z)) {
+            map.0[z - 1][x - 1] = Texel::NONE;
         }
         map
     }

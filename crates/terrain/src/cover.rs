@@ -21,7 +21,7 @@ const WOODS: Fractal = Fractal {
 /// No tree stands on higher ground.
 pub(crate) const TREE_LIMIT: f32 = 1700.0;
 /// All lower ground is silt, whatever the climate.
-const SILT_LIMIT: f32 = -14.0;
+pub(crate) const SILT_LIMIT: f32 = -14.0;
 
 /// The noise that decides the cover, beside the relief.
 pub(crate) struct Climate {

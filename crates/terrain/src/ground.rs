@@ -48,7 +48,7 @@ pub(crate) struct Ground {
     /// as an index into [`Surface::DEPTHS`]. A cell of water may be much deeper than that.
     pub(crate) sea_depths: Option<Box<[[u32; EDGE]; EDGE]>>,
     strata: OnceCell<Box<Strata>>,
-    /// Only coarse ground with some land or shallows has looks.
+    /// Only ground with some land or shallows has looks.
     pub(crate) looks: Option<Looks>,
 }
 
@@ -99,7 +99,7 @@ impl Ground {
         ground.cells = [low, high + tree_cells];
         ground.span_blocks =
             if window.level == 0 { ground.exact_span() } else { span_with_finer(&relief) };
-        ground.looks = climate.filter(|_| window.level > 0).map(|it| Looks::new(relief, it));
+        ground.looks = climate.map(|it| Looks::new(relief, it));
         ground
     }
 

@@ -9,6 +9,7 @@
 #include "shared/log_depth.glsl"
 #include "air/haze.glsl"
 #include "air/clouds.glsl"
+#include "lighting/glint.glsl"
 #include "lighting/liquid.glsl"
 #include "lighting/smoothing.glsl"
 #include "lighting/water.glsl"

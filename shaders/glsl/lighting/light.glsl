@@ -8,14 +8,17 @@
 #include "shared/log_depth.glsl"
 #include "air/haze.glsl"
 #include "air/clouds.glsl"
+#include "lighting/glint.glsl"
 #include "surfaces/appearance.glsl"
 
 PUSH_CONSTANTS(NoPush)
 
 layout(location = 0) out vec4 light;
 
-// The fraction of the sun that reaches a surface. The shader that includes this file defines it.
-float sunlight_at(vec3 position, vec3 normal);
+// The fraction of the sun that reaches the pixel's solid surface, and its liquid one. The shader that
+// includes this file defines them.
+float sunlight_at(vec3 position, vec3 normal, float bias_blocks);
+float sunlight_on_liquid(vec3 position);
 
 vec3 sky_light, sun_light;
 
@@ -43,13 +46,16 @@ void main() {
     Appearance look = appearance_of(surface);
     vec3 normal = has_texel(look) ? mean_normal(look) : normal_of(surface.facing);
     bool may_be_lit = surface.depth > 0.0 && (has_texel(look) || dot(normal, frame.sun) > 0.0);
-    float sunlit = may_be_lit ? sunlight_at(shadow_receiver(surface, look), normal) : 0.0;
-    if (frame.shadow_blocks > 0.0) sunlit *= cloud_shadow(surface.position);
+    float sunlit = may_be_lit ? sunlight_at(surface.position, normal, shadow_bias(surface, look)) : 0.0;
+    if (frame.shadow_blocks > 0.0) sunlit *= cloud_shadow(surface.position) * self_shadow(look);
     sky_light = skylight();
     sun_light = sunlight();
-    if (has_texel(look)) {
-        light = vec4(terraces_light(look, -normalize(surface.position), sunlit), -log_depth_of(surface.depth));
-    } else {
-        light = vec4(arriving(normal, sunlit, surface.ao) * to_linear(surface.srgb), log_depth_of(surface.depth));
+    vec3 leaving = vec3(0.0);
+    if (look.weight < 1.0) leaving = arriving(normal_of(surface.facing), sunlit, surface.ao) * to_linear(surface.srgb);
+    if (has_texel(look)) leaving = mix(leaving, terraces_light(look, -normalize(surface.position), sunlit), look.weight);
+    light = vec4(leaving, log_depth_of(surface.depth) * (has_texel(look) ? -1.0 : 1.0));
+    if (may_glint(surface.position)) {
+        Surface liquid = liquid_at(ivec2(gl_FragCoord.xy));
+        if (liquid.depth > surface.depth && sunlight_on_liquid(liquid.position) < 0.5) light.a = SHADED_LIQUID;
     }
 }

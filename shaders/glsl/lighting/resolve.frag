@@ -12,6 +12,7 @@ layout(constant_id = ANTIALIAS_ID) const bool ANTIALIAS = true;
 PUSH_CONSTANTS(NoPush)
 
 layout(binding = BINDING_COMPOSED) uniform sampler2D composed;
+layout(binding = BINDING_GLASS) uniform sampler2D glass_passed;
 layout(binding = BINDING_HISTORY) uniform sampler2D history;
 
 layout(location = 0) out vec4 picture;
@@ -44,6 +45,18 @@ vec4 history_at(vec2 place) {
     return vec4(sum.rgb / sum.a, log_depth);
 }
 
+// Whether the pixel is near a mark on a pane, while the eye moves. The history follows the surface behind the
+// pane, so it would smear the mark.
+bool is_on_sliding_mark(ivec2 pixel) {
+    if (!has_flag(FLAG_GLASS) || vec3(frame.to_history[0].w, frame.to_history[1].w, frame.to_history[2].w) == vec3(0.0)) return false;
+    vec2 range = vec2(1.0, 0.0);
+    [[unroll]] for (int n = 0; n < 9; n += 2) {
+        float passed = fetch(glass_passed, pixel + ivec2(n % 3, n / 3) - 1).a;
+        if (passed < 1.0) range = vec2(min(range.x, passed), max(range.y, passed));
+    }
+    return range.y - range.x > 0.02;
+}
+
 vec3 antialiased(ivec2 pixel, vec4 own) {
     vec3 darkest = own.rgb, brightest = own.rgb;
     vec2 log_depth = vec2(abs(own.a));
@@ -70,7 +83,7 @@ vec3 antialiased(ivec2 pixel, vec4 own) {
     bool is_same = old_log_depth >= log_depth.x - SAME_SURFACE && old_log_depth <= log_depth.y + SAME_SURFACE;
     bool is_trail = old.a < 0.0 && moving == 0.0;
     float own_depth = frame.near_blocks * exp2(abs(own.a) - 1.0);
-    if (!was_seen || !is_same || is_trail || is_edited(ray, own_depth)) return own.rgb;
+    if (!was_seen || !is_same || is_trail || is_on_sliding_mark(pixel) || is_edited(ray, own_depth)) return own.rgb;
     // The new frame weighs more where the history has to be resampled, and much more on waves.
     float least_share = moving == 9.0 ? 0.5 : min(distance(place, vec2(pixel)), 0.17);
     return mix(clamp(old.rgb, darkest, brightest), own.rgb, max(frame.new_share, least_share));

@@ -150,5 +150,6 @@ vec3 water(ivec2 pixel, Surface liquid, Surface solid) {
     outwards += level * max(0.002 - dot(outwards, level), 0.0);
     float fresnel = 0.03 + 0.72 * pow(1.0 - clamp(dot(-direction, normal), 0.0, 1.0), 4.5);
     float glint = pow(clamp(dot(reflect(direction, normal), frame.sun), 0.0, 1.0), 900.0);
+    if (liquid.facing != FACING_UP || !may_glint(direction) || texelFetch(leaving_light, pixel, 0).a == SHADED_LIQUID) glint = 0.0;
     return mix(body, mirrored(liquid.position, outwards, 14.0 * glint * sunlight()), fresnel);
 }

@@ -3,11 +3,13 @@
 // box.
 
 #include "shadows/cache.glsl"
+#include "lighting/glint.glsl"
 
 PUSH_CONSTANTS(ShadowCachePush)
 layout(local_size_x = PIXEL_GROUP, local_size_y = PIXEL_GROUP) in;
 
 layout(binding = BINDING_SOLID_DEPTH) uniform sampler2D solid_depth;
+layout(binding = BINDING_LIQUID_DEPTH) uniform sampler2D liquid_depth;
 
 // Pixels share a box if their depths differ by less than this many pixel widths.
 const float CLOSE_PIXELS = 32.0;
@@ -27,14 +29,13 @@ void enter(uint cascade, vec3 low, vec3 high) {
     }
 }
 
-void main() {
+// Enters the surfaces of one layer of the G-buffer, in the square of pixels from `corner`.
+void enter_square(sampler2D layer_depth, ivec2 corner) {
     const uint PIXELS = RECEIVER_BLOCK * RECEIVER_BLOCK;
-    ivec2 corner = ivec2(gl_GlobalInvocationID.xy * RECEIVER_BLOCK);
-    if (any(greaterThanEqual(corner, frame.size))) return;
     float depths[PIXELS], nearest = 0.0;
     [[unroll]] for (uint n = 0; n < PIXELS; n++) {
         ivec2 pixel = corner + ivec2(n % RECEIVER_BLOCK, n / RECEIVER_BLOCK);
-        depths[n] = all(lessThan(pixel, frame.size)) ? texelFetch(solid_depth, min(pixel, ivec2(frame.size) - 1), 0).r : 0.0;
+        depths[n] = all(lessThan(pixel, frame.size)) ? texelFetch(layer_depth, min(pixel, ivec2(frame.size) - 1), 0).r : 0.0;
         nearest = max(nearest, depths[n]);
     }
     vec3 ray = ray_through(corner) * shadow_axes();
@@ -62,4 +63,13 @@ void main() {
         }
         nearest = next;
     }
+}
+
+void main() {
+    ivec2 corner = ivec2(gl_GlobalInvocationID.xy * RECEIVER_BLOCK);
+    if (any(greaterThanEqual(corner, frame.size))) return;
+    enter_square(solid_depth, corner);
+    bool glints = false;
+    [[unroll]] for (int n = 0; n < 4; n++) glints = glints || may_glint(ray_through(corner + ivec2(n & 1, n >> 1) * int(RECEIVER_BLOCK - 1)));
+    if (glints) enter_square(liquid_depth, corner);
 }

@@ -5,13 +5,13 @@ layout(binding = BINDING_SHADOWS) uniform sampler2DArray shadow_map;
 
 // Percentage-closer filtering (PCF) with a tent three texels wide. The shader does its own
 // comparisons, since the depth format need not be filterable.
-float sunlight_in(uint cascade, vec3 position, vec3 normal) {
+float sunlight_in(uint cascade, vec3 position, vec3 normal, float bias_blocks) {
     float texel_blocks = frame.cascades[cascade].texel_blocks;
     // Normal-offset bias, which is larger where the sun grazes the surface, prevents shadow acne.
     // Unlike a depth bias, it opens no gap at a caster's foot.
     float towards = dot(normal, frame.sun);
     float offset = texel_blocks * (0.3 + 1.9 * sqrt(max(1.0 - towards * towards, 0.0)));
-    vec3 place = place_of_position(cascade, position + normal * offset);
+    vec3 place = place_of_position(cascade, position + normal * offset + frame.sun * bias_blocks);
 
     vec2 window = vec2(frame.cascades[cascade].window) * tile_texels();
     vec2 texel = clamp(place.xy, window + 2.0, window + frame.shadow_texels - 2.0) - 0.5;
@@ -29,14 +29,14 @@ float sunlight_in(uint cascade, vec3 position, vec3 normal) {
 }
 
 // The fraction of the sun that reaches a surface.
-float sunlight_at(vec3 position, vec3 normal) {
+float sunlight_at(vec3 position, vec3 normal, float bias_blocks) {
     float distance = length(position);
     if (frame.cascade_count == 0 || distance >= frame.shadow_blocks) return 1.0;
     uint cascade = cascade_at(distance);
-    float light = sunlight_in(cascade, position, normal);
+    float light = sunlight_in(cascade, position, normal, bias_blocks);
     float onwards = smoothstep(CASCADE_BLEND, 1.0, distance / cascade_reach(cascade));
     if (onwards > 0.0 && cascade + 1 < frame.cascade_count) {
-        light = mix(light, sunlight_in(cascade + 1, position, normal), onwards);
+        light = mix(light, sunlight_in(cascade + 1, position, normal, bias_blocks), onwards);
     }
     return mix(light, 1.0, smoothstep(0.8, 1.0, distance / frame.shadow_blocks));
 }

@@ -69,7 +69,7 @@ impl Build {
             let (fill, bounds) = (source.fill(key), BlockBox::default());
             let mut made = BuiltNode { key, fill, bounds, payload: Payload::default(), slot: None };
             if matches!(fill, Fill::Solid | Fill::Mixed) {
-                let (node, map) = match plan.format.has_appearance && key.level > 0 {
+                let (node, map) = match plan.format.has_appearance {
                     true => source.mapped_node(key),
                     false => (source.node(key), None),
                 };

@@ -1,7 +1,7 @@
 //! What a resident node holds, and how that gets into GPU memory.
 //!
 //! A payload is a mesh of quads, made on a worker or in compute, or else the ray marcher's tree. A
-//! coarse node may also have an appearance map. The rest of the loader treats payloads as opaque.
+//! node may also have an appearance map. The rest of the loader treats payloads as opaque.
 
 use std::sync::Arc;
 use std::task::Poll;

@@ -2,6 +2,7 @@
 //! under Vulkan validation.
 
 mod air;
+mod appearance;
 mod culling;
 mod debris;
 mod devices;

@@ -1,7 +1,7 @@
 //! Antialiasing and fades: a moving picture is steady, and shows nothing that has gone.
 
 use farfield_engine::{Camera, Engine, Picture};
-use farfield_storage::{BlockBox, BlockPos};
+use farfield_storage::{BlockBox, BlockPos, Class, Material, Srgb, WorldBuilder};
 use glam::DVec3;
 
 use crate::rig::*;
@@ -169,4 +169,33 @@ fn after_a_rehearsal_a_flight_binds_no_new_pipeline_and_its_picture_is_the_same(
     let [(plain, late), (rehearsed, still_late)] = [false, true].map(fly);
     assert!(late > 0 && still_late == 0, "{late} and {still_late}");
     assert!(plain == rehearsed);
+}
+
+#[test]
+fn the_marks_on_a_pane_do_not_smear_in_a_sidestep() {
+    let mut table = materials();
+    let pane = Material::new("pane", Class::Glass, Srgb::hex(0xc0e0f0)).textured("glass");
+    let (pane, mut builder) = (table.add(pane).unwrap(), WorldBuilder::default());
+    for (z, reach, material) in [(-80, 70, RED), (-6, 8, pane)] {
+        let (min, max) = (BlockPos::new(-reach, -reach, z), BlockPos::new(reach, reach, z + 1));
+        builder.fill(BlockBox::new(min, max), |_| material);
+    }
+    let world: Source = std::sync::Arc::new(builder.finish(table));
+    let (mut engine, end) =
+        engine(&world, "off=none camera=0,0,0 look-at=0,0,-1 fov=40 distance=300");
+    let still = shoot(&mut engine, &end).0;
+    for left in (1..8).rev() {
+        engine.draw(&Camera { eye: end.eye + 0.3 * f64::from(left) * DVec3::X, ..end }).unwrap();
+    }
+    let moving = next_frame(&mut engine, &end);
+    let contrast = |picture: &Picture| -> f64 {
+        picture.colours.windows(2).map(|pair| f64::from(gap(pair[0], pair[1]))).sum()
+    };
+    assert!(
+        contrast(&moving) > 0.9 * contrast(&still),
+        "{} {}",
+        contrast(&moving),
+        contrast(&still)
+    );
+    assert!(alike(&moving, &still, 12) > 0.85, "{}", alike(&moving, &still, 12));
 }

@@ -127,3 +127,20 @@ fn an_eye_that_touches_a_face_of_water_sees_that_face_at_any_height_and_field_of
         }
     }
 }
+
+#[test]
+fn the_sun_glints_only_on_water_that_it_reaches() {
+    let pool = [([-40, -6, -40], [40, -4, 40], WHITE), ([-40, -4, -40], [40, 0, 40], WATER)];
+    // This roof is out of view, so no reflection on screen can hide the sun.
+    let roofed = [&pool[..], &[([-60, 20, -120], [60, 22, 0], WHITE)]].concat();
+    for draw in ["indirect", "ray-march"] {
+        let view =
+            format!("camera=0,10,10 look-at=0,0,-10 fov=20 sun=0,0.5,-1 size=64x48 draw={draw}");
+        let brightest = |world: &[Brick]| {
+            let picture = render(&bricks(0, world), &view);
+            picture.colours.iter().map(|colour| colour[0]).max().unwrap()
+        };
+        let (open, shaded) = (brightest(&pool), brightest(&roofed));
+        assert!(open > 230 && shaded < 170, "{draw}: {open} {shaded}");
+    }
+}

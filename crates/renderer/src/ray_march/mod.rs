@@ -264,7 +264,8 @@ impl Visibility for RayMarcher {
     fn draw_shadows(&mut self, recorder: &mut Recorder<'_>, frame: &Context<'_>) {
         if frame.inputs.view == View::Shaded && frame.inputs.settings.shadow_reach_blocks() > 0.0 {
             let rays = |class| &self.pipelines.sun_rays[class as usize];
-            self.march(recorder, frame, (c"sun rays", &frame.gbuffer.solid.images()), &SOLID, rays);
+            let reads = [frame.gbuffer.solid.images(), frame.gbuffer.liquid.images()].concat();
+            self.march(recorder, frame, (c"sun rays", &reads), &SOLID, rays);
         }
     }
 

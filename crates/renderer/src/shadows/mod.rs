@@ -140,7 +140,8 @@ impl Shadows {
         if let Some(outgrown) = outgrown {
             recorder.transfer(c"shadow cull", |pass| pass.copy_all(&outgrown, &tables.casters));
         }
-        recorder.compute(c"shadow cull", &[&frame.gbuffer.solid.depth], |pass| {
+        let depths = [&frame.gbuffer.solid.depth, &frame.gbuffer.liquid.depth];
+        recorder.compute(c"shadow cull", &depths, |pass| {
             self.find_dirty_tiles(pass, frame, if is_cleared { u32::MAX } else { lost_cascades });
             let choose = [&self.pipelines.choose_nodes, &self.pipelines.choose_clusters];
             phase.dispatch(pass, choose, &self.caster_push(&phase), Output::MultiDraw);
