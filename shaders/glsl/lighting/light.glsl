@@ -19,6 +19,8 @@ layout(location = 0) out vec4 light;
 // includes this file defines them.
 float sunlight_at(vec3 position, vec3 normal, float bias_blocks);
 float sunlight_on_liquid(vec3 position);
+// How much of a single block's shadow those would show, where a pixel is `pixel_blocks` wide.
+float block_shadow_strength(float pixel_blocks);
 
 vec3 sky_light, sun_light;
 
@@ -52,7 +54,11 @@ void main() {
     sun_light = sunlight();
     vec3 leaving = vec3(0.0);
     if (look.weight < 1.0) leaving = arriving(normal_of(surface.facing), sunlit, surface.ao) * to_linear(surface.srgb);
-    if (has_texel(look)) leaving = mix(leaving, terraces_light(look, -normalize(surface.position), sunlit), look.weight);
+    if (has_texel(look)) {
+        float distance = length(surface.position);
+        float block_shadows = distance < frame.shadow_blocks ? block_shadow_strength(distance * frame.pixel_size) : 0.0;
+        leaving = mix(leaving, terraces_light(look, -surface.position / distance, sunlit, block_shadows), look.weight);
+    }
     light = vec4(leaving, log_depth_of(surface.depth) * (has_texel(look) ? -1.0 : 1.0));
     if (may_glint(surface.position)) {
         Surface liquid = liquid_at(ivec2(gl_FragCoord.xy));

@@ -27,6 +27,19 @@ vec3 facet_shares(vec4 areas, vec3 to_eye) {
     return shares / (shares.x + shares.y + shares.z);
 }
 
+// The shares of the visible risers and tops that other risers leave in the sun.
+vec2 unshadowed_shares(vec4 areas, vec3 to_eye) {
+    bvec2 is_positive = greaterThan(frame.sun.xz, vec2(0.0));
+    vec2 front = mix(areas.zw, areas.xy, is_positive) * abs(frame.sun.xz), behind = mix(areas.xy, areas.zw, is_positive);
+    // The lengths of the risers' shadows. An eye on the sun's side sees only what lies beyond the risers.
+    vec2 shadows = behind * abs(frame.sun.xz) / max(frame.sun.y, 1e-3);
+    vec2 hidden = behind * max(to_eye.xz * sign(frame.sun.xz), 0.0) / max(to_eye.y, 1e-3);
+    float tops = exp(-dot(max(shadows - hidden, 0.0), vec2(1.0)));
+    float spilled = dot(behind, abs(frame.sun.xz)) - frame.sun.y * (1.0 - exp(-(shadows.x + shadows.y)));
+    float risers = 1.0 - clamp(spilled / max(front.x + front.y, 1e-6), 0.0, 1.0) * (1.0 - max(dot(to_eye, frame.sun), 0.0));
+    return vec2(risers, tops);
+}
+
 mat2x3 linear_pair(uint first, uint second) {
     return mat2x3(to_linear(unpackUnorm4x8(first).rgb), to_linear(unpackUnorm4x8(second).rgb));
 }
@@ -37,19 +50,23 @@ vec3 toned_mean(vec3 light, mat2x3 colours, float second_share) {
 }
 
 // The light that leaves towards the eye. `sunlit` is the share of the sun that the land around lets by.
-vec3 terraces_light(Appearance look, vec3 to_eye, float sunlit) {
+// `block_shadows` is the strength of the shadows that the terraces cast on each other.
+vec3 terraces_light(Appearance look, vec3 to_eye, float sunlit, float block_shadows) {
     vec4 areas = riser_areas(look);
     vec3 shares = facet_shares(areas, to_eye);
     vec2 steps = areas.xy + areas.zw, signs = 2.0 * step(0.0, to_eye.xz) - 1.0;
     vec2 ao = vec2(TOPS_AO * min(steps.x + steps.y, 1.0), RISERS_AO / max(length(steps), 1.0)) * float(frame.ao_levels != ~0u);
+
+    vec2 lit = vec2(sunlit);
+    if (block_shadows > 0.0) lit *= mix(vec2(1.0), unshadowed_shares(areas, to_eye), block_shadows);
 
     uvec2 ids = look.materials;
     mat2x3 tops = linear_pair(frame.materials.at[ids.x].colour, frame.materials.at[ids.y].colour);
     mat2x3 sides = linear_pair(frame.materials.at[ids.x].side_colour, frame.materials.at[ids.y].side_colour);
     // The facets are averaged as pixels would be, after the tone curve. Otherwise sunlit snow would outshine
     // the rock and the shade beside it.
-    vec3 mean = shares.x * toned_mean(arriving(vec3(signs.x, 0.0, 0.0), sunlit, ao.y), sides, look.gentle_share)
-        + shares.y * toned_mean(arriving(vec3(0.0, 0.0, signs.y), sunlit, ao.y), sides, look.gentle_share)
-        + shares.z * toned_mean(arriving(vec3(0.0, 1.0, 0.0), sunlit, ao.x), tops, look.gentle_share);
+    vec3 mean = shares.x * toned_mean(arriving(vec3(signs.x, 0.0, 0.0), lit.x, ao.y), sides, look.gentle_share)
+        + shares.y * toned_mean(arriving(vec3(0.0, 0.0, signs.y), lit.x, ao.y), sides, look.gentle_share)
+        + shares.z * toned_mean(arriving(vec3(0.0, 1.0, 0.0), lit.y, ao.x), tops, look.gentle_share);
     return before_shoulder(mean);
 }

@@ -16,3 +16,7 @@ float sunlight_at(vec3 position, vec3 normal, float bias_blocks) {
 float sunlight_on_liquid(vec3 position) {
     return sunlight_in(1, position);
 }
+
+float block_shadow_strength(float pixel_blocks) {
+    return 1.0;
+}

@@ -28,18 +28,15 @@ bool is_sunlit(vec3 position, ivec2 pixel) {
 void main() {
     ivec2 pixel = own_pixel();
     if (any(greaterThanEqual(pixel, frame.size))) return;
-    Surface solid = solid_at(pixel);
+    Surface solid = solid_at(pixel), liquid = solid;
+    if (may_glint(solid.position)) liquid = liquid_at(pixel);
     Appearance look = appearance_of(solid);
-    bool may_be_lit = solid.depth > 0.0 && (has_texel(look) || dot(normal_of(solid.facing), frame.sun) > 0.0);
-    for (uint layer = 0; layer < (may_glint(solid.position) ? 2 : 1); layer++) {
-        vec3 seen = solid.position, receiver = seen + shadow_bias(solid, look) * frame.sun;
-        if (layer == 1) {
-            Surface liquid = liquid_at(pixel);
-            seen = receiver = liquid.position;
-            may_be_lit = liquid.depth > solid.depth;
-        }
-        if (!may_be_lit || length(seen) >= frame.shadow_blocks) continue;
-        if (push.is_first == 0 && push.hits.at[pixel_index(pixel)][layer] == 0) continue;
-        push.hits.at[pixel_index(pixel)][layer] = uint(is_sunlit(receiver - seen * BACK_OFF, pixel));
+    bvec2 casts = bvec2(
+        solid.depth > 0.0 && (has_texel(look) || dot(normal_of(solid.facing), frame.sun) > 0.0) && length(solid.position) < frame.shadow_blocks,
+        liquid.depth > solid.depth && length(liquid.position) < frame.shadow_blocks);
+    uvec2 lit = uvec2(casts) * (push.is_first != 0 ? uvec2(1) : push.hits.at[pixel_index(pixel)].xy);
+    vec3 start = solid.position * (1.0 - BACK_OFF) + shadow_bias(solid, look) * frame.sun;
+    for (uint layer = lit.x != 0 ? 0 : 1; layer <= lit.y; layer++) {
+        push.hits.at[pixel_index(pixel)][layer] = uint(is_sunlit(layer == 0 ? start : liquid.position * (1.0 - BACK_OFF), pixel));
     }
 }

@@ -7,3 +7,8 @@
 float sunlight_on_liquid(vec3 position) {
     return sunlight_at(position, vec3(0.0, 1.0, 0.0), 0.0);
 }
+
+// A texel of the maps is about a pixel wide, so the shadows of smaller blocks are lost.
+float block_shadow_strength(float pixel_blocks) {
+    return 1.0 - smoothstep(1.0, 5.0, pixel_blocks);
+}
