@@ -21,6 +21,8 @@ pub enum Blend {
     Add,
     /// Multiplicative blending, which does not depend on the order of drawing.
     Multiply,
+    /// Each channel keeps the greater value.
+    Max,
     /// Premultiplied alpha blending.
     Over,
 }
@@ -196,11 +198,14 @@ type Created = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
 impl Blend {
     fn state(self) -> vk::PipelineColorBlendAttachmentState {
         let (source, held) = match self {
-            Self::Replace | Self::Add => (vk::BlendFactor::ONE, vk::BlendFactor::ONE),
+            Self::Replace | Self::Add | Self::Max => (vk::BlendFactor::ONE, vk::BlendFactor::ONE),
             Self::Over => (vk::BlendFactor::ONE, vk::BlendFactor::ONE_MINUS_SRC_ALPHA),
             Self::Multiply => (vk::BlendFactor::ZERO, vk::BlendFactor::SRC_COLOR),
         };
+        let operation = if self == Self::Max { vk::BlendOp::MAX } else { vk::BlendOp::ADD };
         vk::PipelineColorBlendAttachmentState::default()
+            .color_blend_op(operation)
+            .alpha_blend_op(operation)
             .blend_enable(self != Self::Replace)
             .src_color_blend_factor(source)
             .dst_color_blend_factor(held)

@@ -163,6 +163,15 @@ impl Visibility for Rasteriser {
             let targets = gbuffer.liquid.attachments(true);
             calls += self.draw(recorder, c"liquid", &phase, (&targets, &[]), &liquids);
         }
+        if frame.inputs.view == View::Shaded && phase.lists().has_liquid_walls() {
+            let [depth, albedo, shape] = gbuffer.liquid.images();
+            let targets = [Attachment { image: albedo, clear: None }];
+            recorder.draw(c"liquid", &targets, &[depth, shape], |pass| {
+                pass.bind_indices(&self.culler.indices);
+                pass.bind(&self.pipelines.liquid_exits, frame.bindings, &phase.quad_push());
+                calls += self.path.draw(pass, &phase, Batch::Liquid);
+            });
+        }
         if has_glass {
             let glass = Attachment { image: &gbuffer.glass, clear: Some(1.0) };
             let targets = [glass, Attachment { image: &gbuffer.solid.depth, clear: None }];

@@ -13,7 +13,7 @@ struct Surface {
     vec3 position;
     vec3 srgb;
     // Of a solid: ambient occlusion, in a byte whose lowest bit marks foliage. Of a coarse liquid: its
-    // true depth in blocks, divided by 255. Of any other liquid: 0.
+    // true depth in blocks, divided by 255. Of any other liquid: its packed thickness.
     float ao;
     uint facing;
     uint level;

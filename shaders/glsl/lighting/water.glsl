@@ -1,5 +1,7 @@
 // A liquid's surface: waves, refraction and screen-space reflection (SSR).
 
+#include "surfaces/thickness.glsl"
+
 // The linear colour of sand, which stands in for a bed that a coarse level has lost.
 const vec3 LOST_BED = vec3(0.66, 0.58, 0.33);
 
@@ -95,6 +97,11 @@ vec3 mirrored(vec3 from, vec3 direction, vec3 sun) {
     return mix(through_haze(lit_at(pixel), direction * far), above, smoothstep(0.9, 1.0, edge));
 }
 
+// The true depth in blocks under a coarse liquid surface, or 0.
+float true_depth(Surface liquid) {
+    return liquid.level > 0 ? 255.0 * liquid.ao : 0.0;
+}
+
 // The light from the bed in the pixel `behind`, as seen through the liquid.
 vec3 seen_through(ivec2 behind, Surface liquid, vec3 direction) {
     Surface bed = solid_at(behind);
@@ -102,25 +109,31 @@ vec3 seen_through(ivec2 behind, Surface liquid, vec3 direction) {
     float depth = abs(dot(liquid_at(behind).position - bed.position, level));
     float along = distance(liquid.position, bed.position);
 
+    // The ray may leave the liquid before it meets a solid, as it does through a waterfall.
+    float thickness = liquid.level == 0 ? unpack_thickness(liquid.ao) : 1e30;
+    if (thickness < along) {
+        light = bed.depth > 0.0 ? through_haze(light, bed.position) : through_clouds(sky(direction), direction, 0.0, 1.0);
+        return through_liquid(0.85 * light, liquid.srgb, 1.5 + thickness);
+    }
+
     // A coarse bed may be a whole cell too low, so use the true depth that the liquid above it
     // records.
     if (liquid.facing == FACING_UP && (bed.level > 0 || bed.depth == 0.0)) {
-        float known = liquid.ao;
+        float known = true_depth(liquid);
         ivec2 above;
         if (bed.depth > 0.0 && find_pixel(vec3(bed.position.x, liquid.position.y, bed.position.z), above)) {
             // Where two levels meet, that pixel may be at full detail and record no depth. Try
             // further away.
-            float over = liquid_at(above).ao;
-            if (over == 0.0) over = liquid_at(ivec2(above.x, max(above.y - 2, 0))).ao;
+            float over = true_depth(liquid_at(above));
+            if (over == 0.0) over = true_depth(liquid_at(ivec2(above.x, max(above.y - 2, 0))));
             if (over > 0.0) known = over;
         }
-        known *= 255.0;
         if (known > 0.0) {
             depth = known;
             along = known / max(-direction.y, 1e-3);
         }
         // Where a thin world is one cell high, the liquid has replaced the bed.
-        if (bed.depth == 0.0 && liquid.ao > 0.0) light = LOST_BED * (skylight() + sunlight() * max(frame.sun.y, 0.0));
+        if (bed.depth == 0.0 && true_depth(liquid) > 0.0) light = LOST_BED * (skylight() + sunlight() * max(frame.sun.y, 0.0));
     }
     // Light travels down to the bed, and back along the view ray, which refraction makes steeper.
     float path = min(along, 2.0 * depth + 1.0) + depth;

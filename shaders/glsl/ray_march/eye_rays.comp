@@ -4,6 +4,7 @@
 #include "ray_march/march.glsl"
 #include "ray_march/hit.glsl"
 #include "ray_march/occlusion.glsl"
+#include "surfaces/thickness.glsl"
 
 layout(binding = BINDING_SOLID_DEPTH) uniform sampler2D solid_depth;
 
@@ -48,8 +49,10 @@ bool meets_pane(inout Hit hit, ivec2 pixel) {
     return false;
 }
 
-// The first face of a liquid, from either side. A coarse cell of liquid ends at the true surface.
+// The first face of a liquid, from either side. A coarse cell of liquid ends at the true surface. At full
+// detail the ray goes on to where it comes out, and the quad gets that thickness in place of its AO.
 bool meets_liquid(inout Hit hit) {
+    bool has_entered = false;
     while (find_cell_in_range()) {
         Cell cell = read_cell(CLASS);
         ivec3 place = ivec3(leaf_cell());
@@ -68,12 +71,20 @@ bool meets_liquid(inout Hit hit) {
         }
         uvec2 shown = uvec2(cell.faces) >> facings & 1u;
         if (times.x > times.y || shown == uvec2(0)) continue;
-        uint facing = shown.x != 0 ? facings.x : facings.y;
-        hit.depth = shown.x != 0 ? times.x : times.y;
-        hit.quad = uvec2(pack_cell(uvec3(to_uvw(facing >> 1, place))) | facing << QUAD_FACING_SHIFT, cell.material);
-        return true;
+        if (!has_entered) {
+            uint facing = shown.x != 0 ? facings.x : facings.y;
+            hit.depth = shown.x != 0 ? times.x : times.y;
+            hit.slot = leaf.slot;
+            hit.quad = uvec2(pack_cell(uvec3(to_uvw(facing >> 1, place))) | facing << QUAD_FACING_SHIFT, cell.material);
+            if (leaf.level > 0 || shown.x == 0) return true;
+            has_entered = true;
+        }
+        if (shown.y != 0) {
+            hit.quad.y |= uint(round(255.0 * pack_thickness(length(ray.direction) * (times.y - hit.depth)))) << QUAD_AO_SHIFT;
+            return true;
+        }
     }
-    return false;
+    return has_entered;
 }
 
 void main() {
@@ -94,7 +105,7 @@ void main() {
         is_exhausted = !is_met && is_unfinished();
         if (is_exhausted) hit = Hit(ray.time, 0, false, hit.steps, uvec2(EXHAUSTED));
         if (is_met && found.depth < end) {
-            hit = Hit(found.depth, leaf.slot, CLASS == CLASS_CUTOUT, hit.steps, found.quad);
+            hit = Hit(found.depth, CLASS == CLASS_LIQUID ? found.slot : leaf.slot, CLASS == CLASS_CUTOUT, hit.steps, found.quad);
             if (IS_SOLID && (hit.quad.x >> QUAD_CAP_SHIFT & 1u) == 0) hit.quad = with_occlusion(hit.quad);
         }
         hit.steps += steps;

@@ -27,6 +27,7 @@ void main() {
     } else if (hit.depth != MISSED) {
         vec3 colour = hit_colour(hit, pixel).rgb;
         albedo = LIQUID ? liquid_albedo_of(colour) : albedo_of(colour, hit.is_cutout);
+        if (LIQUID && surface_level() == 0) albedo.a = float(hit.quad.y >> QUAD_AO_SHIFT) / 255.0;
         shape = surface_shape();
     }
     if (VIEW == VIEW_OVERDRAW) albedo = vec4(floor(float(hit.steps) / STEPS_PER_COLOUR + float(!LIQUID)) / 255.0);

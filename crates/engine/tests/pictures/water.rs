@@ -144,3 +144,17 @@ fn the_sun_glints_only_on_water_that_it_reaches() {
         assert!(open > 230 && shaded < 170, "{draw}: {open} {shaded}");
     }
 }
+
+#[test]
+fn a_sheet_of_water_absorbs_by_its_thickness_and_not_by_the_air_behind_it() {
+    for draw in ["indirect", "hybrid", "ray-march"] {
+        let view =
+            format!("camera=0,0,12 look-at=0,0,0 fov=20 sun=0.3,0.8,0.5 size=32x24 draw={draw}");
+        let [thin, thick] = [1, 8].map(|blocks| {
+            let (wall, sheet) =
+                (([-40, -40, -82], [40, 40, -80], RED), ([-8, -8, -blocks], [8, 8, 0], WATER));
+            centre_colour(&render(&bricks(0, &[wall, sheet]), &view))
+        });
+        assert!(thin[0] > thin[2] + 20 && thin[0] > thick[0] + 30, "{draw}: {thin:?} {thick:?}");
+    }
+}

@@ -92,6 +92,11 @@ impl<'a> FrameLists<'a> {
         [(self.items.len() as u32).div_ceil(CULL_GROUP).max(1), 1]
     }
 
+    /// Whether a ray can come out of any resident liquid at full detail, other than through its top.
+    pub(crate) fn has_liquid_walls(&self) -> bool {
+        self.store.demand.liquid_walls > 0
+    }
+
     /// Whether any resident mesh has quads in `batch`.
     pub(crate) fn has(&self, batch: Batch) -> bool {
         self.store.demand.node_commands[batch as usize] > 0

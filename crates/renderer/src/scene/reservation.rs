@@ -5,7 +5,7 @@ use farfield_layout::CELL_BITS;
 use farfield_mesher::{Layer, PackedFormat, QuadCounts};
 use farfield_shaders::constants::{NODE_IS_NEW, NODE_WHOLE};
 use farfield_shaders::shared::NodeRecord;
-use farfield_storage::{BlockBox, BlockPos, NodeKey};
+use farfield_storage::{BlockBox, BlockPos, Facing, NodeKey};
 use glam::I64Vec3;
 
 use super::Batch;
@@ -32,6 +32,8 @@ pub(crate) struct Summary {
     pub(crate) clusters: u32,
     /// The [`NodeTree::classes`] of a tree, or 0 for a mesh of quads.
     pub(crate) tree_classes: u8,
+    /// Whether the mesh is at full detail, and has faces of liquid that are not tops.
+    pub(crate) has_liquid_walls: bool,
     /// Where the appearance map starts, after the geometry, or 0 if there is none.
     pub(crate) appearance_at_bytes: u32,
 }
@@ -43,6 +45,7 @@ impl Reservation {
             let cell = ((block - key.origin().0) >> key.level).as_uvec3();
             cell.x | cell.y << CELL_BITS | cell.z << (2 * CELL_BITS)
         });
+        let liquid = counts.0[Layer::Liquid as usize];
         let summary = Summary {
             key,
             cells: first | last << (3 * CELL_BITS),
@@ -50,6 +53,9 @@ impl Reservation {
             commands: most_commands(&counts),
             clusters: format.clusters(),
             tree_classes: 0,
+            has_liquid_walls: key.level == 0
+                && liquid.iter().map(|&n| u32::from(n)).sum::<u32>()
+                    > liquid[Facing::PosY as usize].into(),
             appearance_at_bytes: 0,
         };
         Self { summary, counts, format, bytes: format.bytes() }

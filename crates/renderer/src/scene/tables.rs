@@ -38,16 +38,20 @@ pub(crate) struct Demand {
     /// The commands of whole groups, in each batch.
     pub(crate) node_commands: [u32; 4],
     clusters: u64,
+    /// The meshes that have [`Summary::has_liquid_walls`].
+    pub(crate) liquid_walls: u32,
 }
 
 impl Demand {
     pub(crate) fn add(&mut self, mesh: &Summary) {
         (0..4).for_each(|batch| self.node_commands[batch] += u32::from(mesh.commands[batch]));
+        self.liquid_walls += u32::from(mesh.has_liquid_walls);
         self.clusters += u64::from(mesh.clusters);
     }
 
     pub(crate) fn remove(&mut self, mesh: &Summary) {
         (0..4).for_each(|batch| self.node_commands[batch] -= u32::from(mesh.commands[batch]));
+        self.liquid_walls -= u32::from(mesh.has_liquid_walls);
         self.clusters -= u64::from(mesh.clusters);
     }
 

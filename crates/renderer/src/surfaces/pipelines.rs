@@ -1,7 +1,7 @@
 //! The pipelines that draw the quads of one view.
 
 use farfield_gpu::{Blend, DepthTest, GraphicsSpec, Layout, Pipeline, Result, vk};
-use farfield_shaders::{GLASS_FRAG, SURFACE_FRAG, Shader};
+use farfield_shaders::{GLASS_FRAG, LIQUID_EXIT_FRAG, SURFACE_FRAG, Shader};
 
 use super::gbuffer::SHAPE;
 use crate::scene::Batch;
@@ -12,6 +12,8 @@ pub(crate) struct QuadPipelines {
     batches: [Pipeline; 4],
     /// For opaque quads while nothing fades. Its shader never discards, which allows early-Z.
     steady: Pipeline,
+    /// For the back faces of liquid, which give its thickness.
+    pub(crate) liquid_exits: Pipeline,
 }
 
 /// The pipeline state with which two shaders write to a layer of the G-buffer.
@@ -57,7 +59,16 @@ impl QuadPipelines {
             Pipeline::graphics(layout, &spec)
         };
         let [opaque, cutout, glass, liquid] = Batch::ALL.map(|batch| make(batch, true));
+        let exits = GraphicsSpec {
+            vertex,
+            fragment: Some(LIQUID_EXIT_FRAG),
+            constants: &[view as u32, 0, 1, 1, 1, Batch::Liquid as u32, own],
+            colours: &[(COLOUR, Blend::Max)],
+            depth: DepthTest::Off,
+            cull: vk::CullModeFlags::FRONT,
+        };
         Ok(Self {
+            liquid_exits: Pipeline::graphics(layout, &exits)?,
             batches: [opaque?, cutout?, glass?, liquid?],
             steady: make(Batch::Opaque, false)?,
         })
