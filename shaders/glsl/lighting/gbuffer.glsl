@@ -36,3 +36,7 @@ Surface liquid_at(ivec2 pixel) {
     float depth = texelFetch(liquid_depth, pixel, 0).r;
     return make_surface(pixel, depth, texelFetch(liquid_albedo, pixel, 0), texelFetch(liquid_shape, pixel, 0).r);
 }
+
+bool is_foliage(Surface solid) {
+    return uint(round(255.0 * solid.ao)) % 2 == 1;
+}

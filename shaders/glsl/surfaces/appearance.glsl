@@ -9,11 +9,6 @@ struct Appearance {
     float weight;       // how much of the surface's light comes from the texel, and not from its face
 };
 
-uint texel_of(MapWords map, vec2 place) {
-    uint row = map.at[uint(place.y)], along = uint(place.x) - (row & 255u);
-    return along < (row >> 8 & 255u) ? map.at[(row >> 16) + along] : 0;
-}
-
 uint texel_at(Surface surface) {
     // A cap is lit as a top, so the step into the cell also follows the ray.
     vec3 inwards = 0.002 * normalize(surface.position) - 0.01 * normal_of(surface.facing);
@@ -25,18 +20,17 @@ uint texel_at(Surface surface) {
     }
     if (found == 0) return 0;
     MapWords map = frame.appearances.at[entry].map;
-    uint size = 1u << surface.level;
-    vec2 place = (vec2(uvec2(block.xz) & (size << CELL_BITS) - 1) + 0.5) / float(size);
-    // Stochastic filtering: over the frames of temporal antialiasing, this offset blends the texels bilinearly.
-    vec2 offset = fract(1.5 * frame.jitter * vec2(frame.size) + 0.5) - 0.5;
-    uint own = texel_of(map, place), near = texel_of(map, clamp(place + offset, 0.0, 31.5));
-    return own != 0 && near != 0 ? near : own;
+    uvec2 column = uvec2(block.xz >> surface.level) & (1u << CELL_BITS) - 1;
+    uint row = map.at[column.y], along = column.x - (row & 255u);
+    return along < (row >> 8 & 255u) ? map.at[(row >> 16) + along] : 0;
 }
 
 Appearance appearance_of(Surface surface) {
     const float LEVEL = float(1u << TEXEL_SLOPE_BITS - 1);
     // At full detail, the texels take over as blocks shrink to a pixel, where their terraces would alias.
     float weight = surface.level > 0 ? 1.0 : smoothstep(0.65, 1.0, length(surface.position) * frame.pixel_size);
+    // The faces of a canopy's cells are its crowns, so they keep a part.
+    if (is_foliage(surface)) weight *= 0.5;
     bool may_have = frame.appearance_entries != 0 && weight > 0.0 && surface.facing != FACING_DOWN && !surface.is_debris && surface.depth > 0.0;
     uint texel = may_have ? texel_at(surface) : 0;
     uint quarters = texel >> TEXEL_QUARTERS_SHIFT & 3u, material = texel >> TEXEL_MATERIAL_SHIFT;
