@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use farfield_shaders::constants::PUSH_BYTES;
 
+use crate::device::lock;
 use crate::owned::Owned;
 use crate::{Buffer, Gpu, Image, Result};
 
@@ -48,8 +49,9 @@ impl Sampler {
 /// A pipeline layout of one descriptor set: uniform buffers at the first bindings, then sampled
 /// images.
 pub struct Layout {
-    pub(crate) pipeline: Owned<vk::PipelineLayout>,
-    set: Owned<vk::DescriptorSetLayout>,
+    gpu: Arc<Gpu>,
+    pub(crate) pipeline: vk::PipelineLayout,
+    set: vk::DescriptorSetLayout,
     kinds: Vec<vk::DescriptorType>,
 }
 
@@ -58,6 +60,10 @@ impl Layout {
     pub fn new(gpu: &Arc<Gpu>, uniforms: usize, images: usize) -> Result<Self> {
         let mut kinds = vec![vk::DescriptorType::UNIFORM_BUFFER; uniforms];
         kinds.resize(uniforms + images, vk::DescriptorType::COMBINED_IMAGE_SAMPLER);
+        let mut compiled = lock(&gpu.compiled);
+        if let Some(&(set, pipeline)) = compiled.layouts.get(&[uniforms, images]) {
+            return Ok(Self { gpu: Arc::clone(gpu), pipeline, set, kinds });
+        }
         let binding = |(number, &kind)| {
             let binding = vk::DescriptorSetLayoutBinding::default().binding(number);
             binding.descriptor_type(kind).descriptor_count(1).stage_flags(STAGES)
@@ -68,19 +74,20 @@ impl Layout {
         unsafe {
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
             let sets = [gpu.device.create_descriptor_set_layout(&info, None)?];
-            let set = Owned::new(gpu, sets[0], ash::Device::destroy_descriptor_set_layout);
             let info = vk::PipelineLayoutCreateInfo::default()
                 .set_layouts(&sets)
                 .push_constant_ranges(&push);
-            let raw = gpu.device.create_pipeline_layout(&info, None)?;
-            let pipeline = Owned::new(gpu, raw, ash::Device::destroy_pipeline_layout);
-            Ok(Self { pipeline, set, kinds })
+            let made = gpu.device.create_pipeline_layout(&info, None);
+            let pipeline =
+                made.inspect_err(|_| gpu.device.destroy_descriptor_set_layout(sets[0], None))?;
+            compiled.layouts.insert([uniforms, images], (sets[0], pipeline));
+            Ok(Self { gpu: Arc::clone(gpu), pipeline, set: sets[0], kinds })
         }
     }
 
     /// The device that the layout was made on.
     pub fn gpu(&self) -> &Arc<Gpu> {
-        &self.set.gpu
+        &self.gpu
     }
 }
 
@@ -101,10 +108,10 @@ pub struct Bindings {
 }
 
 impl Bindings {
-    /// Fills each binding of `layout`. The layout and the resources must outlive every use.
+    /// Fills each binding of `layout`. The resources must outlive every use.
     pub fn new(layout: &Layout, bindings: &[Binding<'_>]) -> Result<Self> {
         assert_eq!(bindings.len(), layout.kinds.len());
-        let (gpu, layouts) = (&layout.set.gpu, [layout.set.raw]);
+        let (gpu, layouts) = (&layout.gpu, [layout.set]);
         let size = |&ty| vk::DescriptorPoolSize { ty, descriptor_count: 1 };
         let sizes: Vec<_> = layout.kinds.iter().map(size).collect();
         // SAFETY: the pool has room for exactly this set, which nothing uses yet.
@@ -135,7 +142,7 @@ impl Bindings {
                 };
                 gpu.device.update_descriptor_sets(&[write.descriptor_type(kind)], &[]);
             }
-            Ok(Self { set, layout: layout.pipeline.raw, _pool: pool })
+            Ok(Self { set, layout: layout.pipeline, _pool: pool })
         }
     }
 }

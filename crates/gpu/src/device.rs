@@ -12,6 +12,7 @@ use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, Allocator, Allocat
 use gpu_allocator::{AllocationSizes, AllocatorDebugSettings, MemoryLocation};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle};
 
+use crate::compiled::Compiled;
 use crate::faults::Faults;
 use crate::features::Features;
 use crate::instance::Instance;
@@ -70,6 +71,7 @@ pub struct Gpu {
     pub(crate) used_pipelines: AtomicU64,
     faults: Faults,
     pub(crate) reloaded: Mutex<BTreeMap<&'static str, Vec<u32>>>,
+    pub(crate) compiled: Mutex<Compiled>,
     retired: Mutex<VecDeque<(u64, Destructor)>>,
     allocator: ManuallyDrop<Mutex<Allocator>>,
     pub(crate) instance: Instance,
@@ -196,6 +198,7 @@ impl Gpu {
             timeline,
             submitted: AtomicU64::new(0),
             used_pipelines: AtomicU64::new(0),
+            compiled: Mutex::default(),
             faults: Faults::none(),
             retired: Mutex::default(),
             reloaded: Mutex::default(),
@@ -352,6 +355,7 @@ impl Drop for Gpu {
             // A driver without a GPU crashes in the wait.
             let _ = self.statistics.is_none().then(|| self.device.device_wait_idle());
             self.destroy_retired(u64::MAX);
+            lock(&self.compiled).destroy(&self.device);
             ManuallyDrop::drop(&mut self.allocator);
             self.device.destroy_semaphore(self.timeline, None);
             let _alone = lock(&LIFETIMES);

@@ -11,6 +11,7 @@ mod arena;
 mod bindings;
 mod budget;
 mod buffer;
+mod compiled;
 mod deferred;
 mod device;
 mod draw;

@@ -77,7 +77,7 @@ impl Commands<'_> {
         let Self { device, commands } = *self;
         // SAFETY: the command buffer is recording, and every layout has room for the constants.
         unsafe {
-            device.cmd_bind_pipeline(commands, at, pipeline.handle.raw);
+            device.cmd_bind_pipeline(commands, at, pipeline.handle);
             if let Some(set) = set {
                 device.cmd_bind_descriptor_sets(commands, at, set.layout, 0, &[set.set], &[]);
             }

@@ -1,6 +1,7 @@
 //! Compute and graphics pipelines. There is no vertex input: shaders pull what they draw.
 
 use std::cell::Cell;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use ash::vk;
@@ -8,6 +9,7 @@ use farfield_profile::zone;
 use farfield_shaders::Shader;
 use farfield_shaders::constants::SOFTWARE_MASK_ID;
 
+use crate::compiled::PipelineIdentity;
 use crate::device::lock;
 use crate::owned::Owned;
 use crate::{Gpu, Layout, Result};
@@ -66,7 +68,8 @@ pub struct GraphicsSpec<'a> {
 
 /// A pipeline, ready to bind.
 pub struct Pipeline {
-    pub(crate) handle: Owned<vk::Pipeline>,
+    gpu: Arc<Gpu>,
+    pub(crate) handle: vk::Pipeline,
     pub(crate) layout: vk::PipelineLayout,
     has_been_bound: Cell<bool>,
 }
@@ -74,24 +77,24 @@ pub struct Pipeline {
 impl Pipeline {
     pub(crate) fn note_use(&self) {
         if !self.has_been_bound.replace(true) {
-            self.handle.gpu.used_pipelines.fetch_add(1, Ordering::Relaxed);
+            self.gpu.used_pipelines.fetch_add(1, Ordering::Relaxed);
         }
     }
 
-    /// A compute pipeline. `layout` must outlive every use.
+    /// A compute pipeline.
     pub fn compute(layout: &Layout, shader: Shader, constants: &[u32]) -> Result<Self> {
         let shaders = [(vk::ShaderStageFlags::COMPUTE, shader)];
-        Self::build(layout, &shaders, constants, |device, stages| {
+        Self::build(layout, &shaders, constants, Vec::new(), |device, stages| {
             let info = vk::ComputePipelineCreateInfo::default()
                 .stage(stages[0])
-                .flags(layout.pipeline.gpu.pipeline_flags())
-                .layout(layout.pipeline.raw);
+                .flags(layout.gpu().pipeline_flags())
+                .layout(layout.pipeline);
             // SAFETY: `info` and all that it points to outlive the call.
             unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) }
         })
     }
 
-    /// A graphics pipeline. `layout` must outlive every use.
+    /// A graphics pipeline.
     pub fn graphics(layout: &Layout, spec: &GraphicsSpec<'_>) -> Result<Self> {
         let input = vk::PipelineVertexInputStateCreateInfo::default();
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
@@ -132,7 +135,10 @@ impl Pipeline {
         let stage =
             if is_mesh { vk::ShaderStageFlags::MESH_EXT } else { vk::ShaderStageFlags::VERTEX };
         let shaders = Vec::from_iter([(stage, spec.vertex)].into_iter().chain(fragment));
-        Self::build(layout, &shaders, spec.constants, |device, stages| {
+        let targets =
+            spec.colours.iter().flat_map(|&(format, blend)| [format.as_raw(), blend as i32]);
+        let state = targets.chain([spec.depth as i32, spec.cull.as_raw() as i32]).collect();
+        Self::build(layout, &shaders, spec.constants, state, |device, stages| {
             let info = vk::GraphicsPipelineCreateInfo::default()
                 .stages(stages)
                 .vertex_input_state(&input)
@@ -143,8 +149,8 @@ impl Pipeline {
                 .depth_stencil_state(&depth)
                 .color_blend_state(&blend)
                 .dynamic_state(&dynamic)
-                .flags(layout.pipeline.gpu.pipeline_flags())
-                .layout(layout.pipeline.raw)
+                .flags(layout.gpu().pipeline_flags())
+                .layout(layout.pipeline)
                 .push_next(&mut rendering);
             // SAFETY: `info` and all that it points to outlive the call.
             unsafe { device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) }
@@ -155,10 +161,28 @@ impl Pipeline {
         layout: &Layout,
         shaders: &[(vk::ShaderStageFlags, Shader)],
         constants: &[u32],
+        state: Vec<i32>,
         create: impl FnOnce(&ash::Device, &[vk::PipelineShaderStageCreateInfo<'_>]) -> Created,
     ) -> Result<Self> {
         let _zone = zone!("make pipeline");
-        let gpu = &layout.pipeline.gpu;
+        let gpu = layout.gpu();
+        let (reloaded, mut compiled) = (lock(&gpu.reloaded), lock(&gpu.compiled));
+        let code = |(_, shader): &(_, Shader)| (shader.file, reloaded.get(shader.file).cloned());
+        let identity = PipelineIdentity {
+            layout: layout.pipeline,
+            shaders: shaders.iter().map(code).collect(),
+            constants: constants.into(),
+            state,
+        };
+        let ready = |handle| Self {
+            gpu: Arc::clone(gpu),
+            handle,
+            layout: layout.pipeline,
+            has_been_bound: Cell::new(false),
+        };
+        if let Some(&known) = compiled.pipelines.get(&identity) {
+            return Ok(ready(known));
+        }
         let software_mask = if gpu.adapter().is_software() { u32::MAX } else { 0 };
         let values = [constants, &[software_mask]].concat();
         let ids = (0..constants.len() as u32).chain([SOFTWARE_MASK_ID]);
@@ -169,7 +193,6 @@ impl Pipeline {
             .map_entries(&entries)
             .data(bytemuck::cast_slice(&values));
         let (mut modules, mut stages) = (Vec::new(), Vec::new());
-        let reloaded = lock(&gpu.reloaded);
         for &(stage, shader) in shaders {
             let code = reloaded.get(shader.file).map_or(shader.words, Vec::as_slice);
             let info = vk::ShaderModuleCreateInfo::default().code(code);
@@ -180,9 +203,9 @@ impl Pipeline {
             stages.push(info.name(c"main").specialization_info(&special));
         }
         let raw = create(&gpu.device, &stages).map_err(|(_, error)| error)?[0];
-        let handle = Owned::new(gpu, raw, ash::Device::destroy_pipeline);
+        compiled.pipelines.insert(identity, raw);
         gpu.note_statistics(raw, shaders)?;
-        Ok(Self { handle, layout: layout.pipeline.raw, has_been_bound: Cell::new(false) })
+        Ok(ready(raw))
     }
 }
 

@@ -4,7 +4,7 @@
 
 use farfield_engine::{Error, Technique};
 use farfield_storage::Class;
-use farfield_view::RayCaster;
+use farfield_view::{Crossing, RayCaster};
 use glam::DVec3;
 
 use crate::paint::{LIQUID, Paint};
@@ -66,7 +66,13 @@ fn bed_share(pixel_ray: &PixelRay) -> Option<DVec3> {
     let length = pixel_ray.end.distance_blocks - surface.distance_blocks;
     let depth = length * cosine;
     let mirrored = 0.03 + 0.72 * (1.0 - cosine).max(0.0).powf(4.5);
-    let way = 1.5 + depth + length.min(2.0 * depth + 1.0);
+    let is_exit = |at: &&Crossing| {
+        at.distance_blocks > surface.distance_blocks && at.class != Some(Class::Liquid)
+    };
+    let way = match pixel_ray.crossings.iter().find(is_exit) {
+        Some(exit) => 1.5 + exit.distance_blocks - surface.distance_blocks,
+        None => 1.5 + depth + length.min(2.0 * depth + 1.0),
+    };
     (cosine >= LEAST_COSINE).then(|| 0.85 * (1.0 - mirrored) * transmittance(way))
 }
 
