@@ -88,7 +88,9 @@ pub(crate) fn against_indirect(
     }
     differences.allowed = differences.compared * DIFFERENCES_PER_100 / 100;
     strays.allowed = strays.compared * STRAYS_PER_10_000 / 10_000;
-    Ok(if strays.passed() { differences } else { strays })
+    // Rays filter textures a little differently, so up close a leaf's hole may open in one picture alone.
+    let has_holes = !mode.draws_quads() && verifier.settings.view == View::Shaded;
+    Ok(if has_holes || strays.passed() { differences } else { strays })
 }
 
 /// Counts differences and strays. `beside` holds `right`'s view drawn with small sub-pixel offsets.

@@ -11,7 +11,9 @@ float sunlight_in(uint cascade, vec3 position, vec3 normal, float bias_blocks) {
     // Unlike a depth bias, it opens no gap at a caster's foot.
     float towards = dot(normal, frame.sun);
     float offset = texel_blocks * (0.3 + 1.9 * sqrt(max(1.0 - towards * towards, 0.0)));
-    vec3 place = place_of_position(cascade, position + normal * offset + frame.sun * bias_blocks);
+    // The place must not move away from the sun, where the tile may lack its casters.
+    float lift = bias_blocks + offset * max(-towards, 0.0);
+    vec3 place = place_of_position(cascade, position + normal * offset + frame.sun * lift);
 
     vec2 window = vec2(frame.cascades[cascade].window) * tile_texels();
     vec2 texel = clamp(place.xy, window + 2.0, window + frame.shadow_texels - 2.0) - 0.5;

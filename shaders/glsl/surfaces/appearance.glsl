@@ -14,11 +14,17 @@ uint texel_at(Surface surface) {
     vec3 inwards = 0.002 * normalize(surface.position) - 0.01 * normal_of(surface.facing);
     ivec3 block = frame.eye_block + ivec3(floor(frame.eye_fraction + surface.position + inwards * float(4u << surface.level)));
     uvec2 hashes = appearance_hashes(block, surface.level, frame.appearance_entries);
-    uint entry = hashes.x, found;
-    while ((found = frame.appearances.at[entry].fingerprint) != hashes.y && found != 0) {
-        entry = next_entry(entry, frame.appearance_entries);
+    uint entry = hashes.x;
+    // The result is carried by the loop's own variables. When it was read from the last probe instead,
+    // pictures on lavapipe 22.3 varied with the order of the table.
+    bool is_found = false;
+    for (bool is_free = false; !is_found && !is_free;) {
+        uint fingerprint = frame.appearances.at[entry].fingerprint;
+        is_found = fingerprint == hashes.y;
+        is_free = fingerprint == 0;
+        entry = is_found ? entry : next_entry(entry, frame.appearance_entries);
     }
-    if (found == 0) return 0;
+    if (!is_found) return 0;
     MapWords map = frame.appearances.at[entry].map;
     uvec2 column = uvec2(block.xz >> surface.level) & (1u << CELL_BITS) - 1;
     uint row = map.at[column.y], along = column.x - (row & 255u);

@@ -168,7 +168,7 @@ fn after_a_rehearsal_a_flight_binds_no_new_pipeline_and_its_picture_is_the_same(
     };
     let [(plain, late), (rehearsed, still_late)] = [false, true].map(fly);
     assert!(late > 0 && still_late == 0, "{late} and {still_late}");
-    assert!(plain == rehearsed);
+    assert!(plain == rehearsed, "{} of the pixels are equal", alike(&plain, &rehearsed, 0));
 }
 
 #[test]
