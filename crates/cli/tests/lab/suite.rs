@@ -24,7 +24,8 @@ fn the_suite_verifies_runs_what_the_device_can_and_compares_within_its_version()
     let mut results: Value =
         serde_json::from_slice(&fs::read(here.join("out/results.json")).unwrap()).unwrap();
     for run in runs(&results) {
-        assert!(run["quads_drawn_mean"].as_f64() > Some(0.0), "{}", run["scenario"]);
+        let has_quads = run["quads_drawn_mean"].as_f64() > Some(0.0);
+        assert_eq!(has_quads, run["scenario"] != "far-ray-march", "{}", run["scenario"]);
         assert!(table.contains(run["scenario"].as_str().unwrap()));
     }
     let comparison = expect_json(0, here, "compare out out");
