@@ -7,8 +7,7 @@ use std::ffi::CStr;
 
 use farfield_gpu::{Attachment, FRAMES_IN_FLIGHT, Image, Layout, Recorder, Result};
 use farfield_shaders::constants::{
-    BINDING_SKY, BINDING_TILES, FLAG_GLASS, FLAG_LIQUID, PHASE_EARLY, PHASE_FROZEN, PHASE_LATE,
-    PHASE_ONLY,
+    BINDING_SKY, BINDING_TILES, PHASE_EARLY, PHASE_FROZEN, PHASE_LATE, PHASE_ONLY,
 };
 use farfield_shaders::shared::CullCounters;
 use farfield_shaders::{LIGHT_FRAG, Shader};
@@ -20,7 +19,7 @@ use crate::scene::Batch;
 use crate::shadows::{ShadowPipelines, Shadows};
 use crate::shared::{Context, FrameInputs};
 use crate::surfaces::QuadPipelines;
-use crate::visibility::Visibility;
+use crate::visibility::{Translucents, Visibility};
 use crate::{Calls, Counts, PipelineKey, Sampling, View};
 
 pub(crate) struct Rasteriser {
@@ -91,13 +90,8 @@ impl Rasteriser {
     }
 }
 
-/// The batches that go into the liquid layer, and whether there is a glass pass. Only the shaded
-/// view sees through glass: the other views draw glass into the liquid layer.
-fn translucents(inputs: &FrameInputs<'_>) -> (Vec<Batch>, bool) {
-    let has_glass = inputs.settings.uses(Technique::Glass) && inputs.lists.has(Batch::Glass);
-    let glass = (has_glass && inputs.view != View::Shaded).then_some(Batch::Glass);
-    let liquid = inputs.lists.has(Batch::Liquid).then_some(Batch::Liquid);
-    (glass.into_iter().chain(liquid).collect(), has_glass && glass.is_none())
+fn translucents(inputs: &FrameInputs<'_>) -> Translucents<Batch> {
+    Translucents::new(inputs, [Batch::Glass, Batch::Liquid], |batch| inputs.lists.has(batch))
 }
 
 impl Visibility for Rasteriser {
@@ -129,9 +123,7 @@ impl Visibility for Rasteriser {
         recorder: &mut Recorder<'_>,
         inputs: &mut FrameInputs<'_>,
     ) -> Result<bool> {
-        let (liquids, has_glass) = translucents(inputs);
-        inputs.uniforms.flags |= if liquids.is_empty() { 0 } else { FLAG_LIQUID };
-        inputs.uniforms.flags |= if has_glass { FLAG_GLASS } else { 0 };
+        inputs.uniforms.flags |= translucents(inputs).flags();
         self.path.prepare(recorder, inputs)?;
         self.cpu_counters[recorder.frame_index()] = self.path.cpu_counters();
         self.culler.begin(recorder);
@@ -157,7 +149,8 @@ impl Visibility for Rasteriser {
     fn draw_translucents(&mut self, recorder: &mut Recorder<'_>, frame: &Context<'_>) {
         // The last solid phase has left the commands of the translucent batches too.
         let phase = self.phase(frame, *self.phases(frame).last().expect("there is a phase"));
-        let ((liquids, has_glass), gbuffer) = (translucents(&frame.inputs), frame.gbuffer);
+        let (Translucents { liquids, has_glass }, gbuffer) =
+            (translucents(&frame.inputs), frame.gbuffer);
         let mut calls = 0;
         if !liquids.is_empty() {
             let targets = gbuffer.liquid.attachments(true);

@@ -5,11 +5,13 @@
 
 use farfield_gpu::{Image, Layout, Recorder, Result};
 use farfield_shaders::Shader;
+use farfield_shaders::constants::{FLAG_GLASS, FLAG_LIQUID};
+use farfield_view::Technique;
 
 use crate::rasteriser::Rasteriser;
 use crate::ray_march::RayMarcher;
 use crate::shared::{Context, FrameInputs};
-use crate::{ByLevel, CullStats, PipelineKey, PixelCounts};
+use crate::{ByLevel, CullStats, PipelineKey, PixelCounts, View};
 
 /// What the CPU asked of the driver in one frame.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,6 +37,35 @@ pub struct Counts {
     pub exhausted_rays: u32,
     /// The pixels of solid surfaces.
     pub pixels: PixelCounts,
+}
+
+/// Where a frame's glass and liquid go. Only the shaded view sees through glass: the other views draw
+/// glass into the liquid layer.
+pub(crate) struct Translucents<T> {
+    /// What goes into the liquid layer.
+    pub(crate) liquids: Vec<T>,
+    /// Whether there is a glass pass.
+    pub(crate) has_glass: bool,
+}
+
+impl<T: Copy> Translucents<T> {
+    /// `glass` and `liquid` are an implementation's own names for the two, and `has` says which it holds.
+    pub(crate) fn new(
+        inputs: &FrameInputs<'_>,
+        [glass, liquid]: [T; 2],
+        has: impl Fn(T) -> bool,
+    ) -> Self {
+        let has_glass = inputs.settings.uses(Technique::Glass) && has(glass);
+        let glass = (has_glass && inputs.view != View::Shaded).then_some(glass);
+        let liquids = glass.into_iter().chain(has(liquid).then_some(liquid)).collect();
+        Self { liquids, has_glass: has_glass && glass.is_none() }
+    }
+
+    /// The frame's flags for the layers of the G-buffer that get filled.
+    pub(crate) fn flags(&self) -> u32 {
+        let liquid = if self.liquids.is_empty() { 0 } else { FLAG_LIQUID };
+        liquid | if self.has_glass { FLAG_GLASS } else { 0 }
+    }
 }
 
 /// The implementation that `key` names, for pictures of `size`.

@@ -55,7 +55,7 @@ vec3 terraces_light(Appearance look, vec3 to_eye, float sunlit, float block_shad
     vec4 areas = riser_areas(look);
     vec3 shares = facet_shares(areas, to_eye);
     vec2 steps = areas.xy + areas.zw, signs = 2.0 * step(0.0, to_eye.xz) - 1.0;
-    vec2 ao = vec2(TOPS_AO * min(steps.x + steps.y, 1.0), RISERS_AO / max(length(steps), 1.0)) * float(frame.ao_levels != ~0u);
+    vec2 ao = vec2(TOPS_AO * min(steps.x + steps.y, 1.0), RISERS_AO / max(length(steps), 1.0)) * float(uses(TECHNIQUE_AO));
 
     vec2 lit = vec2(sunlit);
     if (block_shadows > 0.0) lit *= mix(vec2(1.0), unshadowed_shares(areas, to_eye), block_shadows);

@@ -15,19 +15,16 @@ use farfield_gpu::{
     Attachment, Buffer, DepthTest, FRAMES_IN_FLIGHT, GraphicsSpec, Image, Layout, Memory, Pipeline,
     Recorder, Result, vk,
 };
-use farfield_shaders::constants::{
-    BATCH_ID, BINDING_TILES, FLAG_GLASS, FLAG_LIQUID, LIQUID_ID, PIXEL_GROUP, VIEW_ID,
-};
+use farfield_shaders::constants::{BATCH_ID, BINDING_TILES, LIQUID_ID, PIXEL_GROUP, VIEW_ID};
 use farfield_shaders::shared::{HitsPush, RayCounters, RayPush};
 use farfield_shaders::{self as shaders, Shader};
 use farfield_storage::{BlockPos, Class};
-use farfield_view::Technique;
 pub use tree::NodeTree;
 
 use crate::scene::ListVersion;
 use crate::shared::{COLOUR, Context, Counters, FrameInputs, StagedTable, full_screen_pipeline};
 use crate::surfaces::surface_spec;
-use crate::visibility::Visibility;
+use crate::visibility::{Translucents, Visibility};
 use crate::{Calls, Counts, PipelineKey, View};
 
 /// A pixel's hit: see `ray_march/hit.glsl`.
@@ -122,13 +119,8 @@ impl RayMarcher {
         !self.cut.bounds[class as usize].is_empty()
     }
 
-    /// The classes that go into the liquid layer, and whether there is a glass pass. Only the shaded
-    /// view sees through glass.
-    fn translucents(&self, inputs: &FrameInputs<'_>) -> (Vec<Class>, bool) {
-        let has_glass = inputs.settings.uses(Technique::Glass) && self.has(Class::Glass);
-        let glass = (has_glass && inputs.view != View::Shaded).then_some(Class::Glass);
-        let liquid = self.has(Class::Liquid).then_some(Class::Liquid);
-        (glass.into_iter().chain(liquid).collect(), has_glass && glass.is_none())
+    fn translucents(&self, inputs: &FrameInputs<'_>) -> Translucents<Class> {
+        Translucents::new(inputs, [Class::Glass, Class::Liquid], |class| self.has(class))
     }
 
     /// Records a pass that marches rays through each of `classes`, and may sample `reads`. The first
@@ -221,9 +213,7 @@ impl Visibility for RayMarcher {
             self.cut_table.upload(inputs.gpu, recorder, &self.cut.tables)?;
         }
         self.cut_version = version;
-        let (liquids, has_glass) = self.translucents(inputs);
-        inputs.uniforms.flags |= if liquids.is_empty() { 0 } else { FLAG_LIQUID };
-        inputs.uniforms.flags |= if has_glass { FLAG_GLASS } else { 0 };
+        inputs.uniforms.flags |= self.translucents(inputs).flags();
         inputs.uniforms.shadow_words = self.hits.reads();
         self.pixels[recorder.frame_index()] = inputs.size[0] * inputs.size[1];
         self.counters.clear(recorder);
@@ -245,7 +235,8 @@ impl Visibility for RayMarcher {
     }
 
     fn draw_translucents(&mut self, recorder: &mut Recorder<'_>, frame: &Context<'_>) {
-        let ((liquids, has_glass), gbuffer) = (self.translucents(&frame.inputs), frame.gbuffer);
+        let (Translucents { liquids, has_glass }, gbuffer) =
+            (self.translucents(&frame.inputs), frame.gbuffer);
         if !liquids.is_empty() {
             let pass = (c"liquid rays", &[&gbuffer.solid.depth][..]);
             self.march(recorder, frame, pass, &liquids, |class| self.eye_rays(class));
