@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use crate::{
+use crate::terraces::with_terraces;
+use crate::{AppearanceMap, 
     Apron, BlockBox, BlockPos, CellPos, Chunk, Downsample, Fill, MaterialId, MaterialTable, Node,
     NodeKey, SourceError, VoxelSource,
 };
@@ -73,6 +74,13 @@ impl VoxelSource for Cropped {
         Node {
             chunk: Chunk::pack(&cells, self.materials(), key.level),
             apron: Apron::from_fn(|cell| node.apron.class(cell).filter(|_| !is_cut(cell))),
+        }
+    }
+
+    fn mapped_node(&self, key: NodeKey) -> (Node, Option<AppearanceMap>) {
+        match self.holds_with_apron(key) {
+            true => self.source.mapped_node(key),
+            false => with_terraces(self.node(key), key.level),
         }
     }
 

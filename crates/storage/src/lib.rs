@@ -22,6 +22,7 @@ mod scramble;
 mod shell;
 mod source;
 mod stand_ins;
+mod terraces;
 mod text;
 mod tiled;
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, IVec3};
 
+use crate::terraces::with_terraces;
 use crate::{
     AppearanceMap, Apron, BlockBox, CellPos, Chunk, Class, Downsample, MaterialId, MaterialTable,
     NodeKey,
@@ -87,10 +88,10 @@ pub trait VoxelSource: Send + Sync {
     /// except that it may be anything around a chunk of air.
     fn node(&self, key: NodeKey) -> Node;
 
-    /// A node, with a map of what the blocks of its ground look like if the source knows that.
-    /// Ground without a map is lit by its cells' faces, and is smoothed on screen.
+    /// A node, with a map of what the blocks of its ground look like. By default the map is estimated
+    /// from the node's cells. Ground without a map is lit by its cells' faces.
     fn mapped_node(&self, key: NodeKey) -> (Node, Option<AppearanceMap>) {
-        (self.node(key), None)
+        with_terraces(self.node(key), key.level)
     }
 
     /// A coarse node's geometric error: how far, in blocks, its visible surface may lie from that

@@ -15,7 +15,8 @@ use glam::{DVec3, I64Vec3, IVec3};
 use rustc_hash::FxHashMap;
 
 use self::distant::Distant;
-use crate::{
+use crate::terraces::with_terraces;
+use crate::{AppearanceMap, 
     Apron, BlockBox, BlockPos, CellPos, Cells, Chunk, Downsample, EDGE, Family, Fill, MaterialId,
     MaterialTable, Node, NodeKey, SourceError, VoxelSource,
 };
@@ -237,6 +238,13 @@ impl VoxelSource for Tiled {
         });
         let apron = Apron::gather(|step| &around[(step + 1).dot(IVec3::new(1, 3, 9)) as usize]);
         Node { chunk: around[13].clone(), apron }
+    }
+
+    fn mapped_node(&self, key: NodeKey) -> (Node, Option<AppearanceMap>) {
+        match self.base(key) {
+            base if self.is_interior(base) => self.source.mapped_node(base),
+            _ => with_terraces(self.node(key), key.level),
+        }
     }
 
     fn deviation_blocks(&self, key: NodeKey) -> f64 {
