@@ -21,16 +21,8 @@ farfield_layout::constants! {
     PATH_ID = 6;
     /// The specialization constant that blends in the history of temporal antialiasing (TAA).
     ANTIALIAS_ID = 2;
-    /// The specialization constant that holds the first `PIXELS_` class that a full-screen pass
-    /// shades.
-    PIXELS_ID = 1;
-
-    /// The class of a pixel that shows nothing but the sky. Each class has a shader of its own.
-    PIXELS_SKY = 0;
-    /// The class of a pixel that shows a liquid.
-    PIXELS_WET = 1;
-    /// The class of a pixel that shows a solid surface and no liquid.
-    PIXELS_DRY = 2;
+    /// The specialization constant that says that the picture has more pixels than were drawn.
+    UPSCALE_ID = 1;
 
     /// The `Frame`.
     BINDING_FRAME = 0;
@@ -98,6 +90,12 @@ farfield_layout::constants! {
     NODE_BY_QUAD = 2;
     /// Set in `NodeRecord::bounds` until the shadow cache has seen the record.
     NODE_IS_NEW = 1 << 31;
+    /// The most workgroups of clusters in one phase.
+    MAX_SEGMENTS = 1 << 15;
+    /// The quad list has room for one run of quads for each this many entries.
+    ENTRIES_PER_RUN = 4;
+    /// The copies of a counter to which many workgroups add at once.
+    COUNTER_STRIPES = 8;
     /// The instance of a command that draws from the quad list, and not from a node.
     LISTED_INSTANCE = 1 << 30;
     /// The first instance of the command that draws the spilled commands, which found no draw slot.
@@ -145,7 +143,7 @@ farfield_layout::constants! {
     DEBRIS_LEVEL = 31;
 
     /// The levels of the Hi-Z pyramid.
-    PYRAMID_LEVELS = 4;
+    PYRAMID_LEVELS = 3;
     /// A texel of the Hi-Z pyramid spans this many texels of the level below, along each axis.
     PYRAMID_STEP = 4;
     /// The side of a workgroup that works on pixels.

@@ -372,7 +372,7 @@ fn a_swapchain_survives_zero_sizes() {
             continue;
         }
         let mut recorder = frames.begin().unwrap();
-        recorder.draw(c"clear", &[Attachment { image: &picture, clear: Some(0.5) }], &[], |_| {});
+        recorder.draw(c"clear", &[picture.attached(Load::Clear(0.5))], &[], |_| {});
         swapchain.record(&mut recorder, &picture).unwrap();
         recorder.submit().unwrap();
         assert!(swapchain.present().unwrap());
@@ -424,7 +424,7 @@ fn a_changed_shader_is_reloaded_and_a_broken_one_leaves_the_old() {
     let folder = tempfile::tempdir().unwrap();
     let glsl = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shaders/glsl");
     assert!(Command::new("cp").arg("-R").arg(glsl).arg(folder.path()).status().unwrap().success());
-    let file = folder.path().join("glsl/lighting/compose.frag");
+    let file = folder.path().join("glsl/lighting/resolve.frag");
     let original = std::fs::read_to_string(&file).unwrap();
     let mut desk = Desk::new(folder, "flat --view albedo --shaders glsl");
     let is_red = |(_, pixels): (_, Vec<u8>)| pixels.chunks(3).all(|pixel| pixel == [255, 0, 0]);
@@ -435,7 +435,7 @@ fn a_changed_shader_is_reloaded_and_a_broken_one_leaves_the_old() {
     std::fs::write(&file, red).unwrap();
     desk.until("red", |desk| is_red(desk.screenshot(numbers.next()?)).then_some(()));
     std::fs::write(&file, format!("{original}nonsense;")).unwrap();
-    let complaint = "compose.frag does not compile";
+    let complaint = "resolve.frag does not compile";
     desk.until("a complaint", |desk| desk.read("stderr").contains(complaint).then_some(()));
     assert!(is_red(desk.screenshot(numbers.next().unwrap())));
 

@@ -107,4 +107,5 @@ counters! {
     device_bytes MEMORY Bytes residency.device_bytes: "all Vulkan memory: the world, shadow maps, render targets, textures and staging";
     ray_steps RAYS Mean ray_steps: "the mean steps of a pixel's rays from the eye, with `--draw ray-march`";
     exhausted_rays RAYS Count exhausted_rays: "rays that ran out of steps, from the eye or to the sun";
+    barriers CULLING Count barriers: "pipeline barriers in the frame";
 }

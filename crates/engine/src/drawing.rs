@@ -88,7 +88,14 @@ impl Drawing {
     ) -> Result<Self, Error> {
         let (materials, key) = (source.materials(), settings.pipeline_key());
         Ok(Self {
-            renderer: Renderer::new(gpu, recorder, materials, &settings.atlas, settings.size, key)?,
+            renderer: Renderer::new(
+                gpu,
+                recorder,
+                materials,
+                &settings.atlas,
+                settings.resolution(),
+                key,
+            )?,
             frozen: None,
             last_camera: None,
             most_listed_quads: u32::MAX,
@@ -106,8 +113,8 @@ impl Drawing {
         source: &dyn VoxelSource,
     ) -> Result<(), Error> {
         let atlas = (new.atlas != old.atlas).then(|| (source.materials(), &*new.atlas));
-        self.renderer.configure(new.size, new.pipeline_key(), atlas)?;
-        self.last_camera.take_if(|_| new.size != old.size);
+        self.renderer.configure(new.resolution(), new.pipeline_key(), atlas)?;
+        self.last_camera.take_if(|_| new.resolution() != old.resolution());
         if new != old {
             self.renderer.forget_history();
         }

@@ -127,6 +127,11 @@ impl Engine {
         self.drawing.counts_pixels = is_wanted;
     }
 
+    /// Sets whether the GPU times each pass, as it does at first. While Tracy is running it always does.
+    pub fn time_passes(&mut self, is_wanted: bool) {
+        self.frames.time_passes(is_wanted);
+    }
+
     /// Bursts a block of `material` into debris, which flies for a second of [the clock](Self::set_clock).
     pub fn shatter(&mut self, block: BlockPos, material: MaterialId) {
         self.drawing.renderer.shatter(block, material, self.drawing.clock_seconds);
@@ -209,7 +214,7 @@ impl Engine {
         let (residency, device_bytes) = (self.streaming.residency(), self.gpu.allocated_bytes());
         let result = then(&mut recorder, &mut self.drawing.renderer)?;
         self.thumbnails.record(&self.gpu, &mut recorder, self.drawing.renderer.picture())?;
-        let recorded = Instant::now();
+        let (barriers, recorded) = (recorder.barriers(), Instant::now());
         let slot = recorder.submit()?;
 
         let stats = FrameStats {
@@ -217,6 +222,7 @@ impl Engine {
             submit_ms: recorded.elapsed().as_secs_f64() * 1e3,
             terrain_draw_calls: calls.terrain,
             draw_slots: calls.slots,
+            barriers,
             upload_bytes,
             residency: Residency {
                 shadow_bytes: self.drawing.renderer.shadow_bytes(),

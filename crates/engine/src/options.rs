@@ -62,6 +62,8 @@ view_options! {
     settings {
         /// The picture in pixels (default: 1920x1080; 1280x720 on a software driver)
         "size" "WxH" [SCENE] size: [u32; 2] = [1920_u32, 1080], text::SIZE;
+        /// Draw at this share of --size, from 0.25 to 1, and upscale (default: 1; play chooses by GPU and window)
+        "render-scale" "S" [] render_scale: f64 = 1.0, 0.25..=1.0;
         /// The view radius (default: a bounded world whole; else 1048576, or 262144 on a software driver)
         "distance" "BLOCKS" [SCENE] distance_blocks: f64 = 1_048_576.0, 1.0..=MAX_DISTANCE_BLOCKS;
         /// The largest error of a coarse cell, in pixels; 0 is full detail everywhere (default: 2; 4
@@ -144,7 +146,7 @@ mod tests {
 
     #[test]
     fn every_option_survives_its_own_text() {
-        let typed = "camera=-1.5,2,1e9;look-at=0,0,0.1;size=640x360;fov=33.3;distance=65536;\
+        let typed = "camera=-1.5,2,1e9;look-at=0,0,0.1;size=640x360;render-scale=0.5;fov=33.3;distance=65536;\
             lod-pixels=0;lod-metric=error;hysteresis=0.5;unseen-scale=2;view-margin=5;ao-level=3;upload-cap=1MB;\
             memory-budget=1.5GiB;view=lod;draw=direct;hybrid-pixels=9;mesher=compute;off=fog,ao;\
             sun=1,2,3;clouds=0.5;ao-strength=0.5;shadow-distance=100;fog=10,20.5;fog-colour=80a0FF;\

@@ -1,6 +1,6 @@
 //! Translates an engine's settings for the streamer and the renderer.
 
-use farfield_renderer::{PipelineKey, View};
+use farfield_renderer::{PipelineKey, Resolution, View};
 use farfield_storage::MaterialTable;
 use farfield_stream::{LodMetric, Motion, Outlook, Viewer};
 use farfield_view::Camera;
@@ -26,6 +26,10 @@ impl Settings {
             fov_degrees: Some(camera.fov_degrees),
             ..ViewOptions::of(self)
         }
+    }
+
+    pub(crate) fn resolution(&self) -> Resolution {
+        Resolution::new(self.size, self.render_scale)
     }
 
     pub(crate) fn pipeline_key(&self) -> PipelineKey {

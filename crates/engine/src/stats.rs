@@ -62,6 +62,8 @@ pub struct FrameStats {
     pub draw_slots: u32,
     /// The indirect commands that exceeded `draw_slots`, which is estimated from earlier frames.
     pub spilled_commands: u32,
+    /// The pipeline barriers of the frame's submission.
+    pub barriers: u32,
     /// The mean steps of a pixel's rays from the eye, with [`DrawMode::RayMarch`](crate::DrawMode).
     pub ray_steps: f64,
     /// The rays that ran out of steps.

@@ -1,7 +1,7 @@
 //! Pictures that are read back: one frame, an antialiased still, or the mean of many samples.
 
 use farfield_profile::zone;
-use farfield_renderer::{Picture, STILL_FRAMES, Sampling};
+use farfield_renderer::{Picture, Sampling};
 use farfield_storage::Srgb;
 use farfield_view::Camera;
 use glam::Vec3;
@@ -36,7 +36,7 @@ impl Engine {
         }
         self.drawing.renderer.forget_history();
         let (centres, first) = self.capture(camera, Sampling::Temporal)?;
-        for _ in 2..STILL_FRAMES {
+        for _ in 2..self.drawing.renderer.still_frames() {
             self.draw_still(camera, Sampling::Temporal, true)?;
         }
         let (mut picture, mut stats) = self.capture(camera, Sampling::Temporal)?;
@@ -53,8 +53,11 @@ impl Engine {
     /// converged, and its jitter does not depend on how many frames came before.
     pub fn fill_history(&mut self, camera: &Camera) -> Result<(), Error> {
         self.drawing.renderer.forget_history();
-        let frames =
-            if self.settings().shades_with(Technique::Antialiasing) { STILL_FRAMES } else { 0 };
+        let frames = if self.settings().shades_with(Technique::Antialiasing) {
+            self.drawing.renderer.still_frames()
+        } else {
+            0
+        };
         (0..frames).try_for_each(|_| self.draw_still(camera, Sampling::Temporal, true))
     }
 

@@ -21,7 +21,7 @@ pub(crate) enum Access {
 /// ```
 /// # use {farfield_gpu::*, farfield_shaders::shared::PyramidPush};
 /// # fn record(pass: &Compute<'_>, pipeline: &Pipeline, buffer: &Buffer) {
-/// pass.dispatch(pipeline, None, &PyramidPush { pyramid: buffer.writes(), level: 0 }, [1, 1]);
+/// pass.dispatch(pipeline, None, &PyramidPush { pyramid: buffer.writes() }, [1, 1]);
 /// # }
 /// ```
 ///
@@ -30,7 +30,7 @@ pub(crate) enum Access {
 /// ```compile_fail
 /// # use {farfield_gpu::*, farfield_shaders::shared::PyramidPush};
 /// # fn record(pass: &Compute<'_>, pipeline: &Pipeline, buffer: &Buffer) {
-/// pass.dispatch(pipeline, None, &PyramidPush { pyramid: 4096_u64, level: 0 }, [1, 1]);
+/// pass.dispatch(pipeline, None, &PyramidPush { pyramid: 4096_u64 }, [1, 1]);
 /// # }
 /// ```
 #[derive(Clone, Copy, Default)]

@@ -135,7 +135,7 @@ impl Bindings {
                         images = [vk::DescriptorImageInfo {
                             sampler: sampler.0.raw,
                             image_view: image.view.raw,
-                            image_layout: vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
+                            image_layout: vk::ImageLayout::READ_ONLY_OPTIMAL,
                         }];
                         write.image_info(&images)
                     }

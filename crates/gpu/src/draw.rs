@@ -10,27 +10,44 @@ use crate::address::Access;
 use crate::pass::{Commands, in_layout};
 use crate::{Address, Bindings, Buffer, Feature, Gpu, Image, Pipeline, Recorder};
 
+/// What a pass does with the contents that an attachment had.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Load {
+    /// The pass draws over them.
+    Keep,
+    /// The pass sets every channel to this value first.
+    Clear(f32),
+    /// The pass writes every pixel that is read later, so they are not needed.
+    Discard,
+    /// The pass only tests against these depths, and may also sample them.
+    ReadOnly,
+}
+
 /// An image to draw to, and its load operation.
 #[derive(Clone, Copy)]
 pub struct Attachment<'a> {
     /// A colour image, or a depth one.
     pub image: &'a Image,
-    /// The value to clear every channel to, or `None` to keep the image's contents.
-    pub clear: Option<f32>,
+    /// What becomes of the image's contents.
+    pub load: Load,
 }
 
-impl<'a> Attachment<'a> {
-    /// An attachment that starts as zeros.
-    pub fn cleared(image: &'a Image) -> Self {
-        Self { image, clear: Some(0.0) }
+impl Image {
+    /// The image as an attachment of a pass.
+    pub fn attached(&self, load: Load) -> Attachment<'_> {
+        Attachment { image: self, load }
     }
+}
 
+impl Attachment<'_> {
     fn is_depth(&self) -> bool {
         self.image.range.aspect_mask == vk::ImageAspectFlags::DEPTH
     }
 
     fn layout(&self) -> Layout {
-        if self.is_depth() {
+        if self.load == Load::ReadOnly {
+            Layout::READ_ONLY_OPTIMAL
+        } else if self.is_depth() {
             Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL
         } else {
             Layout::COLOR_ATTACHMENT_OPTIMAL
@@ -38,7 +55,13 @@ impl<'a> Attachment<'a> {
     }
 
     fn info(&self) -> vk::RenderingAttachmentInfo<'static> {
-        let value = self.clear.unwrap_or(0.0);
+        use vk::{AttachmentLoadOp as LoadOp, AttachmentStoreOp as StoreOp};
+        let (load, store, value) = match self.load {
+            Load::Keep => (LoadOp::LOAD, StoreOp::STORE, 0.0),
+            Load::Clear(value) => (LoadOp::CLEAR, StoreOp::STORE, value),
+            Load::Discard => (LoadOp::DONT_CARE, StoreOp::STORE, 0.0),
+            Load::ReadOnly => (LoadOp::LOAD, StoreOp::NONE, 0.0),
+        };
         let depth_stencil = vk::ClearDepthStencilValue { depth: value, stencil: 0 };
         let value = match self.is_depth() {
             true => vk::ClearValue { depth_stencil },
@@ -47,14 +70,14 @@ impl<'a> Attachment<'a> {
         vk::RenderingAttachmentInfo::default()
             .image_view(self.image.view.raw)
             .image_layout(self.layout())
-            .load_op(self.clear.map_or(vk::AttachmentLoadOp::LOAD, |_| vk::AttachmentLoadOp::CLEAR))
-            .store_op(vk::AttachmentStoreOp::STORE)
+            .load_op(load)
+            .store_op(store)
             .clear_value(value)
     }
 }
 
 impl Recorder<'_> {
-    /// Records a render pass over the whole of `attachments`, which may sample the images `reads`.
+    /// Records a render pass over the whole of the first of `attachments`. It may sample the images `reads`.
     pub fn draw(
         &mut self,
         name: &'static CStr,
@@ -62,7 +85,7 @@ impl Recorder<'_> {
         reads: &[&Image],
         record: impl FnOnce(&Draw<'_>),
     ) {
-        let mut images = in_layout(reads, Layout::SHADER_READ_ONLY_OPTIMAL);
+        let mut images = in_layout(reads, Layout::READ_ONLY_OPTIMAL);
         images.extend(attachments.iter().map(|target| (target.image, target.layout())));
         let colours: Vec<_> =
             attachments.iter().filter(|a| !a.is_depth()).map(Attachment::info).collect();
@@ -78,12 +101,12 @@ impl Recorder<'_> {
 
         let gpu = &attachments[0].image.handle.gpu;
         // SAFETY: the command buffer is recording, and the barrier gave each image its layout.
-        self.pass(name, Stages::ALL_GRAPHICS, &images, |device, commands| unsafe {
-            device.cmd_begin_rendering(commands, &info);
-            let pass = Draw(Commands { device, commands }, gpu);
-            pass.restrict_to([width, height]);
-            record(&pass);
-            device.cmd_end_rendering(commands);
+        self.pass(name, Stages::ALL_GRAPHICS, &images, |pass| unsafe {
+            pass.device.cmd_begin_rendering(pass.commands, &info);
+            let draw = Draw(pass, gpu);
+            draw.restrict_to([width, height]);
+            record(&draw);
+            pass.device.cmd_end_rendering(pass.commands);
         });
     }
 }
@@ -104,7 +127,7 @@ impl Draw<'_> {
 
     /// Binds a buffer of 32-bit indices.
     pub fn bind_indices(&self, indices: &Buffer) {
-        let (Commands { device, commands }, raw) = (&self.0, indices.handle.raw);
+        let (Commands { device, commands, .. }, raw) = (&self.0, indices.handle.raw);
         // SAFETY: the command buffer is recording.
         unsafe { device.cmd_bind_index_buffer(*commands, raw, 0, vk::IndexType::UINT32) };
     }
@@ -112,7 +135,7 @@ impl Draw<'_> {
     /// Makes the viewport the top left corner of the targets, with this size.
     pub fn restrict_to(&self, [width, height]: [u32; 2]) {
         let viewport = vk::Viewport::default().width(width as f32).height(height as f32);
-        let (Commands { device, commands }, area) = (self.0, vk::Extent2D { width, height });
+        let (Commands { device, commands, .. }, area) = (self.0, vk::Extent2D { width, height });
         // SAFETY: the command buffer is rendering.
         unsafe {
             device.cmd_set_viewport(commands, 0, &[viewport.max_depth(1.0)]);
@@ -132,7 +155,7 @@ impl Draw<'_> {
 
     /// Draws one instance with the first `indices` indices.
     pub fn indexed(&self, indices: u32, first_vertex: u32, instance: u32) {
-        let Commands { device, commands } = self.0;
+        let Commands { device, commands, .. } = self.0;
         // SAFETY: the command buffer is rendering.
         unsafe { device.cmd_draw_indexed(commands, indices, 1, 0, first_vertex as i32, instance) };
     }
@@ -156,7 +179,7 @@ impl Draw<'_> {
         count_at: usize,
     ) -> u32 {
         const STRIDE: u32 = size_of::<vk::DrawIndexedIndirectCommand>() as u32;
-        let (Commands { device, commands: cb }, adapter) = (&self.0, self.1.adapter());
+        let (Commands { device, commands: cb, .. }, adapter) = (&self.0, self.1.adapter());
         let (offset, at) = (|slot: u32| u64::from(slot) * u64::from(STRIDE), count_at as u64);
         assert!(offset(slots.end) <= commands.bytes() && at + 4 <= counts.bytes());
         let (raw, counts, most) = (commands.handle.raw, counts.handle.raw, adapter.most_draws());

@@ -1,7 +1,4 @@
-//! Frames in flight, and the recorder that gives every pass its barrier, label and timestamp.
-//!
-//! Each pass waits for the one before it, in this submission or the previous one, with one global
-//! barrier. The barriers form a chain, so a pass sees what any earlier pass wrote.
+//! Frames in flight, and the recorder that gives every pass its label and timestamp.
 
 use std::ffi::CStr;
 use std::sync::Arc;
@@ -9,8 +6,10 @@ use std::sync::Arc;
 use ash::vk::{self, PipelineStageFlags2 as Stages};
 use farfield_profile::{GpuTimeline, zone};
 
+use crate::barriers::Barriers;
 use crate::device::Handover;
 use crate::owned::Owned;
+use crate::pass::Commands;
 use crate::{Feature, Gpu, GpuError, Image, Result};
 
 /// How many submissions the CPU may be ahead of the GPU. Whatever the CPU writes or reads for
@@ -50,6 +49,7 @@ pub struct Frames {
     /// image layouts and uploads wrong, so no other may follow it.
     recording: bool,
     tracy: Option<GpuTimeline>,
+    is_timed: bool,
 }
 
 impl Frames {
@@ -58,7 +58,8 @@ impl Frames {
         let ring = (0..FRAMES_IN_FLIGHT).map(|_| InFlight::new(gpu)).collect::<Result<_>>()?;
         let last_stages = Stages::ALL_COMMANDS;
         let (gpu, tracy) = (Arc::clone(gpu), None);
-        let mut frames = Self { gpu, ring, next: 0, last_stages, recording: false, tracy };
+        let mut frames =
+            Self { gpu, ring, next: 0, last_stages, recording: false, tracy, is_timed: true };
         // An empty submission reads the GPU's clock, to line it up with the CPU's.
         let index = frames.begin()?.submit()?;
         if let Some(&now) = frames.ring[index].read_timestamps()?.first() {
@@ -68,6 +69,12 @@ impl Frames {
             farfield_profile::message("The GPU has no timestamps, so there are no GPU zones.");
         }
         Ok(frames)
+    }
+
+    /// Sets whether passes get timestamps, which they always do while Tracy is running. On some drivers
+    /// each timestamp ends a batch of commands.
+    pub fn time_passes(&mut self, is_wanted: bool) {
+        self.is_timed = is_wanted || self.tracy.is_some();
     }
 
     /// The [`Recorder::frame_index`] that [`Self::begin`] will use.
@@ -120,7 +127,8 @@ impl Frames {
                 device.cmd_reset_query_pool(frame.commands, pool.raw, 0, MAX_PASSES + 1);
             }
         }
-        let recorder = Recorder { passes: Vec::new(), handover: None, frames: self };
+        let barriers = Barriers::after(self.last_stages);
+        let recorder = Recorder { passes: Vec::new(), handover: None, barriers, frames: self };
         recorder.timestamp();
         Ok(recorder)
     }
@@ -176,6 +184,8 @@ pub struct Recorder<'a> {
     frames: &'a mut Frames,
     /// Set once a pass writes to a swapchain's image.
     pub(crate) handover: Option<Handover>,
+    barriers: Barriers,
+    /// The passes that have a timestamp.
     passes: Vec<&'static CStr>,
 }
 
@@ -185,14 +195,17 @@ impl Recorder<'_> {
         self.frames.next
     }
 
+    /// The pipeline barriers that the submission has if no more is recorded.
+    pub fn barriers(&self) -> u32 {
+        self.barriers.count.get() + 1
+    }
+
     /// Submits the passes to the GPU, and returns their frame index.
-    pub fn submit(mut self) -> Result<usize> {
-        // This barrier makes the GPU's writes visible to the host. It is not a link of the chain of
-        // passes.
-        let last_stages = self.frames.last_stages;
-        self.barrier(Stages::HOST, &[]);
+    pub fn submit(self) -> Result<usize> {
+        // The last barrier makes the GPU's writes visible to the host. It is not a link of the chain.
+        self.frames.last_stages = self.barriers.stages.get();
+        self.commands().begin_pass(Stages::HOST, &[]);
         let (index, frames) = (self.frame_index(), self.frames);
-        frames.last_stages = last_stages;
         let frame = &mut frames.ring[index];
         // SAFETY: the command buffer is recording, outside any pass.
         unsafe { frames.gpu.device.end_command_buffer(frame.commands) }?;
@@ -208,67 +221,36 @@ impl Recorder<'_> {
         name: &'static CStr,
         stages: Stages,
         images: &[(&Image, vk::ImageLayout)],
-        record: impl FnOnce(&ash::Device, vk::CommandBuffer),
+        record: impl FnOnce(Commands<'_>),
     ) {
         assert!(self.passes.len() < MAX_PASSES as usize, "too many passes in one submission");
-        let (gpu, commands) = (Arc::clone(&self.frames.gpu), self.commands());
-        if let Some(labels) = &gpu.labels {
+        let (labels, pass) = (&self.frames.gpu.labels, self.commands());
+        if let Some(labels) = labels {
             let label = vk::DebugUtilsLabelEXT::default().label_name(name);
             // SAFETY: the command buffer is recording.
-            unsafe { labels.cmd_begin_debug_utils_label(commands, &label) };
+            unsafe { labels.cmd_begin_debug_utils_label(pass.commands, &label) };
         }
-        self.barrier(stages, images);
-        record(&gpu.device, commands);
-        if let Some(labels) = &gpu.labels {
+        pass.begin_pass(stages, images);
+        record(pass);
+        if let Some(labels) = labels {
             // SAFETY: a label was begun above.
-            unsafe { labels.cmd_end_debug_utils_label(commands) };
+            unsafe { labels.cmd_end_debug_utils_label(pass.commands) };
         }
-        self.passes.push(name);
+        self.passes.extend(self.frames.is_timed.then_some(name));
         self.timestamp();
     }
 
-    fn commands(&self) -> vk::CommandBuffer {
-        self.frames.ring[self.frame_index()].commands
-    }
-
-    fn barrier(&mut self, stages: Stages, images: &[(&Image, vk::ImageLayout)]) {
-        let memory =
-            barrier_between(std::mem::replace(&mut self.frames.last_stages, stages), stages);
-        let transition = |&(image, layout): &(&Image, _)| {
-            let from = image.layout.replace(layout);
-            (from != layout).then(|| {
-                vk::ImageMemoryBarrier2::default()
-                    .src_stage_mask(memory.src_stage_mask)
-                    .src_access_mask(memory.src_access_mask)
-                    .dst_stage_mask(memory.dst_stage_mask)
-                    .dst_access_mask(memory.dst_access_mask)
-                    .old_layout(from)
-                    .new_layout(layout)
-                    .image(image.handle.raw)
-                    .subresource_range(image.range)
-            })
-        };
-        let (memory, images) = ([memory], Vec::from_iter(images.iter().filter_map(transition)));
-        let info =
-            vk::DependencyInfo::default().memory_barriers(&memory).image_memory_barriers(&images);
-        // SAFETY: the command buffer is recording, outside any rendering.
-        unsafe { self.frames.gpu.device.cmd_pipeline_barrier2(self.commands(), &info) };
+    fn commands(&self) -> Commands<'_> {
+        let commands = self.frames.ring[self.frame_index()].commands;
+        Commands { device: &self.frames.gpu.device, commands, barriers: &self.barriers }
     }
 
     fn timestamp(&self) {
-        let Some(pool) = &self.frames.ring[self.frame_index()].timestamps else { return };
-        let (pool, query) = (pool.raw, self.passes.len() as u32);
-        let done = Stages::ALL_COMMANDS;
+        let pool = self.frames.ring[self.frame_index()].timestamps.as_ref();
+        let Some(pool) = pool.filter(|_| self.frames.is_timed) else { return };
+        let (Commands { device, commands, .. }, query) =
+            (self.commands(), self.passes.len() as u32);
         // SAFETY: the query was reset by `begin`, and is written once.
-        unsafe { self.frames.gpu.device.cmd_write_timestamp2(self.commands(), done, pool, query) };
+        unsafe { device.cmd_write_timestamp2(commands, Stages::ALL_COMMANDS, pool.raw, query) };
     }
-}
-
-/// A barrier that makes all writes of the stages `from` visible to all accesses of the stages `to`.
-pub(crate) fn barrier_between(from: Stages, to: Stages) -> vk::MemoryBarrier2<'static> {
-    vk::MemoryBarrier2::default()
-        .src_stage_mask(from)
-        .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)
-        .dst_stage_mask(to)
-        .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)
 }

@@ -8,6 +8,7 @@
 mod adapter;
 mod address;
 mod arena;
+mod barriers;
 mod bindings;
 mod budget;
 mod buffer;
@@ -39,7 +40,7 @@ pub use budget::{Account, Budget, Charge};
 pub use buffer::{Buffer, Memory};
 pub use deferred::DeferredBuffer;
 pub use device::{Gpu, GpuOptions};
-pub use draw::{Attachment, Draw};
+pub use draw::{Attachment, Draw, Load};
 pub use error::{GpuError, Result};
 pub use features::Feature;
 pub use frames::{FRAMES_IN_FLIGHT, Frames, PassTime, Recorder};

@@ -1,14 +1,13 @@
 //! Transfer passes and compute passes, and the commands that each can record.
 
-use std::cell::RefCell;
 use std::ffi::CStr;
 
 use ash::vk::{self, ImageLayout as Layout, PipelineStageFlags2 as Stages};
 use farfield_shaders::constants::{MAX_WORKGROUPS, PUSH_BYTES};
 use farfield_shaders::shared::Shared;
 
+use crate::barriers::Barriers;
 use crate::bindings::STAGES;
-use crate::frames::barrier_between;
 use crate::{Address, Bindings, Buffer, Image, Pipeline, Recorder};
 
 pub(crate) fn in_layout<'a>(images: &[&'a Image], layout: Layout) -> Vec<(&'a Image, Layout)> {
@@ -16,7 +15,7 @@ pub(crate) fn in_layout<'a>(images: &[&'a Image], layout: Layout) -> Vec<(&'a Im
 }
 
 impl Recorder<'_> {
-    /// Records a pass of buffer copies. No copy may touch bytes that another in the pass writes.
+    /// Records a pass of buffer copies.
     pub fn transfer(&mut self, name: &'static CStr, record: impl FnOnce(&Transfer<'_>)) {
         self.transfer_images(name, [&[]; 2], record);
     }
@@ -30,9 +29,7 @@ impl Recorder<'_> {
     ) {
         let mut images = in_layout(sources, Layout::TRANSFER_SRC_OPTIMAL);
         images.extend(in_layout(targets, Layout::TRANSFER_DST_OPTIMAL));
-        self.pass(name, Stages::ALL_TRANSFER, &images, |device, commands| {
-            record(&Transfer(Commands { device, commands }));
-        });
+        self.pass(name, Stages::ALL_TRANSFER, &images, |pass| record(&Transfer(pass)));
     }
 
     /// Records a pass of dispatches, which may sample the images `reads`.
@@ -42,10 +39,8 @@ impl Recorder<'_> {
         reads: &[&Image],
         record: impl FnOnce(&Compute<'_>),
     ) {
-        let images = in_layout(reads, Layout::SHADER_READ_ONLY_OPTIMAL);
-        self.pass(name, Stages::COMPUTE_SHADER, &images, |device, commands| {
-            record(&Compute::new(Commands { device, commands }));
-        });
+        let images = in_layout(reads, Layout::READ_ONLY_OPTIMAL);
+        self.pass(name, Stages::COMPUTE_SHADER, &images, |pass| record(&Compute(pass)));
     }
 }
 
@@ -54,6 +49,7 @@ impl Recorder<'_> {
 pub(crate) struct Commands<'a> {
     pub(crate) device: &'a ash::Device,
     pub(crate) commands: vk::CommandBuffer,
+    pub(crate) barriers: &'a Barriers,
 }
 
 impl Commands<'_> {
@@ -74,7 +70,7 @@ impl Commands<'_> {
             address.number()
         });
         pipeline.note_use();
-        let Self { device, commands } = *self;
+        let Self { device, commands, .. } = *self;
         // SAFETY: the command buffer is recording, and every layout has room for the constants.
         unsafe {
             device.cmd_bind_pipeline(commands, at, pipeline.handle);
@@ -86,7 +82,7 @@ impl Commands<'_> {
     }
 }
 
-/// The commands of a transfer pass.
+/// The commands of a transfer pass. A copy that conflicts with an earlier one gets a barrier before it.
 pub struct Transfer<'a>(Commands<'a>);
 
 impl Transfer<'_> {
@@ -96,8 +92,9 @@ impl Transfer<'_> {
             r.src_offset + r.size <= from.bytes() && r.dst_offset + r.size <= to.bytes()
         };
         assert!(ranges.iter().all(|range| range.size > 0 && fits(range)));
-        let Commands { device, commands } = self.0;
+        let Commands { device, commands, .. } = self.0;
         if !ranges.is_empty() {
+            self.0.declare(&[from.reads(), to.writes()]);
             // SAFETY: the ranges were checked above.
             unsafe { device.cmd_copy_buffer(commands, from.handle.raw, to.handle.raw, ranges) };
         }
@@ -110,13 +107,15 @@ impl Transfer<'_> {
 
     /// Sets a whole buffer to zero.
     pub fn zero(&self, buffer: &Buffer) {
-        let Commands { device, commands } = self.0;
+        self.0.declare(&[buffer.writes()]);
+        let Commands { device, commands, .. } = self.0;
         // SAFETY: the command buffer is recording.
         unsafe { device.cmd_fill_buffer(commands, buffer.handle.raw, 0, vk::WHOLE_SIZE, 0) };
     }
 
     /// Fills an image of 4-byte texels from a buffer that holds its mip levels one after another.
     pub fn fill_image(&self, from: &Buffer, to: &Image) {
+        self.0.declare(&[from.reads()]);
         let mut offset = 0;
         let regions = (0..to.range.level_count).map(|mip| {
             let region = to.copy_region(mip, offset);
@@ -126,7 +125,8 @@ impl Transfer<'_> {
         });
         let (regions, layout) = (Vec::from_iter(regions), to.layout.get());
         assert!(offset <= from.bytes() && layout == Layout::TRANSFER_DST_OPTIMAL);
-        let (Commands { device, commands }, from, to) = (self.0, from.handle.raw, to.handle.raw);
+        let (Commands { device, commands, .. }, from, to) =
+            (self.0, from.handle.raw, to.handle.raw);
         // SAFETY: the size and the layout were checked above.
         unsafe { device.cmd_copy_buffer_to_image(commands, from, to, layout, &regions) };
     }
@@ -135,8 +135,10 @@ impl Transfer<'_> {
     pub fn read_image(&self, from: &Image, to: &Buffer) {
         let ([width, height], layout) = (from.size().map(u64::from), from.layout.get());
         assert!(4 * width * height <= to.bytes() && layout == Layout::TRANSFER_SRC_OPTIMAL);
+        self.0.declare(&[to.writes()]);
         let regions = [from.copy_region(0, 0)];
-        let (Commands { device, commands }, from, to) = (self.0, from.handle.raw, to.handle.raw);
+        let (Commands { device, commands, .. }, from, to) =
+            (self.0, from.handle.raw, to.handle.raw);
         // SAFETY: the size and the layout were checked above.
         unsafe { device.cmd_copy_image_to_buffer(commands, from, layout, to, &regions) };
     }
@@ -145,7 +147,7 @@ impl Transfer<'_> {
     pub fn blit(&self, from: &Image, to: &Image) {
         let (source, target) = (from.layout.get(), to.layout.get());
         assert!(source == Layout::TRANSFER_SRC_OPTIMAL && target == Layout::TRANSFER_DST_OPTIMAL);
-        let (Commands { device, commands }, blit) = (self.0, [from.blit_to(to.size())]);
+        let (Commands { device, commands, .. }, blit) = (self.0, [from.blit_to(to.size())]);
         let (from, to, filter) = (from.handle.raw, to.handle.raw, vk::Filter::LINEAR);
         // SAFETY: both images are in the right layouts, and the region is the whole of each.
         unsafe { device.cmd_blit_image(commands, from, source, to, target, &blit, filter) };
@@ -154,17 +156,9 @@ impl Transfer<'_> {
 
 /// The commands of a compute pass. A dispatch whose [`Address`]es conflict with those of an earlier
 /// dispatch gets a barrier before it.
-pub struct Compute<'a> {
-    pass: Commands<'a>,
-    /// The accesses of the dispatches since the last barrier.
-    pending: RefCell<Vec<Address>>,
-}
+pub struct Compute<'a>(Commands<'a>);
 
-impl<'a> Compute<'a> {
-    fn new(pass: Commands<'a>) -> Self {
-        Self { pass, pending: RefCell::default() }
-    }
-
+impl Compute<'_> {
     /// Runs `groups` workgroups along x and y, with `push` as the push constants.
     pub fn dispatch(
         &self,
@@ -176,21 +170,21 @@ impl<'a> Compute<'a> {
         assert!(x.max(y) <= MAX_WORKGROUPS, "more workgroups than Vulkan promises");
         self.prepare(pipeline, set, push, Vec::new());
         // SAFETY: a compute pipeline is bound.
-        unsafe { self.pass.device.cmd_dispatch(self.pass.commands, x, y, 1) };
+        unsafe { self.0.device.cmd_dispatch(self.0.commands, x, y, 1) };
     }
 
-    /// Runs as many workgroups as the first three words of the buffer `groups` say.
+    /// Runs as many workgroups as the three words at byte `at` of the buffer `groups` say.
     pub fn dispatch_indirect(
         &self,
         pipeline: &Pipeline,
         set: Option<&Bindings>,
         push: &impl Shared<Address>,
-        groups: &Buffer,
+        (groups, at): (&Buffer, u64),
     ) {
-        assert!(groups.bytes() >= size_of::<vk::DispatchIndirectCommand>() as u64);
+        assert!(groups.bytes() >= at + size_of::<vk::DispatchIndirectCommand>() as u64);
         self.prepare(pipeline, set, push, vec![groups.reads()]);
         // SAFETY: a compute pipeline is bound, and the size was checked above.
-        unsafe { self.pass.device.cmd_dispatch_indirect(self.pass.commands, groups.handle.raw, 0) };
+        unsafe { self.0.device.cmd_dispatch_indirect(self.0.commands, groups.handle.raw, at) };
     }
 
     /// Binds the next dispatch, and records a barrier if `push` or `accesses` make a hazard.
@@ -201,17 +195,8 @@ impl<'a> Compute<'a> {
         push: &impl Shared<Address>,
         mut accesses: Vec<Address>,
     ) {
-        self.pass.bind(vk::PipelineBindPoint::COMPUTE, pipeline, set, push, |&a| accesses.push(a));
-        let mut pending = self.pending.borrow_mut();
-        if accesses.iter().any(|new| pending.iter().any(|old| new.conflicts_with(old))) {
-            let after = Stages::DRAW_INDIRECT | Stages::COMPUTE_SHADER;
-            let memory = [barrier_between(Stages::COMPUTE_SHADER, after)];
-            let info = vk::DependencyInfo::default().memory_barriers(&memory);
-            // SAFETY: the command buffer is recording, outside any rendering.
-            unsafe { self.pass.device.cmd_pipeline_barrier2(self.pass.commands, &info) };
-            pending.clear();
-        }
-        pending.extend(accesses);
+        self.0.bind(vk::PipelineBindPoint::COMPUTE, pipeline, set, push, |&a| accesses.push(a));
+        self.0.declare(&accesses);
     }
 }
 

@@ -19,6 +19,8 @@ use crate::{Gpu, Layout, Result};
 pub enum Blend {
     /// No blending.
     Replace,
+    /// The attachment is not written.
+    Keep,
     /// Additive blending.
     Add,
     /// Multiplicative blending, which does not depend on the order of drawing.
@@ -41,6 +43,8 @@ pub enum DepthTest {
     Write,
     /// Fragments of the same depth pass.
     Equal,
+    /// Farther fragments pass, and depth is not written.
+    Behind,
     /// Every fragment is written.
     Reset,
     /// Like `Write`, but in D16 and with depth clamping.
@@ -107,13 +111,16 @@ impl Pipeline {
             .line_width(1.0);
         let samples = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(vk::SampleCountFlags::TYPE_1);
-        let is_read_only =
-            matches!(spec.depth, DepthTest::Off | DepthTest::Read | DepthTest::Equal);
+        let is_read_only = matches!(
+            spec.depth,
+            DepthTest::Off | DepthTest::Read | DepthTest::Equal | DepthTest::Behind
+        );
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(spec.depth != DepthTest::Off)
             .depth_write_enable(!is_read_only)
             .depth_compare_op(match spec.depth {
                 DepthTest::Equal => vk::CompareOp::EQUAL,
+                DepthTest::Behind => vk::CompareOp::LESS,
                 DepthTest::Reset | DepthTest::ShadowReset => vk::CompareOp::ALWAYS,
                 _ => vk::CompareOp::GREATER,
             });
@@ -221,7 +228,9 @@ type Created = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
 impl Blend {
     fn state(self) -> vk::PipelineColorBlendAttachmentState {
         let (source, held) = match self {
-            Self::Replace | Self::Add | Self::Max => (vk::BlendFactor::ONE, vk::BlendFactor::ONE),
+            Self::Replace | Self::Keep | Self::Add | Self::Max => {
+                (vk::BlendFactor::ONE, vk::BlendFactor::ONE)
+            }
             Self::Over => (vk::BlendFactor::ONE, vk::BlendFactor::ONE_MINUS_SRC_ALPHA),
             Self::Multiply => (vk::BlendFactor::ZERO, vk::BlendFactor::SRC_COLOR),
         };
@@ -229,11 +238,14 @@ impl Blend {
         vk::PipelineColorBlendAttachmentState::default()
             .color_blend_op(operation)
             .alpha_blend_op(operation)
-            .blend_enable(self != Self::Replace)
+            .blend_enable(!matches!(self, Self::Replace | Self::Keep))
             .src_color_blend_factor(source)
             .dst_color_blend_factor(held)
             .src_alpha_blend_factor(source)
             .dst_alpha_blend_factor(held)
-            .color_write_mask(vk::ColorComponentFlags::RGBA)
+            .color_write_mask(match self {
+                Self::Keep => vk::ColorComponentFlags::empty(),
+                _ => vk::ColorComponentFlags::RGBA,
+            })
     }
 }

@@ -245,12 +245,20 @@ impl Swapchain {
             .old_layout(target)
             .new_layout(Layout::PRESENT_SRC_KHR)];
         // SAFETY: the image is acquired, and its first barrier is chained to the semaphore's wait.
-        recorder.pass(c"present", Stages::ALL_TRANSFER, &[(from, source)], |device, cb| unsafe {
+        recorder.pass(c"present", Stages::ALL_TRANSFER, &[(from, source)], |pass| unsafe {
             let info = vk::DependencyInfo::default();
-            device.cmd_pipeline_barrier2(cb, &info.image_memory_barriers(&before));
+            pass.barrier(info.image_memory_barriers(&before));
             let nearest = vk::Filter::NEAREST;
-            device.cmd_blit_image(cb, from.handle.raw, source, *image, target, &[blit], nearest);
-            device.cmd_pipeline_barrier2(cb, &info.image_memory_barriers(&after));
+            pass.device.cmd_blit_image(
+                pass.commands,
+                from.handle.raw,
+                source,
+                *image,
+                target,
+                &[blit],
+                nearest,
+            );
+            pass.barrier(info.image_memory_barriers(&after));
         });
         Ok(())
     }
@@ -273,9 +281,9 @@ impl Swapchain {
         let (source, target) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
         let images = [(from, source), (&to, target)];
         // SAFETY: both images have the same size and 4-byte texels, and are in these layouts.
-        recorder.pass(c"as sRGB", Stages::ALL_TRANSFER, &images, |device, commands| unsafe {
+        recorder.pass(c"as sRGB", Stages::ALL_TRANSFER, &images, |pass| unsafe {
             let (from, to) = (from.handle.raw, to.handle.raw);
-            device.cmd_copy_image(commands, from, source, to, target, &[copy]);
+            pass.device.cmd_copy_image(pass.commands, from, source, to, target, &[copy]);
         });
         self.as_srgb = Some(to);
         Ok(())

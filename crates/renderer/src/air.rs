@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use farfield_gpu::{
-    Attachment, DepthTest, Gpu, Image, ImageSpec, Layout, Pipeline, Recorder, Result,
+    Blend, DepthTest, Gpu, Image, ImageSpec, Layout, Load, Pipeline, Recorder, Result,
 };
 use farfield_shaders::SKY_FRAG;
 use farfield_shaders::constants::{CLOUD_PERIOD_BLOCKS, KNEE_PERCENT, SKY_TEXELS};
@@ -50,7 +50,7 @@ impl Sky {
     }
 
     pub(crate) fn pipeline(layout: &Layout) -> Result<Pipeline> {
-        full_screen_pipeline(layout, SKY_FRAG, &[], &[LIGHT], DepthTest::Off)
+        full_screen_pipeline(layout, SKY_FRAG, &[], &[(LIGHT, Blend::Replace)], DepthTest::Off)
     }
 
     /// Has the next frame draw the table again.
@@ -85,8 +85,8 @@ impl Sky {
     pub(crate) fn record(&self, recorder: &mut Recorder<'_>, frame: &Context<'_>, sky: &Pipeline) {
         let wanted = Some((frame.inputs.uniforms.sun, frame.inputs.uniforms.altitude_km));
         if frame.inputs.view == View::Shaded && self.drawn_for.replace(wanted) != wanted {
-            let table = [Attachment::cleared(&self.table)];
-            frame.full_screen_pass(recorder, c"sky", &table, None, &[(sky, 1)]);
+            let table = [self.table.attached(Load::Discard)];
+            frame.full_screen_pass(recorder, c"sky", &table, &[], &[sky]);
         }
     }
 }

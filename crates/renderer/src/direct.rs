@@ -24,11 +24,12 @@ pub(crate) struct Direct {
 
 impl DrawPath for Direct {
     fn prepare(&mut self, _: &mut Recorder<'_>, inputs: &FrameInputs<'_>) -> Result<()> {
-        let (&FrameInputs { lists, size, settings, .. }, camera) = (inputs, inputs.cull_camera());
+        let (&FrameInputs { lists, picture_size, settings, .. }, camera) =
+            (inputs, inputs.cull_camera());
         let _zone = zone!("cull on the CPU");
         let (mut calls, mut counters) = (<[Vec<_>; 4]>::default(), CullCounters::default());
-        let CullCounters { stats, level_quads, .. } = &mut counters;
-        let planes = camera.frustum(size);
+        let CullCounters { stats, level_quads: [level_quads, ..], .. } = &mut counters;
+        let planes = camera.frustum(picture_size);
         for item in lists.items {
             let mesh = lists.meshes().mesh(item.slot());
             let mut sizes = mesh.layer_quads;

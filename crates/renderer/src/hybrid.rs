@@ -50,7 +50,7 @@ impl DrawPath for Hybrid {
     }
 
     fn end_phase(&self, recorder: &mut Recorder<'_>, phase: &Phase<'_>) {
-        if phase.list_room > 0 {
+        if phase.is_fine() {
             let (name, frame) = (phase.name([c"merge", c"merge late"]), phase.frame);
             recorder.draw(name, &frame.gbuffer.solid.attachments(false), &[], |pass| {
                 let push = MergePush { fragments: self.fragments.reads() };

@@ -34,12 +34,12 @@ pub use air::AirSettings;
 pub use culling::CullSettings;
 pub use draw_path::DrawMode;
 pub use farfield_shaders::shared::CullStats;
-pub use lighting::{LightSettings, STILL_FRAMES};
+pub use lighting::LightSettings;
 pub use picture::{Capture, Picture};
 pub use ray_march::NodeTree;
 pub use renderer::Renderer;
 pub use scene::{FrameLists, LevelUsage, MeshStore, NodePart, Reservation};
-pub use settings::{DrawSettings, PipelineKey, Sampling, View};
+pub use settings::{DrawSettings, PipelineKey, Resolution, Sampling, View};
 pub use surfaces::{PixelCounts, SurfaceSettings};
 pub use visibility::{Calls, Counts};
 

@@ -5,22 +5,25 @@
 
 use std::ffi::CStr;
 
-use farfield_gpu::{Attachment, FRAMES_IN_FLIGHT, Image, Layout, Recorder, Result};
+use farfield_gpu::{Attachment, FRAMES_IN_FLIGHT, Image, Layout, Load, Recorder, Result};
 use farfield_shaders::constants::{
     BINDING_SKY, BINDING_TILES, PHASE_EARLY, PHASE_FROZEN, PHASE_LATE, PHASE_ONLY,
 };
 use farfield_shaders::shared::CullCounters;
-use farfield_shaders::{LIGHT_FRAG, Shader};
+use farfield_shaders::{LIGHT_FRAG, WATER_FRAG};
 use farfield_view::Technique;
 
 use crate::culling::{CullPipelines, Culler, Phase, PixelBuffers};
 use crate::draw_path::{self, DrawPath};
+use crate::lighting::LightShaders;
 use crate::scene::Batch;
 use crate::shadows::{ShadowPipelines, Shadows};
 use crate::shared::{Context, FrameInputs};
 use crate::surfaces::QuadPipelines;
 use crate::visibility::{Translucents, Visibility};
 use crate::{Calls, Counts, PipelineKey, Sampling, View};
+
+const LIGHT_SHADERS: LightShaders = LightShaders { solid: LIGHT_FRAG, liquid: WATER_FRAG };
 
 pub(crate) struct Rasteriser {
     culler: Culler,
@@ -40,11 +43,11 @@ impl Rasteriser {
         Ok(Self { culler, path, pipelines, shadows, draw_calls: 0, cpu_counters: [None; _] })
     }
 
-    /// Makes every pipeline and drops it again. Returns the light shader.
-    pub(crate) fn compile(layout: &Layout, key: PipelineKey) -> Result<Shader> {
+    /// Makes every pipeline and drops it again. Returns the light shaders.
+    pub(crate) fn compile(layout: &Layout, key: PipelineKey) -> Result<LightShaders> {
         CullPipelines::new(layout)?;
         ShadowPipelines::new(layout)?;
-        draw_path::make(layout, key).map(|_| LIGHT_FRAG)
+        draw_path::make(layout, key).map(|_| LIGHT_SHADERS)
     }
 
     /// The `PHASE_` constants of a frame's main view, in order.
@@ -127,7 +130,7 @@ impl Visibility for Rasteriser {
         self.path.prepare(recorder, inputs)?;
         self.cpu_counters[recorder.frame_index()] = self.path.cpu_counters();
         self.culler.begin(recorder);
-        self.shadows.prepare(inputs)
+        self.shadows.prepare(recorder, inputs)
     }
 
     fn draw_solids(&mut self, recorder: &mut Recorder<'_>, frame: &Context<'_>) {
@@ -154,11 +157,17 @@ impl Visibility for Rasteriser {
         let mut calls = 0;
         if !liquids.is_empty() {
             let targets = gbuffer.liquid.attachments(true);
-            calls += self.draw(recorder, c"liquid", &phase, (&targets, &[]), &liquids);
+            calls += self.draw(
+                recorder,
+                c"liquid",
+                &phase,
+                (&targets, &[&gbuffer.solid.depth]),
+                &liquids,
+            );
         }
         if frame.inputs.view == View::Shaded && phase.lists().has_liquid_walls() {
             let [depth, albedo, shape] = gbuffer.liquid.images();
-            let targets = [Attachment { image: albedo, clear: None }];
+            let targets = [albedo.attached(Load::Keep)];
             recorder.draw(c"liquid", &targets, &[depth, shape], |pass| {
                 pass.bind_indices(&self.culler.indices);
                 pass.bind(&self.pipelines.liquid_exits, frame.bindings, &phase.quad_push());
@@ -166,8 +175,10 @@ impl Visibility for Rasteriser {
             });
         }
         if has_glass {
-            let glass = Attachment { image: &gbuffer.glass, clear: Some(1.0) };
-            let targets = [glass, Attachment { image: &gbuffer.solid.depth, clear: None }];
+            let targets = [
+                gbuffer.glass.attached(Load::Clear(1.0)),
+                gbuffer.solid.depth.attached(Load::ReadOnly),
+            ];
             let reads = [&gbuffer.liquid.images()[..], &[frame.image(BINDING_SKY)]].concat();
             calls += self.draw(recorder, c"glass", &phase, (&targets, &reads), &[Batch::Glass]);
         }
@@ -183,8 +194,8 @@ impl Visibility for Rasteriser {
         Calls { terrain: self.draw_calls, slots: self.culler.draw_slots.get() }
     }
 
-    fn light_shader(&self) -> Shader {
-        LIGHT_FRAG
+    fn light_shaders(&self) -> LightShaders {
+        LIGHT_SHADERS
     }
 
     fn shadow_image(&self) -> Option<&Image> {
@@ -197,6 +208,11 @@ impl Visibility for Rasteriser {
         let (mut culling, spilled_commands) = (main_view.stats, on_gpu.spilled_commands);
         culling.shadow_quads = on_gpu.stats.shadow_quads;
         culling.shadow_commands = on_gpu.stats.shadow_commands;
-        Counts { culling, spilled_commands, quads: main_view.level_quads, ..Counts::default() }
+        let stripes = main_view.level_quads;
+        let quads = std::array::from_fn(|level| {
+            stripes.iter().fold(0, |sum, stripe| stripe[level].wrapping_add(sum))
+        });
+        culling.quads_drawn = quads.iter().sum();
+        Counts { culling, spilled_commands, quads, ..Counts::default() }
     }
 }

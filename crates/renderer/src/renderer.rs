@@ -5,23 +5,23 @@ use std::sync::Arc;
 use farfield_assets::Atlas;
 use farfield_gpu::{Gpu, Image, Layout, Pipeline, Recorder, Result};
 use farfield_profile::zone;
-use farfield_shaders::Shader;
-use farfield_shaders::constants::{BINDING_SKY, BINDING_TILES};
+use farfield_shaders::constants::{BINDING_COMPOSED, BINDING_SKY, BINDING_TILES};
 use farfield_storage::{BlockBox, BlockPos, MaterialId, MaterialTable};
 use farfield_stream::DepthPyramid;
 use farfield_view::Camera;
 
 use crate::air::Sky;
-use crate::lighting::{Lighting, LightingPipelines, Taa};
+use crate::lighting::{LightShaders, Lighting, LightingPipelines, Taa, TaaPipelines};
 use crate::shared::{Context, Descriptors, FrameInputs, common_uniforms};
 use crate::surfaces::{self, Debris, DepthTiles, GBuffer, LevelHistogram, Materials, appearance};
 use crate::visibility::{self, Visibility};
-use crate::{Calls, Capture, Counts, DrawSettings, FrameLists, PipelineKey, View};
+use crate::{Calls, Capture, Counts, DrawSettings, FrameLists, PipelineKey, Resolution, View};
 
 /// Draws frames of one world's materials.
 pub struct Renderer {
     gpu: Arc<Gpu>,
     key: PipelineKey,
+    resolution: Resolution,
     descriptors: Descriptors,
     pipelines: Pipelines,
     materials: Materials,
@@ -43,19 +43,19 @@ struct Pipelines {
     debris: Pipeline,
     sky: Pipeline,
     lighting: LightingPipelines,
-    taa: [Pipeline; 2],
+    taa: TaaPipelines,
     histogram: Pipeline,
 }
 
 impl Pipelines {
-    fn new(layout: &Layout, view: View, light_shader: Shader) -> Result<Self> {
+    fn new(layout: &Layout, view: View, light_shaders: LightShaders) -> Result<Self> {
         Ok(Self {
             fade: surfaces::fade_pipeline(layout)?,
             appearance: appearance::pipeline(layout)?,
             depth_tiles: DepthTiles::pipeline(layout)?,
             debris: Debris::pipeline(layout, view)?,
             sky: Sky::pipeline(layout)?,
-            lighting: LightingPipelines::new(layout, view, light_shader)?,
+            lighting: LightingPipelines::new(layout, view, light_shaders)?,
             taa: Taa::pipelines(layout)?,
             histogram: LevelHistogram::pipeline(layout)?,
         })
@@ -72,27 +72,37 @@ impl Renderer {
         settings: &DrawSettings,
     ) -> Result<Calls> {
         let _zone = zone!("record frame");
-        let (gpu, view, stride) =
-            (&self.gpu, self.key.view, settings.sampling.stride_pixels(self.size()));
-        let size = self.size().map(|pixels| pixels.div_ceil(stride));
-        let uniforms = common_uniforms(settings, size);
-        let mut inputs = FrameInputs { gpu, lists, camera, settings, size, view, uniforms };
+        let (gpu, view, picture_size) = (&self.gpu, self.key.view, self.resolution.picture);
+        let stride = settings.sampling.stride_pixels(self.resolution.drawn);
+        let size = self.resolution.drawn.map(|pixels| pixels.div_ceil(stride));
+        let uniforms = common_uniforms(settings, size, picture_size);
+        let mut inputs =
+            FrameInputs { gpu, lists, camera, settings, size, picture_size, view, uniforms };
 
-        // Each stage adds its part to the frame's uniforms.
+        // Each stage adds its part to the frame's uniforms. Its uploads and clears all share one barrier.
         self.materials.upload(recorder);
         surfaces::prepare(&mut inputs, &self.materials);
-        appearance::prepare(&mut inputs);
+        let lacks_appearances = appearance::prepare(recorder, &mut inputs);
         Sky::prepare(&mut inputs);
         Lighting::prepare(&mut inputs);
         self.taa.prepare(recorder, &mut inputs)?;
+        self.histogram.prepare(recorder, &inputs);
         if self.visibility.prepare(recorder, &mut inputs)? {
+            self.descriptors.forget_images();
+        }
+        if self.gbuffer.provide_for(gpu, inputs.uniforms.flags)? {
             self.descriptors.forget_images();
         }
 
         // The images that shaders sample, each with its binding.
         let mut images =
             vec![(BINDING_TILES, &self.materials.tiles), (BINDING_SKY, &self.sky.table)];
-        images.extend(self.gbuffer.bindings().into_iter().chain(self.lighting.bindings()));
+        images.extend(
+            self.gbuffer
+                .bindings()
+                .into_iter()
+                .chain([(BINDING_COMPOSED, &self.lighting.composed)]),
+        );
         let shadows = self.visibility.shadow_image();
         let sets = self.descriptors.bind(&inputs, &images, shadows, &self.taa.history)?;
         let [bindings, cull_bindings] = sets.each_ref().map(|sets| &sets[self.taa.previous]);
@@ -100,34 +110,38 @@ impl Renderer {
         let frame = Context { inputs, gbuffer, images, bindings, cull_bindings };
 
         surfaces::record_fades(recorder, &frame, &pipelines.fade);
+        if lacks_appearances {
+            appearance::fill(recorder, &frame, &pipelines.appearance);
+        }
         self.visibility.draw_solids(recorder, &frame);
-        self.depth_tiles.record(recorder, &frame, &pipelines.depth_tiles, stride)?;
         self.debris.record(recorder, &frame, &pipelines.debris);
         if settings.sampling.is_depth_only() {
+            self.depth_tiles.record(recorder, &frame, &pipelines.depth_tiles, stride)?;
             return Ok(Calls::default());
         }
         self.sky.record(recorder, &frame, &pipelines.sky);
         self.visibility.draw_translucents(recorder, &frame);
-        appearance::record(recorder, &frame, &pipelines.appearance);
+        self.depth_tiles.record(recorder, &frame, &pipelines.depth_tiles, stride)?;
+        self.histogram.record(recorder, &frame, &pipelines.histogram)?;
         self.visibility.draw_shadows(recorder, &frame);
-        let (shadows, picture) = (self.visibility.shadow_image(), &self.taa.picture);
-        self.lighting.record(recorder, &frame, &pipelines.lighting, shadows, picture);
+        let shadows = self.visibility.shadow_image();
+        self.lighting.record(recorder, &frame, &pipelines.lighting, shadows, &self.taa);
         self.taa.record(recorder, &frame, &pipelines.taa);
         let calls = self.visibility.end(recorder);
-        self.histogram.record(recorder, &frame, &pipelines.histogram)?;
+        self.histogram.read_back(recorder);
         Ok(calls)
     }
 
-    /// A renderer for pictures of `size`. Its uploads go into `recorder`.
+    /// A renderer for pictures of `resolution`. Its uploads go into `recorder`.
     pub fn new(
         gpu: &Arc<Gpu>,
         recorder: &mut Recorder<'_>,
         materials: &MaterialTable,
         atlas: &Atlas,
-        size: [u32; 2],
+        resolution: Resolution,
         key: PipelineKey,
     ) -> Result<Self> {
-        let _zone = zone!("make renderer");
+        let (_zone, size) = (zone!("make renderer"), resolution.drawn);
         let (gbuffer, descriptors) = (GBuffer::new(gpu, size)?, Descriptors::new(gpu)?);
         let visibility = visibility::make(&descriptors.layout, key, size)?;
         let mut materials = Materials::new(gpu, materials, atlas)?;
@@ -135,7 +149,8 @@ impl Renderer {
         Ok(Self {
             gpu: Arc::clone(gpu),
             key,
-            pipelines: Pipelines::new(&descriptors.layout, key.view, visibility.light_shader())?,
+            resolution,
+            pipelines: Pipelines::new(&descriptors.layout, key.view, visibility.light_shaders())?,
             descriptors,
             materials,
             gbuffer,
@@ -144,7 +159,7 @@ impl Renderer {
             debris: Debris::new(gpu)?,
             sky: Sky::new(gpu)?,
             lighting: Lighting::new(gpu, size)?,
-            taa: Taa::new(gpu, size)?,
+            taa: Taa::new(gpu, resolution.picture)?,
             histogram: LevelHistogram::new(gpu)?,
         })
     }
@@ -155,20 +170,21 @@ impl Renderer {
         Pipelines::new(&layout, key.view, visibility::compile(&layout, key)?).map(drop)
     }
 
-    /// Changes the picture's size, the pipeline key and, if one is given, the atlas. A failure
+    /// Changes the resolution, the pipeline key and, if one is given, the atlas. A failure
     /// changes nothing.
     pub fn configure(
         &mut self,
-        size: [u32; 2],
+        resolution: Resolution,
         key: PipelineKey,
         atlas: Option<(&MaterialTable, &Atlas)>,
     ) -> Result<()> {
         let materials = atlas.map(|(materials, atlas)| Materials::new(&self.gpu, materials, atlas));
-        let (key, size) = ((key != self.key).then_some(key), (size != self.size()).then_some(size));
-        if key.is_none() && size.is_none() && materials.is_none() {
+        let key = (key != self.key).then_some(key);
+        let resolution = (resolution != self.resolution).then_some(resolution);
+        if key.is_none() && resolution.is_none() && materials.is_none() {
             return Ok(());
         }
-        self.rebuild(key, size, materials.transpose()?)
+        self.rebuild(key, resolution, materials.transpose()?)
     }
 
     /// Makes all pipelines again, from the shaders that the device now has.
@@ -181,17 +197,24 @@ impl Renderer {
     fn rebuild(
         &mut self,
         key: Option<PipelineKey>,
-        size: Option<[u32; 2]>,
+        resolution: Option<Resolution>,
         materials: Option<Materials>,
     ) -> Result<()> {
         let (gpu, layout) = (&self.gpu, &self.descriptors.layout);
+        let size = resolution.map(|resolution| resolution.drawn);
         let rival = key.filter(|key| key.mode.draws_quads() != self.key.mode.draws_quads());
-        let rival = rival.map(|key| visibility::make(layout, key, size.unwrap_or(self.size())));
+        let rival =
+            rival.map(|key| visibility::make(layout, key, size.unwrap_or(self.resolution.drawn)));
         let rival = rival.transpose()?;
-        let light_shader = rival.as_ref().unwrap_or(&self.visibility).light_shader();
-        let pipelines = key.map(|key| Pipelines::new(layout, key.view, light_shader));
-        let images = size.map(|size| -> Result<_> {
-            Ok((GBuffer::new(gpu, size)?, Lighting::new(gpu, size)?, Taa::new(gpu, size)?))
+        let light_shaders = rival.as_ref().unwrap_or(&self.visibility).light_shaders();
+        let pipelines = key.map(|key| Pipelines::new(layout, key.view, light_shaders));
+        let images = resolution.map(|new @ Resolution { picture, drawn }| -> Result<_> {
+            Ok((
+                new,
+                GBuffer::new(gpu, drawn)?,
+                Lighting::new(gpu, drawn)?,
+                Taa::new(gpu, picture)?,
+            ))
         });
         let (pipelines, images) = (pipelines.transpose()?, images.transpose()?);
         match rival {
@@ -203,7 +226,7 @@ impl Renderer {
             (self.key, self.pipelines) = new;
         }
         if let Some(new) = images {
-            (self.gbuffer, self.lighting, self.taa) = new;
+            (self.resolution, self.gbuffer, self.lighting, self.taa) = new;
         }
         if let Some(new) = materials {
             self.materials = new;
@@ -234,8 +257,9 @@ impl Renderer {
         &self.taa.picture
     }
 
-    fn size(&self) -> [u32; 2] {
-        self.picture().size()
+    /// The frames that TAA needs to converge from a still camera.
+    pub fn still_frames(&self) -> usize {
+        self.taa.still_frames(self.resolution.drawn)
     }
 
     /// The memory of the shadow maps, which is outside the budget.

@@ -51,6 +51,21 @@ pub struct PipelineKey {
     pub hybrid_pixels: u32,
 }
 
+/// The size of a picture, and that of the frames that it is resolved from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resolution {
+    pub(crate) picture: [u32; 2],
+    pub(crate) drawn: [u32; 2],
+}
+
+impl Resolution {
+    /// A picture of `size`, whose frames are drawn at `render_scale` times that size.
+    pub fn new(size: [u32; 2], render_scale: f64) -> Self {
+        let drawn = size.map(|pixels| ((f64::from(pixels) * render_scale).round() as u32).max(1));
+        Self { picture: size, drawn }
+    }
+}
+
 /// How a frame samples its pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sampling {

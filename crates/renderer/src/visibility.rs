@@ -4,10 +4,10 @@
 //! lighting, water and antialiasing lie in front of it, and know only the G-buffer.
 
 use farfield_gpu::{Image, Layout, Recorder, Result};
-use farfield_shaders::Shader;
 use farfield_shaders::constants::{FLAG_GLASS, FLAG_LIQUID};
 use farfield_view::Technique;
 
+use crate::lighting::LightShaders;
 use crate::rasteriser::Rasteriser;
 use crate::ray_march::RayMarcher;
 use crate::shared::{Context, FrameInputs};
@@ -80,8 +80,8 @@ pub(crate) fn make(
     })
 }
 
-/// Makes that implementation's pipelines and drops them again. Returns its light shader.
-pub(crate) fn compile(layout: &Layout, key: PipelineKey) -> Result<Shader> {
+/// Makes that implementation's pipelines and drops them again. Returns its light shaders.
+pub(crate) fn compile(layout: &Layout, key: PipelineKey) -> Result<LightShaders> {
     match key.mode.draws_quads() {
         true => Rasteriser::compile(layout, key),
         false => RayMarcher::compile(layout, key.view),
@@ -107,7 +107,7 @@ pub(crate) trait Visibility: Send {
     }
 
     /// Starts a frame. Sets `FLAG_LIQUID` and `FLAG_GLASS` in the uniforms for the layers that the
-    /// frame will draw, and whatever the light shader needs to find shadows. Returns whether
+    /// frame will draw, and whatever the light shaders need to find shadows. Returns whether
     /// `shadow_image` has been replaced.
     fn prepare(
         &mut self,
@@ -127,10 +127,10 @@ pub(crate) trait Visibility: Send {
     /// Ends a frame, and records the readback of its counters.
     fn end(&mut self, recorder: &mut Recorder<'_>) -> Calls;
 
-    /// The lighting shader: `lighting/light.glsl`, with a `sunlight_at` that says what is in shadow.
-    fn light_shader(&self) -> Shader;
+    /// The shaders that light the G-buffer, and know how to read this implementation's shadows.
+    fn light_shaders(&self) -> LightShaders;
 
-    /// The image that the light shader reads at `BINDING_SHADOWS`, if there is one.
+    /// The image that the light shaders read at `BINDING_SHADOWS`, if there is one.
     fn shadow_image(&self) -> Option<&Image> {
         None
     }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::IVec3;
 
 use crate::terraces::with_terraces;
-use crate::{AppearanceMap, 
-    Apron, BlockBox, BlockPos, CellPos, Chunk, Downsample, Fill, MaterialId, MaterialTable, Node,
-    NodeKey, SourceError, VoxelSource,
+use crate::{
+    AppearanceMap, Apron, BlockBox, BlockPos, CellPos, Chunk, Downsample, Fill, MaterialId,
+    MaterialTable, Node, NodeKey, SourceError, VoxelSource,
 };
 
 /// The part of a source inside a box. A coarse cell is kept if any of it is inside.

@@ -92,8 +92,14 @@ fn slopes(heights: &Profile) -> [Option<f32>; EDGE] {
         let slope = match (stair(start), stair(end)) {
             (Some(up), Some(on)) if (up > 0) != (on > 0) && width <= FEATURE_CELLS => None,
             (Some(up), Some(on)) => Some(f32::from(up + on) / (2 * width) as f32),
-            (Some(_), None) | (None, Some(_)) if start > 0 && end < PADDED && width <= FEATURE_CELLS => None,
-(Some(only), None) | (None, Some(only)) => Some(f32::from(only) / (2 * width).max(4) as f32),
+            (Some(_), None) | (None, Some(_))
+                if start > 0 && end < PADDED && width <= FEATURE_CELLS =>
+            {
+                None
+            }
+            (Some(only), None) | (None, Some(only)) => {
+                Some(f32::from(only) / (2 * width).max(4) as f32)
+            }
             (None, None) => Some(0.0),
         };
         slopes[start..end].fill(slope);

@@ -21,13 +21,14 @@ float lattice_noise(vec2 place, uint period) {
 float cloud_thickness(vec2 position, float blur_blocks, const uint octaves) {
     vec2 place = (position + frame.cloud_offset) / CLOUD_BLOCKS;
     uint period = CLOUD_PERIOD_BLOCKS / uint(CLOUD_BLOCKS);
-    // A low-frequency term gathers clouds in some regions, and leaves others clear.
-    float sum = 0.55 * lattice_noise(place / 8.0, period / 8), weight = 0.6, width = CLOUD_BLOCKS;
-    [[unroll]] for (uint n = 0; n < octaves; n++) {
-        sum += weight * (1.0 - smoothstep(0.25, 1.0, blur_blocks / width)) * lattice_noise(place, period);
+    // The first term has a low frequency. It gathers clouds in some regions, and leaves others clear.
+    float sum = 0.0, weight = 0.55, next_weight = 0.6, width = CLOUD_BLOCKS;
+    [[dont_unroll]] for (uint n = 0; n <= octaves && weight > 0.0; n++) {
+        sum += weight * lattice_noise(n == 0 ? place / 8.0 : place, n == 0 ? period / 8 : period);
         // This rotation and scale hides the lattice, and keeps the noise periodic.
-        place = mat2(2.0, 1.0, -1.0, 2.0) * place;
-        weight *= 0.56;
+        if (n > 0) place = mat2(2.0, 1.0, -1.0, 2.0) * place;
+        weight = next_weight * (1.0 - smoothstep(0.25, 1.0, blur_blocks / width));
+        next_weight *= 0.56;
         width /= 2.236;
     }
     return max(sum + 1.7 * (frame.cloud_cover - 0.5), 0.0);
@@ -47,10 +48,12 @@ vec3 through_clouds(vec3 light, vec3 direction, float distance, float beyond) {
     float along = frame.cloud_height / direction.y;
     if (frame.cloud_cover == 0.0 || !(along > 0.0 && along < 1e8)) return light;
     vec3 position = direction * along;
-    float thickness = cloud_thickness(position.xz, along * frame.pixel_size / sqrt(abs(direction.y)), 6);
     // The layer is a plane, so it fades out where the eye or a surface comes near it.
     float shown = mix(beyond, 1.0, smoothstep(0.0, 0.1 * along, distance - along)) * smoothstep(0.0, 400.0, abs(frame.cloud_height));
-    shown *= smoothstep(0.0, 0.3, thickness) * smoothstep(0.003, 0.04, abs(direction.y));
+    shown *= smoothstep(0.003, 0.04, abs(direction.y));
+    if (shown == 0.0) return light;
+    float thickness = cloud_thickness(position.xz, along * frame.pixel_size / sqrt(abs(direction.y)), 6);
+    shown *= smoothstep(0.0, 0.3, thickness);
 
     // From above, clouds show their sunlit tops. From below, thin parts transmit sunlight, mostly
     // forwards.

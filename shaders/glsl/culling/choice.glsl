@@ -8,7 +8,6 @@ const uint EVERY_LAYER = ((1u << GROUPS) - 1) / ALL_FACINGS;    // multiplies a 
 const uint CAP_GROUPS = ALL_FACINGS << FACINGS * LAYER_CAP;
 const uint OCCLUDING_GROUPS = (1u << FACINGS * LAYER_GLASS) - 1;
 const uint LIQUID_GROUPS = ALL_FACINGS << FACINGS * LAYER_LIQUID;
-const uint INSTANCES_SHIFT = 16;
 
 struct Choice { Choice_MEMBERS };
 

@@ -1,13 +1,14 @@
 // Visibility tests for a cluster of the main view.
 
 #include "culling/cull.glsl"
-#include "culling/workgroup.glsl"
 #include "culling/clusters.glsl"
 #include "culling/box_tests.glsl"
 
-// Whether any quad of this facing, on the cells within `box`, may be visible.
-bool may_show(Box box, uint facing, float cell_blocks) {
-    uint axis = facing >> 1;
+// Whether any quad within a cluster's box may be visible.
+bool may_show(Cluster cluster) {
+    uint facing = cluster.group % FACINGS, axis = facing >> 1, level = level_of(push.nodes.at[cluster.slot].level);
+    Box box = box_of(push.nodes.at[cluster.slot].origin, level, push.nodes.at[cluster.slot].mesh.at[cluster.word]);
+    float cell_blocks = float(1u << level);
     vec3 low = to_uvw(axis, box.low), high = to_uvw(axis, box.high);
     if ((facing & 1u) == 1) low.z += cell_blocks;
     else high.z -= cell_blocks;
@@ -18,19 +19,22 @@ bool may_show(Box box, uint facing, float cell_blocks) {
     return (facing_groups(box) >> facing & 1u) != 0 && in_frustum(box) && !is_occluded(box);
 }
 
-uint all_quads(Cluster cluster) {
-    return ~0u >> CLUSTER_QUADS - cluster.quads;
+bool is_solid(Cluster cluster) {
+    return (OCCLUDING_GROUPS >> cluster.group & 1u) != 0;
+}
+
+// The quads that were visible in the previous frame, as far as the cluster records them.
+uint shown_quads(Cluster cluster) {
+    return cluster.state == NODE_BY_QUAD && !cluster.is_whole ? push.nodes.at[cluster.slot].mesh.at[cluster.word + 1] : 0;
 }
 
 // Two-phase occlusion culling of whole clusters. The early phase draws the clusters that were
 // visible in the previous frame. The late phase draws the others, unless the early depth hides
 // them.
-bool is_drawn_whole(Cluster cluster, uint level) {
-    Words mesh = push.nodes.at[cluster.slot].mesh;
-    bool has_shown = cluster.state == NODE_BY_QUAD && mesh.at[cluster.word + 1] != 0;
-    if (push.phase != PHASE_LATE) return has_shown || push.phase == PHASE_ONLY;
-    Box box = box_of(push.nodes.at[cluster.slot].origin, level, mesh.at[cluster.word]);
-    bool shows = may_show(box, cluster.group % FACINGS, float(1u << level));
-    mesh.at[cluster.word + 1] = shows ? all_quads(cluster) : 0;
+bool is_drawn_whole(Cluster cluster) {
+    bool has_shown = shown_quads(cluster) != 0;
+    if (cluster.is_whole || push.phase != PHASE_LATE) return cluster.is_whole || has_shown || push.phase == PHASE_ONLY;
+    bool shows = may_show(cluster);
+    push.nodes.at[cluster.slot].mesh.at[cluster.word + 1] = shows ? all_quads(cluster) : 0;
     return shows && !has_shown && cluster.state != NODE_WHOLE;
 }

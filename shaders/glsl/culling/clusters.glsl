@@ -1,34 +1,34 @@
-// The common part of the shaders that run an invocation for each cluster of the fine groups. A
-// workgroup appends its surviving quads to the quad list in order, and writes one indirect command
-// for them in each solid batch.
+// The common part of the shaders that run an invocation for each cluster of the chosen groups. A workgroup
+// is one segment of the quad list: see quad_list.glsl.
+
+#include "culling/running_sum.glsl"
 
 struct Cluster {
     uint slot;
     uint group;
     uint first_quad;
-    uint quads;
+    uint quads;         // 0 if the invocation has no cluster
     uint word;          // the mesh's word that holds the cluster's box; the next holds its visibility bits
     uint state;         // the node's `visible`, before this phase
+    bool is_whole;      // whether the cluster is drawn whatever its box and bits say, if it has any
 };
 
-// Finds a cluster by its number among all chosen clusters, with a binary search of the prefix sums.
-Cluster find_cluster(uint number) {
-    uint index = 0, totals = (push.item_count + CULL_GROUP - 1) / CULL_GROUP;
-    for (uint reach = 1u << findMSB(totals); reach > 0; reach /= 2) {
-        if (index + reach < totals && push.group_totals.at[min(index + reach, totals - 1)].x <= number) index += reach;
-    }
-    number -= push.group_totals.at[index].x;
-    index *= CULL_GROUP;
+// Finds this invocation's cluster, with a binary search of the choices in its segment's item group.
+Cluster own_cluster() {
+    uint item_group = push.runs.segments[gl_WorkGroupID.x].item_group, index = item_group * CULL_GROUP;
+    uint number = gl_GlobalInvocationID.x - push.item_groups.at[item_group].first_segment * CULL_GROUP;
+    if (number >= push.item_groups.at[item_group].clusters) return Cluster(0, 0, 0, 0, 0, 0, true);
     for (uint reach = CULL_GROUP / 2; reach > 0; reach /= 2) {
         if (push.choices.at[index + reach].first_cluster <= number) index += reach;
     }
-    number -= push.choices.at[index].first_cluster;
+    Choice choice = push.choices.at[index];
+    number -= choice.first_cluster;
 
-    uint slot = push.items.at[index] >> ITEM_SLOT_SHIFT, fine = push.choices.at[index].fine_groups;
+    uint slot = push.items.at[index] >> ITEM_SLOT_SHIFT;
     uint group = 0, quads = 0, quads_before = 0, clusters_before = 0;
     [[dont_unroll]] for (; group < GROUPS; group++) {
         quads = quads_in_group(slot, group);
-        uint chosen = clusters_of(group, quads) * (fine >> group & 1u);
+        uint chosen = (quads + CLUSTER_QUADS - 1) / CLUSTER_QUADS * (chosen_groups(choice) >> group & 1u);
         if (number < chosen) break;
         number -= chosen;
         quads_before += quads;
@@ -36,53 +36,72 @@ Cluster find_cluster(uint number) {
     }
     uint word = parts_of(push.nodes.at[slot].format).clusters + 2 * (clusters_before + number);
     uint skipped = number * CLUSTER_QUADS;
-    return Cluster(slot, group, quads_before + skipped, min(quads - skipped, CLUSTER_QUADS), word, fine >> GROUPS);
+    return Cluster(slot, group, quads_before + skipped, min(quads - skipped, CLUSTER_QUADS), word,
+        choice.fine_groups >> GROUPS, (choice.groups >> group & 1u) != 0);
 }
 
-const uint NO_ROOM = ~0u;
-
-shared uint list_start;
-shared uint level_quads[LEVELS];
+uint all_quads(Cluster cluster) {
+    return bitfieldInsert(0u, ~0u, 0, int(cluster.quads));
+}
 
 // What an invocation has kept of its cluster.
 struct ClusterOutput {
+    uint runs;
     uint entries;       // entries of the quad list
     uint drawn;         // quads that are drawn, through the list or in compute
     uint tested;
     uint in_compute;
 };
 
-// Reserves this invocation's entries in the quad list, and returns the index of the first or
-// NO_ROOM. Each entry stands for `entry_quads` quads. All invocations must call this together.
-uint reserve_in_list(uint group, uint level, ClusterOutput own_output, uint entry_quads) {
-    uint lane = gl_LocalInvocationIndex, batch = batch_of(group);
+// Where an invocation's first run goes, and the `place` of that run.
+struct Room {
+    uint run;
+    uint place;
+};
+
+const uint NO_ROOM = ~0u;
+
+shared uint first_run;
+shared uint level_quads[LEVELS];
+shared uint segment_runs, segment_tested, segment_in_compute;
+
+// Records the segment, and reserves this invocation's runs. Their index is NO_ROOM if the list has
+// overflowed. All invocations must call this together.
+Room reserve_runs(Cluster cluster, ClusterOutput own) {
+    uint lane = gl_LocalInvocationIndex, batch = batch_of(cluster.group), segment = gl_WorkGroupID.x;
     if (lane < LEVELS) level_quads[lane] = 0;
-    uvec4 own = uvec4(own_output.entries * (1 - batch), own_output.entries * batch, own_output.tested, own_output.in_compute);
-    uvec4 end = running_sum(own), total = sums[CULL_GROUP - 1];
-    if (own_output.drawn != 0) atomicAdd(level_quads[level], own_output.drawn);
-    if (lane == 0) {
-        list_start = atomicAdd(push.list.head.quads, total.x + total.y);
-        // The running total could wrap around, so an overflow is flagged in a word of its own.
-        bool fits = list_start + total.x + total.y <= push.list_room && max(total.x, total.y) <= COMMAND_QUADS;
-        if (!fits) list_start = NO_ROOM;
-        if (!fits) atomicOr(push.list.head.overflowed, 1);
-        atomicAdd(push.counters.stats.quads_tested, total.z);
-        atomicAdd(push.counters.stats.quads_in_compute, total.w);
-    }
+    if (lane == 0) segment_runs = segment_tested = segment_in_compute = 0;
+    uvec4 end = running_sum(own.entries * in_batch(batch)), total = sums[CULL_GROUP - 1];
+    uint run = own.runs != 0 ? atomicAdd(segment_runs, own.runs) : 0;
+    if (own.drawn != 0) atomicAdd(level_quads[level_of(push.nodes.at[cluster.slot].level)], own.drawn);
+    if (own.tested != 0) atomicAdd(segment_tested, own.tested);
+    if (own.in_compute != 0) atomicAdd(segment_in_compute, own.in_compute);
     barrier();
 
-    if (list_start == NO_ROOM) return NO_ROOM;
-    if (lane < LEVELS && level_quads[lane] != 0) atomicAdd(push.list.head.level_quads[lane], level_quads[lane]);
-    if (lane < 2) {
-        uint first = list_start + lane * total.x, command = lane == 0 ? push.first_command.x : push.first_command.y;
-        push.commands.at[command + gl_WorkGroupID.x] = DrawCommand(6 * entry_quads * total[lane], 1, 0, 4 * entry_quads * first, LISTED_INSTANCE);
+    if (lane == 0) {
+        uint entries = total.x + total.y + total.z + total.w;
+        first_run = atomicAdd(push.head.is.runs, segment_runs);
+        // The running totals could wrap around, so an overflow is flagged in a word of its own.
+        bool fits = atomicAdd(push.head.is.all_entries, entries) + entries <= push.list_room && first_run + segment_runs <= push.list_room / ENTRIES_PER_RUN;
+        if (!fits) atomicOr(push.head.is.overflowed, 1);
+        push.runs.segments[segment].first_run = first_run;
+        push.runs.segments[segment].runs = segment_runs;
+        if (!fits) first_run = NO_ROOM;
+        atomicAdd(push.counters.stats.quads_tested, segment_tested);
+        if (segment_in_compute != 0) atomicAdd(push.counters.stats.quads_in_compute, segment_in_compute);
     }
-    return list_start + (batch == 0 ? end.x : total.x + end.y) - own_output.entries;
+    if (lane < 4) push.runs.segments[segment].entries[lane] = total[lane];
+    if (lane < 4 && total[lane] != 0) {
+        atomicAdd(push.item_groups.at[push.runs.segments[segment].item_group].entries[lane], total[lane]);
+        atomicAdd(push.head.is.entries[lane], total[lane]);
+    }
+    if (lane < LEVELS && level_quads[lane] != 0) atomicAdd(push.head.is.level_quads[lane], level_quads[lane]);
+    barrier();
+    return Room(first_run == NO_ROOM ? NO_ROOM : first_run + run, end[batch] - own.entries | batch << RUN_BATCH_SHIFT);
 }
 
-// Appends to the quad list those quads of a cluster whose bits are set in `bits`.
-void list_quads(Cluster cluster, uint level, uint bits, uint tested, uint in_compute) {
-    uint next = reserve_in_list(cluster.group, level, ClusterOutput(bitCount(bits), bitCount(bits) + in_compute, tested, in_compute), 1);
-    if (next == NO_ROOM) return;
-    for (; bits != 0; bits &= bits - 1) push.list.at[next++] = uvec2(cluster.slot, cluster.first_quad + findLSB(bits));
+// Keeps those quads of a cluster whose bits are set in `bits`. They take `entries` of the quad list.
+void keep_quads(Cluster cluster, uint bits, uint entries, uint tested, uint in_compute) {
+    Room room = reserve_runs(cluster, ClusterOutput(uint(bits != 0), entries, bitCount(bits) + in_compute, tested, in_compute));
+    if (bits != 0 && room.run != NO_ROOM) push.runs.at[room.run] = Run(cluster.slot, cluster.first_quad, bits, room.place);
 }

@@ -13,7 +13,9 @@ struct CullStats { CullStats_MEMBERS };
 layout(buffer_reference, std430) buffer Commands { DrawCommand at[]; };
 layout(buffer_reference, std430) buffer CullCounters { CullCounters_MEMBERS };
 
-// How many meshlets one instance of a command is cut into.
-uint meshlets_of(DrawCommand command) {
-    return (command.index_count / 6 + MESHLET_QUADS - 1) / MESHLET_QUADS;
+// Stands for the first entry of a batch that is not drawn from the quad list.
+const uint NOT_LISTED = ~0u;
+
+uint meshlets_of(uint quads) {
+    return (quads + MESHLET_QUADS - 1) / MESHLET_QUADS;
 }

@@ -2,11 +2,10 @@
 // culling.
 
 #include "culling/cull.glsl"
-#include "culling/workgroup.glsl"
+#include "culling/choose.glsl"
 #include "culling/box_tests.glsl"
 
-// Culls one item. `clusters` gets the number of clusters in the groups chosen for fine culling.
-Choice choose(uint item, out uint clusters) {
+Choice choose(uint item) {
     uint slot = item >> ITEM_SLOT_SHIFT, state = push.nodes.at[slot].visible;
     Box box = box_of(push.nodes.at[slot].origin, level_of(push.nodes.at[slot].level), push.nodes.at[slot].bounds);
     float farthest = length(max(abs(box.low), abs(box.high)));
@@ -33,28 +32,13 @@ Choice choose(uint item, out uint clusters) {
         fine = visible && is_fine() ? facing & CLUSTERED_GROUPS : 0;
     }
 
-    clusters = 0;
-    bool counts_stats = push.phase != PHASE_LATE;
-    if (counts_stats || fine != 0) {
+    if (push.phase != PHASE_LATE) {
         uvec4 stats = uvec4(0);
-        for (uint group = 0; group < GROUPS; group++) {
-            uint quads = quads_in_group(slot, group);
-            stats += quads * (uvec4(listed, in_range, framed, facing) >> group & 1u);
-            clusters += clusters_of(group, quads) * (fine >> group & 1u);
-        }
-        if (counts_stats) {
-            atomicAdd(push.counters.stats.quads_listed, stats.x);
-            atomicAdd(push.counters.stats.quads_in_range, stats.y);
-            atomicAdd(push.counters.stats.quads_in_frustum, stats.z);
-            atomicAdd(push.counters.stats.quads_facing, stats.w);
-        }
+        for (uint group = 0; group < GROUPS; group++) stats += quads_in_group(slot, group) * (uvec4(listed, in_range, framed, facing) >> group & 1u);
+        atomicAdd(push.counters.stats.quads_listed, stats.x);
+        atomicAdd(push.counters.stats.quads_in_range, stats.y);
+        atomicAdd(push.counters.stats.quads_in_frustum, stats.z);
+        atomicAdd(push.counters.stats.quads_facing, stats.w);
     }
-    return Choice(drawn & ~fine, fine | state << GROUPS, 0, 1u << INSTANCES_SHIFT);
-}
-
-void main() {
-    uint index = gl_GlobalInvocationID.x, clusters = 0;
-    Choice choice = Choice(0, 0, 0, 0);
-    if (index < push.item_count) choice = choose(push.items.at[index], clusters);
-    store_choice(choice, clusters);
+    return Choice(drawn & ~fine, fine | state << GROUPS, 0, 1);
 }

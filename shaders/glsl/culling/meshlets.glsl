@@ -1,4 +1,4 @@
-// Finds the quads of a meshlet, among the commands that cull_fit.comp has cut into meshlets.
+// Finds the quads of a meshlet, among the commands that write_commands.comp has cut into meshlets.
 
 struct Meshlet {
     uint instance;      // the instance of the original command
@@ -13,7 +13,7 @@ Meshlet find_meshlet(uint batch, uint number) {
         range = push.commands.at[middle].first_index <= number ? uvec2(middle, range.y) : uvec2(range.x, middle);
     }
     DrawCommand command = push.commands.at[range.x];
-    uint within = number - command.first_index, meshlets = max(meshlets_of(command), 1), skipped = within % meshlets * MESHLET_QUADS;
+    uint within = number - command.first_index, meshlets = max(meshlets_of(command.index_count / 6), 1), skipped = within % meshlets * MESHLET_QUADS;
     return Meshlet(command.first_instance + within / meshlets, command.vertex_offset / 4 + skipped, min(command.index_count / 6 - skipped, MESHLET_QUADS));
 }
 

@@ -11,4 +11,6 @@
 // Masks the groups in `Choice.fine_groups`, whose higher bits hold the node's earlier visibility.
 const uint GROUP_BITS = (1u << GROUPS) - 1;
 
-layout(buffer_reference, std430) buffer GroupTotals { uvec4 at[]; };
+struct ItemGroup { ItemGroup_MEMBERS };
+
+layout(buffer_reference, std430) buffer ItemGroups { ItemGroup at[]; };

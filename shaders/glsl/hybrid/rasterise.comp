@@ -1,11 +1,11 @@
-// The software rasteriser. An invocation culls one cluster, and draws its small quads by
-// intersecting each sample's ray with their planes. It lists large and cut-out quads for the
-// multi-draw.
+// The software rasteriser. An invocation culls one cluster. Teams then draw the small quads, by
+// intersecting each sample's ray with their planes. The other quads are listed for the multi-draw.
 
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #extension GL_EXT_shader_atomic_int64 : require
 #include "culling/cluster_test.glsl"
 #include "culling/outline.glsl"
+#include "culling/teams.glsl"
 #include "hybrid/fragments.glsl"
 
 #define VARYING(at, part, kind)
@@ -42,7 +42,7 @@ bool rasterise(Projection projection, Outline quad, uint shape, const bool has_t
             if (has_texture) {
                 vec2 by_x = uv_on_tile((projection.to_ray[0].xy - ray.xy * projection.to_ray[0].z / ray.z) * depth);
                 vec2 by_y = uv_on_tile((projection.to_ray[1].xy - ray.xy * projection.to_ray[1].z / ray.z) * depth);
-                colour = tinted(textureGrad(tiles, vec3(tile_place, surface_tile()), by_x, by_y), length(ray) * depth).rgb;
+                colour = tinted(textureGrad(tiles, vec3(tile_place, surface_tile()), by_x * render_scale(), by_y * render_scale()), length(ray) * depth).rgb;
             }
             uvec2 fragment = pack_fragment(frame.near_blocks / depth, surface_shape(), albedo_of(colour, false));
             atomicMax(Fragments(push.path_buffer).at[pixel_index(ivec2(pixel))], packUint2x32(fragment));
@@ -53,42 +53,35 @@ bool rasterise(Projection projection, Outline quad, uint shape, const bool has_t
     return has_written;
 }
 
-// Draws the quads whose bits are set in `bits`, and returns the bits of those left to the
-// multi-draw. Without `with_textures`, textured quads are only added to `textured`. They get a
-// second call, which most clusters skip.
-uint draw(Cluster cluster, uint level_word, uint bits, const bool with_textures, inout uint textured, inout uint in_compute) {
-    Words mesh = push.nodes.at[cluster.slot].mesh;
-    ivec3 origin = push.nodes.at[cluster.slot].origin;
-    uint format = push.nodes.at[cluster.slot].format, level = level_of(level_word), left = 0;
-    Projection projection = projection_of(cluster.group % FACINGS, origin, level);
+// Draws small quads. Returns the quads that are left to the multi-draw, those that wrote a fragment, and
+// the textured ones. Those are drawn only by a second visit, `with_textures`, which most clusters skip.
+uvec3 visit_share(Share share, const bool with_textures) {
+    Words mesh = push.nodes.at[share.slot].mesh;
+    ivec3 origin = push.nodes.at[share.slot].origin;
+    uint format = push.nodes.at[share.slot].format, level_word = push.nodes.at[share.slot].level, level = level_of(level_word);
+    Projection projection = projection_of(share.group % FACINGS, origin, level);
     // While culling is frozen, this shader has the wrong camera for drawing.
-    bool is_plain = batch_of(cluster.group) == 0 && push.phase != PHASE_FROZEN;
-    for (; bits != 0; bits &= bits - 1) {
-        uint n = findLSB(bits);
-        uvec2 words = load_quad(mesh, format, cluster.first_quad + n);
+    bool is_plain = batch_of(share.group) == 0 && push.phase != PHASE_FROZEN;
+    uvec3 found = uvec3(0);
+    for (; share.bits != 0; share.bits = without_lowest(share.bits, TEAM)) {
+        uint n = findLSB(share.bits);
+        uvec2 words = load_quad(mesh, format, share.first_quad + n);
         Outline quad = outline_of(projection, words.x);
         float samples = quad.count.x * quad.count.y;
         if (quad.is_known ? samples == 0.0 : quad.is_culled) continue;
         describe_face(words, origin, level, window_of(level_word));
-        if (!quad.is_known || !is_plain || samples > float(MOST_PIXELS)) left |= 1u << n;
-        else if (!with_textures && is_textured()) textured |= 1u << n;
-        else if (projection.is_positive == (quad.low.z < 0.0)) in_compute += uint(rasterise(projection, quad, words.x, with_textures));
+        if (!quad.is_known || !is_plain || samples > float(MOST_PIXELS)) found.x |= 1u << n;
+        else if (!with_textures && is_textured()) found.z |= 1u << n;
+        else if (projection.is_positive == (quad.low.z < 0.0)) found.y |= uint(rasterise(projection, quad, words.x, with_textures)) << n;
     }
-    return left;
+    return found;
 }
 
 void main() {
-    uint level_word = 0, left = 0, tested = 0, in_compute = 0;
-    Cluster cluster = Cluster(0, 0, 0, 0, 0, 0);
-    if (gl_GlobalInvocationID.x < push.list.head.clusters) {
-        cluster = find_cluster(gl_GlobalInvocationID.x);
-        level_word = push.nodes.at[cluster.slot].level;
-        if (is_drawn_whole(cluster, level_of(level_word))) {
-            tested = cluster.quads;
-            uint textured = 0;
-            left = draw(cluster, level_word, all_quads(cluster), false, textured, in_compute);
-            left |= draw(cluster, level_word, textured, true, textured, in_compute);
-        }
-    }
-    list_quads(cluster, level_of(level_word), left, tested, in_compute);
+    Cluster cluster = own_cluster();
+    uint tested = is_solid(cluster) && is_drawn_whole(cluster) ? all_quads(cluster) : 0;
+    uvec3 found = visit_in_teams(cluster, tested, false);
+    found |= visit_in_teams(cluster, found.z, true);
+    uint left = is_solid(cluster) ? found.x : all_quads(cluster);
+    keep_quads(cluster, left, bitCount(left), bitCount(tested), bitCount(found.y));
 }

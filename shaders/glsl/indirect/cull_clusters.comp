@@ -1,4 +1,4 @@
-// Fine culling. An invocation culls one cluster, and then its quads one by one.
+// Fine culling. An invocation culls one cluster, and then teams test the surviving clusters' quads.
 //
 // A cluster has a bit for each quad that was visible in the previous frame. The early phase draws
 // those quads if they cover a sample. The late phase tests all quads against the early depth, and
@@ -6,43 +6,34 @@
 
 #include "culling/cluster_test.glsl"
 #include "culling/outline.glsl"
+#include "culling/teams.glsl"
 #include "indirect/quad_test.glsl"
 
-// Returns the bits of the quads to draw. `tested` gets the number of quads that no earlier phase
-// tested.
-uint cull(Cluster cluster, uint level, out uint tested) {
-    Words mesh = push.nodes.at[cluster.slot].mesh;
-    ivec3 origin = push.nodes.at[cluster.slot].origin;
-    uint facing = cluster.group % FACINGS;
-    uint shown = cluster.state == NODE_BY_QUAD ? mesh.at[cluster.word + 1] : 0;
-    uint candidates = push.phase == PHASE_ONLY ? all_quads(cluster) : shown;
-    bool is_late = push.phase == PHASE_LATE;
-    if (is_late) {
-        Box box = box_of(origin, level, mesh.at[cluster.word]);
-        candidates = may_show(box, facing, float(1u << level)) ? all_quads(cluster) : 0;
+// Returns the quads that are drawn, and those that are kept as visible.
+uvec3 visit_share(Share share, const bool variant) {
+    Words mesh = push.nodes.at[share.slot].mesh;
+    Projection projection = projection_of(share.group % FACINGS, push.nodes.at[share.slot].origin, level_of(push.nodes.at[share.slot].level));
+    uvec3 found = uvec3(0);
+    while (share.bits != 0) {
+        uint n = findLSB(share.bits);
+        Verdict verdict = test_quad(projection, outline_of(projection, shape_of(mesh.at[share.first_quad + n])), push.phase == PHASE_LATE);
+        found |= uvec3(verdict.is_drawn, verdict.is_kept, 0) << n;
+        share.bits = without_lowest(share.bits, TEAM);
     }
-    tested = bitCount(is_late ? candidates & ~shown : candidates);
-
-    Projection projection = projection_of(facing, origin, level);
-    uint drawn = 0, kept = 0;
-    for (; candidates != 0; candidates &= candidates - 1) {
-        uint n = findLSB(candidates);
-        Verdict verdict = test_quad(projection, outline_of(projection, shape_of(mesh.at[cluster.first_quad + n])), is_late);
-        drawn |= uint(verdict.is_drawn) << n;
-        kept |= uint(verdict.is_kept) << n;
-    }
-    if (!is_late) return drawn;
-    mesh.at[cluster.word + 1] = kept;
-    return cluster.state == NODE_WHOLE ? 0 : drawn & ~shown;
+    return found;
 }
 
 void main() {
-    uint drawn = 0, level = 0, tested = 0;
-    Cluster cluster = Cluster(0, 0, 0, 0, 0, 0);
-    if (gl_GlobalInvocationID.x < push.list.head.clusters) {
-        cluster = find_cluster(gl_GlobalInvocationID.x);
-        level = level_of(push.nodes.at[cluster.slot].level);
-        drawn = cull(cluster, level, tested);
-    }
-    list_quads(cluster, level, drawn, tested, 0);
+    Cluster cluster = own_cluster();
+    bool is_late = push.phase == PHASE_LATE && !cluster.is_whole;
+    uint shown = shown_quads(cluster), candidates = shown;
+    if (is_late) candidates = may_show(cluster) ? all_quads(cluster) : 0;
+    else if (cluster.is_whole || push.phase == PHASE_ONLY) candidates = is_solid(cluster) ? all_quads(cluster) : 0;
+    uvec3 found = visit_in_teams(cluster, candidates, false);
+
+    // What the early phase has tested is neither counted nor drawn again.
+    uint is_new = !is_late ? ~0u : cluster.state == NODE_WHOLE ? 0 : ~shown;
+    uint drawn = is_solid(cluster) ? found.x & is_new : all_quads(cluster);
+    if (is_late) push.nodes.at[cluster.slot].mesh.at[cluster.word + 1] = found.y;
+    keep_quads(cluster, drawn, bitCount(drawn), bitCount(candidates & is_new), 0);
 }

@@ -15,7 +15,7 @@ void main() {
     uint instance = gl_InstanceIndex, quad = gl_VertexIndex >> 2;
     bool is_drawn = find_spilled(instance, quad);
     uvec2 slot_and_quad = uvec2(instance, quad);
-    if (instance == LISTED_INSTANCE) slot_and_quad = push.list.at[quad];
+    if (instance == LISTED_INSTANCE) slot_and_quad = listed_quad(push.runs, push.list.at[quad]);
     vec4 clip = shade_vertex(slot_and_quad.x, slot_and_quad.y, gl_VertexIndex);
     gl_Position = is_drawn ? clip : BEHIND_THE_EYE;
 }

@@ -1,25 +1,14 @@
-// The deferred lighting pass. It writes the linear light that leaves each pixel's nearest solid
-// surface, and in alpha the surface's log depth. That is negated where an appearance map gave the light.
+// The deferred lighting of solid surfaces. Beside the composed pixel, it writes the linear light that leaves
+// the surface, which liquids refract and reflect.
 
-#include "shared/colour.glsl"
-#include "shared/facing.glsl"
-#include "shared/frame.glsl"
-#include "lighting/gbuffer.glsl"
-#include "shared/log_depth.glsl"
-#include "air/haze.glsl"
-#include "air/clouds.glsl"
-#include "lighting/glint.glsl"
+#include "lighting/compose.glsl"
 #include "surfaces/appearance.glsl"
 
-PUSH_CONSTANTS(NoPush)
+layout(location = 1) out vec4 lit;
 
-layout(location = 0) out vec4 light;
-
-// The fraction of the sun that reaches the pixel's solid surface, and its liquid one. The shader that
-// includes this file defines them.
+// The fraction of the sun that reaches the pixel's solid surface. The including shader defines this.
 float sunlight_at(vec3 position, vec3 normal, float bias_blocks);
-float sunlight_on_liquid(vec3 position);
-// How much of a single block's shadow those would show, where a pixel is `pixel_blocks` wide.
+// How much of a single block's shadow that would show, where a pixel is `pixel_blocks` wide.
 float block_shadow_strength(float pixel_blocks);
 
 vec3 sky_light, sun_light;
@@ -47,7 +36,7 @@ void main() {
     Surface surface = solid_at(ivec2(gl_FragCoord.xy));
     Appearance look = appearance_of(surface);
     vec3 normal = has_texel(look) ? mean_normal(look) : normal_of(surface.facing);
-    bool may_be_lit = surface.depth > 0.0 && (has_texel(look) || dot(normal, frame.sun) > 0.0);
+    bool may_be_lit = has_texel(look) || dot(normal, frame.sun) > 0.0;
     float sunlit = may_be_lit ? sunlight_at(surface.position, normal, shadow_bias(surface, look)) : 0.0;
     if (frame.shadow_blocks > 0.0) sunlit *= cloud_shadow(surface.position) * self_shadow(look);
     sky_light = skylight();
@@ -59,9 +48,6 @@ void main() {
         float block_shadows = distance < frame.shadow_blocks ? block_shadow_strength(distance * frame.pixel_size) : 0.0;
         leaving = mix(leaving, terraces_light(look, -surface.position / distance, sunlit, block_shadows), look.weight);
     }
-    light = vec4(leaving, log_depth_of(surface.depth) * (has_texel(look) ? -1.0 : 1.0));
-    if (may_glint(surface.position)) {
-        Surface liquid = liquid_at(ivec2(gl_FragCoord.xy));
-        if (liquid.depth > surface.depth && sunlight_on_liquid(liquid.position) < 0.5) light.a = SHADED_LIQUID;
-    }
+    lit = vec4(leaving, 1.0);
+    compose(leaving, surface, surface.is_debris, false);
 }

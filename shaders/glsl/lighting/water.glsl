@@ -1,6 +1,17 @@
 // A liquid's surface: waves, refraction and screen-space reflection (SSR).
 
+#include "lighting/compose.glsl"
+#include "lighting/glint.glsl"
 #include "surfaces/thickness.glsl"
+
+layout(binding = BINDING_LIT) uniform sampler2D leaving_light;
+
+// The fraction of the sun that reaches the pixel's liquid surface. The including shader defines this.
+float sunlight_on_liquid(vec3 position);
+
+vec3 lit_at(ivec2 pixel) {
+    return texelFetch(leaving_light, pixel, 0).rgb;
+}
 
 // The linear colour of sand, which stands in for a bed that a coarse level has lost.
 const vec3 LOST_BED = vec3(0.66, 0.58, 0.33);
@@ -105,7 +116,7 @@ float true_depth(Surface liquid) {
 // The light from the bed in the pixel `behind`, as seen through the liquid.
 vec3 seen_through(ivec2 behind, Surface liquid, vec3 direction) {
     Surface bed = solid_at(behind);
-    vec3 level = normal_of(liquid.facing), light = bed.depth > 0.0 ? smoothly_lit(behind, bed) : vec3(0.0);
+    vec3 level = normal_of(liquid.facing), light = bed.depth > 0.0 ? lit_at(behind) : vec3(0.0);
     float depth = abs(dot(liquid_at(behind).position - bed.position, level));
     float along = distance(liquid.position, bed.position);
 
@@ -163,6 +174,13 @@ vec3 water(ivec2 pixel, Surface liquid, Surface solid) {
     outwards += level * max(0.002 - dot(outwards, level), 0.0);
     float fresnel = 0.03 + 0.72 * pow(1.0 - clamp(dot(-direction, normal), 0.0, 1.0), 4.5);
     float glint = pow(clamp(dot(reflect(direction, normal), frame.sun), 0.0, 1.0), 900.0);
-    if (liquid.facing != FACING_UP || !may_glint(direction) || texelFetch(leaving_light, pixel, 0).a == SHADED_LIQUID) glint = 0.0;
+    if (liquid.facing != FACING_UP || !may_glint(direction) || sunlight_on_liquid(liquid.position) < 0.5) glint = 0.0;
     return mix(body, mirrored(liquid.position, outwards, 14.0 * glint * sunlight()), fresnel);
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    Surface liquid = liquid_at(pixel);
+    // Far waves are too small to be drawn, so far water does not count as moving.
+    compose(water(pixel, liquid, solid_at(pixel)), liquid, length(liquid.position) * frame.pixel_size < 0.25, false);
 }

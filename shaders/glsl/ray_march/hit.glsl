@@ -43,6 +43,6 @@ vec4 hit_colour(Hit hit, ivec2 pixel) {
     vec3 slide = direction / to_uvw(axis, direction).z;
     by_x = (by_x - slide * to_uvw(axis, by_x).z) * hit.depth;
     by_y = (by_y - slide * to_uvw(axis, by_y).z) * hit.depth;
-    vec4 texel = textureGrad(tiles, vec3(tile_place, surface_tile()), on_tile(axis, by_x), on_tile(axis, by_y));
+    vec4 texel = textureGrad(tiles, vec3(tile_place, surface_tile()), on_tile(axis, by_x) * render_scale(), on_tile(axis, by_y) * render_scale());
     return tinted(texel, length(direction) * hit.depth);
 }

@@ -5,11 +5,10 @@
 PUSH_CONSTANTS(CasterPush)
 
 #include "culling/phase.glsl"
-#include "culling/workgroup.glsl"
+#include "culling/choose.glsl"
 #include "shadows/lack.glsl"
 
-// Culls one item. `clusters` gets the number of clusters in the groups chosen for fine culling.
-Choice choose(uint item, inout uint clusters) {
+Choice choose(uint item) {
     uint slot = item >> ITEM_SLOT_SHIFT;
     Caster caster = push.casters.at[slot];
     if (caster.drawn_as == 0) return Choice(0, 0, 0, 0);
@@ -28,13 +27,5 @@ Choice choose(uint item, inout uint clusters) {
     uint lit = facing_bits(lessThan(frame.sun, vec3(0.0)), greaterThan(frame.sun, vec3(0.0)));
     uint groups = listed_groups(item) & OCCLUDING_GROUPS & (uses(TECHNIQUE_FACING) ? lit * EVERY_LAYER : ~0u);
     uint fine = is_fine() ? groups & CLUSTERED_GROUPS : 0;
-    for (uint left = fine; left != 0; left &= left - 1) clusters += clusters_of(findLSB(left), quads_in_group(slot, findLSB(left)));
-    return Choice(groups & ~fine, fine, 0, bitCount(parts.x) + bitCount(parts.y) << INSTANCES_SHIFT);
-}
-
-void main() {
-    uint index = gl_GlobalInvocationID.x, clusters = 0;
-    Choice choice = Choice(0, 0, 0, 0);
-    if (index < push.item_count) choice = choose(push.items.at[index], clusters);
-    store_choice(choice, clusters);
+    return Choice(groups & ~fine, fine, 0, bitCount(parts.x) + bitCount(parts.y));
 }

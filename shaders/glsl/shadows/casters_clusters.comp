@@ -5,7 +5,6 @@
 PUSH_CONSTANTS(CasterPush)
 
 #include "culling/phase.glsl"
-#include "culling/workgroup.glsl"
 #include "culling/clusters.glsl"
 #include "shadows/lack.glsl"
 
@@ -13,8 +12,9 @@ PUSH_CONSTANTS(CasterPush)
 uvec2 parts_of_cluster(Cluster cluster) {
     Caster caster = push.casters.at[cluster.slot];
     ivec3 origin = ivec3(caster.origin[0], caster.origin[1], caster.origin[2]);
-    uint bounds = push.nodes.at[cluster.slot].mesh.at[cluster.word];
     uvec2 left = uvec2(caster.parts[0], caster.parts[1]), parts = uvec2(0);
+    if (cluster.is_whole) return left;
+    uint bounds = push.nodes.at[cluster.slot].mesh.at[cluster.word];
     while (left != uvec2(0)) {
         uint cascade = first_part(left) / 4;
         Footprint footprint;
@@ -27,17 +27,12 @@ uvec2 parts_of_cluster(Cluster cluster) {
 }
 
 void main() {
-    Cluster cluster = Cluster(0, 0, 0, 0, 0, 0);
-    uvec2 parts = uvec2(0);
-    if (gl_GlobalInvocationID.x < push.list.head.clusters) {
-        cluster = find_cluster(gl_GlobalInvocationID.x);
-        parts = parts_of_cluster(cluster);
-    }
-    uint quads = cluster.quads * (bitCount(parts.x) + bitCount(parts.y));
-    uint next = reserve_in_list(cluster.group, 0, ClusterOutput(quads, quads, 0, 0), 1);
-    if (next == NO_ROOM) return;
-    for (; parts != uvec2(0); parts = without_first_part(parts)) {
-        uint first = cluster.first_quad | first_part(parts) << LISTED_PART_SHIFT;
-        for (uint n = 0; n < cluster.quads; n++) push.list.at[next++] = uvec2(cluster.slot, first + n);
+    Cluster cluster = own_cluster();
+    uvec2 parts = cluster.quads != 0 ? parts_of_cluster(cluster) : uvec2(0);
+    uint runs = bitCount(parts.x) + bitCount(parts.y);
+    Room room = reserve_runs(cluster, ClusterOutput(runs, runs * cluster.quads, runs * cluster.quads, 0, 0));
+    if (room.run == NO_ROOM) return;
+    for (; parts != uvec2(0); parts = without_first_part(parts), room.run++, room.place += cluster.quads) {
+        push.runs.at[room.run] = Run(cluster.slot, cluster.first_quad | first_part(parts) << RUN_PART_SHIFT, all_quads(cluster), room.place);
     }
 }

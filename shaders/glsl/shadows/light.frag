@@ -1,12 +1,8 @@
-// The lighting pass, with shadows from the cascaded shadow maps.
+// The lighting of solids, with shadows from the cascaded shadow maps.
 
 #include "lighting/light.glsl"
 #include "shadows/cascades.glsl"
 #include "shadows/shadow.glsl"
-
-float sunlight_on_liquid(vec3 position) {
-    return sunlight_at(position, vec3(0.0, 1.0, 0.0), 0.0);
-}
 
 // A texel of the maps is about a pixel wide, so the shadows of smaller blocks are lost.
 float block_shadow_strength(float pixel_blocks) {

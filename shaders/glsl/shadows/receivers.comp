@@ -4,6 +4,7 @@
 
 #include "shadows/cache.glsl"
 #include "lighting/glint.glsl"
+#include "shared/depth_square.glsl"
 
 PUSH_CONSTANTS(ShadowCachePush)
 layout(local_size_x = PIXEL_GROUP, local_size_y = PIXEL_GROUP) in;
@@ -30,13 +31,18 @@ void enter(uint cascade, vec3 low, vec3 high) {
 }
 
 // Enters the surfaces of one layer of the G-buffer, in the square of pixels from `corner`.
-void enter_square(sampler2D layer_depth, ivec2 corner) {
+void enter_square(bool is_liquid, ivec2 corner) {
     const uint PIXELS = RECEIVER_BLOCK * RECEIVER_BLOCK;
     float depths[PIXELS], nearest = 0.0;
-    [[unroll]] for (uint n = 0; n < PIXELS; n++) {
-        ivec2 pixel = corner + ivec2(n % RECEIVER_BLOCK, n / RECEIVER_BLOCK);
-        depths[n] = all(lessThan(pixel, frame.size)) ? texelFetch(layer_depth, min(pixel, ivec2(frame.size) - 1), 0).r : 0.0;
-        nearest = max(nearest, depths[n]);
+    [[unroll]] for (uint n = 0; n < PIXELS / 4; n++) {
+        uvec2 pair = 2 * uvec2(n % (RECEIVER_BLOCK / 2), n / (RECEIVER_BLOCK / 2));
+        vec4 four = is_liquid ? depths_from(liquid_depth, corner + pair) : depths_from(solid_depth, corner + pair);
+        [[unroll]] for (uint k = 0; k < 4; k++) {
+            uvec2 within = pair + uvec2(k & 1u, k >> 1);
+            float depth = all(lessThan(corner + within, frame.size)) ? four[k] : 0.0;
+            depths[within.y * RECEIVER_BLOCK + within.x] = depth;
+            nearest = max(nearest, depth);
+        }
     }
     vec3 ray = ray_through(corner) * shadow_axes();
     vec3 by_x = 2.0 / float(frame.size.x) * frame.right * shadow_axes(), by_y = -2.0 / float(frame.size.y) * frame.up * shadow_axes();
@@ -68,8 +74,7 @@ void enter_square(sampler2D layer_depth, ivec2 corner) {
 void main() {
     ivec2 corner = ivec2(gl_GlobalInvocationID.xy * RECEIVER_BLOCK);
     if (any(greaterThanEqual(corner, frame.size))) return;
-    enter_square(solid_depth, corner);
     bool glints = false;
     [[unroll]] for (int n = 0; n < 4; n++) glints = glints || may_glint(ray_through(corner + ivec2(n & 1, n >> 1) * int(RECEIVER_BLOCK - 1)));
-    if (glints) enter_square(liquid_depth, corner);
+    [[dont_unroll]] for (uint layer = 0; layer <= uint(glints); layer++) enter_square(layer == 1, corner);
 }

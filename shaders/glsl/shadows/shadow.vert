@@ -17,10 +17,10 @@ void main() {
     bool is_drawn = find_spilled(instance, number);
     uint slot = instance / MAX_SHADOW_PARTS, part;
     if (instance == LISTED_INSTANCE) {
-        uvec2 listed = push.list.at[number];
+        uvec2 listed = listed_quad(push.runs, push.list.at[number]);
         slot = listed.x;
-        number = listed.y & (1u << LISTED_PART_SHIFT) - 1;
-        part = listed.y >> LISTED_PART_SHIFT;
+        number = listed.y & (1u << RUN_PART_SHIFT) - 1;
+        part = listed.y >> RUN_PART_SHIFT;
     } else {
         uvec2 parts = uvec2(push.casters.at[slot].parts[0], push.casters.at[slot].parts[1]);
         for (uint n = instance % MAX_SHADOW_PARTS; n > 0; n--) parts = without_first_part(parts);

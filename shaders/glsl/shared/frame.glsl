@@ -67,6 +67,11 @@ vec3 ray_through(ivec2 pixel) {
     return frame.forward + across.x * frame.right - across.y * frame.up;
 }
 
+// The pixels that are drawn, over those of the picture, along one axis.
+float render_scale() {
+    return float(frame.size.y) / float(frame.picture_size.y);
+}
+
 // A pixel's index in a buffer that has the picture's rows one after another.
 uint pixel_index(ivec2 pixel) {
     return pixel.y * frame.size.x + pixel.x;

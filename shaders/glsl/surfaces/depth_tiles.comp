@@ -2,6 +2,7 @@
 // which nodes are hidden.
 
 #include "shared/frame.glsl"
+#include "shared/depth_square.glsl"
 #include "lighting/gbuffer.glsl"
 
 layout(local_size_x = PIXEL_GROUP, local_size_y = PIXEL_GROUP) in;
@@ -14,11 +15,5 @@ void main() {
     uint side = push.tile_samples;
     uvec2 tiles = (frame.size + side - 1) / side;
     if (any(greaterThanEqual(tile, tiles))) return;
-    float farthest = 1.0;
-    for (uint y = 0; y < side; y++) {
-        for (uint x = 0; x < side; x++) {
-            farthest = min(farthest, texelFetch(solid_depth, ivec2(min(tile * side + uvec2(x, y), frame.size - 1)), 0).r);
-        }
-    }
-    push.depths.at[tile.y * tiles.x + tile.x] = farthest;
+    push.depths.at[tile.y * tiles.x + tile.x] = farthest_in_square(solid_depth, tile * side, side);
 }

@@ -1,9 +1,8 @@
-// Writes a quad's fragment to the G-buffer. lighting/gbuffer.glsl describes the format.
+// Writes a solid quad's fragment to the G-buffer. lighting/gbuffer.glsl describes the format.
 
 #include "surfaces/surface.glsl"
 
 layout(constant_id = CUTOUT_ID) const bool CUTOUT = false;
-layout(constant_id = LIQUID_ID) const bool LIQUID = false;
 layout(constant_id = FADE_ID) const bool FADE = true;
 
 layout(location = 0) out vec4 albedo;
@@ -12,6 +11,6 @@ layout(location = 1) out uint shape;
 void main() {
     vec4 colour = surface_colour();
     if (CUTOUT && colour.a < 0.5 || FADE && is_faded_out(uvec2(gl_FragCoord.xy))) discard;
-    albedo = LIQUID ? liquid_albedo_of(colour.rgb) : albedo_of(colour.rgb, CUTOUT);
+    albedo = albedo_of(colour.rgb, CUTOUT);
     shape = surface_shape();
 }

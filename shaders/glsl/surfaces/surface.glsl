@@ -20,5 +20,5 @@ float surface_distance() {
 vec4 surface_colour() {
     if (!is_textured()) return vec4(unpackUnorm4x8(average_colour).rgb, 1.0);
     // The branch goes the same way in a whole primitive, so derivatives are defined.
-    return tinted(texture(tiles, vec3(tile_place, surface_tile())), surface_distance());
+    return tinted(texture(tiles, vec3(tile_place, surface_tile()), log2(render_scale())), surface_distance());
 }

@@ -29,7 +29,7 @@ shared! {
         sun: [f32; 3],
         /// How dark a closed corner is, from 0 to 1.
         ao_strength: f32,
-        /// The picture's width and height in pixels.
+        /// The width and height of what is drawn, in pixels.
         size: [u32; 2],
         /// The table of `MaterialRecord`.
         materials: A => Materials,
@@ -84,6 +84,10 @@ shared! {
         shadow_words: A => PixelWords,
         /// The hash table of the drawn nodes' appearance maps.
         appearances: A => AppearanceTable,
+        /// The picture's width and height, which exceed `size` under a render scale.
+        picture_size: [u32; 2],
+        /// Padding to the cascades' alignment.
+        unused: [u32; 2],
         /// The shadow cascades.
         cascades: [Cascade; MAX_CASCADES as usize] as "Cascade[MAX_CASCADES]",
     }

@@ -70,14 +70,13 @@ shared! {
     /// `CullPush`, because these shaders include some of culling's code.
     #[allow(missing_docs)]
     struct CasterPush<A> {
-        first_command: [u32; 4],
         nodes: A => Nodes,
         items: A => Items,
         choices: A => Choices,
-        group_totals: A => GroupTotals,
-        commands: A => Commands,
+        item_groups: A => ItemGroups,
         counters: A => CullCounters,
-        list: A => QuadList,
+        head: A => PhaseHead,
+        runs: A => Runs,
         list_room: u32,
         item_count: u32,
         /// A [`Caster`] for each mesh slot.
@@ -98,6 +97,8 @@ shared! {
         counters: A => CullCounters,
         /// The quad list.
         list: A => QuadList,
+        /// The runs that the quad list's entries name.
+        runs: A => Runs,
         /// A [`Caster`] for each mesh slot.
         casters: A => Casters,
         /// The [`Marks`].

@@ -86,6 +86,8 @@ shared! {
         counters: A => CullCounters,
         /// The quad list.
         list: A => QuadList,
+        /// The runs that the quad list's entries name.
+        runs: A => Runs,
         /// Whether a mesh shader should cull single quads.
         culls_quads: u32,
     }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use egui::epaint::{ImageData, Primitive, Vertex};
 use egui::{ColorImage, TextureId};
 use farfield_gpu::{
-    Attachment, Binding, Bindings, Blend, Buffer, DepthTest, FRAMES_IN_FLIGHT, Gpu, GpuError,
-    GraphicsSpec, Image, ImageSpec, Layout, Memory, Pipeline, Recorder, Sampler, vk,
+    Binding, Bindings, Blend, Buffer, DepthTest, FRAMES_IN_FLIGHT, Gpu, GpuError, GraphicsSpec,
+    Image, ImageSpec, Layout, Load, Memory, Pipeline, Recorder, Sampler, vk,
 };
 use farfield_shaders::shared::OverlayPush;
 
@@ -91,7 +91,7 @@ impl Painter {
         let Some((font, bindings)) = &self.font else { return Ok(()) };
         let size = egui::Pos2::from(picture.size().map(|pixels| pixels as f32));
         let scale = [size.x, size.y].map(|pixels| shapes.pixels_per_point / pixels);
-        recorder.draw(c"overlay", &[Attachment { image: picture, clear: None }], &[font], |pass| {
+        recorder.draw(c"overlay", &[picture.attached(Load::Keep)], &[font], |pass| {
             for (starts, count, clip) in draws {
                 let [vertices, indices] = starts.map(|word| buffer.reads().offset(4 * word as u64));
                 let [min, max] =

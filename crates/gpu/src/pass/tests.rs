@@ -1,12 +1,13 @@
 //! Where a compute pass places barriers. No driver that the tests have shows a missing one, so
 //! these tests record into a stand-in for the driver, which logs the commands that it is given.
 
+use std::cell::RefCell;
 use std::ffi::c_void;
 
 use farfield_shaders::shared::FadePush;
 
 use super::*;
-use crate::{Attachment, Frames, Gpu, GpuOptions, ImageSpec, Memory};
+use crate::{Frames, Gpu, GpuOptions, ImageSpec, Load, Memory};
 
 thread_local!(static LOG: RefCell<Vec<&'static str>> = RefCell::default());
 
@@ -44,7 +45,8 @@ fn logged(record: impl FnOnce(&Compute<'_>)) -> String {
     };
     // SAFETY: each function above has the ABI of its command, and ash panics on any other command.
     let device = unsafe { ash::Device::load_with(load, vk::Device::null()) };
-    record(&Compute::new(Commands { device: &device, commands: vk::CommandBuffer::null() }));
+    let barriers = &Barriers::after(Stages::COMPUTE_SHADER);
+    record(&Compute(Commands { device: &device, commands: vk::CommandBuffer::null(), barriers }));
     LOG.take().join(" ")
 }
 
@@ -80,10 +82,32 @@ fn a_dispatch_cannot_be_recorded_without_the_barrier_that_its_accesses_need() {
     for (size, expected) in [(&a, "dispatch barrier indirect"), (&b, "dispatch indirect")] {
         let log = logged(|pass| {
             pass.dispatch(&pipeline, None, &using(a.writes()), [1, 1]);
-            pass.dispatch_indirect(&pipeline, None, &(), size);
+            pass.dispatch_indirect(&pipeline, None, &(), (size, 0));
         });
         assert_eq!(log, expected);
     }
+    gpu.check_validation().unwrap();
+}
+
+#[test]
+fn passes_of_one_kind_share_a_barrier_until_their_accesses_conflict() {
+    let gpu = gpu();
+    let [a, b] = [(); 2].map(|()| Buffer::new(&gpu, "test", 64, Memory::Device).unwrap());
+    let mut frames = Frames::new(&gpu).unwrap();
+    // The second submission's first pass must wait for the first submission.
+    for _ in 0..2 {
+        let mut recorder = frames.begin().unwrap();
+        recorder.transfer(c"test", |pass| pass.zero(&a));
+        recorder.transfer(c"test", |pass| pass.zero(&b));
+        assert_eq!(recorder.barriers(), 2);
+        recorder.transfer(c"test", |pass| pass.copy_all(&a, &b));
+        assert_eq!(recorder.barriers(), 3);
+        recorder.compute(c"test", &[], |_| {});
+        recorder.transfer(c"test", |pass| pass.zero(&a));
+        assert_eq!(recorder.barriers(), 5);
+        recorder.submit().unwrap();
+    }
+    gpu.wait_idle().unwrap();
     gpu.check_validation().unwrap();
 }
 
@@ -97,7 +121,7 @@ fn a_draw_that_writes_a_buffer_is_refused() {
     let set = Bindings::new(&layout, &[crate::Binding::Uniform(&buffer)]).unwrap();
     let spec = ImageSpec::target("test", vk::Format::R8G8B8A8_UNORM, [1, 1]);
     let (image, mut frames) = (Image::new(&gpu, spec).unwrap(), Frames::new(&gpu).unwrap());
-    frames.begin().unwrap().draw(c"test", &[Attachment::cleared(&image)], &[], |pass| {
+    frames.begin().unwrap().draw(c"test", &[image.attached(Load::Discard)], &[], |pass| {
         pass.bind(&pipeline, &set, &FadePush { nodes: buffer.writes(), ..FadePush::default() });
     });
 }

@@ -7,9 +7,9 @@ use farfield_gpu::{Address, Compute, Draw, Pipeline, Recorder};
 use farfield_shaders::constants::{
     BINDING_TILES, NO_SLOTS, PHASE_FROZEN, PHASE_LATE, PHASE_SHADOWS,
 };
-use farfield_shaders::shared::{CullCounters, CullPush, FitPush, QuadPush, Shared};
+use farfield_shaders::shared::{CommandsPush, CullCounters, CullPush, ListPush, QuadPush, Shared};
 
-use super::Culler;
+use super::{Culler, HEAD_BYTES, PhaseKind};
 use crate::FrameLists;
 use crate::scene::Batch;
 use crate::shared::Context;
@@ -26,11 +26,7 @@ pub(crate) enum Output {
 pub(crate) struct Phase<'a> {
     pub(crate) frame: &'a Context<'a>,
     pub(super) culler: &'a Culler,
-    /// One of the `PHASE_` constants.
-    pub(super) kind: u32,
-    /// The capacity of the quad list, or 0 if the phase has no fine culling. A phase that overflows
-    /// the list draws whole groups instead.
-    pub(crate) list_room: u32,
+    pub(super) kind: PhaseKind,
 }
 
 impl Phase<'_> {
@@ -41,9 +37,14 @@ impl Phase<'_> {
         self.frame.inputs.lists
     }
 
+    /// Whether the phase has fine culling. If it overflows the quad list, it still draws whole groups.
+    pub(crate) fn is_fine(&self) -> bool {
+        self.kind.list_room > 0
+    }
+
     /// Chooses a pass's name: the second of `names` in the late phase, and otherwise the first.
     pub(crate) fn name(&self, names: [&'static CStr; 2]) -> &'static CStr {
-        names[usize::from(self.kind == PHASE_LATE)]
+        names[usize::from(self.kind.number == PHASE_LATE)]
     }
 
     /// Records the main view's culling pass. `clusters` is the draw path's shader for fine culling,
@@ -71,46 +72,68 @@ impl Phase<'_> {
         choose_push: &impl Shared<Address>,
         output: Output,
     ) {
-        let (Culler { pipelines, buffers, most_draws, .. }, frame) = (self.culler, self.frame);
-        let set =
-            Some(if self.kind == PHASE_SHADOWS { frame.bindings } else { frame.cull_bindings });
-        let (push, per_item) = (self.cull_push(), self.lists().item_workgroups());
+        let (Culler { pipelines, buffers, heads, most_draws, .. }, frame) =
+            (self.culler, self.frame);
+        let (PhaseKind { number: phase, list_room }, tables) = (self.kind, self.lists().tables());
+        let set = Some(if phase == PHASE_SHADOWS { frame.bindings } else { frame.cull_bindings });
+        let (per_item, per_segment) = (self.lists().item_workgroups(), (heads, self.head_at()));
+        let (item_groups, head) =
+            (tables.item_groups.reads(), heads.reads().offset(self.head_at()));
         pass.dispatch(choose_nodes, set, choose_push, per_item);
-        if self.list_room > 0 {
-            pass.dispatch(&pipelines.scan, set, &push, [1, 1]);
-            pass.dispatch_indirect(choose_clusters, set, choose_push, &buffers.quad_list);
+        if self.is_fine() {
+            pass.dispatch_indirect(choose_clusters, set, choose_push, per_segment);
+            let (runs, list) = (buffers.runs.reads(), buffers.quad_list.writes());
+            let lists_runs = (output == Output::Meshlets).into();
+            let push = ListPush { item_groups, head, runs, list, lists_runs };
+            pass.dispatch_indirect(&pipelines.list_quads, set, &push, per_segment);
         }
-        pass.dispatch(&pipelines.count, set, &push, per_item);
-        pass.dispatch(&pipelines.write, set, &push, per_item);
-
-        let slots = Batch::ALL.map(|batch| match output {
-            _ if !self.lists().has(batch) => 0,
-            Output::Meshlets => NO_SLOTS,
-            Output::MultiDraw => self.draw_slots(batch),
-        });
-        let CullPush { first_command, commands, counters, phase, .. } = push;
-        let fit =
-            FitPush { first_command, slots, commands, counters, phase, most_draws: *most_draws };
-        pass.dispatch(&pipelines.fit, None, &fit, [Batch::ALL.len() as u32, 1]);
-    }
-
-    /// The push constants of the culling shaders. Each table counts as written if any of them writes it.
-    pub(crate) fn cull_push(&self) -> CullPush<Address> {
-        let (lists, tables) = (self.lists(), self.lists().tables());
-        CullPush {
+        let push = CommandsPush {
             first_command: Batch::ALL.map(|batch| tables.commands.start(batch)),
-            nodes: tables.records.writes(),
-            items: lists.items_address(),
-            choices: tables.choices.writes(),
-            group_totals: tables.group_totals.writes(),
+            slots: Batch::ALL.map(|batch| match output {
+                _ if !self.lists().has(batch) => 0,
+                Output::Meshlets => NO_SLOTS,
+                Output::MultiDraw => self.draw_slots(batch),
+            }),
+            nodes: tables.records.reads(),
+            items: self.lists().items_address(),
+            choices: tables.choices.reads(),
+            item_groups,
+            head,
             commands: tables.commands.buffer.writes(),
             counters: self.culler.counters.buffer.writes(),
-            list: self.culler.buffers.quad_list.writes(),
+            list_room,
+            phase,
+            most_draws: *most_draws,
+        };
+        pass.dispatch(&pipelines.write_commands, set, &push, per_item);
+    }
+
+    fn head_at(&self) -> u64 {
+        u64::from(self.kind.number) * HEAD_BYTES
+    }
+
+    /// The push constants of the shaders that cull nodes and clusters.
+    pub(crate) fn cull_push(&self) -> CullPush<Address> {
+        let (lists, tables) = (self.lists(), self.lists().tables());
+        let PhaseKind { number: phase, list_room } = self.kind;
+        CullPush {
+            // The late phase records what is visible, in the records and in the meshes.
+            nodes: if phase == PHASE_LATE {
+                tables.records.writes()
+            } else {
+                tables.records.reads()
+            },
+            items: lists.items_address(),
+            choices: tables.choices.writes(),
+            item_groups: tables.item_groups.writes(),
+            counters: self.culler.counters.buffer.writes(),
+            head: self.culler.heads.writes().offset(self.head_at()),
+            runs: self.culler.buffers.runs.writes(),
             pyramid: self.culler.buffers.pyramid.reads(),
             path_buffer: Address::default(),
-            list_room: self.list_room,
+            list_room,
             item_count: lists.items.len() as u32,
-            phase: self.kind,
+            phase,
         }
     }
 
@@ -121,7 +144,8 @@ impl Phase<'_> {
             commands: self.lists().tables().commands.buffer.reads(),
             counters: self.culler.counters.buffer.accumulates(),
             list: self.culler.buffers.quad_list.reads(),
-            culls_quads: (self.list_room > 0 && self.kind != PHASE_FROZEN).into(),
+            runs: self.culler.buffers.runs.reads(),
+            culls_quads: (self.is_fine() && self.kind.number != PHASE_FROZEN).into(),
         }
     }
 
@@ -144,7 +168,7 @@ impl Phase<'_> {
 
     fn draw_slots(&self, batch: Batch) -> u32 {
         let nodes = self.lists().items.len() as u32;
-        let guess = self.culler.recent.slots(self.kind as usize, batch as usize, nodes);
+        let guess = self.culler.recent.slots(self.kind, batch as usize, nodes);
         guess.min(self.lists().meshes().demand.commands()[batch as usize])
     }
 }

@@ -6,15 +6,12 @@ mod taa;
 use std::sync::Arc;
 
 use farfield_gpu::{
-    Attachment, DepthTest, Gpu, Image, ImageSpec, Layout, Pipeline, Recorder, Result, vk,
+    Blend, DepthTest, Gpu, Image, ImageSpec, Layout, Load, Pipeline, Recorder, Result,
 };
-use farfield_shaders::constants::{
-    BINDING_COMPOSED, BINDING_LIT, PIXELS_DRY, PIXELS_SKY, PIXELS_WET,
-};
-use farfield_shaders::{CLASSIFY_FRAG, COMPOSE_FRAG, Shader};
+use farfield_shaders::constants::FLAG_LIQUID;
+use farfield_shaders::{BACKGROUND_FRAG, DIAGNOSTIC_FRAG, Shader};
 use farfield_storage::Srgb;
-pub use taa::STILL_FRAMES;
-pub(crate) use taa::Taa;
+pub(crate) use taa::{Taa, TaaPipelines};
 
 use crate::View;
 use crate::shared::{COLOUR, Context, FrameInputs, LIGHT, full_screen_pipeline};
@@ -28,51 +25,50 @@ pub struct LightSettings {
     pub immersion: Option<Srgb>,
 }
 
+/// `lighting/light.glsl` and `lighting/water.glsl`, each with a way to find what is in shadow.
+#[derive(Clone, Copy)]
+pub(crate) struct LightShaders {
+    pub(crate) solid: Shader,
+    pub(crate) liquid: Shader,
+}
+
 pub(crate) enum LightingPipelines {
-    /// `compose` has a pipeline for each class of pixel: sky, wet and dry.
+    /// A test against the G-buffer's depths keeps each shader to its own pixels. So no other pixel pays for
+    /// the water shader, either in registers or on a driver that runs every branch.
     Shaded {
-        classify: Pipeline,
-        light: Pipeline,
-        compose: Box<[Pipeline; 3]>,
+        sky: Pipeline,
+        solid: Pipeline,
+        liquid: Pipeline,
     },
     Diagnostic(Pipeline),
 }
 
 impl LightingPipelines {
-    pub(crate) fn new(layout: &Layout, view: View, light: Shader) -> Result<Self> {
-        let make = |shader, first_class, formats: &[_], depth| {
-            full_screen_pipeline(layout, shader, &[view as u32, first_class], formats, depth)
+    pub(crate) fn new(layout: &Layout, view: View, shaders: LightShaders) -> Result<Self> {
+        let make = |shader, colours: &[_], depth| {
+            full_screen_pipeline(layout, shader, &[view as u32], colours, depth)
         };
         if view != View::Shaded {
-            return make(COMPOSE_FRAG, 0, &[COLOUR], DepthTest::Off).map(Self::Diagnostic);
+            let picture = [(COLOUR, Blend::Replace)];
+            return make(DIAGNOSTIC_FRAG, &picture, DepthTest::Off).map(Self::Diagnostic);
         }
-        let compose = |class| make(COMPOSE_FRAG, class, &[LIGHT], DepthTest::Equal);
+        let written = (LIGHT, Blend::Replace);
         Ok(Self::Shaded {
-            classify: make(CLASSIFY_FRAG, 0, &[], DepthTest::Reset)?,
-            light: make(light, PIXELS_WET, &[LIGHT], DepthTest::Equal)?,
-            compose: Box::new([compose(PIXELS_SKY)?, compose(PIXELS_WET)?, compose(PIXELS_DRY)?]),
+            sky: make(BACKGROUND_FRAG, &[written, (LIGHT, Blend::Keep)], DepthTest::Equal)?,
+            solid: make(shaders.solid, &[written; 2], DepthTest::Behind)?,
+            liquid: make(shaders.liquid, &[written], DepthTest::Behind)?,
         })
     }
 }
 
 pub(crate) struct Lighting {
-    /// Each pixel's class as a depth, so that the depth test keeps each shader to its own pixels.
-    classes: Image,
-    /// The light that leaves the solid surfaces.
-    lit: Image,
     /// The frame's colours before antialiasing.
-    composed: Image,
+    pub(crate) composed: Image,
 }
 
 impl Lighting {
     pub(crate) fn new(gpu: &Arc<Gpu>, size: [u32; 2]) -> Result<Self> {
-        let image = |name, format| Image::new(gpu, ImageSpec::target(name, format, size));
-        let classes = image("classes", vk::Format::D32_SFLOAT)?;
-        Ok(Self { classes, lit: image("light", LIGHT)?, composed: image("composed", LIGHT)? })
-    }
-
-    pub(crate) fn bindings(&self) -> [(u32, &Image); 2] {
-        [(BINDING_LIT, &self.lit), (BINDING_COMPOSED, &self.composed)]
+        Ok(Self { composed: Image::new(gpu, ImageSpec::target("composed", LIGHT, size))? })
     }
 
     pub(crate) fn prepare(inputs: &mut FrameInputs<'_>) {
@@ -83,31 +79,32 @@ impl Lighting {
         }
     }
 
-    /// Lights the G-buffer into `composed`. A diagnostic view goes straight into `picture` instead.
+    /// Lights the G-buffer into `composed`. A diagnostic view goes straight into the picture instead.
     pub(crate) fn record(
         &self,
         recorder: &mut Recorder<'_>,
         frame: &Context<'_>,
         pipelines: &LightingPipelines,
         shadows: Option<&Image>,
-        picture: &Image,
+        taa: &Taa,
     ) {
-        let mut pass = |name, targets: &[_], draws: &[_]| {
-            frame.full_screen_pass(recorder, name, targets, shadows, draws);
+        let (sky, solid, liquid) = match pipelines {
+            LightingPipelines::Shaded { sky, solid, liquid } => (sky, solid, liquid),
+            LightingPipelines::Diagnostic(view) => {
+                let picture = [taa.picture.attached(Load::Discard)];
+                return frame.full_screen_pass(recorder, c"compose", &picture, &[], &[view]);
+            }
         };
-        match pipelines {
-            LightingPipelines::Diagnostic(compose) => {
-                pass(c"compose", &[Attachment::cleared(picture)], &[(compose, 1)]);
-            }
-            LightingPipelines::Shaded { classify, light, compose } => {
-                let classes = Attachment { image: &self.classes, clear: None };
-                // The clear value is a huge log depth, which keeps the sky out of smoothing.
-                let lit = Attachment { image: &self.lit, clear: Some(1000.0) };
-                let composed = Attachment::cleared(&self.composed);
-                pass(c"light", &[Attachment::cleared(&self.classes)], &[(classify, 1)]);
-                pass(c"light", &[lit, classes], &[(light, 2)]);
-                pass(c"compose", &[composed, classes], &compose.each_ref().map(|one| (one, 1)));
-            }
+        // The light that leaves the solids is kept for the liquids, in the history that is written last.
+        let (lit, gbuffer) = (&taa.history[1 - taa.previous], frame.gbuffer);
+        let reads = Vec::from_iter(shadows.into_iter().chain([lit]));
+        let [composed, lit] = [&self.composed, lit].map(|image| image.attached(Load::Discard));
+        let targets = [composed, lit, gbuffer.solid.depth.attached(Load::ReadOnly)];
+        frame.full_screen_pass(recorder, c"light", &targets, &reads, &[solid, sky]);
+        if frame.inputs.uniforms.flags & FLAG_LIQUID != 0 {
+            let targets =
+                [self.composed.attached(Load::Keep), gbuffer.liquid.depth.attached(Load::ReadOnly)];
+            frame.full_screen_pass(recorder, c"compose", &targets, &reads, &[liquid]);
         }
     }
 }

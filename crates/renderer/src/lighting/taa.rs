@@ -1,10 +1,11 @@
 //! Temporal antialiasing (TAA) jitters the camera over seven sub-pixel offsets, and blends each
-//! frame with the previous one, reprojected by depth. Its resolve pass writes the final picture.
+//! frame with the previous one, reprojected by depth. Its resolve pass writes the final picture, and
+//! under a render scale it also upscales.
 
 use std::sync::Arc;
 
 use farfield_gpu::{
-    Attachment, DepthTest, Gpu, Image, ImageSpec, Layout, Pipeline, Recorder, Result,
+    Blend, DepthTest, Gpu, Image, ImageSpec, Layout, Load, Pipeline, Recorder, Result,
 };
 use farfield_shaders::RESOLVE_FRAG;
 use farfield_shaders::constants::FLAG_EDITS;
@@ -19,11 +20,14 @@ use crate::{Sampling, View};
 /// The least weight of a new frame. Less would be steadier, but slower to follow a change of light.
 const LEAST_SHARE: f64 = 0.1;
 
-/// The frames that a still picture needs in order to use every jitter offset.
-pub const STILL_FRAMES: usize = JITTER.len();
-
 /// Offsets in sevenths of a pixel, starting at the centre. Each row and column has one.
 const JITTER: [[i8; 2]; 7] = [[0, 0], [2, -3], [-3, 1], [1, 2], [-1, -2], [3, -1], [-2, 3]];
+
+/// The most frames that a still picture takes under a render scale.
+const MOST_STILL_FRAMES: usize = 32;
+
+/// The resolve pipelines: without and with upscaling, and of each, without and with history.
+pub(crate) type TaaPipelines = [[Pipeline; 2]; 2];
 
 pub(crate) struct Taa {
     pub(crate) picture: Image,
@@ -54,11 +58,34 @@ impl Taa {
         })
     }
 
-    /// The resolve pipelines: without history, and with it.
-    pub(crate) fn pipelines(layout: &Layout) -> Result<[Pipeline; 2]> {
-        let (formats, depth) = (&[COLOUR, LIGHT], DepthTest::Off);
-        let make = |taa| full_screen_pipeline(layout, RESOLVE_FRAG, &[0, 0, taa], formats, depth);
-        Ok([make(0)?, make(1)?])
+    pub(crate) fn pipelines(layout: &Layout) -> Result<TaaPipelines> {
+        let colours = &[COLOUR, LIGHT].map(|format| (format, Blend::Replace));
+        let make = |upscales, blends| {
+            full_screen_pipeline(
+                layout,
+                RESOLVE_FRAG,
+                &[0, upscales, blends],
+                colours,
+                DepthTest::Off,
+            )
+        };
+        Ok([[make(0, 0)?, make(0, 1)?], [make(1, 0)?, make(1, 1)?]])
+    }
+
+    /// The frames of `size` that a still picture needs, for each of its pixels to get seven samples.
+    pub(crate) fn still_frames(&self, size: [u32; 2]) -> usize {
+        let [drawn, shown] = [size, self.picture.size()].map(|[x, y]| x as usize * y as usize);
+        (JITTER.len() * shown).div_ceil(drawn).min(MOST_STILL_FRAMES)
+    }
+
+    /// The next frame's offset in its own pixels. Upscaling needs more offsets than [`JITTER`] has, so it
+    /// takes them from Roberts's R2 sequence.
+    fn jitter_pixels(&self, size: [u32; 2]) -> [f64; 2] {
+        let step = |by: f64| (0.5 + by * self.frames as f64).fract() - 0.5;
+        match size == self.picture.size() {
+            true => JITTER[self.frames % JITTER.len()].map(|sevenths| f64::from(sevenths) / 7.0),
+            false => [0.754_877_666, 0.569_840_291].map(step),
+        }
     }
 
     pub(crate) fn forget(&mut self) {
@@ -91,9 +118,9 @@ impl Taa {
                     inputs.uniforms.edit_tree = self.edit_tree.reads();
                     inputs.uniforms.flags |= FLAG_EDITS;
                 }
-                let sevenths = JITTER[self.frames % JITTER.len()];
+                let offset_pixels = self.jitter_pixels(size);
                 self.advance(inputs);
-                sevenths.map(|sevenths| f64::from(sevenths) / 7.0)
+                offset_pixels
             }
         };
         inputs.uniforms.jitter = [0, 1].map(|n| (2.0 * pixels[n] / f64::from(size[n])) as f32);
@@ -113,7 +140,7 @@ impl Taa {
 
     /// Sets the blend weight and the reprojection, and remembers `camera` for the next frame.
     fn advance(&mut self, inputs: &mut FrameInputs<'_>) {
-        let (camera, size, uniforms) = (inputs.camera, inputs.size, &mut inputs.uniforms);
+        let (camera, size, uniforms) = (inputs.camera, inputs.picture_size, &mut inputs.uniforms);
         self.frames += 1;
         uniforms.new_share = (1.0 / self.frames as f64).max(LEAST_SHARE) as f32;
         // The golden ratio spreads the phases of any run of frames evenly.
@@ -133,13 +160,14 @@ impl Taa {
         &mut self,
         recorder: &mut Recorder<'_>,
         frame: &Context<'_>,
-        pipelines: &[Pipeline; 2],
+        pipelines: &TaaPipelines,
     ) {
         if frame.inputs.view == View::Shaded {
             let [read, written] = [self.previous, 1 - self.previous].map(|n| &self.history[n]);
-            let targets = [&self.picture, written].map(Attachment::cleared);
-            let pipeline = &pipelines[usize::from(self.frames > 1)];
-            frame.full_screen_pass(recorder, c"resolve", &targets, Some(read), &[(pipeline, 1)]);
+            let targets = [&self.picture, written].map(|image| image.attached(Load::Discard));
+            let upscales = frame.inputs.size != frame.inputs.picture_size;
+            let pipeline = &pipelines[usize::from(upscales)][usize::from(self.frames > 1)];
+            frame.full_screen_pass(recorder, c"resolve", &targets, &[read], &[pipeline]);
             self.previous = 1 - self.previous;
         }
     }

@@ -12,21 +12,24 @@ use std::ffi::CStr;
 
 use cut::Cut;
 use farfield_gpu::{
-    Attachment, Buffer, DepthTest, FRAMES_IN_FLIGHT, GraphicsSpec, Image, Layout, Memory, Pipeline,
-    Recorder, Result, vk,
+    Attachment, Blend, Buffer, DepthTest, FRAMES_IN_FLIGHT, GraphicsSpec, Image, Layout, Load,
+    Memory, Pipeline, Recorder, Result, vk,
 };
 use farfield_shaders::constants::{BATCH_ID, BINDING_TILES, LIQUID_ID, PIXEL_GROUP, VIEW_ID};
 use farfield_shaders::shared::{HitsPush, RayCounters, RayPush};
-use farfield_shaders::{self as shaders, Shader};
+use farfield_shaders::{self as shaders};
 use farfield_storage::{BlockPos, Class};
 pub use tree::NodeTree;
 
+use crate::lighting::LightShaders;
 use crate::scene::ListVersion;
 use crate::shared::{COLOUR, Context, Counters, FrameInputs, StagedTable, full_screen_pipeline};
 use crate::surfaces::surface_spec;
 use crate::visibility::{Translucents, Visibility};
 use crate::{Calls, Counts, PipelineKey, View};
 
+const LIGHT_SHADERS: LightShaders =
+    LightShaders { solid: shaders::RAY_LIGHT_FRAG, liquid: shaders::RAY_WATER_FRAG };
 /// A pixel's hit: see `ray_march/hit.glsl`.
 const HIT_BYTES: u64 = 16;
 const SOLID: [Class; 2] = [Class::Opaque, Class::Cutout];
@@ -72,7 +75,7 @@ impl RayPipelines {
                 layout,
                 shaders::PANES_FRAG,
                 &[],
-                &[COLOUR],
+                &[(COLOUR, Blend::Replace)],
                 DepthTest::Off,
             )?,
         })
@@ -110,9 +113,9 @@ impl RayMarcher {
         })
     }
 
-    /// Makes every pipeline and drops it again. Returns the light shader.
-    pub(crate) fn compile(layout: &Layout, view: View) -> Result<Shader> {
-        RayPipelines::new(layout, view).map(|_| shaders::RAY_LIGHT_FRAG)
+    /// Makes every pipeline and drops it again. Returns the light shaders.
+    pub(crate) fn compile(layout: &Layout, view: View) -> Result<LightShaders> {
+        RayPipelines::new(layout, view).map(|_| LIGHT_SHADERS)
     }
 
     fn has(&self, class: Class) -> bool {
@@ -247,7 +250,7 @@ impl Visibility for RayMarcher {
             let reads = [&gbuffer.liquid.images()[..], &[&gbuffer.solid.depth]].concat();
             let rays = |_| &self.pipelines.glass_rays;
             self.march(recorder, frame, (c"glass rays", &reads), &[Class::Glass], rays);
-            let targets = [Attachment::cleared(&gbuffer.glass)];
+            let targets = [gbuffer.glass.attached(Load::Discard)];
             self.resolve(recorder, frame, c"glass", (&targets, &self.pipelines.panes));
         }
     }
@@ -255,7 +258,7 @@ impl Visibility for RayMarcher {
     fn draw_shadows(&mut self, recorder: &mut Recorder<'_>, frame: &Context<'_>) {
         if frame.inputs.view == View::Shaded && frame.inputs.settings.shadow_reach_blocks() > 0.0 {
             let rays = |class| &self.pipelines.sun_rays[class as usize];
-            let reads = [frame.gbuffer.solid.images(), frame.gbuffer.liquid.images()].concat();
+            let reads = frame.gbuffer.layers();
             self.march(recorder, frame, (c"sun rays", &reads), &SOLID, rays);
         }
     }
@@ -265,8 +268,8 @@ impl Visibility for RayMarcher {
         Calls::default()
     }
 
-    fn light_shader(&self) -> Shader {
-        shaders::RAY_LIGHT_FRAG
+    fn light_shaders(&self) -> LightShaders {
+        LIGHT_SHADERS
     }
 
     fn collect(&mut self, frame_index: usize) -> Counts {

@@ -9,4 +9,4 @@ pub use lists::FrameLists;
 pub(crate) use lists::ListVersion;
 pub use reservation::Reservation;
 pub use store::{LevelUsage, MeshStore, NodePart};
-pub(crate) use tables::Batch;
+pub(crate) use tables::{Batch, Tables};

@@ -29,7 +29,6 @@ pub(crate) struct Summary {
     pub(crate) layer_quads: [u32; Layer::ALL.len()],
     /// The most indirect commands that the mesh can need in each batch.
     pub(crate) commands: [u8; 4],
-    pub(crate) clusters: u32,
     /// The [`NodeTree::classes`] of a tree, or 0 for a mesh of quads.
     pub(crate) tree_classes: u8,
     /// Whether the mesh is at full detail, and has faces of liquid that are not tops.
@@ -51,7 +50,6 @@ impl Reservation {
             cells: first | last << (3 * CELL_BITS),
             layer_quads: counts.0.map(|groups| groups.map(u32::from).iter().sum()),
             commands: most_commands(&counts),
-            clusters: format.clusters(),
             tree_classes: 0,
             has_liquid_walls: key.level == 0
                 && liquid.iter().map(|&n| u32::from(n)).sum::<u32>()

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use farfield_gpu::{Budget, Buffer, DeferredBuffer, FRAMES_IN_FLIGHT, Gpu, Memory, Result, vk};
 use farfield_mesher::Layer;
 use farfield_shaders::constants::{CULL_GROUP, MAX_WORKGROUPS};
-use farfield_shaders::shared::{AppearanceEntry, Caster, Choice, NodeRecord};
+use farfield_shaders::shared::{AppearanceEntry, Caster, Choice, ItemGroup, NodeRecord};
 use farfield_stream::{DrawItem, FadeWindow};
 
 use super::ListVersion;
 use super::reservation::Summary;
+use crate::culling::{LONGEST_LIST, list_commands};
 
 /// The quads that share a pipeline, and so a multi-draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +38,6 @@ impl Batch {
 pub(crate) struct Demand {
     /// The commands of whole groups, in each batch.
     pub(crate) node_commands: [u32; 4],
-    clusters: u64,
     /// The meshes that have [`Summary::has_liquid_walls`].
     pub(crate) liquid_walls: u32,
 }
@@ -46,22 +46,20 @@ impl Demand {
     pub(crate) fn add(&mut self, mesh: &Summary) {
         (0..4).for_each(|batch| self.node_commands[batch] += u32::from(mesh.commands[batch]));
         self.liquid_walls += u32::from(mesh.has_liquid_walls);
-        self.clusters += u64::from(mesh.clusters);
     }
 
     pub(crate) fn remove(&mut self, mesh: &Summary) {
         (0..4).for_each(|batch| self.node_commands[batch] -= u32::from(mesh.commands[batch]));
         self.liquid_walls -= u32::from(mesh.has_liquid_walls);
-        self.clusters -= u64::from(mesh.clusters);
     }
 
-    /// The commands of each batch. A solid batch also has one for each workgroup of clusters, and
-    /// every batch has one more for spilling.
+    /// The commands of each batch. Each has one more for spilling. A solid batch may need more for the
+    /// quad list, which holds a shadow caster once for each cascade.
     pub(crate) fn commands(&self) -> [u32; 4] {
         let mut commands = self.node_commands.map(|own| own + 1);
-        for &batch in Batch::SOLID {
-            commands[batch as usize] += self.clusters.div_ceil(CULL_GROUP.into()) as u32;
-        }
+        Batch::SOLID
+            .iter()
+            .for_each(|&batch| commands[batch as usize] += list_commands(LONGEST_LIST));
         commands
     }
 }
@@ -103,7 +101,7 @@ pub(crate) struct Tables {
     /// The items that `appearances` holds.
     pub(crate) appearances_of: Cell<Option<ListVersion>>,
     pub(crate) choices: DeferredBuffer,
-    pub(crate) group_totals: DeferredBuffer,
+    pub(crate) item_groups: DeferredBuffer,
     pub(crate) casters: DeferredBuffer,
     /// Whether the shadow pass has filled `casters`.
     pub(crate) has_casters: Cell<bool>,
@@ -124,7 +122,7 @@ impl Tables {
             appearances: DeferredBuffer::new("appearance table", Memory::Device),
             appearances_of: Cell::new(None),
             choices: DeferredBuffer::new("culling", Memory::Device),
-            group_totals: DeferredBuffer::new("culling", Memory::Device),
+            item_groups: DeferredBuffer::new("culling", Memory::Device),
             casters: DeferredBuffer::new("shadow casters", Memory::Device),
             has_casters: Cell::new(false),
             outgrown_casters: Cell::new(None),
@@ -152,7 +150,7 @@ impl Tables {
         self.appearances.grow(budget, bytes(2 * size_of::<AppearanceEntry>()))?;
         self.appearances_of.set(None);
         self.choices.grow(budget, bytes(size_of::<Choice>()))?;
-        self.group_totals.grow(budget, bytes(size_of::<[u32; 4]>()) / u64::from(CULL_GROUP))?;
+        self.item_groups.grow(budget, bytes(size_of::<ItemGroup>()) / u64::from(CULL_GROUP))?;
         let casters = self.casters.grow(budget, bytes(size_of::<Caster>()))?;
         if casters.is_some() && self.has_casters.take() {
             self.outgrown_casters.set(casters);
@@ -175,7 +173,7 @@ impl Tables {
         let others = [
             &mut self.casters,
             &mut self.choices,
-            &mut self.group_totals,
+            &mut self.item_groups,
             &mut self.commands.buffer,
         ];
         others.into_iter().try_for_each(|buffer| buffer.make(gpu).map(drop))

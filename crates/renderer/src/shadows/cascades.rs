@@ -34,13 +34,26 @@ fn reach_blocks(cascade: u32) -> f64 {
     f64::from(FIRST_CASCADE_BLOCKS * CASCADE_RATIO.pow(cascade))
 }
 
+/// The side of a cascade whose texels are about as wide as the pixels of a frame of `size`.
+pub(crate) fn map_texels(size: [u32; 2]) -> u32 {
+    if let Ok(t) = std::env::var("TEXELS") {
+        return t.parse().unwrap();
+    }
+    (size[0].max(size[1]) * 4 / 5).next_multiple_of(256).clamp(1024, 2048)
+}
+
 impl Cascades {
-    /// Enough cascades to reach `shadow_blocks`, with texels about the size of pixels.
-    pub(crate) fn fit(camera: &Camera, size: [u32; 2], sun: DVec3, shadow_blocks: f64) -> Self {
+    /// Enough cascades of `texels` a side to reach `shadow_blocks`, for a picture of `size`.
+    pub(crate) fn fit(
+        camera: &Camera,
+        size: [u32; 2],
+        texels: u32,
+        sun: DVec3,
+        shadow_blocks: f64,
+    ) -> Self {
         let sun = sun.normalize_or(DVec3::Y);
         let (x, y) = sun.any_orthonormal_pair();
         let axes = DMat3::from_cols(x, y, sun);
-        let texels = size[0].max(size[1]).next_multiple_of(512).clamp(1024, 2048);
         let count = (0..MAX_CASCADES)
             .find(|&n| reach_blocks(n) >= shadow_blocks)
             .map_or(MAX_CASCADES, |n| n + 1);
@@ -105,7 +118,7 @@ mod tests {
                     fov,
                 )
                 .unwrap();
-                let cascades = Cascades::fit(&camera, size, sun, 1000.0);
+                let cascades = Cascades::fit(&camera, size, map_texels(size), sun, 1000.0);
                 assert_eq!(cascades.count, 5);
                 let Cascade { eye_place, texel_blocks, depth_blocks, window, .. } =
                     cascades.each[2];

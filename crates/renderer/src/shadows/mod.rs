@@ -5,10 +5,10 @@ mod cascades;
 
 use std::mem::offset_of;
 
-use cascades::Cascades;
+use cascades::{Cascades, map_texels};
 use farfield_gpu::{
-    Address, Attachment, Buffer, Compute, DepthTest, GraphicsSpec, Image, ImageSpec, Layout,
-    Memory, Pipeline, Recorder, Result, vk,
+    Address, Buffer, Compute, DepthTest, GraphicsSpec, Image, ImageSpec, Layout, Load, Memory,
+    Pipeline, Recorder, Result, vk,
 };
 use farfield_shaders as shaders;
 use farfield_shaders::constants::{
@@ -21,7 +21,7 @@ use farfield_view::Technique;
 
 use crate::View;
 use crate::culling::{Culler, Output, Phase};
-use crate::scene::Batch;
+use crate::scene::{Batch, Tables};
 use crate::shared::{Context, FrameInputs};
 
 pub(crate) struct ShadowPipelines {
@@ -93,12 +93,28 @@ impl Shadows {
     }
 
     /// Places this frame's cascades, and returns whether they needed a new `map`.
-    pub(crate) fn prepare(&mut self, inputs: &mut FrameInputs<'_>) -> Result<bool> {
-        let FrameInputs { gpu, camera, settings, size, view, ref mut uniforms, .. } = *inputs;
+    pub(crate) fn prepare(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        inputs: &mut FrameInputs<'_>,
+    ) -> Result<bool> {
+        let FrameInputs {
+            gpu,
+            lists,
+            camera,
+            settings,
+            size,
+            picture_size,
+            view,
+            ref mut uniforms,
+            ..
+        } = *inputs;
         let reach = settings.shadow_reach_blocks();
         let is_wanted = view == View::Shaded && reach != 0.0 && !settings.sampling.is_depth_only();
-        self.cascades = is_wanted.then(|| Cascades::fit(camera, size, settings.sun, reach));
+        self.cascades = is_wanted
+            .then(|| Cascades::fit(camera, picture_size, map_texels(size), settings.sun, reach));
         let Some(Cascades { count, texels, axes, each }) = self.cascades else { return Ok(false) };
+        self.clear_tables(recorder, lists.tables());
         [uniforms.shadow_x, uniforms.shadow_y] =
             [axes.x_axis, axes.y_axis].map(|v| v.as_vec3().into());
         (uniforms.cascade_count, uniforms.shadow_texels, uniforms.cascades) =
@@ -113,6 +129,22 @@ impl Shadows {
         Ok(true)
     }
 
+    /// Clears the marks, and the casters unless an earlier frame has left them.
+    fn clear_tables(&mut self, recorder: &mut Recorder<'_>, tables: &Tables) {
+        let (has_casters, outgrown) =
+            (tables.has_casters.replace(true), tables.outgrown_casters.take());
+        recorder.transfer(c"shadow cull", |pass| {
+            pass.zero(&self.marks);
+            if !has_casters {
+                pass.zero(&tables.casters);
+            }
+            outgrown.iter().for_each(|outgrown| pass.copy_all(outgrown, &tables.casters));
+        });
+        if !has_casters && outgrown.is_none() {
+            self.forget();
+        }
+    }
+
     pub(crate) fn record(
         &mut self,
         recorder: &mut Recorder<'_>,
@@ -121,25 +153,15 @@ impl Shadows {
     ) {
         let (Some(cascades), Some(map)) = (self.cascades, &self.map) else { return };
         let (lists, tables) = (frame.inputs.lists, frame.inputs.lists.tables());
-        let has_casters = tables.has_casters.replace(true);
-        let outgrown = tables.outgrown_casters.take();
-        let is_cached = (has_casters || outgrown.is_some())
-            && frame.inputs.settings.uses(Technique::ShadowCache);
-        let cached = self.cached.replace(cascades).filter(|_| is_cached);
+        let cached = self
+            .cached
+            .replace(cascades)
+            .filter(|_| frame.inputs.settings.uses(Technique::ShadowCache));
         let lost_cascades = cached.map_or(u32::MAX, |cached| cascades.moved_since(&cached));
         let is_cleared = lost_cascades.trailing_ones() >= cascades.count;
         // A cleared map lacks nearly every cluster of its casters, so fine culling would not pay.
         let phase = culler.phase(frame, PHASE_SHADOWS, !is_cleared);
 
-        recorder.transfer(c"shadow cull", |pass| {
-            pass.zero(&self.marks);
-            if !has_casters {
-                pass.zero(&tables.casters);
-            }
-        });
-        if let Some(outgrown) = outgrown {
-            recorder.transfer(c"shadow cull", |pass| pass.copy_all(&outgrown, &tables.casters));
-        }
         let depths = [&frame.gbuffer.solid.depth, &frame.gbuffer.liquid.depth];
         recorder.compute(c"shadow cull", &depths, |pass| {
             self.find_dirty_tiles(pass, frame, if is_cleared { u32::MAX } else { lost_cascades });
@@ -147,10 +169,10 @@ impl Shadows {
             phase.dispatch(pass, choose, &self.caster_push(&phase), Output::MultiDraw);
         });
 
-        let QuadPush { nodes, commands, counters, list, .. } = phase.quad_push();
+        let QuadPush { nodes, commands, counters, list, runs, .. } = phase.quad_push();
         let (casters, marks) = (tables.casters.reads(), self.marks.reads());
-        let push = ShadowDrawPush { nodes, commands, counters, list, casters, marks };
-        let map = Attachment { image: map, clear: is_cleared.then_some(0.0) };
+        let push = ShadowDrawPush { nodes, commands, counters, list, runs, casters, marks };
+        let map = map.attached(if is_cleared { Load::Clear(0.0) } else { Load::Keep });
         recorder.draw(c"shadows", &[map], &[], |pass| {
             pass.bind_indices(&culler.indices);
             pass.bind(&self.pipelines.clear_tiles, frame.bindings, &push);
@@ -192,14 +214,13 @@ impl Shadows {
     fn caster_push(&self, phase: &Phase<'_>) -> CasterPush<Address> {
         let cull = phase.cull_push();
         CasterPush {
-            first_command: cull.first_command,
             nodes: cull.nodes,
             items: cull.items,
             choices: cull.choices,
-            group_totals: cull.group_totals,
-            commands: cull.commands,
+            item_groups: cull.item_groups,
             counters: cull.counters,
-            list: cull.list,
+            head: cull.head,
+            runs: cull.runs,
             list_room: cull.list_room,
             item_count: cull.item_count,
             casters: phase.lists().tables().casters.writes(),

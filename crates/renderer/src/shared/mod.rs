@@ -32,7 +32,10 @@ pub(crate) struct FrameInputs<'a> {
     pub(crate) lists: &'a FrameLists<'a>,
     pub(crate) camera: &'a Camera,
     pub(crate) settings: &'a DrawSettings,
+    /// The pixels that are drawn.
     pub(crate) size: [u32; 2],
+    /// The pixels of the picture, which give the view its aspect ratio.
+    pub(crate) picture_size: [u32; 2],
     pub(crate) view: View,
     pub(crate) uniforms: Frame<Address>,
 }
@@ -62,36 +65,35 @@ impl Context<'_> {
         self.images.iter().find(|(number, _)| *number == binding).expect("the image is bound").1
     }
 
-    /// Records a pass of full-screen triangles: for each of `draws`, a pipeline and how many classes
-    /// of pixels it shades. Shaders may sample `private`, and any of `images` that is not a target.
+    /// Records a pass with a full-screen triangle for each of `pipelines`. Shaders may sample `private`,
+    /// and any of `images` that the pass does not write.
     pub(crate) fn full_screen_pass(
         &self,
         recorder: &mut Recorder<'_>,
         name: &'static CStr,
         targets: &[Attachment<'_>],
-        private: Option<&Image>,
-        draws: &[(&Pipeline, u32)],
+        private: &[&Image],
+        pipelines: &[&Pipeline],
     ) {
-        let images = self.images.iter().map(|&(_, image)| image).chain(private);
+        let images = self.images.iter().map(|&(_, image)| image).chain(private.iter().copied());
         let is_read = |image: &&Image| !targets.iter().any(|to| std::ptr::eq(*image, to.image));
         recorder.draw(name, targets, &Vec::from_iter(images.filter(is_read)), |pass| {
-            for &(pipeline, classes) in draws {
+            for pipeline in pipelines {
                 pass.bind(pipeline, self.bindings, &());
-                pass.vertices(3, classes);
+                pass.vertices(3, 1);
             }
         });
     }
 }
 
-/// A pipeline for [`Context::full_screen_pass`], with colour targets of these `formats`.
+/// A pipeline for [`Context::full_screen_pass`].
 pub(crate) fn full_screen_pipeline(
     layout: &Layout,
     fragment: Shader,
     constants: &[u32],
-    formats: &[vk::Format],
+    colours: &[(vk::Format, Blend)],
     depth: DepthTest,
 ) -> Result<Pipeline> {
-    let colours = &Vec::from_iter(formats.iter().map(|&format| (format, Blend::Replace)));
     let (vertex, fragment, cull) = (SCREEN_VERT, Some(fragment), vk::CullModeFlags::NONE);
     Pipeline::graphics(layout, &GraphicsSpec { vertex, fragment, constants, colours, depth, cull })
 }

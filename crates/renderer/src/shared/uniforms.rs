@@ -7,7 +7,8 @@ use farfield_gpu::{
     Result, Sampler,
 };
 use farfield_shaders::constants::{
-    BINDING_HISTORY, BINDING_SHADOWS, BINDING_SKY, BINDING_TILES, BINDINGS, WAVE_PERIOD_SECONDS,
+    BINDING_COMPOSED, BINDING_HISTORY, BINDING_LIT, BINDING_SHADOWS, BINDING_SKY, BINDING_TILES,
+    BINDINGS, WAVE_PERIOD_SECONDS,
 };
 use farfield_shaders::shared::Frame;
 use farfield_storage::BlockPos;
@@ -24,9 +25,14 @@ type FrameUniforms = Frame<Address>;
 type FrameSets = [[Bindings; 2]; 2];
 
 /// The uniforms that belong to no one stage, without the camera.
-pub(crate) fn common_uniforms(settings: &DrawSettings, size: [u32; 2]) -> FrameUniforms {
+pub(crate) fn common_uniforms(
+    settings: &DrawSettings,
+    size: [u32; 2],
+    picture_size: [u32; 2],
+) -> FrameUniforms {
     Frame {
         size,
+        picture_size,
         techniques_off: settings.off.bits(),
         distance_blocks: settings.distance_blocks as f32,
         sun: settings.sun.normalize_or(DVec3::Y).as_vec3().into(),
@@ -79,12 +85,14 @@ impl Descriptors {
         let [draws, culls] = &mut self.buffers[index];
         draws.write(0, &[with_camera(inputs, inputs.camera)]);
         culls.write(0, &[with_camera(inputs, inputs.cull_camera())]);
-        let set = |buffer, history| {
+        let set = |buffer, previous: usize| {
+            let pair =
+                [(BINDING_HISTORY, &history[previous]), (BINDING_LIT, &history[1 - previous])];
             let mut bindings = [Binding::Uniform(buffer); BINDINGS as usize];
-            for (number, image) in images.iter().copied().chain([(BINDING_HISTORY, history)]) {
+            for (number, image) in images.iter().copied().chain(pair) {
                 let sampler = match number {
                     BINDING_TILES => tiling,
-                    BINDING_SKY => smooth,
+                    BINDING_SKY | BINDING_COMPOSED | BINDING_HISTORY => smooth,
                     _ => exact,
                 };
                 bindings[number as usize] = Binding::Image(image, sampler);
@@ -94,8 +102,7 @@ impl Descriptors {
                 .map_or(bindings[BINDING_TILES as usize], |image| Binding::Image(image, exact));
             Bindings::new(&self.layout, &bindings)
         };
-        let pair =
-            |buffer| Ok::<_, GpuError>([set(buffer, &history[0])?, set(buffer, &history[1])?]);
+        let pair = |buffer| Ok::<_, GpuError>([set(buffer, 0)?, set(buffer, 1)?]);
         match &mut self.sets[index] {
             Some(sets) => Ok(sets),
             none => Ok(none.insert([pair(draws)?, pair(culls)?])),
@@ -107,7 +114,8 @@ fn with_camera(inputs: &FrameInputs<'_>, camera: &Camera) -> FrameUniforms {
     let subpixel_bits = inputs.gpu.limits().sub_pixel_precision_bits;
     let (size, narrow) = (inputs.size, |vector: DVec3| vector.as_vec3().into());
     let rounding = 5e-7 * (camera.focal_pixels(size) + f64::from(size[0].max(size[1])));
-    let ([right, up], eye_block) = (camera.half_extents(size), BlockPos::containing(camera.eye).0);
+    let ([right, up], eye_block) =
+        (camera.half_extents(inputs.picture_size), BlockPos::containing(camera.eye).0);
     Frame {
         right: narrow(right),
         near_blocks: Camera::NEAR_BLOCKS as f32,

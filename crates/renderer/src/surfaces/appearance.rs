@@ -13,26 +13,35 @@ pub(crate) fn pipeline(layout: &Layout) -> Result<Pipeline> {
     Pipeline::compute(layout, farfield_shaders::APPEARANCE_TABLE_COMP, &[])
 }
 
-pub(crate) fn prepare(inputs: &mut FrameInputs<'_>) {
-    let tables = inputs.lists.tables();
-    if inputs.view == View::Shaded && inputs.settings.uses(Technique::Smoothing) {
-        inputs.uniforms.appearances = tables.appearances.reads();
-        inputs.uniforms.appearance_entries = 2 * tables.capacity;
+/// Sets the uniforms. If the frame uses the table and the draw list has changed, this also empties the
+/// table, and returns that it must be filled.
+pub(crate) fn prepare(recorder: &mut Recorder<'_>, inputs: &mut FrameInputs<'_>) -> bool {
+    let (settings, tables) = (inputs.settings, inputs.lists.tables());
+    if inputs.view != View::Shaded
+        || !settings.uses(Technique::Smoothing)
+        || settings.sampling.is_depth_only()
+    {
+        return false;
     }
+    inputs.uniforms.appearances = tables.appearances.reads();
+    inputs.uniforms.appearance_entries = 2 * tables.capacity;
+    let is_stale = tables.appearances_of.get() != Some(inputs.lists.version());
+    if is_stale {
+        tables.appearances_of.set(None);
+        recorder.transfer(c"appearance", |pass| pass.zero(&tables.appearances));
+    }
+    is_stale
 }
 
-/// Fills the table again if the frame uses it and the draw list has changed.
-pub(crate) fn record(recorder: &mut Recorder<'_>, frame: &Context<'_>, pipeline: &Pipeline) {
+/// Fills the empty table. Shaders find it through the uniforms, which declare no access, so a render pass
+/// must come between this and the first that reads it.
+pub(crate) fn fill(recorder: &mut Recorder<'_>, frame: &Context<'_>, pipeline: &Pipeline) {
     let (lists, entries) = (frame.inputs.lists, frame.inputs.uniforms.appearance_entries);
-    let (tables, version) = (lists.tables(), Some(lists.version()));
-    if entries == 0 || tables.appearances_of.replace(version) == version {
-        return;
-    }
+    let (tables, count) = (lists.tables(), lists.items.len() as u32);
     let (nodes, items, table) =
         (tables.records.reads(), lists.items_address(), tables.appearances.writes());
-    let count = lists.items.len() as u32;
-    let push = AppearancePush { nodes, items, table, count, entries };
-    recorder.transfer(c"appearance", |pass| pass.zero(&tables.appearances));
-    let groups = lists.item_workgroups();
+    let (push, groups) =
+        (AppearancePush { nodes, items, table, count, entries }, lists.item_workgroups());
     recorder.compute(c"appearance", &[], |pass| pass.dispatch(pipeline, None, &push, groups));
+    tables.appearances_of.set(Some(lists.version()));
 }

@@ -56,7 +56,7 @@ impl DepthTiles {
             DepthTilesPush { depths: depths.writes(), tile_samples },
             tiles.map(|side| side.div_ceil(PIXEL_GROUP)),
         );
-        recorder.compute(c"depth tiles", &[&frame.gbuffer.solid.depth], |pass| {
+        recorder.compute(c"depth tiles", &frame.gbuffer.layers(), |pass| {
             pass.dispatch(pipeline, Some(frame.bindings), &push, groups);
         });
         readback.view = Some((*inputs.camera, inputs.size, tile_samples));

@@ -8,7 +8,7 @@ use farfield_shaders::shared::HistogramPush;
 use farfield_storage::NodeKey;
 
 use crate::ByLevel;
-use crate::shared::{Context, Counters};
+use crate::shared::{Context, Counters, FrameInputs};
 
 /// The name gives the CSV its column `gpu_census_ms`.
 const PASS: &std::ffi::CStr = c"census";
@@ -51,7 +51,21 @@ impl LevelHistogram {
         Pipeline::compute(layout, farfield_shaders::LEVEL_HISTOGRAM_COMP, &[])
     }
 
-    /// Records the pass, unless the frame neither counts its pixels nor has a coarse node.
+    /// Chooses the pixels to count, and clears the counts. None are counted if the frame neither wants
+    /// them by level nor has a coarse node.
+    pub(crate) fn prepare(&mut self, recorder: &mut Recorder<'_>, inputs: &FrameInputs<'_>) {
+        let coverage = match inputs.lists.coarse_nodes {
+            _ if inputs.settings.sampling.is_depth_only() => return,
+            _ if inputs.settings.counts_pixels => Coverage::EveryPixel,
+            [] => Coverage::None,
+            _ => Coverage::Sample,
+        };
+        self.frames[recorder.frame_index()].0 = coverage;
+        if coverage != Coverage::None {
+            self.pixels.clear(recorder);
+        }
+    }
+
     pub(crate) fn record(
         &mut self,
         recorder: &mut Recorder<'_>,
@@ -59,19 +73,13 @@ impl LevelHistogram {
         pipeline: &Pipeline,
     ) -> Result<()> {
         let (inputs, (coverage, kept)) = (&frame.inputs, &mut self.frames[recorder.frame_index()]);
-        let stride;
-        (*coverage, stride) = match inputs.lists.coarse_nodes {
-            _ if inputs.settings.counts_pixels => (Coverage::EveryPixel, 1),
-            [] => (Coverage::None, 1),
-            _ => {
-                let pixels = f64::from(inputs.size[0] * inputs.size[1]);
-                // An odd stride meets every threshold of the cross-fades' dither.
-                (Coverage::Sample, (pixels / MOST_SAMPLES).sqrt().ceil() as u32 | 1)
-            }
+        let pixels = f64::from(inputs.size[0] * inputs.size[1]);
+        let stride = match coverage {
+            Coverage::None => return Ok(()),
+            Coverage::EveryPixel => 1,
+            // An odd stride meets every threshold of the cross-fades' dither.
+            Coverage::Sample => (pixels / MOST_SAMPLES).sqrt().ceil() as u32 | 1,
         };
-        if *coverage == Coverage::None {
-            return Ok(());
-        }
         let table = hash_table(inputs.lists.coarse_nodes);
         let bytes = size_of_val(&*table) as u64;
         let buffer = match kept.take().filter(|buffer| buffer.bytes() >= bytes) {
@@ -82,12 +90,16 @@ impl LevelHistogram {
         let (pixels, table_mask) = (self.pixels.buffer.writes(), table.len() as u32 - 1);
         let push = HistogramPush { pixels, coarse_nodes: buffer.reads(), table_mask, stride };
         let groups = inputs.size.map(|pixels| pixels.div_ceil(stride * PIXEL_GROUP));
-        self.pixels.clear(recorder);
-        recorder.compute(PASS, &frame.gbuffer.solid.images(), |pass| {
+        recorder.compute(PASS, &frame.gbuffer.layers(), |pass| {
             pass.dispatch(pipeline, Some(frame.bindings), &push, groups);
         });
-        self.pixels.read_back(recorder);
         Ok(())
+    }
+
+    pub(crate) fn read_back(&self, recorder: &mut Recorder<'_>) {
+        if self.frames[recorder.frame_index()].0 != Coverage::None {
+            self.pixels.read_back(recorder);
+        }
     }
 
     /// The counts of a finished frame.

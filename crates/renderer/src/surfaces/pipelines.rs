@@ -1,7 +1,7 @@
 //! The pipelines that draw the quads of one view.
 
 use farfield_gpu::{Blend, DepthTest, GraphicsSpec, Layout, Pipeline, Result, vk};
-use farfield_shaders::{GLASS_FRAG, LIQUID_EXIT_FRAG, SURFACE_FRAG, Shader};
+use farfield_shaders::{GLASS_FRAG, LIQUID_EXIT_FRAG, LIQUID_FRAG, SURFACE_FRAG, Shader};
 
 use super::gbuffer::SHAPE;
 use crate::scene::Batch;
@@ -45,7 +45,8 @@ impl QuadPipelines {
             let [cutout, grows, liquid, fades] =
                 [batch == Batch::Cutout, !is_pane, batch == Batch::Liquid, fades].map(u32::from);
             let constants = [view as u32, cutout, grows, liquid, fades, batch as u32, own];
-            let opaque = surface_spec(view, vertex, SURFACE_FRAG, &constants);
+            let fragment = if Batch::SOLID.contains(&batch) { SURFACE_FRAG } else { LIQUID_FRAG };
+            let opaque = surface_spec(view, vertex, fragment, &constants);
             let spec = match batch {
                 Batch::Liquid => GraphicsSpec { cull: vk::CullModeFlags::NONE, ..opaque },
                 _ if is_pane => GraphicsSpec {

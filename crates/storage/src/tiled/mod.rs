@@ -16,9 +16,9 @@ use rustc_hash::FxHashMap;
 
 use self::distant::Distant;
 use crate::terraces::with_terraces;
-use crate::{AppearanceMap, 
-    Apron, BlockBox, BlockPos, CellPos, Cells, Chunk, Downsample, EDGE, Family, Fill, MaterialId,
-    MaterialTable, Node, NodeKey, SourceError, VoxelSource,
+use crate::{
+    AppearanceMap, Apron, BlockBox, BlockPos, CellPos, Cells, Chunk, Downsample, EDGE, Family,
+    Fill, MaterialId, MaterialTable, Node, NodeKey, SourceError, VoxelSource,
 };
 
 pub use self::footprint::largest_whole_part;
