@@ -94,6 +94,8 @@ farfield_layout::constants! {
     MAX_SEGMENTS = 1 << 15;
     /// The quad list has room for one run of quads for each this many entries.
     ENTRIES_PER_RUN = 4;
+    /// In a moving picture, a visible quad is tested for occlusion once in this many frames.
+    RETEST_FRAMES = 4;
     /// The copies of a counter to which many workgroups add at once.
     COUNTER_STRIPES = 8;
     /// The instance of a command that draws from the quad list, and not from a node.
@@ -210,7 +212,7 @@ farfield_layout::constants! {
     BRICK_IS_OPEN = 1 << 15;
 
     /// Invocations that mesh the faces of one class across one axis of a node.
-    MESH_GROUP = 256;
+    MESH_GROUP = 128;
     /// No meshing shader declares more workgroup memory than this.
     MESH_SHARED_BYTES = 32 << 10;
     /// `MeshNode::opaque_at` when no cell is opaque.

@@ -84,6 +84,15 @@ impl Game {
         self.respawn = Some((feet, lowest_y));
     }
 
+    /// Puts the player at rest at `feet`, or in the first free space above it. Returns whether there is any.
+    pub fn teleport(&mut self, feet: DVec3, blocks: &mut impl Blocks) -> bool {
+        let Some(mut moved) = Player::new(feet, blocks) else { return false };
+        moved.flying = self.player.flying;
+        moved.set_flight_speed(self.player.flight_speed());
+        (self.player, self.previous_feet) = (moved, moved.feet());
+        true
+    }
+
     /// Handles a key's press or release. Returns the command for the window, if the key has one.
     pub fn key(&mut self, key: KeyCode, pressed: bool) -> Option<Command> {
         match self.keys.set(key, pressed)? {
@@ -141,10 +150,8 @@ impl Game {
             if let Some((feet, lowest_y)) = self.respawn
                 && !self.player.flying
                 && self.player.feet().y < lowest_y
-                && let Some(mut rescued) = Player::new(feet, blocks)
             {
-                rescued.set_flight_speed(self.player.flight_speed());
-                (self.player, self.previous_feet) = (rescued, rescued.feet());
+                self.teleport(feet, blocks);
             }
         }
     }

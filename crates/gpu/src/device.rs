@@ -118,6 +118,9 @@ impl Gpu {
         let mut adapter = adapter.without(&options.without);
         adapter.limits.max_draw_indirect_count =
             adapter.most_draws().min(options.most_draws.unwrap_or(u32::MAX));
+        if adapter.is_software() {
+            crate::heap::keep_freed_memory();
+        }
         let has_statistics = adapter.has_extension(khr::pipeline_executable_properties::NAME);
         if options.keeps_statistics && !has_statistics {
             let missing = "statistics of shaders (VK_KHR_pipeline_executable_properties)";

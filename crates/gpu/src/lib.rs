@@ -20,6 +20,7 @@ mod error;
 mod faults;
 mod features;
 mod frames;
+mod heap;
 mod image;
 mod instance;
 mod owned;

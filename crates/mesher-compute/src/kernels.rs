@@ -11,7 +11,7 @@ use farfield_gpu::{
     Address, Budget, Buffer, FRAMES_IN_FLIGHT, Gpu, Layout, Memory, Pipeline, Recorder, Result,
     Staging, vk,
 };
-use farfield_shaders::constants::{MESH_GROUP, MESH_SHARED_BYTES};
+use farfield_shaders::constants::MESH_SHARED_BYTES;
 use farfield_shaders::shared::{MeshPush, MeshTask};
 use farfield_shaders::{MESH_COUNT_COMP, MESH_EMIT_COMP};
 
@@ -140,13 +140,9 @@ impl Kernels {
 }
 
 fn missing_limit(limits: &vk::PhysicalDeviceLimits) -> Option<String> {
-    let invocations =
-        limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]);
-    if limits.max_compute_shared_memory_size < MESH_SHARED_BYTES {
-        Some(format!("{} KiB of workgroup memory", MESH_SHARED_BYTES >> 10))
-    } else {
-        (invocations < MESH_GROUP).then(|| format!("workgroups of {MESH_GROUP} invocations"))
-    }
+    // Vulkan promises workgroups of `MESH_GROUP` invocations.
+    (limits.max_compute_shared_memory_size < MESH_SHARED_BYTES)
+        .then(|| format!("{} KiB of workgroup memory", MESH_SHARED_BYTES >> 10))
 }
 
 #[cfg(test)]
@@ -155,17 +151,13 @@ mod tests {
 
     #[test]
     fn a_device_with_only_the_least_limits_is_told_what_it_lacks() {
-        let missing = |shared_bytes, invocations, width| {
+        let missing = |max_compute_shared_memory_size| {
             missing_limit(&vk::PhysicalDeviceLimits {
-                max_compute_shared_memory_size: shared_bytes,
-                max_compute_work_group_invocations: invocations,
-                max_compute_work_group_size: [width, 128, 64],
+                max_compute_shared_memory_size,
                 ..Default::default()
             })
         };
-        assert_eq!(missing(32_768, 256, 256), None);
-        assert_eq!(missing(16_384, 256, 256).unwrap(), "32 KiB of workgroup memory");
-        assert_eq!(missing(32_768, 128, 256).unwrap(), "workgroups of 256 invocations");
-        assert_eq!(missing(32_768, 256, 128).unwrap(), "workgroups of 256 invocations");
+        assert_eq!(missing(32_768), None);
+        assert_eq!(missing(16_384).unwrap(), "32 KiB of workgroup memory");
     }
 }

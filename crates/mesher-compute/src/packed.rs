@@ -1,10 +1,13 @@
-//! A node as the shaders read it: its own bit planes, palette and apron, end to end.
+//! A node as the shaders read it: its own bit planes, palette and apron, end to end. The planes leave out
+//! the slices at the bottom and the top that only repeat their neighbour, such as rock and air.
+
+use std::ops::RangeInclusive;
 
 use farfield_mesher::MeshOptions;
 use farfield_profile::zone;
 use farfield_shaders::constants::{MESH_ALL_OPAQUE, MESH_NONE_OPAQUE};
 use farfield_shaders::shared::MeshNode;
-use farfield_storage::{Class, EDGE, Facing, Node, Plane, Slice};
+use farfield_storage::{Chunk, Class, EDGE, Facing, Node, Plane, Slice};
 
 const HEAD_WORDS: usize = size_of::<MeshNode>() / 4;
 const OPAQUE_WALLS_BYTES: usize = size_of::<[[u64; EDGE + 2]; 6]>();
@@ -57,6 +60,8 @@ impl PackedNode {
         let mut head =
             MeshNode { ao: options.ao.into(), caps: options.caps.into(), ..MeshNode::default() };
 
+        let held = held_slices(chunk);
+        (head.first_y, head.last_y) = (*held.start() as u32, *held.end() as u32);
         words.resize(HEAD_WORDS, 0);
         for side in Facing::ALL {
             words.extend_from_slice(bytemuck::cast_slice(node.apron.opaque(side)));
@@ -68,10 +73,13 @@ impl PackedNode {
         head.opaque_at = if chunk.has(Class::Opaque) { MESH_ALL_OPAQUE } else { MESH_NONE_OPAQUE };
         if masked {
             head.opaque_at = here(&words);
-            words.extend_from_slice(chunk.opaque().rows());
+            words.extend_from_slice(chunk.opaque().0[held.clone()].as_flattened());
         }
         (head.planes_at, head.plane_count) = (here(&words), chunk.planes().len() as u32);
-        chunk.planes().iter().for_each(|plane| words.extend_from_slice(plane.rows()));
+        chunk
+            .planes()
+            .iter()
+            .for_each(|plane| words.extend_from_slice(plane.0[held.clone()].as_flattened()));
         head.palette_at = here(&words);
         let pairs = palette.chunks(2).map(|pair| pair.iter().rev());
         words.extend(pairs.map(|pair| pair.fold(0, |word, id| word << 16 | u32::from(id.0))));
@@ -98,6 +106,13 @@ impl PackedNode {
             + planes * size_of::<Plane>()
             + materials.div_ceil(2) * 4
     }
+}
+
+/// The slices of a chunk from which all others follow, by repeating the first or the last.
+fn held_slices(chunk: &Chunk) -> RangeInclusive<usize> {
+    let planes = || chunk.planes().iter().chain([chunk.opaque()]);
+    let changes = |&y: &usize| planes().any(|plane| plane[y] != plane[y - 1]);
+    (1..EDGE).find(changes).map_or(0, |y| y - 1)..=(1..EDGE).rfind(changes).unwrap_or(0)
 }
 
 /// Whether a class may have faces: the chunk has the class, and is not a uniform chunk hidden on

@@ -2,7 +2,8 @@
 //
 // A cluster has a bit for each quad that was visible in the previous frame. The early phase draws
 // those quads if they cover a sample. The late phase tests all quads against the early depth, and
-// draws the visible ones that are missing.
+// draws the visible ones that are missing. The early phase has dealt with the quads whose bits are set, so a
+// moving picture tests those again only once in a few frames, to clear the bits of the hidden ones.
 
 #include "culling/cluster_test.glsl"
 #include "culling/outline.glsl"
@@ -29,11 +30,13 @@ void main() {
     uint shown = shown_quads(cluster), candidates = shown;
     if (is_late) candidates = may_show(cluster) ? all_quads(cluster) : 0;
     else if (cluster.is_whole || push.phase == PHASE_ONLY) candidates = is_solid(cluster) ? all_quads(cluster) : 0;
-    uvec3 found = visit_in_teams(cluster, candidates, false);
+    bool is_retested = (frame.retested_turns >> cluster.word / 2 % RETEST_FRAMES & 1u) != 0;
+    uint trusted = is_late && !is_retested ? candidates & shown : 0;
+    uvec3 found = visit_in_teams(cluster, candidates & ~trusted, false);
 
     // What the early phase has tested is neither counted nor drawn again.
     uint is_new = !is_late ? ~0u : cluster.state == NODE_WHOLE ? 0 : ~shown;
     uint drawn = is_solid(cluster) ? found.x & is_new : all_quads(cluster);
-    if (is_late) push.nodes.at[cluster.slot].mesh.at[cluster.word + 1] = found.y;
+    if (is_late) push.nodes.at[cluster.slot].mesh.at[cluster.word + 1] = found.y | trusted;
     keep_quads(cluster, drawn, bitCount(drawn), bitCount(candidates & is_new), 0);
 }

@@ -3,13 +3,15 @@
 
 #include "meshing/mesh_task.glsl"
 
+// Four planes, whose rows are numbered 32 w + v.
+shared uint cells[3 * ROWS + PADDED * PADDED];
 // The cells of the task's class.
-shared uint own[ROWS];
+#define own(row) cells[row]
 // The cells whose material differs from that of the cell before, along u and along v.
-shared uint edges_u[ROWS];
-shared uint edges_v[ROWS];
+#define edges_u(row) cells[ROWS + (row)]
+#define edges_v(row) cells[2 * ROWS + (row)]
 // The opaque cells, with the apron's along v and w.
-shared uint opaque[PADDED * PADDED];
+#define opaque(padded_row) cells[3 * ROWS + (padded_row)]
 // The apron's opaque cells at u = -1 and u = 32: for each padded slice, 34 bits along v.
 shared uvec2 rims[2][PADDED];
 
@@ -39,21 +41,19 @@ void load_apron() {
     uint side = gl_LocalInvocationIndex / PADDED, n = gl_LocalInvocationIndex % PADDED;
     if (side >= 2) return;
     uint u_axis = axis == 0 ? 1 : 0, v_axis = axis == 2 ? 1 : 2, end = side * (PADDED - 1);
-    opaque[end * PADDED + n] = bits_from(wall_line(2 * axis + side, n, false), 1);
+    opaque(end * PADDED + n) = bits_from(wall_line(2 * axis + side, n, false), 1);
     if (!shaded) return;
     rims[side][n] = wall_line(2 * u_axis + side, n, axis != 2);
     if (n == 0 || n == PADDED - 1) return;
-    opaque[n * PADDED + end] = bits_from(wall_line(2 * v_axis + side, n, axis == 0), 1);
+    opaque(n * PADDED + end) = bits_from(wall_line(2 * v_axis + side, n, axis == 0), 1);
 }
 
 // The cells of a chunk's row whose palette index lies in the class's range. The comparison with
 // both bounds is bit-sliced, from the lowest bit up.
-uint indexed_in_class(uint row) {
-    uint planes = node.head.plane_count;
-    uvec2 bounds = node.head.class_starts[cell_class] + uvec2(0, node.head.class_sizes[cell_class]);
+uint indexed_in_class(uint row, uint planes, uvec2 bounds) {
     uvec2 at_least = uvec2(~0u);
     for (uint k = 0; k < planes; k++) {
-        uint bits = node.words[planes_at + k * ROWS + row];
+        uint bits = node.words[planes_at + k * plane_rows + held_row(row)];
         at_least = mix(at_least | bits, at_least & bits, bvec2(bounds >> k & 1u));
     }
     return bounds.y >> planes != 0 ? at_least.x : at_least.x & ~at_least.y;
@@ -61,55 +61,53 @@ uint indexed_in_class(uint row) {
 
 // The cells of a row whose palette index differs from the previous cell's, along u and along v. The
 // result for the first cell of each line has no meaning.
-uvec2 material_edges(uint row) {
-    uint below = max(row, 32) - 32, before = max(row, 1) - 1;
+uvec2 material_edges(uint row, uint planes) {
+    uint below = held_row(max(row, 32) - 32), before = held_row(max(row, 1) - 1);
     uvec2 edges = uvec2(0);
-    for (uint k = 0; k < material_planes; k++) {
-        uint plane = planes_at + k * ROWS, bits = node.words[plane + row];
+    for (uint k = 0; k < planes; k++) {
+        uint plane = planes_at + k * plane_rows, bits = node.words[plane + held_row(row)];
         edges.x |= bits ^ (axis == 0 ? node.words[plane + below] : bits << 1);
         edges.y |= bits ^ node.words[plane + (axis == 2 ? below : before)];
     }
     return edges;
 }
 
-uvec4 read_row(uint row) {
-    return uvec4(own[row], opaque[padded_row(row)], edges_u[row], edges_v[row]);
-}
-
-void write_row(uint row, uvec4 planes) {
-    own[row] = planes.x;
-    opaque[padded_row(row)] = planes.y;
-    edges_u[row] = planes.z;
-    edges_v[row] = planes.w;
-}
-
-// Exchanges u and w by the recursive block swap of Hacker's Delight, 7-3. Within a step each row
-// belongs to one pair, and each pair to one invocation.
+// Exchanges u and w by the recursive block swap of Hacker's Delight, 7-3. An invocation transposes the
+// 32 x 32 bits of one plane at one v, in registers.
 void swap_bits_and_slices() {
-    uint low_blocks = 0xffffu;
-    for (uint width = 16; width > 0; width >>= 1, low_blocks ^= low_blocks << width) {
-        for (uint pair = gl_LocalInvocationIndex; pair < ROWS / 2; pair += MESH_GROUP) {
-            uint apart = 32 * width, row = pair + (pair & ~(apart - 1));
-            uvec4 low = read_row(row), high = read_row(row + apart);
-            uvec4 differing = (low >> width ^ high) & low_blocks;
-            write_row(row, low ^ differing << width);
-            write_row(row + apart, high ^ differing);
+    uint plane = gl_LocalInvocationIndex / 32, v = gl_LocalInvocationIndex % 32;
+    uint first = plane * ROWS + (plane == 3 ? padded_row(v) : v), stride = plane == 3 ? PADDED : 32;
+    uint rows[32], low_blocks = 0xffffu;
+    [[unroll]] for (uint w = 0; w < 32; w++) rows[w] = cells[first + w * stride];
+    [[unroll]] for (uint step = 0; step < 5; step++) {
+        uint width = 16u >> step;
+        [[unroll]] for (uint pair = 0; pair < 16; pair++) {
+            uint low = pair + (pair & ~(width - 1)), differing = (rows[low] >> width ^ rows[low + width]) & low_blocks;
+            rows[low] ^= differing << width;
+            rows[low + width] ^= differing;
         }
-        barrier(); // The next step pairs the rows anew.
+        low_blocks ^= low_blocks << width / 2;
     }
+    [[unroll]] for (uint w = 0; w < 32; w++) cells[first + w * stride] = rows[w];
 }
 
 // Loads the node. It ends with a barrier, after which the loaded arrays are only read.
 void load_cells() {
     load_apron();
-    uint opaque_at = node.head.opaque_at;
-    for (uint n = 0; n < OWN_ROWS; n++) {
-        uint row = own_row(n), solid = opaque_at == MESH_ALL_OPAQUE ? ~0u : 0u;
-        if (opaque_at < MESH_NONE_OPAQUE) solid = node.words[opaque_at + row];
-        uint cells = cell_class == CLASS_OPAQUE ? solid : indexed_in_class(row) & ~solid;
+    uint opaque_at = node.head.opaque_at, class_planes = cell_class == CLASS_OPAQUE ? 0 : node.head.plane_count;
+    uvec2 bounds = node.head.class_starts[cell_class] + uvec2(0, node.head.class_sizes[cell_class]);
+    for (uint row = gl_LocalInvocationIndex; row < ROWS; row += MESH_GROUP) {
+        uint solid = opaque_at == MESH_ALL_OPAQUE ? ~0u : 0u;
+        if (opaque_at < MESH_NONE_OPAQUE) solid = node.words[opaque_at + held_row(row)];
+        uint of_class = cell_class == CLASS_OPAQUE ? solid : indexed_in_class(row, class_planes, bounds) & ~solid;
+        uvec2 edges = material_edges(row, of_class != 0 ? material_planes : 0);
         uint turned = axis == 2 ? (row & 31u) << 5 | row >> 5 : row;
-        write_row(turned, uvec4(cells, solid, material_edges(row)));
+        own(turned) = of_class;
+        opaque(padded_row(turned)) = solid;
+        edges_u(turned) = edges.x;
+        edges_v(turned) = edges.y;
     }
     barrier();
     if (axis == 0) swap_bits_and_slices();
+    barrier();
 }

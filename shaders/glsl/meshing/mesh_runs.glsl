@@ -3,15 +3,8 @@
 
 #include "meshing/mesh_cells.glsl"
 
-// Faces that merge with the one before them in their row.
-shared uint joined[ROWS];
-// Faces whose shading lets them merge along v.
-shared uint stackable[ROWS];
-// Runs that repeat the row before.
-shared uint repeats[ROWS];
-
-// The runs of this invocation's rows that do not repeat the row before. Each starts a quad.
-uint firsts[OWN_ROWS];
+// The rows of the current group that have faces, in no order. They are few, and only they are worked on.
+shared uint queue[ROWS];
 
 // The padded slice in front of a row's faces.
 uint front_slice(uint group, uint row) {
@@ -21,13 +14,12 @@ uint front_slice(uint group, uint row) {
 uint faces_of(uint group, uint row) {
     uint side = side_of(group), v = row & 31u;
     bool outermost = row >> 5 == 31 * side;
-    uint hiding = opaque[front_slice(group, row) * PADDED + v + 1];
-    if (is_cap(group)) return outermost ? own[row] & hiding : 0;
+    uint hiding = opaque(front_slice(group, row) * PADDED + v + 1);
     if (cell_class >= CLASS_GLASS) {
         if (outermost) hiding |= node.words[node.head.hiding_at[cell_class] + (2 * axis + side) * 32 + v];
-        else hiding |= own[row + 64 * side - 32];
+        else hiding |= own(row + 64 * side - 32);
     }
-    return own[row] & ~hiding;
+    return own(row) & (is_cap(group) ? hiding : ~hiding);
 }
 
 // The bit-sliced ambient occlusion (AO) of the four corners of every face in a row.
@@ -39,7 +31,7 @@ struct Corners {
 Corners corners_of(uint group, uint row) {
     if (!shaded || is_cap(group)) return Corners(uvec4(0), uvec4(0));
     uint slice = front_slice(group, row), v = row & 31u, first = slice * PADDED + v;
-    uvec3 middle = uvec3(opaque[first], opaque[first + 1], opaque[first + 2]);
+    uvec3 middle = uvec3(opaque(first), opaque(first + 1), opaque(first + 2));
     uvec3 left = middle << 1 | uvec3(bits_from(rims[0][slice], v)) >> uvec3(0, 1, 2) & 1u;
     uvec3 right = middle >> 1 | uvec3(bits_from(rims[1][slice], v)) >> uvec3(0, 1, 2) << 31;
     uvec4 beside_u = uvec4(left.y, right.y, left.y, right.y), beside_v = middle.xxzz;
@@ -55,34 +47,44 @@ uvec2 bends_of(Corners corners) {
     return differ.xz | differ.yw;
 }
 
-// Fills `joined`, `repeats` and `firsts`, and counts the group's quads. Ends with a barrier.
-// No invocation may still be reading the shared arrays of this file when it starts.
-void find_runs(uint group) {
-    uint faces[OWN_ROWS];
-    for (uint n = 0; n < OWN_ROWS; n++) {
-        uint row = own_row(n);
-        faces[n] = faces_of(group, row);
-        uvec2 even = uvec2(0);
-        if (faces[n] != 0) even = faces[n] & ~bends_of(corners_of(group, row));
-        joined[row] = even.x & even.x << 1 & ~edges_u[row];
-        stackable[row] = even.y;
-    }
-    barrier(); // Each row now reads the one before it.
+// The faces of one row.
+struct Row {
+    uint faces;
+    uint joins;         // the faces that merge with the one before them
+    uint stackable;     // the faces whose shading lets them merge along v
+    Corners corners;
+};
 
-    uint quads = 0;
-    for (uint n = 0; n < OWN_ROWS; n++) {
-        uint row = own_row(n), joins = joined[row], alike = 0;
-        uint starts = faces[n] & ~joins, ends = faces[n] & ~(joins >> 1);
-        if (faces[n] != 0 && (row & 31u) != 0) {
-            uint cut_apart = joins ^ joined[row - 1];
-            alike = stackable[row] & stackable[row - 1] & ~(edges_v[row] | cut_apart | cut_apart >> 1);
-        }
-        // A carry from a run's start reaches its end only through cells that are alike.
-        uint repeating = ((alike & ~ends) + starts) & ends & alike;
-        repeats[row] = repeating;
-        firsts[n] = ends & ~repeating;
-        quads += bitCount(firsts[n]);
+Row row_of(uint group, uint row) {
+    uint faces = faces_of(group, row);
+    Corners corners = corners_of(group, row);
+    uvec2 even = faces & ~bends_of(corners);
+    return Row(faces, even.x & even.x << 1 & ~edges_u(row), even.y, corners);
+}
+
+uint run_ends(Row row) {
+    return row.faces & ~(row.joins >> 1);
+}
+
+// The runs of the row `number` that repeat those of the row before it.
+uint repeating_runs(uint group, uint number, Row row) {
+    if (number % 32 == 0) return 0;
+    Row before = row_of(group, number - 1);
+    uint cut_apart = row.joins ^ before.joins, ends = run_ends(row);
+    uint alike = row.stackable & before.stackable & ~(edges_v(number) | cut_apart | cut_apart >> 1);
+    // A carry from a run's start reaches its end only through cells that are alike.
+    return ((alike & ~ends) + (row.faces & ~row.joins)) & ends & alike;
+}
+
+// The rows that may have faces of a group. Caps lie only in the outermost slice.
+uvec2 rows_of(uint group) {
+    return is_cap(group) ? (ROWS - 32) * side_of(group) + uvec2(0, 32) : uvec2(0, ROWS);
+}
+
+// Fills `queue`, which no invocation may still be reading. Ends with a barrier.
+void queue_rows(uint group) {
+    for (uint row = rows_of(group).x + gl_LocalInvocationIndex; row < rows_of(group).y; row += MESH_GROUP) {
+        if (faces_of(group, row) != 0) queue[atomicAdd(queued[group], 1)] = row;
     }
-    if (quads != 0) atomicAdd(found[group], quads);
     barrier();
 }

@@ -7,7 +7,6 @@
 layout(local_size_x = MESH_GROUP) in;
 
 const uint ROWS = 32 * 32;
-const uint OWN_ROWS = ROWS / MESH_GROUP;
 const uint PADDED = 34;
 
 struct MeshNode { MeshNode_MEMBERS };
@@ -31,12 +30,15 @@ layout(push_constant) uniform MeshPush { MeshPush_MEMBERS } push;
 // These are the same in every invocation of a workgroup, so a barrier may depend on them.
 PackedNode node;
 uint axis, cell_class, group_count;
-uint planes_at;
+uint planes_at, plane_rows;
+// The rows that the planes hold.
+uvec2 held_y;
 // The index planes to read: none where the class has only one material.
 uint material_planes;
 bool shaded;
 
-shared uint found[4];
+// For each group, its rows that have faces, and its quads.
+shared uint queued[4], found[4];
 shared uint refused;
 
 // A barrier must follow before anything is added to the report.
@@ -46,9 +48,11 @@ void begin_task() {
     cell_class = TASK.cell_class;
     group_count = cell_class == CLASS_OPAQUE && node.head.caps != 0 ? 4 : 2;
     planes_at = node.head.planes_at;
+    held_y = uvec2(node.head.first_y, node.head.last_y);
+    plane_rows = 32 * (held_y.y + 1 - held_y.x);
     material_planes = node.head.class_sizes[cell_class] > 1 ? node.head.plane_count : 0;
     shaded = cell_class < CLASS_GLASS && node.head.ao != 0;
-    if (gl_LocalInvocationIndex < 4) found[gl_LocalInvocationIndex] = 0;
+    if (gl_LocalInvocationIndex < 4) queued[gl_LocalInvocationIndex] = found[gl_LocalInvocationIndex] = 0;
     if (gl_LocalInvocationIndex == 0) refused = 0;
 }
 
@@ -59,9 +63,9 @@ void end_task() {
     if (n == 0) push.reports.at[report].refused = refused;
 }
 
-// The rows that this invocation owns, numbered 32 w + v. Its neighbours own the rows beside them.
-uint own_row(uint n) {
-    return n * MESH_GROUP + gl_LocalInvocationIndex;
+// Where a plane holds the chunk's row 32 y + z.
+uint held_row(uint row) {
+    return 32 * (clamp(row >> 5, held_y.x, held_y.y) - held_y.x) + (row & 31u);
 }
 
 // Groups 0 and 2 face along the negative axis, and groups 1 and 3 along the positive.

@@ -3,31 +3,24 @@
 
 layout(binding = BINDING_SHADOWS) uniform sampler2DArray shadow_map;
 
-// Percentage-closer filtering (PCF) with a tent three texels wide. The shader does its own
+// Percentage-closer filtering (PCF) of the four nearest texels. The shader does its own
 // comparisons, since the depth format need not be filterable.
 float sunlight_in(uint cascade, vec3 position, vec3 normal, float bias_blocks) {
     float texel_blocks = frame.cascades[cascade].texel_blocks;
     // Normal-offset bias, which is larger where the sun grazes the surface, prevents shadow acne.
     // Unlike a depth bias, it opens no gap at a caster's foot.
     float towards = dot(normal, frame.sun);
-    float offset = texel_blocks * (0.3 + 1.9 * sqrt(max(1.0 - towards * towards, 0.0)));
+    float offset = texel_blocks * (0.3 + 1.3 * sqrt(max(1.0 - towards * towards, 0.0)));
     // The place must not move away from the sun, where the tile may lack its casters.
     float lift = bias_blocks + offset * max(-towards, 0.0);
     vec3 place = place_of_position(cascade, position + normal * offset + frame.sun * lift);
 
     vec2 window = vec2(frame.cascades[cascade].window) * tile_texels();
     vec2 texel = clamp(place.xy, window + 2.0, window + frame.shadow_texels - 2.0) - 0.5;
-    vec2 part = fract(texel);
-    float sum = 0.0;
-    for (uint n = 0; n < 4; n++) {
-        vec2 far = vec2(n & 1u, n >> 1);
-        // The sampler repeats, as the window does.
-        vec4 casters = textureGather(shadow_map, vec3((floor(texel) + 2.0 * far) / frame.shadow_texels, cascade));
-        vec4 open = step(casters, vec4(place.z));
-        vec2 first = mix(1.0 - part, vec2(1.0), far), second = mix(vec2(1.0), part, far);
-        sum += dot(open, vec4(first.x * second.y, second.x * second.y, second.x * first.y, first.x * first.y));
-    }
-    return sum / 9.0;
+    // The sampler repeats, as the window does.
+    vec4 open = step(textureGather(shadow_map, vec3((floor(texel) + 1.0) / frame.shadow_texels, cascade)), vec4(place.z));
+    vec2 rows = mix(open.wx, open.zy, fract(texel.x));
+    return mix(rows.x, rows.y, fract(texel.y));
 }
 
 // The fraction of the sun that reaches a surface.

@@ -86,8 +86,10 @@ shared! {
         appearances: A => AppearanceTable,
         /// The picture's width and height, which exceed `size` under a render scale.
         picture_size: [u32; 2],
+        /// A bit for each of the `RETEST_FRAMES` sets of clusters whose visible quads are tested again.
+        retested_turns: u32,
         /// Padding to the cascades' alignment.
-        unused: [u32; 2],
+        unused: u32,
         /// The shadow cascades.
         cascades: [Cascade; MAX_CASCADES as usize] as "Cascade[MAX_CASCADES]",
     }

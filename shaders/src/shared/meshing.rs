@@ -14,6 +14,10 @@ shared! {
         planes_at: u32,
         /// The number of index planes.
         plane_count: u32,
+        /// The first slice that each plane holds. The slices below it repeat it.
+        first_y: u32,
+        /// The last slice that each plane holds. The slices above it repeat it.
+        last_y: u32,
         /// Every material in use, two to a word.
         palette_at: u32,
         /// Where each class starts in the palette.

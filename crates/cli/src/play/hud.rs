@@ -16,7 +16,13 @@ pub(super) const CONTROLS: [&str; 4] = [
 const SHADE: Color32 = Color32::from_black_alpha(150);
 const HOTBAR_SLOT_POINTS: f32 = 28.0;
 
-pub(super) fn draw(painter: &Painter, session: &mut Session, notice: Option<&str>, help: bool) {
+/// Returns the part of the screen below the notice, which panels may cover.
+pub(super) fn draw(
+    painter: &Painter,
+    session: &mut Session,
+    notice: Option<&str>,
+    help: bool,
+) -> Rect {
     let screen = painter.ctx().content_rect();
     if let Some(target) = session.target() {
         outline(painter, screen, &session.camera(), target.block);
@@ -27,17 +33,20 @@ pub(super) fn draw(painter: &Painter, session: &mut Session, notice: Option<&str
         }
     }
     hotbar(painter, screen, session);
-    if let Some(text) = notice.map(String::from).or(help.then(|| CONTROLS.join("\n"))) {
-        caption(painter, screen.center_top() + vec2(0.0, 12.0), Align2::CENTER_TOP, text);
-    }
+    let Some(text) = notice.map(String::from).or(help.then(|| CONTROLS.join("\n"))) else {
+        return screen;
+    };
+    let place = caption(painter, screen.center_top() + vec2(0.0, 12.0), Align2::CENTER_TOP, text);
+    screen.with_min_y(place.bottom())
 }
 
-fn caption(painter: &Painter, at: Pos2, anchor: Align2, text: String) {
+fn caption(painter: &Painter, at: Pos2, anchor: Align2, text: String) -> Rect {
     let width = (painter.ctx().content_rect().width() - 24.0).max(24.0);
     let lines = painter.layout(text, FontId::proportional(13.0), Color32::WHITE, width);
     let place = anchor.anchor_size(at, lines.size());
     painter.rect_filled(place.expand2(vec2(6.0, 3.0)), 4.0, SHADE);
     painter.galley(place.min, lines, Color32::WHITE);
+    place
 }
 
 fn hotbar(painter: &Painter, screen: Rect, session: &Session) {

@@ -2,8 +2,9 @@
 //!
 //! `launch` opens the window and a GPU for it. `window` passes events to `session`, which holds the
 //! player and the world, and to `screen`, which draws. `persistence` writes the save. `overlay`
-//! lays out the `hud` and the `panel` with egui, and `painter` draws them.
+//! lays out the `hud`, the `panel` and its `controls` with egui, and `painter` draws them.
 
+mod controls;
 mod hud;
 mod launch;
 mod mouse;
@@ -12,6 +13,7 @@ mod painter;
 mod panel;
 mod persistence;
 mod record;
+mod scale;
 mod screen;
 mod session;
 mod shaders;

@@ -73,18 +73,20 @@ impl Overlay {
         self.notice = Some((text, Instant::now()));
     }
 
-    /// Passes an event to egui while the mouse is not grabbed. Returns whether the pointer is over
-    /// the panel.
+    /// Passes an event to egui while the mouse is not grabbed. Returns whether the event is the
+    /// panel's: a key while text is typed, or anything else while the pointer is over the panel.
     pub(super) fn on_event(&mut self, window: &Window, event: &WindowEvent) -> bool {
-        // Keyboard input belongs to the game, so egui never sees it.
         let is_key = matches!(event, WindowEvent::KeyboardInput { .. });
+        if is_key && !(self.panel.open && self.panel.controls.is_typing) {
+            return false;
+        }
         if let WindowEvent::CursorMoved { position, .. } = event {
             self.pointer =
                 Pos2::new(position.x as f32, position.y as f32) / self.context.pixels_per_point();
         }
-        let _ = (!is_key).then(|| self.input.on_window_event(window, event));
+        let _ = self.input.on_window_event(window, event);
         let layer = self.context.layer_id_at(self.pointer).filter(|_| self.panel.open);
-        layer.is_some_and(|layer| layer.order != egui::Order::Background)
+        is_key || layer.is_some_and(|layer| layer.order != egui::Order::Background)
     }
 
     /// Lays out one frame. The panel's controls change `settings`.
@@ -114,9 +116,15 @@ impl Overlay {
         let notice = lasting.or(self.notice.clone().map(|(text, _)| text));
 
         let output = self.context.run_ui(input, |ui| {
-            hud::draw(ui.painter(), session, notice.as_deref(), !is_grabbed && !self.panel.open);
-            self.panel.show(ui.ctx(), session, settings);
+            let help = !is_grabbed && !self.panel.open;
+            let room = hud::draw(ui.painter(), session, notice.as_deref(), help);
+            self.panel.show(ui.ctx(), room, session, settings);
         });
+        if let Some(Err(why)) =
+            self.panel.controls.destination.take().map(|text| session.go_to(&text))
+        {
+            self.notify(why);
+        }
         let pixels_per_point = output.pixels_per_point;
         let meshes = self.context.tessellate(output.shapes, pixels_per_point);
         Shapes { meshes, textures: output.textures_delta, pixels_per_point }

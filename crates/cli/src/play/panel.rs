@@ -1,29 +1,29 @@
-//! The F3 panel: measurements, and the live controls.
+//! The F3 panel: measurements, beside the live controls.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::time::Instant;
 
+use egui::style::ScrollStyle;
 use egui::{
-    Align2, CollapsingHeader, Color32, Context, FontId, Grid, Rect, RichText, Sense, Slider, Ui,
-    vec2,
+    Align2, CollapsingHeader, Color32, Context, FontId, Grid, Rect, RichText, ScrollArea, Sense,
+    Ui, vec2,
 };
-use farfield_engine::{COUNTERS, Counter, FrameStats, LevelStats, Settings, Technique, Unit, View};
-use farfield_options::Named;
-use farfield_options::text::MAX_DISTANCE_BLOCKS;
+use farfield_engine::{COUNTERS, Counter, FrameStats, LevelStats, Settings, Unit, View};
 use indicatif::{HumanBytes, HumanCount};
 
+use super::controls::Controls;
 use super::session::Session;
 
 const GRAPH_FRAMES: usize = 120;
-const WIDTH_POINTS: f32 = 240.0;
+pub(super) const WIDTH_POINTS: f32 = 240.0;
+const MARGIN_POINTS: f32 = 8.0;
 const FRAME_COLOUR: Color32 = Color32::from_rgb(0x4f, 0x8f, 0xd0);
 const GPU_COLOUR: Color32 = Color32::from_rgb(0xe8, 0xa8, 0x48);
 
 #[derive(Default)]
 pub(super) struct Panel {
     pub(super) open: bool,
-    /// Whether culling and streaming are frozen at an earlier camera.
-    pub(super) frozen: bool,
+    pub(super) controls: Controls,
     /// The frame time and the GPU time of each recent frame, in milliseconds.
     times: VecDeque<[f32; 2]>,
     last: Option<(Instant, FrameStats)>,
@@ -44,26 +44,46 @@ impl Panel {
         1e3 * recent.len() as f32 / recent.sum::<f32>().max(1e-3)
     }
 
-    pub(super) fn show(&mut self, context: &Context, session: &Session, settings: &mut Settings) {
+    /// Lays the panel out within `room`. Its two halves share one column if they do not fit side by side.
+    pub(super) fn show(
+        &mut self,
+        context: &Context,
+        room: Rect,
+        session: &mut Session,
+        settings: &mut Settings,
+    ) {
         if !self.open {
             return;
         }
-        let height = context.content_rect().height() - 32.0;
-        let window = |title, corner: Align2| {
+        let height = (room.height() - 4.0 * MARGIN_POINTS).max(MARGIN_POINTS);
+        let column = |title, corner: Align2, contents: &mut dyn FnMut(&mut Ui)| {
             let frame = egui::Frame::new().fill(Color32::from_black_alpha(215));
+            let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
             egui::Window::new(title)
-                .frame(frame.corner_radius(6).inner_margin(8))
-                .anchor(corner, corner.to_sign() * -8.0)
+                .frame(frame.corner_radius(6).inner_margin(MARGIN_POINTS))
+                .anchor(corner, corner.to_sign() * -MARGIN_POINTS + vec2(0.0, room.top()))
                 .title_bar(false)
                 .resizable(false)
                 .fade_in(false)
+                .constrain(false)
                 .default_width(WIDTH_POINTS)
+                .show(context, |ui| {
+                    ui.spacing_mut().scroll = ScrollStyle::solid();
+                    area.show(ui, contents);
+                });
         };
-        window("measurements", Align2::LEFT_TOP).show(context, |ui| {
-            let area = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
-            area.show(ui, |ui| self.measurements(ui, session, settings));
+        let has_two_columns = room.width() >= 2.6 * WIDTH_POINTS;
+        column("controls", Align2::RIGHT_TOP, &mut |ui| {
+            self.controls.show(ui, session, settings);
+            if !has_two_columns {
+                self.measurements(ui, session, settings);
+            }
         });
-        window("controls", Align2::RIGHT_TOP).show(context, |ui| self.controls(ui, settings));
+        if has_two_columns {
+            column("measurements", Align2::LEFT_TOP, &mut |ui| {
+                self.measurements(ui, session, settings)
+            });
+        }
     }
 
     fn measurements(&self, ui: &mut Ui, session: &Session, settings: &Settings) {
@@ -125,45 +145,6 @@ impl Panel {
         painter.text(area.left_top(), Align2::LEFT_TOP, frame, font.clone(), FRAME_COLOUR);
         painter.text(area.right_top(), Align2::RIGHT_TOP, "GPU", font, GPU_COLOUR);
     }
-
-    fn controls(&mut self, ui: &mut Ui, settings: &mut Settings) {
-        ui.set_max_width(WIDTH_POINTS);
-        ui.spacing_mut().slider_width = WIDTH_POINTS;
-        let slider = |value, range| {
-            Slider::new(value, range)
-                .clamping(egui::SliderClamping::Edits)
-                .logarithmic(true)
-                .show_value(false)
-        };
-        ui.strong(format!("Distance: {} blocks", HumanCount(settings.distance_blocks as u64)));
-        ui.add(slider(&mut settings.distance_blocks, 32.0..=MAX_DISTANCE_BLOCKS));
-        ui.strong(format!("Pixel target: {}", settings.lod_pixels));
-        ui.add(slider(&mut settings.lod_pixels, 0.5..=64.0));
-        choice(ui, "Metric", &mut settings.lod_metric);
-        choice(ui, "Mesher", &mut settings.mesher);
-        choice(ui, "Draw", &mut settings.draw);
-        choice(ui, "View", &mut settings.view);
-        ui.strong("Techniques");
-        ui.horizontal_wrapped(|ui| {
-            let is_off = |&&(name, technique): &&(&str, Technique)| {
-                let mut on = !settings.off.contains(technique);
-                ui.checkbox(&mut on, name);
-                !on
-            };
-            settings.off = Technique::ALL.iter().filter(is_off).map(|(_, one)| *one).collect();
-        });
-        ui.separator();
-        ui.checkbox(&mut self.frozen, "Freeze culling (F4)");
-    }
-}
-
-fn choice<T: Named>(ui: &mut Ui, title: &str, value: &mut T) {
-    ui.strong(title);
-    ui.horizontal_wrapped(|ui| {
-        for (name, option) in T::known() {
-            ui.selectable_value(value, option, name);
-        }
-    });
 }
 
 fn levels(ui: &mut Ui, levels: &[LevelStats]) {

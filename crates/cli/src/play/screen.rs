@@ -13,6 +13,7 @@ use winit::window::Window;
 
 use super::overlay::Overlay;
 use super::painter::Painter;
+use super::scale::render_scale;
 use super::session::Session;
 use super::shaders::Watcher;
 use crate::Error;
@@ -126,17 +127,26 @@ impl Screen {
         let Some(size) = self.wait_for_image()? else { return Ok(false) };
 
         self.reload_shaders(session)?;
-        let (camera, mut settings) = (session.camera(), session.engine.settings().clone());
+        let mut settings = session.engine.settings().clone();
         settings.size = size;
+        let scale = render_scale(self.gpu.adapter().kind, size);
+        if session.chooses_scale && std::mem::replace(&mut settings.render_scale, scale) != scale {
+            let text = format!(
+                "drawing at {scale} of the window's size: --render-scale sets another share"
+            );
+            self.overlay.notify(text);
+        }
         let shapes = self.overlay.lay_out(session, &mut settings, &self.window, is_grabbed);
         if settings != *session.engine.settings()
             && let Err(error) = session.engine.set_settings(settings)
         {
             self.overlay.notify(error.to_string());
         }
-        self.frozen = self.overlay.panel.frozen.then(|| self.frozen.unwrap_or(camera));
+        let camera = session.camera();
+        self.frozen = self.overlay.panel.controls.frozen.then(|| self.frozen.unwrap_or(camera));
         session.engine.freeze(self.frozen);
         session.engine.count_pixels(self.overlay.panel.open);
+        session.engine.time_passes(self.overlay.panel.open);
 
         session.engine.draw_then(&camera, |recorder, picture| {
             self.painter.paint(recorder, picture, shapes)?;

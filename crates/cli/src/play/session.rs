@@ -7,6 +7,8 @@ use std::time::Duration;
 use farfield_content::Playable;
 use farfield_engine::{Camera, Engine, ViewOptions};
 use farfield_game::{EditRequest, Game, Pick};
+use farfield_options::Parser;
+use farfield_options::text::POINT;
 use farfield_storage::{BlockPos, MaterialId};
 use farfield_world::{BlockReader, Edited, SavedPlayer};
 use winit::event::MouseButton;
@@ -24,8 +26,10 @@ pub(super) struct Session {
     pub(super) blocks_changed: u64,
     pub(super) persistence: Persistence,
     pub(super) shaders: Option<Watcher>,
+    pub(super) fov_degrees: f64,
+    /// Whether the render scale follows the window's size, as it does until the user sets one.
+    pub(super) chooses_scale: bool,
     reader: BlockReader,
-    fov_degrees: f64,
     played: Duration,
 }
 
@@ -49,6 +53,7 @@ impl Session {
             shaders: None,
             reader,
             fov_degrees: view.fov_degrees,
+            chooses_scale: options.render_scale.is_none(),
             played: Duration::ZERO,
             world,
         })
@@ -71,6 +76,16 @@ impl Session {
             .record(|recorder| recorder.push(self.played, camera, self.engine.settings()));
         self.engine.set_clock(self.played.as_secs_f64());
         self.persistence.update(&self.world, saved_player(&self.game));
+    }
+
+    /// Flies the player to a place that the user has typed.
+    pub(super) fn go_to(&mut self, text: &str) -> Result<(), String> {
+        let feet = POINT.parse(text).map_err(|why| format!("cannot go to \"{text}\": {why}"))?;
+        if !self.game.teleport(feet, &mut |block| self.reader.class(&self.world, block)) {
+            return Err(format!("there is no room to stand at or above {text}"));
+        }
+        self.game.player.flying = true;
+        Ok(())
     }
 
     pub(super) fn click(&mut self, button: MouseButton) {

@@ -98,6 +98,7 @@ impl App {
                 game.release_keys();
                 self.mouse.free(&screen.window);
             }
+            WindowEvent::KeyboardInput { .. } if is_for_panel => game.release_keys(),
             // On gaining focus, winit sends a synthetic press for each held key, in arbitrary
             // order. Only modifiers are taken from these, since other held keys repeat anyway.
             WindowEvent::KeyboardInput { is_synthetic: true, ref event, .. }
@@ -114,7 +115,7 @@ impl App {
                 Some(Command::FreeMouse) => self.mouse.free(&screen.window),
                 Some(Command::Screenshot) => screen.wants_screenshot = true,
                 Some(Command::ToggleOverlay) => screen.overlay.panel.open ^= true,
-                Some(Command::ToggleFreeze) => screen.overlay.panel.frozen ^= true,
+                Some(Command::ToggleFreeze) => screen.overlay.panel.controls.frozen ^= true,
                 None => {}
             },
             _ if is_for_panel => {}

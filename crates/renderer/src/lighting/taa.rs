@@ -8,7 +8,7 @@ use farfield_gpu::{
     Blend, DepthTest, Gpu, Image, ImageSpec, Layout, Load, Pipeline, Recorder, Result,
 };
 use farfield_shaders::RESOLVE_FRAG;
-use farfield_shaders::constants::FLAG_EDITS;
+use farfield_shaders::constants::{FLAG_EDITS, RETEST_FRAMES};
 use farfield_storage::BlockBox;
 use farfield_view::Camera;
 use glam::DVec3;
@@ -147,6 +147,7 @@ impl Taa {
         uniforms.dither_phase = (self.frames as f64 * 0.618_034).fract() as f32;
 
         let Some(before) = self.camera.replace(*camera) else { return };
+        uniforms.retested_turns = 1 << (self.frames as u32 % RETEST_FRAMES);
         let [right, up] = before.half_extents(size).map(|extent| extent / extent.length_squared());
         let to_pixels = |side: DVec3, pixels: u32| {
             (side * f64::from(pixels) + before.forward * (f64::from(pixels) - 1.0)) / 2.0

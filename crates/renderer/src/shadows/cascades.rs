@@ -36,9 +36,6 @@ fn reach_blocks(cascade: u32) -> f64 {
 
 /// The side of a cascade whose texels are about as wide as the pixels of a frame of `size`.
 pub(crate) fn map_texels(size: [u32; 2]) -> u32 {
-    if let Ok(t) = std::env::var("TEXELS") {
-        return t.parse().unwrap();
-    }
     (size[0].max(size[1]) * 4 / 5).next_multiple_of(256).clamp(1024, 2048)
 }
 

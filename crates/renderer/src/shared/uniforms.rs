@@ -33,6 +33,7 @@ pub(crate) fn common_uniforms(
     Frame {
         size,
         picture_size,
+        retested_turns: u32::MAX,
         techniques_off: settings.off.bits(),
         distance_blocks: settings.distance_blocks as f32,
         sun: settings.sun.normalize_or(DVec3::Y).as_vec3().into(),
