@@ -312,6 +312,21 @@ fn hiding_tiny_sizes_rapid_resizes_and_lost_focus_are_survived() {
 }
 
 #[test]
+fn the_panel_takes_a_place_to_go_to() {
+    let mut desk = Desk::new(tempfile::tempdir().unwrap(), "flat --view albedo");
+    desk.xdotool("windowsize WINDOW 800 450");
+    desk.until_title("800x450");
+    desk.xdotool("key F3");
+    // egui learns the panel's size in its first frames.
+    desk.until("the field's focus", |desk| {
+        desk.xdotool("mousemove --window WINDOW 700 241 click 1 sleep 1 key ctrl+a type 7,300,-9");
+        desk.xdotool("key Return sleep 1");
+        desk.xdotool("getwindowname WINDOW").contains(" 7,300,-9 ").then_some(())
+    });
+    assert_eq!(desk.quit().0["position"], json!([7.0, 300.0, -9.0]));
+}
+
+#[test]
 fn without_a_display_the_error_points_to_render_and_bench() {
     let folder = tempfile::tempdir().unwrap();
     let output = farfield(folder.path(), "play flat --save a.farfield").output().unwrap();

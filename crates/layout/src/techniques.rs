@@ -27,7 +27,7 @@ macro_rules! techniques {
                 Refraction = "refraction",
                 /// Screen-space reflection of the land in a liquid. The sky is always reflected.
                 Reflection = "reflection",
-                /// Blurring the light on coarse faces, which hides the stripes of terraces.
+                /// Lighting coarse ground from appearance maps, which hides its false contour lines.
                 Smoothing = "smoothing",
                 /// Drawing glass.
                 Glass = "glass",

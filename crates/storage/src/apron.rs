@@ -54,6 +54,25 @@ impl Apron {
         apron
     }
 
+    /// Sets a cell of the shell, at coordinates from −1 to 32.
+    pub fn set(&mut self, cell: IVec3, class: Option<Class>) {
+        for side in Facing::ALL {
+            let (wall, [u, v, w]) = (side as usize, side.axis().to_uvw(cell.to_array()));
+            if w != if side.is_positive() { EDGE as i32 } else { -1 } {
+                continue;
+            }
+            let row = &mut self.opaque[wall][(v + 1) as usize];
+            *row = *row & !(1 << (u + 1)) | u64::from(class == Some(Class::Opaque)) << (u + 1);
+            for (walls, own) in [(&mut self.glass, Class::Glass), (&mut self.liquid, Class::Liquid)]
+            {
+                if (u | v) as usize <= 31 {
+                    let row = &mut walls[wall][v as usize];
+                    *row = *row & !(1 << u) | u32::from(class == Some(own)) << u;
+                }
+            }
+        }
+    }
+
     /// Gathers the shell from the 26 chunks around. `neighbour` takes steps of −1, 0 or 1.
     pub fn gather<'a>(neighbour: impl Fn(IVec3) -> &'a Chunk) -> Self {
         let mut apron = Self::AIR;

@@ -39,6 +39,15 @@ impl Plane {
         self[y][z] >> x & 1 == 1
     }
 
+    /// The cells whose bits are set, in the order of [`CellPos::all`].
+    pub fn cells(&self) -> impl Iterator<Item = CellPos> {
+        self.rows().iter().enumerate().flat_map(|(n, &row)| {
+            let rest = std::iter::successors(Some(row), |bits| Some(bits & bits.wrapping_sub(1)));
+            let xs = rest.take_while(|bits| *bits != 0).map(u32::trailing_zeros);
+            xs.map(move |x| CellPos::new(x as usize, n / EDGE, n % EDGE))
+        })
+    }
+
     /// Replaces each row with `combine(row, other's row)`.
     #[inline(always)]
     pub fn combine(&mut self, other: &Self, combine: impl Fn(u32, u32) -> u32) {

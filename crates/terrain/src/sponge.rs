@@ -5,7 +5,9 @@
 //! for the others. The top digit is hollow along Y, so the highest tunnels are canyons.
 
 use farfield_profile::zone;
-use farfield_storage::{BlockBox, Fill, MaterialId, MaterialTable, Node, NodeKey, VoxelSource};
+use farfield_storage::{
+    AppearanceMap, BlockBox, Fill, MaterialId, MaterialTable, Node, NodeKey, VoxelSource,
+};
 use glam::{DVec3, I64Vec3};
 
 use crate::canvas::{ALL_ROWS, Canvas, Columns, SIDE};
@@ -131,6 +133,11 @@ impl VoxelSource for Sponge {
             canvas.columns(rock, 0..SIDE, &columns, rows);
         }
         canvas.finish()
+    }
+
+    /// A sponge has no slopes.
+    fn mapped_node(&self, key: NodeKey) -> (Node, Option<AppearanceMap>) {
+        (self.node(key), None)
     }
 
     fn resident_bytes(&self) -> usize {

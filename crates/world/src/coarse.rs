@@ -8,12 +8,15 @@
 use farfield_profile::zone;
 use farfield_storage::{
     BlockBox, BlockPos, CellPos, Chunk, Class, Family, Fill, MaterialId, MaterialTable, NodeKey,
-    VoxelSource,
+    Plane, VoxelSource,
 };
 use glam::Vec3;
 
 use crate::Edited;
 use crate::patch::ChangedCells;
+
+/// How far around the edits, in coarse cells, the source's own cells are read.
+const SIDEWAYS_CELLS: i64 = 4;
 
 impl Edited {
     /// The cells of a node of any level that differ from the source's.
@@ -27,18 +30,28 @@ impl Edited {
         let changes = children.map(|child| self.blocks(child));
         changes.iter().flatten().next()?;
         let _zone = zone!("downsample edits");
-        let plain = children.map(|child| match source.fill(child) {
-            Fill::Air => Chunk::AIR,
-            _ => source.node(child).chunk,
+        // A rule may look far up and down, but the children off to the side need not be made.
+        let reach = bounds.grown(SIDEWAYS_CELLS * key.cell_blocks());
+        let is_read = |child: NodeKey| {
+            [0, 1].into_iter().any(|y| {
+                let in_column = NodeKey::new(child.level, child.index.with_y(2 * key.index.y + y));
+                !in_column.blocks().intersection(reach).is_empty()
+            })
+        };
+        let plain = children.map(|child| match is_read(child) && source.fill(child) != Fill::Air {
+            true => source.node(child).chunk,
+            false => Chunk::AIR,
         });
-        let edited: [Chunk; 8] = std::array::from_fn(|n| match changes[n] {
-            Some(changes) => changes.over(&plain[n], materials, key.level - 1),
-            None => plain[n].clone(),
-        });
-        let [before, after] = [&plain, &edited].map(|chunks| {
+        let (mut edited, mut touched) = (plain.clone(), Plane::EMPTY);
+        for (n, changes) in changes.iter().enumerate().filter_map(|(n, it)| Some((n, (*it)?))) {
+            edited[n] = changes.over(&plain[n], materials, key.level - 1);
+            changes.mark_in_parent(children[n].index - 2 * key.index, &mut touched);
+        }
+        let families = [&plain, &edited].map(|chunks| {
             let finer = |member| Some(&chunks[children.iter().position(|child| *child == member)?]);
-            source.downsample().cells(&Family::new(key, materials, finer))
+            Family::new(key, materials, finer)
         });
+        let mut differing = source.downsample().differences(families.each_ref(), &touched);
         // An edit too thin to fill a coarse cell can still recolour the cell beside it.
         let is_near = |cell: &CellPos| {
             let block = key.block_of(*cell);
@@ -46,9 +59,13 @@ impl Edited {
                 .grown(key.cell_blocks());
             !around.intersection(bounds).is_empty()
         };
-        let differs = |cell: &CellPos| !looks_alike(materials, before[*cell], after[*cell]);
-        let differing = CellPos::all().filter(differs).filter(is_near);
-        ChangedCells::new(&Vec::from_iter(differing.map(|cell| (cell, after[cell]))), materials)
+        differing.retain(|(cell, [before, after])| {
+            is_near(cell) && !looks_alike(materials, *before, *after)
+        });
+        ChangedCells::new(
+            &Vec::from_iter(differing.iter().map(|&(cell, [_, after])| (cell, after))),
+            materials,
+        )
     }
 }
 

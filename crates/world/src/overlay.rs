@@ -2,7 +2,7 @@
 
 use farfield_profile::zone;
 use farfield_storage::{
-    AppearanceMap, Apron, BlockBox, CellPos, Chunk, Downsample, Fill, MaterialTable, Node, NodeKey,
+    AppearanceMap, Apron, BlockBox, Chunk, Downsample, Fill, MaterialTable, Node, NodeKey,
     SourceError, VoxelSource,
 };
 use glam::{DVec3, IVec3};
@@ -10,12 +10,16 @@ use glam::{DVec3, IVec3};
 use crate::Edited;
 use crate::edited::indices;
 
+/// Whether edits within `bounds` may change a cell of the node or of its apron.
+fn reaches(bounds: BlockBox, key: NodeKey) -> bool {
+    // An edit may change a coarse cell that it only touches.
+    !bounds.intersection(key.blocks().grown(key.cell_blocks() << key.level.min(1))).is_empty()
+}
+
 impl Edited {
     /// Whether a changed cell may lie in the node or in its apron.
     fn is_touched(&self, key: NodeKey) -> bool {
-        // An edit may change a coarse cell that it only touches.
-        let padded = key.blocks().grown(key.cell_blocks() << key.level.min(1));
-        let meets = |bounds: BlockBox| !bounds.intersection(padded).is_empty();
+        let meets = |bounds| reaches(bounds, key);
         meets(self.reach)
             && indices(IVec3::NEG_ONE, IVec3::ONE)
                 .any(|step| self.patch(key.offset(step)).is_some_and(|patch| meets(patch.bounds)))
@@ -47,17 +51,14 @@ impl Edited {
             }
             chunk = changes.over(&chunk, materials, key.level);
         }
-        let around = Vec::from_iter(
-            indices(IVec3::NEG_ONE, IVec3::ONE).map(|step| self.blocks(key.offset(step))),
-        );
-        let replaced = |cell: IVec3| {
-            around[((cell >> 5_u8) + 1).dot(IVec3::new(3, 1, 9)) as usize]?
-                .get(CellPos::checked(cell & 31)?)
-        };
-        let apron = Apron::from_fn(|cell| match replaced(cell) {
-            Some(material) => materials.class(material, key.level),
-            None => apron.class(cell),
-        });
+        for step in indices(IVec3::NEG_ONE, IVec3::ONE).filter(|step| *step != IVec3::ZERO) {
+            let is_near =
+                self.patch(key.offset(step)).is_some_and(|patch| reaches(patch.bounds, key));
+            let changes = is_near.then(|| self.blocks(key.offset(step))).flatten();
+            for (cell, material) in changes.iter().flat_map(|changes| changes.in_apron(step)) {
+                apron.set(cell, materials.class(material, key.level));
+            }
+        }
         Node { chunk, apron }
     }
 }

@@ -6,6 +6,9 @@ use farfield_storage::{
     AppearanceMap, BlockBox, BlockPos, CellPos, Cells, Chunk, EDGE, MaterialId, MaterialTable,
     NodeKey, Plane, Texel,
 };
+use glam::IVec3;
+
+use crate::edited::indices;
 
 /// The cells of one node that differ from the source's.
 #[derive(Debug)]
@@ -37,12 +40,25 @@ impl ChangedCells {
 
     /// Every changed cell, in the order of [`CellPos::all`].
     pub(crate) fn iter(&self) -> impl Iterator<Item = (CellPos, MaterialId)> {
-        let cells = self.chunk.cells();
-        let rows = self.changed.rows().iter().enumerate().filter(|(_, row)| **row != 0);
-        rows.flat_map(|(n, row)| {
-            (0..32).filter(move |x| row >> x & 1 == 1).map(move |x| CellPos::new(x, n / 32, n % 32))
-        })
-        .map(move |cell| (cell, cells[cell]))
+        self.changed.cells().map(|cell| (cell, self.chunk.material(cell)))
+    }
+
+    /// The changed cells that lie in the apron of the node from which this one is `step` away, at their
+    /// coordinates in that node.
+    pub(crate) fn in_apron(&self, step: IVec3) -> impl Iterator<Item = (IVec3, MaterialId)> {
+        let [first, last] = [IVec3::NEG_ONE, IVec3::splat(EDGE as i32)]
+            .map(|end| (end - 32 * step).clamp(IVec3::ZERO, IVec3::splat(31)));
+        let changed =
+            move |cell: IVec3| Some((cell + 32 * step, self.get(CellPos::checked(cell)?)?));
+        indices(first, last).filter_map(changed)
+    }
+
+    /// Marks the cells of the parent that hold a changed cell. This node is the child at `half`.
+    pub(crate) fn mark_in_parent(&self, half: IVec3, parent: &mut Plane) {
+        for cell in self.changed.cells() {
+            let coarse = ((cell.to_ivec3() + 32 * half) / 2).as_usizevec3();
+            parent[coarse.y][coarse.z] |= 1 << coarse.x;
+        }
     }
 
     /// Removes the texels of the changed columns, and of those beside them, whose sides may now be bare.

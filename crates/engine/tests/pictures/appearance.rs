@@ -23,7 +23,11 @@ fn height_at(place: DVec3) -> f64 {
 }
 
 fn ramp(cover: Option<Cover>) -> Source {
-    let cells = Formula {
+    Arc::new(Ramp { cells: ramp_cells(), cover })
+}
+
+fn ramp_cells() -> Formula {
+    Formula {
         materials: materials(),
         cell: |centre, _| if centre.y < height_at(centre) { WHITE } else { AIR },
         fill: |key| {
@@ -35,8 +39,7 @@ fn ramp(cover: Option<Cover>) -> Source {
                 _ => Fill::Mixed,
             }
         },
-    };
-    Arc::new(Ramp { cells, cover })
+    }
 }
 
 impl VoxelSource for Ramp {
@@ -88,6 +91,18 @@ fn a_gentle_slope_has_no_contour_lines_and_the_tone_of_its_terraces_in_every_way
         assert!((tone(&filtered) - blocks).abs() < 5.0, "{way}: {} {blocks}", tone(&filtered));
     }
     assert!(plain == render(&ramp(None), &format!("{view} off=smoothing")));
+}
+
+#[test]
+fn a_source_without_maps_loses_its_contour_lines_and_keeps_its_walls() {
+    let view = format!("{VIEW} lod-pixels=8");
+    let [plain, filtered] =
+        [ramp(None), Arc::new(ramp_cells())].map(|source| lines(&render(&source, &view)));
+    assert!(filtered < plain / 3.0, "{filtered} {plain}");
+
+    let blocks = bricks(0, &[([-64, -8, -64], [64, 0, 64], WHITE), ([0; 3], [16; 3], RED)]);
+    let view = "size=64x64 camera=60,80,70 look-at=8,8,8 lod-pixels=4";
+    assert!(render(&blocks, view) == render(&blocks, &format!("{view} off=smoothing")));
 }
 
 #[test]

@@ -7,17 +7,19 @@ use crate::rig::*;
 #[test]
 fn few_slots_a_low_limit_and_no_draw_count_change_no_pixel() {
     let world = builtin("terrain");
-    let frames = |without: &[Feature], most_draws| {
+    let frames = |without: &[Feature], most_draws, off| {
         let mut device = GpuOptions::default();
         (device.validate, device.without, device.most_draws) = (true, without.into(), most_draws);
-        let options = "size=128x72 lod-pixels=0.4 distance=4096 shadow-distance=140";
+        let options =
+            &format!("size=128x72 lod-pixels=0.4 distance=4096 shadow-distance=140 off={off}");
         let (mut engine, ahead) = engine_on(&Gpu::new(&device).unwrap(), &world, options).unwrap();
         engine.settle(&ahead, |_| {}).unwrap();
         // The sky needs no commands, so the frame after it has too few slots.
         let sky = Camera { forward: glam::DVec3::Y, ..ahead };
         [sky, ahead, ahead, ahead, ahead].map(|camera| engine.snapshot(&camera).unwrap())
     };
-    let plain = frames(&[], None);
+    // Without the quad list, each node has commands of its own.
+    let plain = frames(&[], None, "fine-culling");
     let [_, (spilled, first), .., (steady, last)] = &plain;
     assert!(first.spilled_commands > 20 && last.spilled_commands == 0, "{first:?}");
     assert_same(spilled, steady, "spilled");
@@ -26,10 +28,17 @@ fn few_slots_a_low_limit_and_no_draw_count_change_no_pixel() {
         "{last:?}"
     );
 
+    for ((listed, _), (right, _)) in
+        frames(&[Feature::DrawCount], Some(1), "none").iter().zip(&plain)
+    {
+        assert_same(listed, right, "the quad list");
+    }
     for (without, most_draws) in
         [(&[Feature::DrawCount, Feature::Timestamps][..], None), (&[], Some(7))]
     {
-        for ((got, stats), (right, right_stats)) in frames(without, most_draws).iter().zip(&plain) {
+        for ((got, stats), (right, right_stats)) in
+            frames(without, most_draws, "fine-culling").iter().zip(&plain)
+        {
             assert!(
                 got.colours == right.colours && got.distances == right.distances,
                 "{without:?}"

@@ -30,6 +30,18 @@ fn a_still_frame_draws_no_shadows_and_a_moving_one_few() {
 }
 
 #[test]
+fn a_moving_frame_has_few_draw_slots_and_barriers() {
+    let (mut engine, start) = engine(&builtin("terrain"), FAR);
+    shoot(&mut engine, &start);
+    (1..8).for_each(|n| engine.draw(&step(start, 3 * n)).unwrap());
+    engine.flush().unwrap();
+    for frame in std::iter::from_fn(|| engine.take_finished()) {
+        assert!(frame.culling.commands <= frame.draw_slots && frame.draw_slots < 20, "{frame:?}");
+        assert!(frame.spilled_commands == 0 && (15..=30).contains(&frame.barriers), "{frame:?}");
+    }
+}
+
+#[test]
 fn a_quad_list_that_overflows_loses_nothing() {
     let source = builtin("terrain");
     // Room for nothing, for the late phase alone, and for all.

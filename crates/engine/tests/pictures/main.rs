@@ -16,6 +16,7 @@ mod motion;
 mod oracle;
 mod rays;
 mod rig;
+mod scale;
 mod settings;
 mod textures;
 mod water;

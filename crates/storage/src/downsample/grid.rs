@@ -80,7 +80,7 @@ pub(super) struct Grid<'a> {
     /// The children that are neither air nor liquid, and those that are liquid.
     pub(super) solid: Rows<Children>,
     pub(super) liquid: Rows<Children>,
-    /// The node's own children, unpacked unless they are of one material.
+    /// The node's own children, once they are unpacked, unless they are of one material.
     cells: [Option<Cells>; 8],
 }
 
@@ -101,11 +101,16 @@ impl<'a> Grid<'a> {
             }
             enter(&mut solid, &dry, step);
         }
-        let unpack = |child: crate::NodeKey| {
+        Self { family, solid, liquid, cells: Default::default() }
+    }
+
+    /// Unpacks the node's children, which makes reading many of their cells quicker.
+    pub(super) fn unpack(&mut self) {
+        let family = self.family;
+        self.cells = family.key.children().map(|child| {
             let chunk = family.chunk(child.index - 2 * family.key.index);
             chunk.filter(|chunk| chunk.materials().len() > 1).map(Chunk::cells)
-        };
-        Self { family, solid, liquid, cells: family.key.children().map(unpack) }
+        });
     }
 
     /// Whether the node's neighbours are known.
@@ -125,7 +130,7 @@ impl<'a> Grid<'a> {
         }
     }
 
-    /// The fine cells at even x in one of the node's own fine rows.
+    /// The fine cells at even x in one of the node's own fine rows. The grid must be unpacked.
     pub(super) fn every_other(&self, y: i32, z: i32) -> [MaterialId; EDGE] {
         let mut row = [MaterialId::AIR; EDGE];
         for (x, half) in (0..).zip(row.as_chunks_mut::<{ EDGE / 2 }>().0) {

@@ -12,7 +12,7 @@ use farfield_options::named;
 use farfield_profile::zone;
 use glam::IVec3;
 
-use crate::{Cells, Chunk, Facing, MaterialTable, NodeKey};
+use crate::{CellPos, Cells, Chunk, Facing, MaterialId, MaterialTable, NodeKey, Plane};
 
 /// The input of a downsampling rule: a coarse node, and the next finer level's chunks in and around
 /// it.
@@ -97,6 +97,22 @@ impl Downsample {
             Self::Any => counting::cells(family, 1),
             Self::Custom(rule) => rule.cells(family),
         }
+    }
+
+    /// The cells that differ between two families of one node, each with its material in both. The
+    /// families must differ only within the `touched` coarse cells. The default rule leaves out changes
+    /// of colour that are not beside those.
+    pub fn differences(
+        self,
+        families: [&Family<'_>; 2],
+        touched: &Plane,
+    ) -> Vec<(CellPos, [MaterialId; 2])> {
+        let (compared, [before, after]) = match self {
+            Self::Coverage => coverage::cells_near(families, touched),
+            _ => (Plane::FULL, families.map(|family| self.cells(family))),
+        };
+        let pairs = compared.cells().map(|cell| (cell, [before[cell], after[cell]]));
+        pairs.filter(|(_, [before, after])| before != after).collect()
     }
 
     /// Like [`Self::cells`], but packed into a chunk.

@@ -14,7 +14,7 @@ mod plan;
 mod river;
 
 use farfield_profile::zone;
-use farfield_storage::{BlockBox, Fill, MaterialTable, Node, NodeKey, VoxelSource};
+use farfield_storage::{AppearanceMap, BlockBox, Fill, MaterialTable, Node, NodeKey, VoxelSource};
 use glam::{DVec3, I64Vec2};
 
 use self::building::TALLEST_BLOCKS;
@@ -80,6 +80,11 @@ impl VoxelSource for City {
             _ => far::paint(&mut canvas, &self.materials, self.seed),
         }
         canvas.finish()
+    }
+
+    /// The steps of a city are walls and roofs, which keep their faces.
+    fn mapped_node(&self, key: NodeKey) -> (Node, Option<AppearanceMap>) {
+        (self.node(key), None)
     }
 
     fn resident_bytes(&self) -> usize {
