@@ -317,10 +317,12 @@ fn the_panel_takes_a_place_to_go_to() {
     desk.xdotool("windowsize WINDOW 800 450");
     desk.until_title("800x450");
     desk.xdotool("key F3");
-    // egui learns the panel's size in its first frames.
+    // A click that comes before the panel is laid out grabs the mouse instead.
     desk.until("the field's focus", |desk| {
-        desk.xdotool("mousemove --window WINDOW 700 241 click 1 sleep 1 key ctrl+a type 7,300,-9");
-        desk.xdotool("key Return sleep 1");
+        desk.xdotool("key Escape sleep 1 mousemove --window WINDOW 700 241 click 1 sleep 1");
+        for keys in ["key ctrl+a", "type 7,300,-9", "key Return", "sleep 1"] {
+            desk.xdotool(keys);
+        }
         desk.xdotool("getwindowname WINDOW").contains(" 7,300,-9 ").then_some(())
     });
     assert_eq!(desk.quit().0["position"], json!([7.0, 300.0, -9.0]));
@@ -439,7 +441,7 @@ fn a_changed_shader_is_reloaded_and_a_broken_one_leaves_the_old() {
     let folder = tempfile::tempdir().unwrap();
     let glsl = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shaders/glsl");
     assert!(Command::new("cp").arg("-R").arg(glsl).arg(folder.path()).status().unwrap().success());
-    let file = folder.path().join("glsl/lighting/resolve.frag");
+    let file = folder.path().join("glsl/lighting/diagnostic.frag");
     let original = std::fs::read_to_string(&file).unwrap();
     let mut desk = Desk::new(folder, "flat --view albedo --shaders glsl");
     let is_red = |(_, pixels): (_, Vec<u8>)| pixels.chunks(3).all(|pixel| pixel == [255, 0, 0]);
@@ -450,7 +452,7 @@ fn a_changed_shader_is_reloaded_and_a_broken_one_leaves_the_old() {
     std::fs::write(&file, red).unwrap();
     desk.until("red", |desk| is_red(desk.screenshot(numbers.next()?)).then_some(()));
     std::fs::write(&file, format!("{original}nonsense;")).unwrap();
-    let complaint = "resolve.frag does not compile";
+    let complaint = "diagnostic.frag does not compile";
     desk.until("a complaint", |desk| desk.read("stderr").contains(complaint).then_some(()));
     assert!(is_red(desk.screenshot(numbers.next().unwrap())));
 

@@ -40,7 +40,7 @@ impl AppearanceMap {
                     (heights[x + 1][z + 1], along_x[x], along_z[x][z])
                     && (f32::MIN_POSITIVE..=STEEPEST).contains(&by_x.abs().max(by_z.abs()))
                 {
-                    let cell = CellPos::new(x, (top as usize).min(EDGE) - 1, z);
+                    let cell = CellPos::new(x, top as usize - 1, z);
                     *texel = Texel::new([by_x, by_z], 0.0, Cover::of(node.chunk.material(cell)));
                 }
             }
@@ -69,7 +69,8 @@ fn heights(node: &Node) -> [Profile; PADDED] {
     let height = |bits: u64| {
         let (top, cells) = (u64::BITS - bits.leading_zeros(), bits.count_ones());
         let is_sheet = cells <= SHEET_CELLS && top == bits.trailing_zeros() + cells;
-        (top == cells || is_sheet).then_some(top as i8 - 1)
+        // A column that reaches the apron's top may be of any height.
+        ((top == cells || is_sheet) && top < PADDED as u32).then_some(top as i8 - 1)
     };
     std::array::from_fn(|x| std::array::from_fn(|z| height(column(x, z))))
 }

@@ -62,14 +62,9 @@ fn the_engine_passes() {
 #[test]
 fn quads_that_are_drawn_a_frame_late_or_tested_a_little_aside_fail_fine_culling() {
     let file = "indirect/cull_clusters.comp";
-    assert_fails(Check::FineCulling, [file, "drawn & ~shown;", "0;"], "is at");
-    let aside =
-        "projection_of(facing, origin, level); projection.to_ray[2] += 0.1 * projection.to_ray[0];";
-    assert_fails(
-        Check::FineCulling,
-        [file, "projection_of(facing, origin, level);", aside],
-        "is at",
-    );
+    assert_fails(Check::FineCulling, [file, "? 0 : ~shown;", "? 0 : 0;"], "is at");
+    let aside = "projection.to_ray[2] += 0.1 * projection.to_ray[0]; uvec3 found = uvec3(0);";
+    assert_fails(Check::FineCulling, [file, "uvec3 found = uvec3(0);", aside], "is at");
 }
 
 #[test]
@@ -82,7 +77,7 @@ fn tiles_that_miss_a_change_of_their_nodes_or_a_scroll_fail_the_shadow_cache() {
 
 #[test]
 fn depth_tiles_that_are_far_too_near_fail_visibility() {
-    let too_near = ["surfaces/depth_tiles.comp", "] = farthest;", "] = 0.5;"];
+    let too_near = ["surfaces/depth_tiles.comp", "] = farthest_in", "] = 0.5 + 0.0 * farthest_in"];
     assert_fails(Check::Visibility, too_near, "is at");
 }
 

@@ -198,7 +198,8 @@ fn the_devices_memory_and_the_processs_grow_by_the_pictures_targets() {
         let [small, large] = [0, 1].map(|n| runs(&results)[n][key].as_f64().unwrap());
         (large - small) / (1024.0 * 1024.0)
     };
-    assert!((50.0..100.0).contains(&growth("device_bytes")), "{}", growth("device_bytes"));
+    // Without liquid or glass: 9 bytes of G-buffer, 28 of colours and history, and up to 8 of quad list.
+    assert!((40.0..46.0).contains(&growth("device_bytes")), "{}", growth("device_bytes"));
     // A software driver's memory is the process's own, so the kernel counts the same bytes.
     let ratio = growth("peak_resident_bytes") / growth("device_bytes");
     assert!(results["machine"]["software"] == false || (0.5..1.5).contains(&ratio), "{ratio}");

@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use crate::rig::*;
 
-const VIEW: &str = "size=121x75 lod-pixels=0";
+const VIEW: &str = "size=121x75 lod-pixels=0 off=none";
 
 #[test]
 fn a_still_picture_regains_the_detail_that_one_frame_lacks_in_every_way_to_draw() {
@@ -14,7 +14,8 @@ fn a_still_picture_regains_the_detail_that_one_frame_lacks_in_every_way_to_draw(
         let [(whole, _), (resolved, single)] = [1.0, 0.5].map(|scale| {
             let (mut engine, camera) =
                 engine(&source, &format!("{VIEW} draw={draw} render-scale={scale}"));
-            let single = shoot(&mut engine, &camera).0;
+            engine.settle(&camera, |_| {}).unwrap();
+            let single = engine.snapshot(&camera).unwrap().0;
             (engine.picture(&camera).unwrap().0, single)
         });
         assert_eq!(resolved.size, [121, 75]);

@@ -65,7 +65,7 @@ impl PixelBuffers {
     pub(crate) fn new(gpu: &Arc<Gpu>, size: [u32; 2]) -> Result<Self> {
         let levels = (0..PYRAMID_LEVELS).map(|level| pyramid_size(size, level).map(u64::from));
         let texels: u64 = levels.map(|[width, height]| width * height).sum();
-        let list_room = size[0].saturating_mul(size[1]).clamp(1 << 16, LONGEST_LIST);
+        let list_room = size[0].saturating_mul(size[1]).clamp(1 << 18, LONGEST_LIST);
         let run_bytes = MAX_SEGMENTS as usize * size_of::<Segment>()
             + (list_room / ENTRIES_PER_RUN) as usize * size_of::<Run>();
         Ok(Self {
