@@ -27,6 +27,9 @@ layout(location = 1) out vec4 kept;
 const float SAME_SURFACE = 0.1;
 // The standard deviation of the Gaussian that weights a sample, in the picture's pixels.
 const float SAMPLE_SPREAD = 0.36;
+// The weights of a coarse pixel's neighbours along x and y, in the filter that reconstructs it. Cells and texels
+// are a pixel or two wide, and their edges would otherwise flicker in motion. Terraces lie above one another.
+const vec2 COARSE_WEIGHTS = vec2(0.09, 0.27);
 
 vec4 fetch(sampler2D image, ivec2 pixel) {
     return texelFetch(image, clamp(pixel, ivec2(0), ivec2(frame.size) - 1), 0);
@@ -67,6 +70,7 @@ vec3 antialiased(ivec2 pixel, vec4 own, float weight, vec3 fresh) {
     vec3 darkest = own.rgb, brightest = own.rgb;
     vec2 log_depth = vec2(abs(own.a));
     float moving = float(own.a < 0.0);
+    vec4 beside = vec4(0.0);
     [[unroll]] for (int n = 0; n < 9; n++) {
         if (n == 4) continue;
         vec4 other = fetch(composed, pixel + ivec2(n % 3, n / 3) - 1);
@@ -74,6 +78,7 @@ vec3 antialiased(ivec2 pixel, vec4 own, float weight, vec3 fresh) {
         brightest = max(brightest, other.rgb);
         log_depth = vec2(min(log_depth.x, abs(other.a)), max(log_depth.y, abs(other.a)));
         moving += float(other.a < 0.0);
+        if (n % 2 == 1 && abs(other.a - own.a) < SAME_SURFACE) beside += COARSE_WEIGHTS[n / 3 == 1 ? 0 : 1] * vec4(other.rgb, 1.0);
     }
 
     // At a silhouette, the pixel is reprojected with the nearer surface.
@@ -94,7 +99,9 @@ vec3 antialiased(ivec2 pixel, vec4 own, float weight, vec3 fresh) {
     // The new frame weighs more where the history has to be resampled, and much more on waves.
     float share = max(frame.new_share, moving == 9.0 ? 0.5 : min(distance(place + 0.5, gl_FragCoord.xy), 0.17));
     if (UPSCALE) share = share * weight / (share * weight + 1.0 - share);
-    return mix(clamp(old.rgb, darkest, brightest), own.rgb, share);
+    bool is_filtered = uses(TECHNIQUE_SMOOTHING) && own.a < SKY_LOG_DEPTH;
+    beside *= is_filtered ? smoothstep(1.0, 1.25, own_depth * length(ray) / frame.detail_blocks) * (UPSCALE ? render_scale() * render_scale() : 1.0) : 0.0;
+    return mix(clamp(old.rgb, darkest, brightest), (own.rgb + beside.rgb) / (1.0 + beside.a), share);
 }
 
 void main() {
