@@ -148,7 +148,7 @@ impl Drawing {
         let (immersion, is_eye_buried) = self.immersion.at(&*loader.source, camera.eye);
         // A shortage of memory may have raised the pixel target above that of the settings.
         let lod_pixels = streamer.status().lod_pixels_allowed;
-        let detail_blocks = 2.0 * camera.focal_pixels(settings.size) / lod_pixels;
+        let detail_blocks = 2.0 * settings.focal_pixels(camera) / lod_pixels;
         let has_taa = settings.shades_with(Technique::Antialiasing);
         let usual_sampling = if has_taa { Sampling::Temporal } else { Sampling::Single([0.0; 2]) };
         let settings = DrawSettings {

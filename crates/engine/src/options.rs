@@ -66,7 +66,7 @@ view_options! {
         "render-scale" "S" [] render_scale: f64 = 1.0, 0.25..=1.0;
         /// The view radius (default: a bounded world whole; else 1048576, or 262144 on a software driver)
         "distance" "BLOCKS" [SCENE] distance_blocks: f64 = 1_048_576.0, 1.0..=MAX_DISTANCE_BLOCKS;
-        /// The largest error of a coarse cell, in pixels; 0 is full detail everywhere (default: 2; 4
+        /// The largest error of a coarse cell, in drawn pixels; 0 is full detail everywhere (default: 2; 4
         /// for an endless world on an integrated GPU or a software driver)
         "lod-pixels" "P" [] lod_pixels: f64 = 2.0, text::LOD_PIXELS;
         /// What --lod-pixels limits: width, a cell's size on screen; or error, how far a coarse surface is from the fine one

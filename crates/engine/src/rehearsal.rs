@@ -84,7 +84,7 @@ impl Engine {
     fn draw_a_cross_fade(&mut self) -> Result<(), Error> {
         let eye = DVec3::new(4.0, 12.0, -STANDOFF_BLOCKS);
         let camera = Camera::look_at(eye, DVec3::splat(4.0), 70.0).expect("the two points differ");
-        let block_pixels = camera.focal_pixels(self.settings.size) / STANDOFF_BLOCKS;
+        let block_pixels = self.settings.focal_pixels(&camera) / STANDOFF_BLOCKS;
         for (cell_blocks, fades) in [(3.0, false), (1.5, true), (1.5, false)] {
             self.settings.lod_pixels = cell_blocks * block_pixels;
             self.settle_with(&camera, fades, |_| {})?;

@@ -32,6 +32,11 @@ impl Settings {
         Resolution::new(self.size, self.render_scale)
     }
 
+    /// The focal length in the pixels that are drawn, which are those that the pixel target counts.
+    pub(crate) fn focal_pixels(&self, camera: &Camera) -> f64 {
+        camera.focal_pixels(self.resolution().drawn())
+    }
+
     pub(crate) fn pipeline_key(&self) -> PipelineKey {
         PipelineKey { view: self.view, mode: self.draw, hybrid_pixels: self.hybrid_pixels }
     }
@@ -65,7 +70,7 @@ impl Settings {
             outlook,
             metric: self.lod_metric,
             hysteresis: self.hysteresis,
-            focal_pixels: camera.focal_pixels(self.size),
+            focal_pixels: self.focal_pixels(camera),
             lod_pixels: self.lod_pixels,
             distance_blocks: self.distance_blocks,
         }

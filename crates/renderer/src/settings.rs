@@ -64,6 +64,11 @@ impl Resolution {
         let drawn = size.map(|pixels| ((f64::from(pixels) * render_scale).round() as u32).max(1));
         Self { picture: size, drawn }
     }
+
+    /// The size of the frames.
+    pub fn drawn(self) -> [u32; 2] {
+        self.drawn
+    }
 }
 
 /// How a frame samples its pixels.

@@ -35,6 +35,10 @@ impl Verifier {
         source: Arc<dyn VoxelSource>,
         options: &ViewOptions,
     ) -> Result<Self, Error> {
+        if options.render_scale.is_some_and(|scale| scale < 1.0) {
+            let why = "the checks need every pixel's own depth: leave out --render-scale";
+            return Err(Error::Usage(why.into()));
+        }
         let mut options = options.clone();
         options.size.get_or_insert([480, 270]);
         options.view.get_or_insert(View::Albedo);
