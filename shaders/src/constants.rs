@@ -116,7 +116,7 @@ farfield_layout::constants! {
     /// The most shadow cascades.
     MAX_CASCADES = 14;
     /// How far from the eye the first cascade reaches.
-    FIRST_CASCADE_BLOCKS = 16;
+    FIRST_CASCADE_BLOCKS = 18;
     /// Each cascade reaches this many times as far as the one before.
     CASCADE_RATIO = 3;
 

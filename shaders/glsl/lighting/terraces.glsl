@@ -40,8 +40,11 @@ vec2 unshadowed_shares(vec4 areas, vec3 to_eye) {
     return vec2(risers, tops);
 }
 
-mat2x3 linear_pair(uint first, uint second) {
-    return mat2x3(to_linear(unpackUnorm4x8(first).rgb), to_linear(unpackUnorm4x8(second).rgb));
+// The linear colours of two materials: of their tops if `face` is 0, and of their sides if it is 1.
+mat2x3 colours_of(uvec2 materials, uint face) {
+    vec3 first = vec3(uvec3(frame.materials.at[materials.x].root_colours[face]) >> uvec3(0, 10, 20) & 1023u) / 1023.0;
+    vec3 second = vec3(uvec3(frame.materials.at[materials.y].root_colours[face]) >> uvec3(0, 10, 20) & 1023u) / 1023.0;
+    return mat2x3(first * first, second * second);
 }
 
 // The mean of two colours under one light, after the tone curve.
@@ -60,9 +63,7 @@ vec3 terraces_light(Appearance look, vec3 to_eye, float sunlit, float block_shad
     vec2 lit = vec2(sunlit);
     if (block_shadows > 0.0) lit *= mix(vec2(1.0), unshadowed_shares(areas, to_eye), block_shadows);
 
-    uvec2 ids = look.materials;
-    mat2x3 tops = linear_pair(frame.materials.at[ids.x].colour, frame.materials.at[ids.y].colour);
-    mat2x3 sides = linear_pair(frame.materials.at[ids.x].side_colour, frame.materials.at[ids.y].side_colour);
+    mat2x3 tops = colours_of(look.materials, 0), sides = colours_of(look.materials, 1);
     // The facets are averaged as pixels would be, after the tone curve. Otherwise sunlit snow would outshine
     // the rock and the shade beside it.
     vec3 mean = shares.x * toned_mean(arriving(vec3(signs.x, 0.0, 0.0), lit.x, ao.y), sides, look.gentle_share)

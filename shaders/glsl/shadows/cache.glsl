@@ -8,6 +8,9 @@
 #include "shadows/tables.glsl"
 #include "shadows/cascades.glsl"
 
+// Casters grow by this much, which closes the cracks at T-junctions.
+const float CASTER_GROWTH_TEXELS = 1.0 / 16.0;
+
 uint rank_of(float depth) {
     return 1 + uint(clamp(1.0 - depth, 0.0, 1.0) * 8192.0);
 }

@@ -28,8 +28,7 @@ void main() {
     }
     uint cascade = part / 4;
     Corner corner = pull_corner(push.nodes, slot, number, gl_VertexIndex);
-    // Growing quads by a sixteenth of a texel closes the cracks at T-junctions.
-    float growth = frame.cascades[cascade].texel_blocks / 16.0;
+    float growth = frame.cascades[cascade].texel_blocks * CASTER_GROWTH_TEXELS;
     vec3 outwards = to_xyz(corner.facing >> 1, vec3(corner.on_quad * 2.0 - 1.0, 0.0));
     vec3 place = place_of_block(cascade, corner.block, outwards * growth);
 

@@ -49,7 +49,7 @@ void main() {
     uint nearest = size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
     tile_place = on_tile(axis, home + corner);
     opacity = 1.0 - smoothstep(0.6, 1.0, age);
-    average_colour = frame.materials.at[material].colour;
+    average_colour = frame.materials.at[material].colours[0];
     material_and_ao = material;
     face_bits = pack_face(facing, 2 * nearest + uint(normal[nearest] > 0.0), 0, uvec2(0, FADE_FRAMES), 0.0);
 }

@@ -18,16 +18,16 @@ float estimated_ao(uint shape, uint axis) {
 void describe_face(uvec2 quad, ivec3 origin, uint level, uvec2 window) {
     uint facing = quad.x >> QUAD_FACING_SHIFT & 7u, axis = facing >> 1;
     material_and_ao = quad.y;
-    average_colour = frame.materials.at[surface_material()].colour;
     float even_ao = 0.0;
     // All that shows of a cap is a sliver in the ground, so it is lit as ground.
     bool as_ground = VIEW == VIEW_SHADED && (quad.x >> QUAD_CAP_SHIFT & 1u) != 0;
+    bool is_side = VIEW == VIEW_SHADED && !LIQUID && axis != 1 && !as_ground;
+    average_colour = frame.materials.at[surface_material()].colours[uint(is_side)];
     if (VIEW == VIEW_SHADED && !LIQUID) {
-        if (axis != 1 && !as_ground) average_colour = frame.materials.at[surface_material()].side_colour;
         if (level >= frame.ao_levels) even_ao = estimated_ao(quad.x, axis);
         // The colour's last byte marks a canopy, and seeds the node's own pattern of crowns.
         uint crowns = scramble(origin.x + scramble(origin.z)) | 1u << 24;
-        if (frame.materials.at[surface_material()].is_canopy != 0) average_colour |= crowns & 0xff000000u;
+        if (average_colour >> 24 != 0) average_colour |= crowns & 0xff000000u;
     }
     if (VIEW == VIEW_QUADS) {
         uint node = scramble(scramble(scramble(origin.x) + origin.y) + origin.z) + level;

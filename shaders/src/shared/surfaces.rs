@@ -54,16 +54,17 @@ shared! {
     struct MaterialRecord {
         /// The linear factor by which the material's tiles are multiplied.
         tint: [f32; 3],
-        /// The average colour as sRGB bytes, and then a coarse liquid's true depth in blocks, or 0.
-        colour: u32,
         /// The top, side and bottom tiles, `TILE_BITS` apiece, or `NO_TILES`.
         tiles: u32,
+        /// The average colours of the top and of the sides, as sRGB bytes. The last byte is a coarse liquid's
+        /// true depth in blocks, 1 if the material stands for the crowns of many trees, and otherwise 0.
+        colours: [u32; 2] as "uint[2]",
+        /// The square roots of the same colours in linear light, 10 bits a channel. They decode without a power.
+        root_colours: [u32; 2] as "uint[2]",
         /// The true surface of a coarse liquid. The material's quads do not rise above this height.
         surface_y: i32,
-        /// The average colour of the side faces.
-        side_colour: u32,
-        /// Whether the material stands for the crowns of many trees.
-        is_canopy: u32,
+        /// Padding to the struct's alignment.
+        padding: [u32; 3] as "uint[3]",
     }
 
     /// The push constants that copy fade windows into node records.

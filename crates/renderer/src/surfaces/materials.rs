@@ -29,8 +29,8 @@ impl Materials {
             records.push(match material.surface {
                 Some(Surface { liquid, y, depth_blocks }) => {
                     let plain = records[usize::from(liquid.0)];
-                    let colour = plain.colour | u32::from(depth_blocks) << 24;
-                    MaterialRecord { colour, surface_y: y, ..plain }
+                    let colours = plain.colours.map(|colour| colour | u32::from(depth_blocks) << 24);
+                    MaterialRecord { colours, surface_y: y, ..plain }
                 }
                 None => record(material, atlas),
             });
@@ -57,25 +57,27 @@ impl Materials {
 }
 
 fn record(material: &Material, atlas: &Atlas) -> MaterialRecord {
-    let [r, g, b] = material.colour.0;
-    let colour = u32::from_le_bytes([r, g, b, 0]);
-    let flat = MaterialRecord {
-        colour,
-        side_colour: colour,
-        is_canopy: material.is_canopy.into(),
+    let with_colours = |colours: [Srgb; 2]| MaterialRecord {
+        colours: colours.map(|Srgb([r, g, b])| u32::from_le_bytes([r, g, b, material.is_canopy.into()])),
+        root_colours: colours.map(|colour| {
+            let [r, g, b] = colour.to_linear().map(|linear| (1023.0 * linear.sqrt()).round() as u32);
+            r | g << 10 | b << 20
+        }),
         tiles: NO_TILES,
         surface_y: i32::MAX,
         ..MaterialRecord::default()
     };
-    let Some(look) = atlas.look(material) else { return flat };
+    let Some(look) = atlas.look(material) else { return with_colours([material.colour; 2]) };
     let average = |tile: u16| reduced(&atlas.tiles()[usize::from(tile)], TILE_TEXELS)[0].truncate();
-    let tint = |tile| decode([r, g, b, 255]).truncate() / average(tile).max(Vec3::splat(1e-3));
+    let tint = |tile| Vec3::from(material.colour.to_linear()) / average(tile).max(Vec3::splat(1e-3));
     let (tint, [top, side, bottom]) =
         (look.tinted_from.map_or(Vec3::ONE, tint), look.tiles.map(u32::from));
-    let [colour, side_colour] =
-        [0, 1].map(|n| u32::from_le_bytes(encode((average(look.tiles[n]) * tint).extend(0.0))));
+    let colours = [0, 1].map(|n| {
+        let [r, g, b, _] = encode((average(look.tiles[n]) * tint).extend(0.0));
+        Srgb([r, g, b])
+    });
     let tiles = top | side << TILE_BITS | bottom << (2 * TILE_BITS);
-    MaterialRecord { tint: tint.into(), colour, side_colour, tiles, ..flat }
+    MaterialRecord { tint: tint.into(), tiles, ..with_colours(colours) }
 }
 
 /// The tile's linear averages over squares of `step` texels. Holes add nothing to the colour.

@@ -2,7 +2,7 @@
 
 use farfield_storage::{Facing, NodeKey};
 
-use super::{State, Tree};
+use super::{Place, State, Tree};
 use crate::Content;
 
 /// The caps of a leaf. Each set has a bit for each facing.
@@ -32,25 +32,49 @@ impl Caps {
 }
 
 impl Tree {
-    /// Decides the cap on `side` for the leaves under `key` that touch that side. New siblings are
-    /// all leaves, so they need none between them.
-    pub(super) fn update_caps(&mut self, key: NodeKey, side: Facing) {
-        let Some((family, n)) = self.find(key) else { return };
+    /// Decides the caps on both sides of each face of the node `key`, which is at `place`.
+    pub(super) fn update_caps_around(&mut self, key: NodeKey, place: Place) {
+        for side in Facing::ALL {
+            let neighbour = key.offset(side.normal());
+            let beyond = self.find(neighbour);
+            self.update_caps(key, place, side, beyond);
+            if let Some(beyond) = beyond {
+                self.update_caps(neighbour, beyond, side.opposite(), Some(place));
+            }
+        }
+    }
+
+    /// Decides the cap on `side` for the leaves under `key` that touch that side. `beyond` is the place of
+    /// the neighbour on that side, unless it lies inside a coarser leaf. New siblings are all leaves, so
+    /// they need no caps between them.
+    fn update_caps(
+        &mut self,
+        key: NodeKey,
+        (family, n): Place,
+        side: Facing,
+        beyond: Option<Place>,
+    ) {
+        let children_beyond = beyond.and_then(|(family, n)| match self.families[family].nodes[n].state {
+            State::Split(children) => Some(children as usize),
+            _ => None,
+        });
         let needed = match self.families[family].nodes[n].state {
-            State::Split(_) => {
+            State::Split(children) => {
+                let axis_bit = 1 << side.axis() as usize;
                 for (n, child) in key.children().into_iter().enumerate() {
-                    if (n >> side.axis() as usize & 1 == 1) == side.is_positive() {
-                        self.update_caps(child, side);
+                    if (n & axis_bit != 0) == side.is_positive() {
+                        let beyond = children_beyond.map(|family| (family, n ^ axis_bit));
+                        self.update_caps(child, (children as usize, n), side, beyond);
                     }
                 }
                 return;
             }
             State::Leaf(Content::Mixed(Some(_))) | State::Stale(Content::Mixed(Some(_))) => {
-                matches!(self.state(key.offset(side.normal())), None | Some(State::Split(_)))
+                beyond.is_none() || children_beyond.is_some()
             }
             // Finer cells that touch a solid node are opaque. Coarser ones need not be.
             State::Leaf(Content::Solid(Some(_))) | State::Stale(Content::Solid(Some(_))) => {
-                self.find(key.offset(side.normal())).is_none()
+                beyond.is_none()
             }
             State::Leaf(_) | State::Stale(_) | State::Unknown => return,
         };

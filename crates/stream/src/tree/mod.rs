@@ -14,6 +14,8 @@ use crate::{Content, Deviation, DrawItem, MeshSlot};
 
 /// The index of a *family* of eight siblings in the tree's table. The roots are family 0.
 pub(crate) type FamilyId = u32;
+/// Where a node is in the tree's table: its family, and its number among its siblings.
+type Place = (usize, usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum State {
@@ -137,7 +139,7 @@ impl Tree {
         true
     }
 
-    fn find(&self, key: NodeKey) -> Option<(usize, usize)> {
+    fn find(&self, key: NodeKey) -> Option<Place> {
         let (path, (last, reached)) = (path(key)?, self.last_search.get());
         let parting = ((path ^ last).max_element() | 1).ilog2() as u8;
         let mut level = parting.max(reached).max(key.level);
@@ -240,10 +242,7 @@ impl Tree {
             node.caps = Caps::default();
         }
         self.touch(key);
-        for side in Facing::ALL {
-            self.update_caps(key, side);
-            self.update_caps(key.offset(side.normal()), side.opposite());
-        }
+        self.update_caps_around(key, (family, n));
         self.discard(old)
     }
 
