@@ -1,7 +1,7 @@
 //! What the blocks under a column of `terrain` are expected to look like.
 //!
-//! The finer octaves are not computed. They count as roughness, and as a spread of the values that
-//! choose the cover.
+//! The finer octaves are not computed. They count as roughness, and as a distribution of the values
+//! that choose the cover.
 
 use std::cell::OnceCell;
 use std::hint::select_unpredictable;
@@ -11,7 +11,8 @@ use farfield_simd::{one_at_a_time, vectorised};
 use farfield_storage::{AppearanceMap, Cover, EDGE, NodeKey, Texel};
 
 use crate::blocks::Block;
-use crate::cover::{Climate, SILT_LIMIT, choose};
+use crate::cover::{Climate, SILT_LIMIT, WOODS, choose};
+use crate::expected::{CoarseCell, Expectation};
 use crate::floats::{max, min};
 use crate::ground::Ground;
 use crate::relief::Relief;
@@ -21,9 +22,13 @@ use crate::trees;
 /// From this level up, the missing octaves have their whole effect.
 const WHOLE_EFFECT_LEVEL: f32 = 9.0;
 /// The roughness of all ground, and what mountains, a slope of 1 and a canopy each add to it.
-const ROUGHNESS: [f32; 4] = [0.15, 0.3, 0.1, 0.7];
-/// The standard deviations that the missing octaves add to steepness, ribs and woods.
-const SPREADS: [f32; 3] = [0.3, 0.12, 0.25];
+const ROUGHNESS: [f32; 4] = [0.23, 0.33, 0.075, 1.3];
+/// Steep ground shows more than its share, so covers are chosen this many standard deviations steeper.
+const STEEP_BIAS: f32 = 0.22;
+/// How much ribs and woods vary with steepness. The first is per unit of steepness, and the second is a
+/// share of the woods' missing octaves.
+const RIBS_PER_STEEPNESS: f32 = 0.72;
+const WOODS_SPREAD: f32 = 0.7;
 /// A mountain's cover is chosen this many cells lower. Its lower slopes show more than its summit does.
 const COVER_DROP_CELLS: f32 = 0.3;
 
@@ -47,6 +52,8 @@ impl Looks {
             (0.5 / window.cell_blocks(), window.level > trees::COARSEST_LEVEL);
         let finer = min(f32::from(window.level) / WHOLE_EFFECT_LEVEL, 1.0);
         let drop_blocks = COVER_DROP_CELLS * min(window.cell_blocks(), 512.0);
+        let expectation = Expectation::at(window.level);
+        let woods_spread = WOODS_SPREAD * WOODS.finer_deviation(window.level);
         let mut map = AppearanceMap::default();
         vectorised!(for (z, texels) in map.0.iter_mut().enumerate() {
             one_at_a_time();
@@ -56,14 +63,24 @@ impl Looks {
                 [height, steepness, ribs, ruggedness, moisture, woods]
                     .map(|it| row(&it.values, at));
             for x in 0..EDGE {
+                let slope = [(east[x] - west[x]) * per_block, (south[x] - north[x]) * per_block];
+                let steep = (slope[0] * slope[0] + slope[1] * slope[1]).sqrt();
+                let expected = expectation.under(&CoarseCell {
+                    height: height[x],
+                    slope: steep,
+                    steepness: steepness[x],
+                    ribs: ribs[x],
+                    ruggedness: ruggedness[x],
+                });
                 let rugged = finer * max(ruggedness[x], 0.0);
                 // Shores keep their sand.
                 let height = max(height[x] - drop_blocks * rugged, 0.75 * height[x]);
                 macro_rules! cover_at {
                     ($deviations:expr) => {{
-                        let steepness = steepness[x] + $deviations * SPREADS[0] * rugged;
-                        let ribs = ribs[x] + $deviations * SPREADS[1] * rugged;
-                        let woods = woods[x] - $deviations * SPREADS[2] * finer;
+                        let steeper = ($deviations + STEEP_BIAS) * expected.spread;
+                        let steepness = expected.steepness + steeper;
+                        let ribs = expected.ribs + RIBS_PER_STEEPNESS * steeper;
+                        let woods = woods[x] - $deviations * woods_spread;
                         let block = choose(height, steepness, ribs, moisture[x], woods);
                         select_unpredictable(has_canopy, canopy_of(block), block)
                     }};
@@ -71,8 +88,6 @@ impl Looks {
                 // These are the medians of the four quarters of a normal distribution.
                 let (cover, wooded) =
                     mixture([cover_at!(-1.15), cover_at!(-0.32), cover_at!(0.32), cover_at!(1.15)]);
-                let slope = [(east[x] - west[x]) * per_block, (south[x] - north[x]) * per_block];
-                let steep = (slope[0] * slope[0] + slope[1] * slope[1]).sqrt();
                 let roughness = (ROUGHNESS[0] + ROUGHNESS[2] * steep) * finer
                     + ROUGHNESS[1] * rugged
                     + ROUGHNESS[3] * wooded;

@@ -12,7 +12,7 @@ const MOISTURE: Fractal = Fractal {
     amplitudes: &[0.6, 0.5, 0.36, 0.27, 0.2, 0.17, 0.14, 0.12, 0.1, 0.08, 0.06, 0.05, 0.04],
 };
 /// Noise for forests and clearings. It also roughens the borders of the other covers.
-const WOODS: Fractal = Fractal {
+pub(crate) const WOODS: Fractal = Fractal {
     stream: Stream::Woods,
     top_level: 12,
     amplitudes: &[0.22, 0.25, 0.3, 0.36, 0.42, 0.4, 0.4, 0.36, 0.26, 0.15, 0.07],

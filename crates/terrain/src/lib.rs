@@ -15,6 +15,7 @@ mod canvas;
 mod city;
 mod continents;
 mod cover;
+mod expected;
 mod field;
 mod flat;
 mod floats;

@@ -16,8 +16,10 @@ use crate::window::{LANES, TILE, Window};
 /// point hides that.
 const MAX_VALUE: f32 = 0.5;
 const MAX_GRADIENT: f32 = 1.3;
-/// No octave of amplitude 1 exceeds this. Its standard deviation is about 0.3.
+/// No octave of amplitude 1 exceeds this.
 pub(crate) const OCTAVE_BOUND: f32 = MAX_VALUE + MAX_GRADIENT;
+/// The standard deviation of an octave of amplitude 1.
+const OCTAVE_DEVIATION: f32 = 0.3;
 
 /// The independent random streams that are derived from a world's seed.
 #[derive(Clone, Copy)]
@@ -90,6 +92,12 @@ impl Fractal {
             add_octave(&mut sum, self.stream.seed(seed, window.level), |_| [amplitude; LANES]);
         }
         sum
+    }
+
+    /// The standard deviation of the octaves that are finer than `level`.
+    pub(crate) fn finer_deviation(&self, level: u8) -> f32 {
+        let finer = self.amplitudes.iter().skip((self.top_level + 1).saturating_sub(level).into());
+        OCTAVE_DEVIATION * finer.map(|amplitude| amplitude * amplitude).sum::<f32>().sqrt()
     }
 }
 

@@ -7,7 +7,9 @@
 // The part of what a riser hides that is tops. The rest is other risers.
 const float TOPS_MASKING = 0.4;
 // The mean ambient occlusion (AO) of tops that are one block wide, and of risers that are one block high.
-const float TOPS_AO = 0.25, RISERS_AO = 0.55;
+const float TOPS_AO = 0.25, RISERS_AO = 0.53;
+// The crests of rough ground are both seen and lit, so partly shadowed ground looks brighter than its mean.
+const float HEIGHT_CORRELATION = 0.375;
 
 // The area of the risers that face towards +x and +z, and of those that face towards -x and -z.
 vec4 riser_areas(Appearance look) {
@@ -16,14 +18,14 @@ vec4 riser_areas(Appearance look) {
 }
 
 // The shares of a pixel that show risers along x, risers along z, and tops.
-vec3 facet_shares(vec4 areas, vec3 to_eye) {
+vec3 facet_shares(vec4 areas, float roughness, vec3 to_eye) {
     bvec2 is_positive = greaterThan(to_eye.xz, vec2(0.0));
     vec2 front = mix(areas.zw, areas.xy, is_positive) * abs(to_eye.xz);
     float back = dot(mix(areas.xy, areas.zw, is_positive), abs(to_eye.xz));
     float tops = max(to_eye.y - TOPS_MASKING * back, 0.0);
     float risers = clamp(1.0 + (to_eye.y - tops - back) / max(front.x + front.y, 1e-6), 0.0, 1.0);
-    // Ground that faces away still shows at a silhouette. Its facets then count as if none were hidden.
-    vec3 shares = vec3(front * risers, tops) + 0.02 * vec3(front, max(to_eye.y, 1e-4));
+    // Silhouettes and the crests of rough ground show even where the ground faces away. Nothing hides their facets.
+    vec3 shares = vec3(front * risers, tops) + (0.02 + 1.5 * roughness) * vec3(front, max(to_eye.y, 1e-4));
     return shares / (shares.x + shares.y + shares.z);
 }
 
@@ -56,12 +58,13 @@ vec3 toned_mean(vec3 light, mat2x3 colours, float second_share) {
 // `block_shadows` is the strength of the shadows that the terraces cast on each other.
 vec3 terraces_light(Appearance look, vec3 to_eye, float sunlit, float block_shadows) {
     vec4 areas = riser_areas(look);
-    vec3 shares = facet_shares(areas, to_eye);
+    vec3 shares = facet_shares(areas, look.roughness, to_eye);
     vec2 steps = areas.xy + areas.zw, signs = 2.0 * step(0.0, to_eye.xz) - 1.0;
     vec2 ao = vec2(TOPS_AO * min(steps.x + steps.y, 1.0), RISERS_AO / max(length(steps), 1.0)) * float(uses(TECHNIQUE_AO));
 
     vec2 lit = vec2(sunlit);
     if (block_shadows > 0.0) lit *= mix(vec2(1.0), unshadowed_shares(areas, to_eye), block_shadows);
+    lit *= 1.0 + HEIGHT_CORRELATION * (1.0 - lit);
 
     mat2x3 tops = colours_of(look.materials, 0), sides = colours_of(look.materials, 1);
     // The facets are averaged as pixels would be, after the tone curve. Otherwise sunlit snow would outshine

@@ -36,7 +36,7 @@ Appearance appearance_of(Surface surface) {
     // At full detail, the texels take over as blocks shrink to a pixel, where their terraces would alias.
     float weight = surface.level > 0 ? 1.0 : smoothstep(0.65, 1.0, length(surface.position) * frame.pixel_size);
     // The faces of a canopy's cells are its crowns, so they keep a part.
-    if (is_foliage(surface)) weight *= 0.5;
+    if (is_foliage(surface)) weight *= 0.65;
     bool may_have = frame.appearance_entries != 0 && weight > 0.0 && surface.facing != FACING_DOWN && !surface.is_debris && surface.depth > 0.0;
     uint texel = may_have ? texel_at(surface) : 0;
     uint quarters = texel >> TEXEL_QUARTERS_SHIFT & 3u, material = texel >> TEXEL_MATERIAL_SHIFT;
@@ -57,12 +57,12 @@ vec3 mean_normal(Appearance look) {
 // How far towards the sun a surface tests for shadow, in blocks. This slope-scaled bias clears the steps
 // between coarse cells, which are not in the blocks.
 float shadow_bias(Surface surface, Appearance look) {
-    return look.weight * float(1u << surface.level) / max(dot(mean_normal(look), frame.sun), 0.12);
+    return 0.65 * look.weight * float(1u << surface.level) / max(dot(mean_normal(look), frame.sun), 0.14);
 }
 
 // The share of the sun that ground lets reach its own terraces. It falls as the ground turns from the sun,
 // where the bias hides the ground's own shadow.
 float self_shadow(Appearance look) {
-    float width = 0.12 + 0.3 * look.roughness;
-    return mix(1.0, smoothstep(-width, width, dot(mean_normal(look), frame.sun) + 0.1), look.weight);
+    float width = 0.17 + 0.35 * look.roughness;
+    return mix(1.0, smoothstep(-width, width, dot(mean_normal(look), frame.sun) + 0.12), look.weight);
 }

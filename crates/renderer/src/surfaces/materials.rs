@@ -29,7 +29,8 @@ impl Materials {
             records.push(match material.surface {
                 Some(Surface { liquid, y, depth_blocks }) => {
                     let plain = records[usize::from(liquid.0)];
-                    let colours = plain.colours.map(|colour| colour | u32::from(depth_blocks) << 24);
+                    let colours =
+                        plain.colours.map(|colour| colour | u32::from(depth_blocks) << 24);
                     MaterialRecord { colours, surface_y: y, ..plain }
                 }
                 None => record(material, atlas),
@@ -58,9 +59,11 @@ impl Materials {
 
 fn record(material: &Material, atlas: &Atlas) -> MaterialRecord {
     let with_colours = |colours: [Srgb; 2]| MaterialRecord {
-        colours: colours.map(|Srgb([r, g, b])| u32::from_le_bytes([r, g, b, material.is_canopy.into()])),
+        colours: colours
+            .map(|Srgb([r, g, b])| u32::from_le_bytes([r, g, b, material.is_canopy.into()])),
         root_colours: colours.map(|colour| {
-            let [r, g, b] = colour.to_linear().map(|linear| (1023.0 * linear.sqrt()).round() as u32);
+            let [r, g, b] =
+                colour.to_linear().map(|linear| (1023.0 * linear.sqrt()).round() as u32);
             r | g << 10 | b << 20
         }),
         tiles: NO_TILES,
@@ -69,7 +72,8 @@ fn record(material: &Material, atlas: &Atlas) -> MaterialRecord {
     };
     let Some(look) = atlas.look(material) else { return with_colours([material.colour; 2]) };
     let average = |tile: u16| reduced(&atlas.tiles()[usize::from(tile)], TILE_TEXELS)[0].truncate();
-    let tint = |tile| Vec3::from(material.colour.to_linear()) / average(tile).max(Vec3::splat(1e-3));
+    let tint =
+        |tile| Vec3::from(material.colour.to_linear()) / average(tile).max(Vec3::splat(1e-3));
     let (tint, [top, side, bottom]) =
         (look.tinted_from.map_or(Vec3::ONE, tint), look.tiles.map(u32::from));
     let colours = [0, 1].map(|n| {

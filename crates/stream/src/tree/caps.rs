@@ -54,10 +54,11 @@ impl Tree {
         side: Facing,
         beyond: Option<Place>,
     ) {
-        let children_beyond = beyond.and_then(|(family, n)| match self.families[family].nodes[n].state {
-            State::Split(children) => Some(children as usize),
-            _ => None,
-        });
+        let children_beyond =
+            beyond.and_then(|(family, n)| match self.families[family].nodes[n].state {
+                State::Split(children) => Some(children as usize),
+                _ => None,
+            });
         let needed = match self.families[family].nodes[n].state {
             State::Split(children) => {
                 let axis_bit = 1 << side.axis() as usize;
