@@ -201,9 +201,9 @@ impl Engine {
         }
         let upload_bytes =
             self.streaming.step(&mut recorder, settings, &streamed_from, fades, pacing)?;
-        let reads_depths = takes_depths && !self.streaming.has_pictured(settings, camera);
+        let reads_depths = takes_depths && !self.streaming.has_depths_of(settings, camera);
         if reads_depths {
-            self.streaming.note_pictured(settings, camera);
+            self.streaming.note_depths_of(settings, camera);
             self.streaming.feedback.awaited[recorder.frame_index()] = true;
         }
         let shot = Shot { reads_depths, ..shot };

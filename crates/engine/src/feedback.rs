@@ -11,7 +11,7 @@ pub(crate) struct Feedback {
     last: Option<(Camera, Motion)>,
     pub(crate) motion: Motion,
     /// The viewer and the version of the draw list whose depths were last asked for.
-    pub(crate) pictured: Option<(Viewer, u64)>,
+    pub(crate) depths_of: Option<(Viewer, u64)>,
     /// Which submissions in flight read back their depths.
     pub(crate) awaited: [bool; FRAMES_IN_FLIGHT],
 }

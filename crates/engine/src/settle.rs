@@ -104,7 +104,7 @@ impl Engine {
     ) -> Result<(), Error> {
         self.flush()?;
         let is_known =
-            self.is_settled_for(camera) && self.streaming.has_pictured(&self.settings, camera);
+            self.is_settled_for(camera) && self.streaming.has_depths_of(&self.settings, camera);
         if is_known || !self.takes_depths() {
             return stream(self).map(drop);
         }
@@ -123,7 +123,7 @@ impl Engine {
                 break;
             }
         }
-        self.streaming.note_pictured(&self.settings, camera);
+        self.streaming.note_depths_of(&self.settings, camera);
         Ok(())
     }
 

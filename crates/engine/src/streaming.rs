@@ -96,15 +96,15 @@ impl Streaming {
     }
 
     /// Whether the depths of the draw list from `camera` would tell streaming nothing new.
-    pub(crate) fn has_pictured(&mut self, settings: &Settings, camera: &Camera) -> bool {
+    pub(crate) fn has_depths_of(&mut self, settings: &Settings, camera: &Camera) -> bool {
         let version = self.streamer.draw_list().1;
-        self.feedback.pictured == Some((settings.viewer(camera, Motion::default()), version))
+        self.feedback.depths_of == Some((settings.viewer(camera, Motion::default()), version))
     }
 
     /// Lets frames from `camera` read back no depths until the view or the draw list changes.
-    pub(crate) fn note_pictured(&mut self, settings: &Settings, camera: &Camera) {
+    pub(crate) fn note_depths_of(&mut self, settings: &Settings, camera: &Camera) {
         let version = self.streamer.draw_list().1;
-        self.feedback.pictured = Some((settings.viewer(camera, Motion::default()), version));
+        self.feedback.depths_of = Some((settings.viewer(camera, Motion::default()), version));
     }
 
     /// Takes the depths that the finished submission in `slot` read back, if it did.

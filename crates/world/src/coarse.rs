@@ -13,7 +13,7 @@ use farfield_storage::{
 use glam::Vec3;
 
 use crate::Edited;
-use crate::patch::ChangedCells;
+use crate::patch::{ChangedCells, Changes};
 
 /// How far around the edits, in coarse cells, the source's own cells are read.
 const SIDEWAYS_CELLS: i64 = 4;
@@ -62,10 +62,7 @@ impl Edited {
         differing.retain(|(cell, [before, after])| {
             is_near(cell) && !looks_alike(materials, *before, *after)
         });
-        ChangedCells::new(
-            &Vec::from_iter(differing.iter().map(|&(cell, [_, after])| (cell, after))),
-            materials,
-        )
+        Changes::new(differing.iter().map(|&(cell, [_, after])| (cell, after))).packed(materials)
     }
 }
 

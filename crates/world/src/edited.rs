@@ -13,7 +13,7 @@ use rpds::HashTrieMapSync;
 use rustc_hash::FxHashSet;
 
 use crate::building;
-use crate::patch::Patch;
+use crate::patch::{ChangedCells, Changes, Patch};
 
 /// The most chunks that one bulk edit may span: a cube of 2,048 blocks.
 const MAX_EDIT_CHUNKS: i128 = 1 << 18;
@@ -169,12 +169,9 @@ impl Edited {
         }
         let mut patches = Vec::new();
         for key in indices(first, last).map(|index| NodeKey::new(0, index)) {
-            let (source, old) = (self.base.source.node(key).chunk, self.blocks(key));
-            let (mut blocks, before) = (Vec::new(), changed.blocks);
-            let is_set = |block| within.contains(block) && inside(block);
-            blocks.extend(old.iter().flat_map(|old| old.iter()));
-            blocks.retain(|(cell, _)| !is_set(key.block_of(*cell)));
-
+            let (source, before) = (self.base.source.node(key).chunk, changed.blocks);
+            let mut blocks =
+                self.blocks(key).map_or_else(|| Changes::new([]), ChangedCells::unpacked);
             let part = within.intersection(key.blocks());
             let [low, high] = [part.min.0, part.max.0 - 1].map(|c| (c - key.origin().0).as_ivec3());
             for cell in indices(low, high).filter_map(CellPos::checked) {
@@ -182,12 +179,12 @@ impl Edited {
                 if !inside(block) {
                     continue;
                 }
-                if old.and_then(|old| old.get(cell)).unwrap_or(original) != material {
+                let old = blocks.replace(cell, (material != original).then_some(material));
+                if old.unwrap_or(original) != material {
                     changed.blocks += 1;
                     changed.bounds =
                         changed.bounds.union(BlockBox::new(block, BlockPos(block.0 + 1)));
                 }
-                blocks.extend((material != original).then_some((cell, material)));
             }
             if changed.blocks > before {
                 patches.push((key, Patch::of_blocks(key, &blocks, &self.base.materials)));

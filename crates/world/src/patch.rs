@@ -10,28 +10,57 @@ use glam::IVec3;
 
 use crate::edited::indices;
 
-/// The cells of one node that differ from the source's.
+/// The cells of one node that differ from the source's, unpacked so that they can be changed.
+pub(crate) struct Changes {
+    changed: Plane,
+    /// The new materials, with air in the unchanged cells.
+    cells: Cells,
+}
+
+impl Changes {
+    pub(crate) fn new(cells: impl IntoIterator<Item = (CellPos, MaterialId)>) -> Self {
+        let mut changes = Self { changed: Plane::EMPTY, cells: Cells::default() };
+        cells.into_iter().for_each(|(cell, material)| _ = changes.replace(cell, Some(material)));
+        changes
+    }
+
+    /// Gives a cell a new material, or with `None` the source's. Returns what the cell had before.
+    pub(crate) fn replace(&mut self, cell: CellPos, new: Option<MaterialId>) -> Option<MaterialId> {
+        let ([x, y, z], old) = (cell.xyz(), self.changed.get(cell).then(|| self.cells[cell]));
+        self.changed[y][z] = self.changed[y][z] & !(1 << x) | u32::from(new.is_some()) << x;
+        self.cells[cell] = new.unwrap_or(MaterialId::AIR);
+        old
+    }
+
+    /// The packed form, or `None` if no cell is changed.
+    pub(crate) fn packed(&self, materials: &MaterialTable) -> Option<Box<ChangedCells>> {
+        self.changed.cells().next()?;
+        let chunk = Chunk::pack(&self.cells, materials, 0);
+        Some(Box::new(ChangedCells { changed: self.changed.clone(), chunk }))
+    }
+
+    /// The bounding box of the changed blocks of the full-detail node `key`.
+    fn bounds(&self, key: NodeKey) -> BlockBox {
+        let (mut low, mut high) = (IVec3::MAX, IVec3::MIN);
+        for (n, row) in (0..).zip(self.changed.rows()).filter(|(_, row)| **row != 0) {
+            let at = |x: u32| IVec3::new(x as i32, n / EDGE as i32, n % EDGE as i32);
+            (low, high) = (low.min(at(row.trailing_zeros())), high.max(at(row.ilog2()) + 1));
+        }
+        let [low, high] = [low, high].map(|cell| BlockPos(key.origin().0 + cell.as_i64vec3()));
+        BlockBox::new(low, high)
+    }
+}
+
+/// The packed form of [`Changes`].
 #[derive(Debug)]
 pub(crate) struct ChangedCells {
     changed: Plane,
-    /// The new materials, with air in the unchanged cells.
     chunk: Chunk,
 }
 
 impl ChangedCells {
-    /// Packs the changed cells, or returns `None` if there are none.
-    pub(crate) fn new(
-        cells: &[(CellPos, MaterialId)],
-        materials: &MaterialTable,
-    ) -> Option<Box<Self>> {
-        cells.first()?;
-        let (mut changed, mut all) = (Plane::EMPTY, Cells::default());
-        for &(cell, material) in cells {
-            let [x, y, z] = cell.xyz();
-            changed[y][z] |= 1 << x;
-            all[cell] = material;
-        }
-        Some(Box::new(Self { changed, chunk: Chunk::pack(&all, materials, 0) }))
+    pub(crate) fn unpacked(&self) -> Changes {
+        Changes { changed: self.changed.clone(), cells: self.chunk.cells() }
     }
 
     pub(crate) fn get(&self, cell: CellPos) -> Option<MaterialId> {
@@ -73,8 +102,8 @@ impl ChangedCells {
 
     /// The source's chunk of `level`, with these changes.
     pub(crate) fn over(&self, source: &Chunk, materials: &MaterialTable, level: u8) -> Chunk {
-        let mut cells = source.cells();
-        self.iter().for_each(|(cell, material)| cells[cell] = material);
+        let (mut cells, new) = (source.cells(), self.chunk.cells());
+        self.changed.cells().for_each(|cell| cells[cell] = new[cell]);
         Chunk::pack(&cells, materials, level)
     }
 }
@@ -94,16 +123,12 @@ impl Patch {
     /// The patch of a full-detail node, or `None` if nothing is changed.
     pub(crate) fn of_blocks(
         key: NodeKey,
-        blocks: &[(CellPos, MaterialId)],
+        blocks: &Changes,
         materials: &MaterialTable,
     ) -> Option<Self> {
-        let cells = ChangedCells::new(blocks, materials)?;
-        let boxes = blocks
-            .iter()
-            .map(|(cell, _)| key.block_of(*cell))
-            .map(|block| BlockBox::new(block, BlockPos(block.0 + 1)));
+        let cells = blocks.packed(materials)?;
         let bytes = size_of::<(NodeKey, Self, ChangedCells)>() + cells.chunk.bytes();
-        Some(Self { bounds: boxes.reduce(BlockBox::union)?, bytes, cells: Some(cells).into() })
+        Some(Self { bounds: blocks.bounds(key), bytes, cells: Some(cells).into() })
     }
 
     /// The patch of a coarse node, from those of its children.

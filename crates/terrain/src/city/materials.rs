@@ -10,7 +10,7 @@ const RIVER_DEPTH_BLOCKS: u8 = 8;
 /// The steps from all wall to all window in a style's mixtures.
 const MIX_STEPS: usize = 8;
 /// What a window's colour is made of: its glass, the wall of its reveals, and the shaded room.
-const WINDOW: [f32; 3] = [0.52, 0.1, 0.04];
+const WINDOW: [f32; 3] = [0.35, 0.1, 0.04];
 
 pub(super) const PITCHED_ROOFS: usize = 4;
 const TILES: [(&str, u32); PITCHED_ROOFS] = [

@@ -134,7 +134,7 @@ impl Bridge {
             };
             let [a, b] = [cable(x), cable(x + width)];
             let bottom = if width == 1 && x % 8 == 0 { road } else { a.min(b) };
-            for z in [low.y - width, high.y].into_iter().filter(|_| width <= 2) {
+            for z in [low.y - width, high.y].into_iter().filter(|_| width <= 4) {
                 canvas.cuboid(steel, across(z..z + width), bottom.max(0)..a.max(b) + 2);
             }
         }

@@ -16,7 +16,7 @@ use super::stored::Stored;
 use super::{APPLICATION_ID, FORMAT, Origin, Recipe, SaveError, SaveFault, SavedPlayer, blob};
 use crate::Edited;
 use crate::edited::EDITABLE;
-use crate::patch::Patch;
+use crate::patch::{Changes, Patch};
 
 /// How long a reader waits for a write in progress, and a writer for a reader.
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
@@ -137,7 +137,7 @@ impl Saved {
                     .map_err(|cause| SaveFault::Source(cause.to_string()))?;
             let patch = |(key, bytes): &(NodeKey, Vec<u8>)| {
                 let blocks = blob::decode(*key, bytes, world.materials())?;
-                Ok((*key, Patch::of_blocks(*key, &blocks, world.materials())))
+                Ok((*key, Patch::of_blocks(*key, &Changes::new(blocks), world.materials())))
             };
             let patches = self.chunks.iter().map(patch).collect::<Result<_, SaveFault>>()?;
             world.install(patches);
