@@ -57,7 +57,7 @@ vec3 mean_normal(Appearance look) {
 // How far towards the sun a surface tests for shadow, in blocks. This slope-scaled bias clears the steps
 // between coarse cells, which are not in the blocks.
 float shadow_bias(Surface surface, Appearance look) {
-    return 0.65 * look.weight * float(1u << surface.level) / max(dot(mean_normal(look), frame.sun), 0.14);
+    return look.weight * float(1u << surface.level) / max(dot(mean_normal(look), frame.sun), 0.12);
 }
 
 // The share of the sun that ground lets reach its own terraces. It falls as the ground turns from the sun,
