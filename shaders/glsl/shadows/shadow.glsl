@@ -28,7 +28,9 @@ float sunlight_at(vec3 position, vec3 normal, float bias_blocks) {
     float distance = length(position);
     if (frame.cascade_count == 0 || distance >= frame.shadow_blocks) return 1.0;
     uint cascade = cascade_at(distance);
-    float light = 0.0, onwards = smoothstep(CASCADE_BLEND, 1.0, distance / cascade_reach(cascade));
+    float light = 0.0, within = distance / cascade_reach(cascade), onwards = smoothstep(CASCADE_BLEND, 1.0, within);
+    // A node on the edge of the view may reach beyond the last cascade.
+    if (within > 1.0 && cascade + 1 == frame.cascade_count) return 1.0;
     uint last = onwards > 0.0 ? min(cascade + 1, frame.cascade_count - 1) : cascade;
     [[dont_unroll]] for (uint n = cascade; n <= last; n++) light = mix(light, sunlight_in(n, position, normal, bias_blocks), n == cascade ? 1.0 : onwards);
     return mix(light, 1.0, smoothstep(0.8, 1.0, distance / frame.shadow_blocks));

@@ -109,7 +109,7 @@ impl Shadows {
             ref mut uniforms,
             ..
         } = *inputs;
-        let reach = settings.shadow_reach_blocks();
+        let reach = settings.shadow_reach_blocks().min(settings.distance_blocks);
         let is_wanted = view == View::Shaded && reach != 0.0 && !settings.sampling.is_depth_only();
         self.cascades = is_wanted
             .then(|| Cascades::fit(camera, picture_size, map_texels(size), settings.sun, reach));
