@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use farfield_engine::*;
+use farfield_options::Named;
 use farfield_storage::{BlockBox, BlockPos};
 use farfield_world::Edited;
 use glam::DVec3;
@@ -60,7 +61,7 @@ impl Soak {
         let mut plain = wanted;
         plain.off = Techniques::parse(
             &[
-                Vec::from_iter(plain.off.iter().map(farfield_options::Named::name)),
+                Vec::from_iter(plain.off.iter().map(Named::name)),
                 vec!["fine-culling", "shadow-cache"],
             ]
             .concat()
@@ -118,6 +119,21 @@ impl Soak {
         self.leg(300);
         self.differences_from_fresh();
         self.tally = Tally::default();
+    }
+
+    /// Draws every view by every draw path. The device keeps each pipeline until it closes, and a long run
+    /// meets them all.
+    pub(crate) fn compile_every_pipeline(&mut self) {
+        let (settings, gpu) = (self.engine.settings().clone(), Arc::clone(&self.gpu));
+        for &(_, draw) in DrawMode::ALL.iter().filter(|(_, draw)| draw.check(gpu.adapter()).is_ok())
+        {
+            for &(_, view) in View::ALL {
+                self.change(|settings| (settings.draw, settings.view) = (draw, view));
+                self.settle();
+                self.engine.picture(&self.camera).unwrap();
+            }
+        }
+        self.engine.set_settings(settings).unwrap();
     }
 
     /// Goes back to `world` and `settings`, out of sight of the ground, and gives what is still

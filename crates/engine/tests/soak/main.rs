@@ -108,6 +108,9 @@ fn a_long_run_ends_equal_to_a_fresh_load_within_budget_and_leaks_nothing() {
     let mut soak = Soak::new(number("FARFIELD_SOAK_SEED", 1));
     let legs = number("FARFIELD_SOAK_STEPS", LEG_STEPS).div_ceil(LEG_STEPS);
     let (world, settings) = (soak.world.clone(), soak.engine.settings().clone());
+    if legs > 1 {
+        soak.compile_every_pipeline();
+    }
     soak.warm_up();
     let before = soak.rest(&world, &settings);
 
